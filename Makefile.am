@@ -1,0 +1,50 @@
+ACLOCAL_AMFLAGS = -I m4
+
+# Paths between installed folders, so that an installation can be moved.
+relative_path = $(shell realpath -m -s --relative-to='$(1)' '$(2)')
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/simd $(PNG_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) \
+	-DPKGDATADIR='"$(pkgdatadir)"' -DDATA_FROM_LIBDIR='"$(call relative_path,$(libdir),$(pkgdatadir))"'
+# Without contraction, sampling and rendering give the same bits on every CPU.
+COMMON_CFLAGS = -std=c11 $(WARNINGS) -fvisibility=hidden -ffp-contract=off -fno-math-errno
+AM_CFLAGS = $(COMMON_CFLAGS) $(OPENMP_CFLAGS)
+
+# The tests link the hidden functions through libcore.
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES =
+libcore_la_LIBADD = libsimd.la -ldnnl -liniparser $(PNG_LIBS) $(SQLITE_LIBS) $(JANSSON_LIBS) -lm
+
+lib_LTLIBRARIES = libshapeseek.la
+libshapeseek_la_SOURCES =
+libshapeseek_la_LIBADD = libcore.la
+libshapeseek_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+include_HEADERS = src/shapeseek.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = shapeseek.pc
+
+bin_PROGRAMS = shapeseek
+shapeseek_SOURCES =
+shapeseek_LDADD = libshapeseek.la $(JANSSON_LIBS) -lm
+shapeseek_LDFLAGS = -Wl,-rpath,'$$ORIGIN/$(call relative_path,$(bindir),$(libdir))'
+
+dist_pkgdata_DATA = models/compact.ini models/paper-alexnet.ini models/paper-resnet34.ini
+dist_man_MANS =
+dist_doc_DATA = README.md NEWS LICENSE
+EXTRA_DIST = bench docs scripts
+check_PROGRAMS =
+TESTS =
+
+include simd/local.mk
+include src/local.mk
+include src/shape/local.mk
+include src/index/local.mk
+include src/cli/local.mk
+include tests/local.mk
+
+# The program finds its data before it is installed, too.
+all-local:
+	@$(MKDIR_P) share/shapeseek
+	@for file in $(dist_pkgdata_DATA); do ln -sf "$(abs_srcdir)/$$file" share/shapeseek/; done
+
+clean-local:
+	rm -rf share

@@ -1,0 +1,150 @@
+/* Nearest neighbours with no distance matrix. Closeness is x_i . x_j - |x_j|^2 / 2, made a few rows at a
+ * time. The k-th largest of a row's maxima over 64 interleaved groups bounds its k-th closest from below, and
+ * only a few more than k points pass that bound. */
+#include "tile.h"
+
+enum { GROUPS = SIMD_KNN_MAX_K };
+
+static int padded_total(const simd_knn *cloud) { return (cloud->total + GROUPS - 1) / GROUPS * GROUPS; }
+
+static void knn_prepare(const simd_knn *cloud, float *columns) {
+    for (int j = 0; j < padded_total(cloud); j += LANES) {
+        int left = cloud->total - j;
+        vf square = v_zero();
+        EACH_VECTOR(c, channels_left, cloud->width) {
+            vf block[LANES];
+            UNROLL
+            for (int i = 0; i < LANES; i++)
+                block[i] = i < left
+                               ? v_load(cloud->points + (size_t)(j + i) * cloud->width + c, channels_left)
+                               : v_zero();
+            v_transpose(block);
+            UNROLL
+            for (int i = 0; i < LANES; i++)
+                if (i < channels_left) {
+                    square = v_fma(block[i], block[i], square);
+                    v_store(columns + (c + i) * cloud->column_stride + j, block[i], LANES);
+                }
+        }
+        v_store(columns + cloud->width * cloud->column_stride + j,
+                v_pad(v_mul(square, v_set(-0.5F)), -INFINITY, left), LANES);
+    }
+}
+
+static void closeness_rows(const simd_knn *cloud, int first, int count, int padded, float *rows) {
+    const float *norms = cloud->columns + cloud->width * cloud->column_stride;
+    for (int j = 0; j < padded; j += TILE_COLUMNS)
+        for (int row = 0; row < count; row += TILE_ROWS) {
+            const float *a[TILE_ROWS];
+            vf sums[TILE_ROWS][TILE_VECTORS];
+            UNROLL
+            for (int r = 0; r < TILE_ROWS; r++) {
+                a[r] = cloud->points + (size_t)(first + min_int(row + r, count - 1)) * cloud->width;
+                UNROLL
+                for (int v = 0; v < TILE_VECTORS; v++)
+                    sums[r][v] = v_load(norms + j + (size_t)v * LANES, LANES);
+            }
+            tile_multiply(sums, a, 1, cloud->columns + j, cloud->column_stride, cloud->width, TILE_COLUMNS);
+            UNROLL
+            for (int r = 0; r < TILE_ROWS; r++) {
+                UNROLL
+                for (int v = 0; v < TILE_VECTORS; v++)
+                    v_store(rows + (row + r) * cloud->column_stride + j + (size_t)v * LANES, sums[r][v],
+                            LANES);
+            }
+        }
+}
+
+/* The k-th largest of `count` values: the least of those that fewer than k exceed. `values` is readable, and
+ * -infinity, up to a multiple of `wide` vectors. */
+INLINE float kth_largest(const float *values, int count, int k, int wide) {
+    vf least = v_set(INFINITY);
+    for (int first = 0; first < count; first += wide * LANES) {
+        vf own[4], above[4];
+        UNROLL
+        for (int v = 0; v < wide; v++) {
+            own[v] = v_load(values + first + (size_t)v * LANES, LANES);
+            above[v] = v_zero();
+        }
+        for (int j = 0; j < count; j++) {
+            UNROLL
+            for (int v = 0; v < wide; v++)
+                above[v] = v_select(v_less(own[v], v_set(values[j])), v_add(above[v], v_set(1)), above[v]);
+        }
+        UNROLL
+        for (int v = 0; v < wide; v++)
+            least = v_select(v_less(above[v], v_set((float)k)), v_min(least, own[v]), least);
+    }
+    return -v_largest(v_sub(v_zero(), least));
+}
+
+/* Lists the points that reach the bound, as their closeness and their index. */
+INLINE int passing_points(const float *row, int total, float bound, float *values, float *indices) {
+    int count = 0;
+    vf index = v_iota();
+    EACH_VECTOR(j, left, total) {
+        vf closeness = v_load(row + j, LANES);
+        vmask passes = v_at_most(v_set(bound), closeness);
+#ifdef HAS_COMPRESS
+        v_compress(indices + count, passes, index);
+        index = v_add(index, v_set(LANES));
+        count += __builtin_popcount(v_bits(passes));
+#else
+        (void)index;
+        for (unsigned bits = v_bits(passes); bits; bits &= bits - 1)
+            indices[count++] = (float)(j + __builtin_ctz(bits));
+#endif
+    }
+    for (int i = 0; i < count; i++)
+        values[i] = row[(int)indices[i]];
+    return count;
+}
+
+static void select_nearest(const float *row, int total, int padded, int k, int32_t *neighbours, float *values,
+                           float *indices) {
+    vf tops[GROUPS / LANES];
+    UNROLL
+    for (int v = 0; v < GROUPS / LANES; v++)
+        tops[v] = v_set(-INFINITY);
+    for (int j = 0; j < padded; j += GROUPS) {
+        UNROLL
+        for (int v = 0; v < GROUPS / LANES; v++)
+            tops[v] = v_max(tops[v], v_load(row + j + (size_t)v * LANES, LANES));
+    }
+    UNROLL
+    for (int v = 0; v < GROUPS / LANES; v++)
+        v_store(values + (size_t)v * LANES, tops[v], LANES);
+    float bound = fmaxf(kth_largest(values, GROUPS, k, 4), -3e38F);
+    int count = passing_points(row, total, bound, values, indices), found = 0, ties = k;
+    v_store(values + count, v_set(-INFINITY), LANES);
+    v_store(values + count + LANES, v_set(-INFINITY), LANES);
+    bound = kth_largest(values, count, k, 2);
+    EACH_VECTOR(i, left, count)
+        ties -= __builtin_popcount(v_bits(v_less(v_set(bound), v_load(values + i, LANES))));
+    for (int i = 0; i < count && found < k; i++) {
+        bool tied = values[i] == bound;
+        neighbours[found] = (int32_t)indices[i];
+        found += (values[i] > bound) | (tied & (ties > 0));
+        ties -= tied;
+    }
+    while (found < k) /* only when features are not finite */
+        neighbours[found++] = 0;
+}
+
+static void knn(const simd_knn *cloud, int32_t *neighbours, float *scratch) {
+    size_t stride = cloud->column_stride;
+    int padded = padded_total(cloud), end = cloud->first + cloud->count;
+    float *values = scratch + SIMD_KNN_ROWS * stride, *indices = values + stride + LANES;
+    for (int first = cloud->first; first < end; first += SIMD_KNN_ROWS) {
+        int count = min_int(SIMD_KNN_ROWS, end - first);
+        closeness_rows(cloud, first, count, padded, scratch);
+        for (int r = 0; r < count; r++)
+            select_nearest(scratch + r * stride, cloud->total, padded, cloud->k,
+                           neighbours + (size_t)(first + r) * cloud->k, values, indices);
+    }
+}
+
+REGISTER(knn) {
+    kernels->knn_prepare = knn_prepare;
+    kernels->knn = knn;
+}

@@ -1,0 +1,188 @@
+/* Windows over channels-last images, and maxima. The first of equal maxima wins, as in PyTorch. Images are
+ * F32 or BF16, and a pooling's input and output have the same type. */
+#include "vector.h"
+
+INLINE void max_pool_typed(simd_rows out, uint8_t *chosen, simd_rows image, simd_type type, simd_window w,
+                           int y, int start, int count) {
+    out.type = image.type = type;
+    int top = y * w.stride - w.pad, first_row = max_int(0, -top), end_row = min_int(w.size, w.height - top);
+    for (int x = 0; x < count; x++) {
+        int side = (start + x) * w.stride - w.pad, first = max_int(0, -side),
+            end = min_int(w.size, w.width - side);
+        EACH_VECTOR(c, left, w.channels) {
+            vf best = v_set(-INFINITY), place = v_zero();
+            for (int i = first_row; i < end_row; i++)
+                for (int j = first; j < end; j++) {
+                    vf value = v_get(image, (size_t)(top + i) * w.width + side + j, c, left);
+                    if (chosen)
+                        place = v_select(v_less(best, value), v_set((float)(i * w.size + j)), place);
+                    best = v_max(best, value);
+                }
+            v_put(out, x, c, best, left);
+            if (chosen)
+                v_store_as(chosen, (size_t)x * w.channels + c, SIMD_U8, place, left);
+        }
+    }
+}
+
+static void max_pool(simd_rows out, uint8_t *chosen, simd_rows image, const simd_window *window, int y, int x,
+                     int count) {
+    if (image.type == SIMD_F32)
+        chosen ? max_pool_typed(out, chosen, image, SIMD_F32, *window, y, x, count)
+               : max_pool_typed(out, NULL, image, SIMD_F32, *window, y, x, count);
+    else
+        chosen ? max_pool_typed(out, chosen, image, SIMD_BF16, *window, y, x, count)
+               : max_pool_typed(out, NULL, image, SIMD_BF16, *window, y, x, count);
+}
+
+/* The first window that covers an input coordinate. */
+INLINE int first_window(int at, simd_window w) {
+    return max_int(0, at + w.pad - w.size + w.stride) / w.stride;
+}
+
+static void max_pool_backward(simd_rows dx, simd_rows dy, const uint8_t *chosen, const simd_window *window,
+                              int out_height, int y) {
+    simd_window w = *window;
+    int first_row = first_window(y, w), last_row = min_int(out_height - 1, (y + w.pad) / w.stride);
+    for (int x = 0; x < w.width; x++) {
+        int first = first_window(x, w), last = min_int(w.out_width - 1, (x + w.pad) / w.stride);
+        EACH_VECTOR(c, left, w.channels) {
+            vf sum = v_zero();
+            for (int i = first_row; i <= last_row; i++)
+                for (int j = first; j <= last; j++) {
+                    size_t cell = (size_t)i * w.out_width + j;
+                    int place = (y + w.pad - i * w.stride) * w.size + x + w.pad - j * w.stride;
+                    vmask hit =
+                        v_equal(v_load_as(chosen, cell * w.channels + c, SIMD_U8, left), v_set((float)place));
+                    sum = v_select(hit, v_add(sum, v_get(dy, cell, c, left)), sum);
+                }
+            v_put(dx, x, c, sum, left);
+        }
+    }
+}
+
+INLINE void column_extreme_typed(simd_rows x, simd_type type, int rows, int width, const float *sign,
+                                 int first, float *best, float *where) {
+    enum { WIDE = 4 }; /* independent chains, to hide the latency of a maximum */
+    x.type = type;
+    for (int c = 0; c < width; c += WIDE * LANES) {
+        vf signs[WIDE], top[WIDE], place[WIDE];
+        UNROLL
+        for (int v = 0; v < WIDE; v++) {
+            int at = c + v * LANES;
+            signs[v] = v_load_or(sign, at, 1, width - at);
+            top[v] = first ? v_mul(signs[v], v_load(best + at, width - at)) : v_set(-INFINITY);
+            place[v] = first && where ? v_load(where + at, width - at) : v_zero();
+        }
+        for (int r = 0; r < rows; r++) {
+            UNROLL
+            for (int v = 0; v < WIDE; v++) {
+                int at = c + v * LANES;
+                vf value = v_mul(signs[v], v_get(x, r, at, width - at));
+                if (where)
+                    place[v] = v_select(v_less(top[v], value), v_set((float)(first + r)), place[v]);
+                top[v] = v_max(top[v], value);
+            }
+        }
+        UNROLL
+        for (int v = 0; v < WIDE; v++) {
+            int at = c + v * LANES;
+            v_store(best + at, v_mul(signs[v], top[v]), width - at);
+            if (where)
+                v_store(where + at, place[v], width - at);
+        }
+    }
+}
+
+static void column_extreme(simd_rows x, int rows, int width, const float *sign, int first, float *best,
+                           float *where) {
+    if (x.type == SIMD_F32 && !where)
+        column_extreme_typed(x, SIMD_F32, rows, width, sign, first, best, NULL);
+    else if (x.type == SIMD_S32 && !where)
+        column_extreme_typed(x, SIMD_S32, rows, width, sign, first, best, NULL);
+    else if (x.type == SIMD_F32)
+        column_extreme_typed(x, SIMD_F32, rows, width, sign, first, best, where);
+    else
+        column_extreme_typed(x, x.type, rows, width, sign, first, best, where);
+}
+
+/* Copies a few bytes as two overlapping moves of a fixed size, which a call to memcpy would dwarf. */
+INLINE void copy_short(char *to, const char *from, size_t size) {
+#define COPY_ENDS(chunk)                                                                                     \
+    do {                                                                                                     \
+        memcpy(to, from, chunk);                                                                             \
+        memcpy(to + size - (chunk), from + size - (chunk), chunk);                                           \
+    } while (0)
+    if (size > 64 || size < 4)
+        memcpy(to, from, size);
+    else if (size >= 32)
+        COPY_ENDS(32);
+    else if (size >= 16)
+        COPY_ENDS(16);
+    else if (size >= 8)
+        COPY_ENDS(8);
+    else
+        COPY_ENDS(4);
+#undef COPY_ENDS
+}
+
+/* The part of output pixel (y, x)'s window that lies inside the image. */
+typedef struct {
+    int first_row, end_row, first, count; /* `first` and `count` are elements of a window's row */
+    size_t pixel;                         /* the image's pixel at the part's top left */
+} clipped_window;
+
+INLINE clipped_window clip(simd_window w, int y, int x) {
+    int top = y * w.stride - w.pad, side = x * w.stride - w.pad;
+    int first_row = max_int(0, -top), first = max_int(0, -side);
+    return (clipped_window){first_row, min_int(w.size, w.height - top), first * w.channels,
+                            (min_int(w.size, w.width - side) - first) * w.channels,
+                            (size_t)(top + first_row) * w.width + side + first};
+}
+
+/* The patches have the image's type. */
+static void gather_patches(simd_rows patches, simd_rows image, const simd_window *window, int y, int x,
+                           int count) {
+    simd_window w = *window;
+    size_t size = simd_size(image.type), line = (size_t)w.size * w.channels * size;
+    size_t patch_bytes = patches.stride * size, image_line = (size_t)w.width * w.channels * size;
+    size_t spare = patch_bytes - w.size * line;
+    static const char zeros[16];
+    for (int i = 0; i < count; i++) {
+        clipped_window part = clip(w, y, x + i);
+        char *to = simd_at(patches, i, 0).data;
+        const char *from = simd_at(image, part.pixel, 0).data;
+        size_t bytes = part.count * size;
+        if (bytes < line || part.end_row - part.first_row < w.size || spare > sizeof zeros ||
+            patch_bytes < sizeof zeros)
+            memset(to, 0, patch_bytes);
+        else
+            memcpy(to + patch_bytes - sizeof zeros, zeros, sizeof zeros);
+        to += part.first_row * line + part.first * size;
+        for (int r = part.first_row; r < part.end_row; r++, to += line, from += image_line)
+            copy_short(to, from, bytes);
+    }
+}
+
+static void scatter_patches(simd_rows image, simd_rows patches, const simd_window *window, int y, int x,
+                            int count) {
+    simd_window w = *window;
+    for (int i = 0; i < count; i++) {
+        clipped_window part = clip(w, y, x + i);
+        for (int r = part.first_row; r < part.end_row; r++) {
+            size_t pixel = part.pixel + (size_t)(r - part.first_row) * w.width;
+            size_t start = (size_t)r * w.size * w.channels + part.first;
+            EACH_VECTOR(c, left, part.count)
+                v_put(image, pixel, c,
+                      v_add(v_get(image, pixel, c, left), v_get(patches, i, start + c, left)), left);
+        }
+    }
+}
+
+REGISTER(pool) {
+    kernels->max_pool = max_pool;
+    kernels->max_pool_backward = max_pool_backward;
+    kernels->column_extreme = column_extreme;
+    kernels->gather_patches = gather_patches;
+    kernels->scatter_patches = scatter_patches;
+}

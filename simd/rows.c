@@ -1,0 +1,95 @@
+/* Element-wise work on matrices of any type. Outputs may be the same memory as inputs. */
+#include "vector.h"
+
+INLINE void affine_typed(simd_rows y, simd_type y_type, simd_rows x, simd_type x_type, int rows, int width,
+                         simd_epilogue e) {
+    y.type = y_type;
+    x.type = x_type;
+    for (int r = 0; r < rows; r++)
+        EACH_VECTOR(c, left, width) {
+            vf value =
+                v_fma(v_get(x, r, c, left), v_load_or(e.scale, c, 1, left), v_load_or(e.shift, c, 0, left));
+            if (e.residual.data)
+                value = v_add(value, v_get(e.residual, r, c, left));
+            v_put(y, r, c, v_activate(value, e.activation), left);
+        }
+}
+
+static void affine(simd_rows y, simd_rows x, int rows, int width, const simd_epilogue *epilogue) {
+    simd_epilogue e = epilogue ? *epilogue : (simd_epilogue){0};
+    if (y.type == SIMD_F32 && x.type == SIMD_F32)
+        affine_typed(y, SIMD_F32, x, SIMD_F32, rows, width, e);
+    else if (y.type == SIMD_BF16 && x.type == SIMD_F32)
+        affine_typed(y, SIMD_BF16, x, SIMD_F32, rows, width, e);
+    else if (y.type == SIMD_BF16 && x.type == SIMD_BF16)
+        affine_typed(y, SIMD_BF16, x, SIMD_BF16, rows, width, e);
+    else
+        affine_typed(y, y.type, x, x.type, rows, width, e);
+}
+
+static void activation_backward(simd_rows dx, simd_rows dy, simd_rows kept, int rows, int width,
+                                simd_activation activation) {
+    for (int r = 0; r < rows; r++)
+        EACH_VECTOR(c, left, width) {
+            vf gradient = v_get(dy, r, c, left), x = v_get(kept, r, c, left), bell;
+            if (activation == SIMD_RELU) {
+                gradient = v_gate(gradient, x);
+            } else if (activation == SIMD_GELU) {
+                vf cdf = v_normal_cdf(x, &bell);
+                gradient = v_mul(gradient, v_fma(v_mul(x, bell), v_set(0.39894228F), cdf));
+            }
+            v_put(dx, r, c, gradient, left);
+        }
+}
+
+static void weighted_sum(simd_rows y, simd_rows x, int rows, size_t width, const float *weights,
+                         float uniform) {
+    enum { WIDE = 4 };
+    for (size_t c = 0; c < width; c += (size_t)WIDE * LANES) {
+        int left = width - c < (size_t)WIDE * LANES ? (int)(width - c) : WIDE * LANES;
+        vf sums[WIDE] = {v_zero(), v_zero(), v_zero(), v_zero()};
+        for (int r = 0; r < rows; r++) {
+            float weight = weights ? weights[r] : uniform;
+            if (weight == 0)
+                continue;
+            UNROLL
+            for (int v = 0; v < WIDE; v++)
+                sums[v] = v_fma(v_get(x, r, c + (size_t)v * LANES, left - v * LANES), v_set(weight), sums[v]);
+        }
+        UNROLL
+        for (int v = 0; v < WIDE; v++)
+            v_put(y, 0, c + (size_t)v * LANES, sums[v], left - v * LANES);
+    }
+}
+
+static void transpose(float *y, size_t y_stride, const float *x, size_t x_stride, int rows, int width) {
+    EACH_VECTOR(r, rows_left, rows)
+        EACH_VECTOR(c, columns_left, width) {
+            vf block[LANES];
+            UNROLL
+            for (int i = 0; i < LANES; i++)
+                block[i] = i < rows_left ? v_load(x + (r + i) * x_stride + c, columns_left) : v_zero();
+            v_transpose(block);
+            UNROLL
+            for (int i = 0; i < LANES; i++)
+                if (i < columns_left)
+                    v_store(y + (c + i) * y_stride + r, block[i], rows_left);
+        }
+}
+
+static void column_range(simd_rows x, int rows, int width, float *low, float *high) {
+    for (int r = 0; r < rows; r++)
+        EACH_VECTOR(c, left, width) {
+            vf value = v_get(x, r, c, left);
+            v_store(low + c, v_min(v_load(low + c, left), value), left);
+            v_store(high + c, v_max(v_load(high + c, left), value), left);
+        }
+}
+
+REGISTER(rows) {
+    kernels->affine = affine;
+    kernels->activation_backward = activation_backward;
+    kernels->weighted_sum = weighted_sum;
+    kernels->transpose = transpose;
+    kernels->column_range = column_range;
+}

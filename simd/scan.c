@@ -1,0 +1,41 @@
+/* The index scan over 8-bit codes, and the exact dot product that re-scores its best. */
+#include "vector.h"
+
+static void scan(const int8_t *codes, const float *scales, int rows, int width, const int16_t *query,
+                 float *scores) {
+    enum { STREAMS = 4 }; /* distant rows read side by side keep more cache misses in flight */
+    int share = (rows + STREAMS - 1) / STREAMS, whole = width / CODE_LANES * CODE_LANES;
+    for (int r = 0; r < share; r++) {
+        int row[STREAMS];
+        vsum sums[STREAMS];
+        UNROLL
+        for (int s = 0; s < STREAMS; s++) {
+            row[s] = min_int(s * share + r, rows - 1);
+            sums[s] = v_codes_zero();
+        }
+        for (int c = 0; c < whole; c += CODE_LANES) {
+            UNROLL
+            for (int s = 0; s < STREAMS; s++)
+                sums[s] = v_codes_dot(sums[s], codes + (size_t)row[s] * width + c, query + c);
+        }
+        UNROLL
+        for (int s = 0; s < STREAMS; s++) {
+            int32_t total = v_codes_total(sums[s]);
+            for (int c = whole; c < width; c++)
+                total += codes[(size_t)row[s] * width + c] * query[c];
+            scores[row[s]] = (float)total * scales[row[s]];
+        }
+    }
+}
+
+static float dot(const float *a, const float *b, int width) {
+    vf sum = v_zero();
+    EACH_VECTOR(c, left, width)
+        sum = v_fma(v_load(a + c, left), v_load(b + c, left), sum);
+    return v_sum(sum);
+}
+
+REGISTER(scan) {
+    kernels->scan = scan;
+    kernels->dot = dot;
+}

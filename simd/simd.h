@@ -1,0 +1,268 @@
+/* The kernels. Each is written once over vector.h and compiled for every tier. A kernel handles its own
+ * tails, stays inside its buffers, allocates nothing and starts no thread. */
+#ifndef SIMD_SIMD_H
+#define SIMD_SIMD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Stores to U8 round and saturate. S32 is only ever loaded. */
+typedef enum { SIMD_F32, SIMD_BF16, SIMD_U8, SIMD_S32 } simd_type;
+
+static inline size_t simd_size(simd_type type) { return type == SIMD_U8 ? 1 : type == SIMD_BF16 ? 2 : 4; }
+
+/* A row-major matrix. The stride counts elements; 0 repeats one row. */
+typedef struct {
+    void *data;
+    size_t stride;
+    simd_type type;
+} simd_rows;
+
+static inline simd_rows simd_floats(const float *data, size_t stride) {
+    return (simd_rows){(void *)data, stride, SIMD_F32};
+}
+
+/* The matrix from (row, column) on. An absent matrix stays absent. */
+static inline simd_rows simd_at(simd_rows matrix, size_t row, size_t column) {
+    if (matrix.data)
+        matrix.data = (char *)matrix.data + (row * matrix.stride + column) * simd_size(matrix.type);
+    return matrix;
+}
+
+typedef enum { SIMD_IDENTITY, SIMD_RELU, SIMD_GELU } simd_activation;
+
+/* y = activation(x * scale + shift + residual), with a scale and a shift a column. Any may be absent. */
+typedef struct {
+    const float *scale, *shift;
+    simd_rows residual;
+    simd_activation activation;
+} simd_epilogue;
+
+/* The same epilogue for the columns from `column` on. */
+static inline simd_epilogue simd_epilogue_from(simd_epilogue e, size_t column) {
+    return (simd_epilogue){e.scale ? e.scale + column : NULL, e.shift ? e.shift + column : NULL,
+                           simd_at(e.residual, 0, column), e.activation};
+}
+
+/* The gradient of a batch norm's input z, for each column: gain * dy + offset + slope * z. Without a slope,
+ * it is gain * dy alone. */
+typedef struct {
+    const float *gain, *offset, *slope;
+} simd_norm_slopes;
+
+/* A batch norm's backward inputs. With `relu`, dy counts only where the output was positive: that is read
+ * from `y`, or recomputed as z * scale + shift where `y` is absent. */
+typedef struct {
+    simd_rows dy, z, y;
+    const float *scale, *shift;
+    bool relu;
+    int rows, width;
+} simd_norm_gradient;
+
+/* c[rows][columns] = alpha * a b, with a[r][k] at a + r * a_row + k * a_step. For small f32 matrices. */
+typedef struct {
+    const float *a, *b;
+    float *c;
+    size_t a_row, a_step, b_row, c_row;
+    int rows, depth, columns;
+    float alpha;
+} simd_product;
+
+/* One head of one item. Every matrix has `stride` floats a row. Scratch: simd_attention_scratch(). */
+typedef struct {
+    const float *query, *key, *value;
+    float *output;
+    const float *d_output;
+    float *d_query, *d_key, *d_value;
+    size_t stride;
+    int queries, keys, width;
+    float scale;
+} simd_attention;
+
+static inline size_t simd_attention_scratch(int queries, int keys, int width) {
+    return (size_t)(2 * queries + width) * (size_t)keys;
+}
+
+/* Queries [first, first + count) of one cloud. `columns` is `points` transposed, `width` rows of
+ * `column_stride`, with a row of -|x|^2 / 2 after them (see knn_prepare). */
+typedef struct {
+    const float *points, *columns;
+    size_t column_stride;
+    int total, width, k, first, count;
+} simd_knn;
+
+enum { SIMD_KNN_MAX_K = 64, SIMD_KNN_ROWS = 12 };
+static inline size_t simd_knn_stride(int total) { return ((size_t)total + 63) / 64 * 64 + 16; }
+static inline size_t simd_knn_scratch(int total) { return (SIMD_KNN_ROWS + 2) * simd_knn_stride(total) + 16; }
+
+/* Points [first, first + count) of one cloud whose edge (i, j) has the value a[i] + b[j]. A row of `halves`
+ * is a, then b: 2 * width floats. */
+typedef struct {
+    const float *halves;
+    const int32_t *neighbours; /* [points][k] */
+    int width, k, first, count;
+} simd_edges;
+
+/* One channels-last image under a square window. */
+typedef struct {
+    int height, width, channels;
+    int size, stride, pad;
+    int out_width;
+} simd_window;
+
+/* A run of `count` Winograd tiles, `step` pixels apart, from pixel (y, x) of a channels-last image. Pixels
+ * outside the image read as 0 and are not written. A tile is `points` x `points` (4 or 6) planes; tile t of
+ * plane p is row t of simd_at(planes, 0, p * plane_stride). */
+typedef struct {
+    simd_rows image, planes;
+    size_t plane_stride;
+    int height, width, channels;
+    int y, x, count, step, points;
+    const float *scale, *shift; /* [plane][channel], to U8 or from S32 planes */
+} simd_tiles;
+
+/* The finite interpolation points of the six-point transform are 0, +-NEAR and +-FAR. These are exact in
+ * bf16 and amplify rounding far less than 1 and 2 do. The four-point transform uses 0 and +-1. */
+#define SIMD_WINOGRAD_NEAR 0.6875F
+#define SIMD_WINOGRAD_FAR 1.5F
+
+typedef struct {
+    float rate, decay, momentum, beta2, first_bias, second_bias;
+} simd_update;
+
+/* Triangles in columns: corner[c][axis][t], and unit normals normal[axis][t]. */
+typedef struct {
+    const float *corner[3][3], *normal[3];
+    int count;
+} simd_triangles;
+
+/* An orthographic camera. Pixel x, pixel y and nearness (0 to 1) are each row . (x, y, z, 1). A triangle's
+ * shade is ambient + diffuse c + specular (2 c^2 - 1)^16, where c = |normal . toward|. */
+typedef struct {
+    float rows[3][4], toward[3];
+    float ambient, diffuse, specular;
+    int side;
+} simd_camera;
+
+enum { SIMD_DEPTH_LEVELS = 65535 };
+
+typedef struct {
+    const char *name;
+
+    /* rows.c */
+    void (*affine)(simd_rows y, simd_rows x, int rows, int width, const simd_epilogue *epilogue);
+    /* dx = dy * activation'. `kept` is the output of a ReLU, or the input of a GELU. */
+    void (*activation_backward)(simd_rows dx, simd_rows dy, simd_rows kept, int rows, int width,
+                                simd_activation activation);
+    /* y = sum of weights[t] * row t of x, over `width` columns; a NULL `weights` means all `uniform`. */
+    void (*weighted_sum)(simd_rows y, simd_rows x, int rows, size_t width, const float *weights,
+                         float uniform);
+    void (*transpose)(float *y, size_t y_stride, const float *x, size_t x_stride, int rows, int width);
+    /* Widens [low, high] of each column to hold x. */
+    void (*column_range)(simd_rows x, int rows, int width, float *low, float *high);
+
+    /* update.c: both clear the gradient. */
+    void (*sgd)(float *weight, float *gradient, float *velocity, size_t count, const simd_update *update);
+    void (*adamw)(float *weight, float *gradient, float *first, float *second, size_t count,
+                  const simd_update *update);
+
+    /* norm.c */
+    /* Adds each column's sum to totals[0 .. width), and its sum of squares `second` doubles further on. */
+    void (*moments)(simd_rows x, int rows, int width, double *totals, size_t second);
+    /* Adds the sums of dy to totals[0 .. width) and of dy * (z - mean) to totals[width .. 2 width). */
+    void (*norm_gradient_sums)(const simd_norm_gradient *in, const float *mean, double *totals);
+    /* Writes dz, and the gated dy too unless `gated` is absent. */
+    void (*norm_backward)(const simd_norm_gradient *in, const simd_norm_slopes *slopes, simd_rows dz,
+                          simd_rows gated);
+    void (*layer_norm)(float *y, const float *x, int rows, int width, const float *weight, const float *bias,
+                       float epsilon);
+    /* Adds the weight's and the bias's gradients to sums[0 .. width) and sums[width .. 2 width). */
+    void (*layer_norm_backward)(float *dx, const float *dy, const float *x, int rows, int width,
+                                const float *weight, float epsilon, float *sums);
+
+    /* pool.c */
+    /* `count` output pixels from (y, x) on. `chosen`, which may be NULL, gets each maximum's place in its
+     * window. */
+    void (*max_pool)(simd_rows out, uint8_t *chosen, simd_rows image, const simd_window *window, int y, int x,
+                     int count);
+    /* Input row `y` of one image, from the whole of `dy` and `chosen`. */
+    void (*max_pool_backward)(simd_rows dx, simd_rows dy, const uint8_t *chosen, const simd_window *window,
+                              int out_height, int y);
+    /* For each column, keeps in `best` the value whose product with `sign` is largest, and in `where` (may be
+     * NULL) its row number, counted from `first`. Starts afresh when `first` is 0. */
+    void (*column_extreme)(simd_rows x, int rows, int width, const float *sign, int first, float *best,
+                           float *where);
+    /* Rows of `patches` get the windows of `count` output pixels from (y, x) on; the rest of a row is 0. */
+    void (*gather_patches)(simd_rows patches, simd_rows image, const simd_window *window, int y, int x,
+                           int count);
+    /* The adjoint: adds the patches to the image. */
+    void (*scatter_patches)(simd_rows image, simd_rows patches, const simd_window *window, int y, int x,
+                            int count);
+
+    /* winograd.c */
+    void (*winograd_input)(const simd_tiles *tiles);
+    void (*winograd_output)(const simd_tiles *tiles, const simd_epilogue *epilogue);
+    void (*winograd_gradient)(const simd_tiles *tiles); /* the adjoint of the output transform */
+
+    /* product.c, attention.c */
+    void (*product)(const simd_product *product);
+    void (*attention)(const simd_attention *head, float *scratch);
+    void (*attention_backward)(const simd_attention *head, float *scratch);
+
+    /* knn.c */
+    void (*knn_prepare)(const simd_knn *cloud, float *columns);
+    /* Writes the k nearest of each query, itself included, in order of index. Ties go to the lower index. */
+    void (*knn)(const simd_knn *cloud, int32_t *neighbours, float *scratch);
+
+    /* edge.c: outputs are indexed from the cloud's first point. */
+    /* extreme[i] = a[i] + the b[j] whose product with `sign` is largest. With `chosen`, also writes that j's
+     * place among the neighbours, and adds the moments of all edge values to `totals`. */
+    void (*edge_extreme)(const simd_edges *edges, const float *sign, float *extreme, uint8_t *chosen,
+                         double *totals);
+    /* Adds to d_halves, given `dy`, which is the gain times the gated gradient of the extremes' norm. */
+    void (*edge_extreme_backward)(const simd_edges *edges, const float *dy, const uint8_t *chosen,
+                                  const simd_norm_slopes *slopes, float *d_halves);
+    /* Row i * k + n of y is the epilogue of the edge from i to its neighbour n. */
+    void (*edge_sum)(const simd_edges *edges, simd_rows y, const simd_epilogue *epilogue);
+    void (*edge_sum_backward)(const simd_edges *edges, simd_rows dy, float *d_halves);
+    /* For each column c with gradient[c] != 0, and r = where[c]: dx[r] += gradient[c] * weight[c], and
+     * d_weight[c] += gradient[c] * x[r]. The matrices have `depth` columns. */
+    void (*sparse_backward)(float *dx, float *d_weight, simd_rows x, const float *weight,
+                            const float *gradient, const float *where, int columns, int depth);
+
+    /* sample.c and raster.c give the same bits in every tier. */
+    /* Picks `count` of `total` points (three rows of `stride`), each the farthest from those before it,
+     * starting from point `chosen[0]`. Scratch: `total` floats. */
+    void (*farthest_points)(const float *columns, size_t stride, int total, int count, int32_t *chosen,
+                            float *scratch);
+    /* Keeps in each pixel of `keys` the largest 256 * depth level + shade. Empty pixels hold -1. */
+    void (*rasterise)(const simd_triangles *triangles, const simd_camera *camera, float *keys);
+    /* A key's shade, or its depth level / 256 with `depth`; `background` for an empty pixel. */
+    void (*resolve)(float *values, const float *keys, int count, bool depth, float background);
+
+    /* scan.c */
+    /* scores[r] = scales[r] * (codes[r] . query). Exact while |query| <= simd_query_limit(width). */
+    void (*scan)(const int8_t *codes, const float *scales, int rows, int width, const int16_t *query,
+                 float *scores);
+    float (*dot)(const float *a, const float *b, int width);
+    /* Multiply-adds on registers alone, to measure the peak. Returns how many were done. */
+    double (*spin)(long rounds, float *sink);
+} simd_kernels;
+
+static inline int simd_query_limit(int width) { return width <= 512 ? 32767 : 32767 * 512 / width; }
+
+/* The best tier that the CPU has, or the one that SHAPESEEK_SIMD caps it at. Set before main() runs. */
+extern simd_kernels simd;
+
+/* Fills `kernels` with the tier at `place`, from 0 (portable) up. False past the last that the CPU has. */
+bool simd_tier(int place, simd_kernels *kernels);
+
+/* Whether SHAPESEEK_SIMD is unset or names a tier. */
+bool simd_cap_is_known(void);
+
+/* Makes this thread flush subnormal numbers, which are slow on many CPUs. Returns the mode to restore. */
+uint64_t simd_flush_subnormals(void);
+void simd_restore_subnormals(uint64_t mode);
+
+#endif

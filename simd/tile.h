@@ -1,0 +1,27 @@
+/* The register tile of an f32 product, shared by the small products and by kNN's distances. */
+#ifndef SIMD_TILE_H
+#define SIMD_TILE_H
+
+#include "vector.h"
+
+enum { TILE_ROWS = 6, TILE_COLUMNS = TILE_VECTORS * LANES };
+
+/* sums[r][v] += a[r][k * a_step] * b[k * b_row + v * LANES ...] over k, for the first `left` columns. */
+INLINE void tile_multiply(vf sums[TILE_ROWS][TILE_VECTORS], const float *const a[TILE_ROWS], size_t a_step,
+                          const float *b, size_t b_row, int depth, int left) {
+    for (int k = 0; k < depth; k++, b += b_row) {
+        vf row[TILE_VECTORS];
+        UNROLL
+        for (int v = 0; v < TILE_VECTORS; v++)
+            row[v] = v_load(b + (size_t)v * LANES, left - v * LANES);
+        UNROLL
+        for (int r = 0; r < TILE_ROWS; r++) {
+            vf factor = v_set(a[r][k * a_step]);
+            UNROLL
+            for (int v = 0; v < TILE_VECTORS; v++)
+                sums[r][v] = v_fma(factor, row[v], sums[r][v]);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,149 @@
+/* The thin vector layer: `vf` is LANES floats. The build compiles each kernel once a tier, with SIMD_TIER set
+ * and without contraction, so that a fused multiply-add happens only where v_fma asks for one.
+ *
+ * A load or store takes the number of elements that remain; from LANES up it moves a whole vector. Lanes
+ * past the end load as 0. */
+#ifndef SIMD_VECTOR_H
+#define SIMD_VECTOR_H
+
+#include "simd.h"
+
+#include <math.h>
+#include <string.h>
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 16")
+
+#define JOIN_(a, b) a##_##b
+#define JOIN(a, b) JOIN_(a, b)
+/* Opens the function that enters a file's kernels into a tier's table. */
+#define REGISTER(family)                                                                                     \
+    void JOIN(simd_##family, SIMD_TIER)(simd_kernels * kernels);                                             \
+    void JOIN(simd_##family, SIMD_TIER)(simd_kernels * kernels)
+
+#if defined(SIMD_PORTABLE)
+#include "vector/portable.h"
+#elif defined(__AVX512F__) && !defined(SIMD_AVX2)
+#include "vector/avx512.h"
+#elif defined(__AVX2__)
+#include "vector/avx2.h"
+#else
+#include "vector/neon.h"
+#endif
+
+/* Runs over `count` elements; `left` is what remains from `i` on. */
+#define EACH_VECTOR(i, left, count) for (int i = 0, left = (count); left > 0; i += LANES, left -= LANES)
+
+#ifndef HAS_MASKED_MOVES
+INLINE vf v_load_as(const void *base, size_t index, simd_type type, int left) {
+    const char *from = (const char *)base + index * simd_size(type);
+    if (__builtin_expect(left >= LANES, 1))
+        return v_load_whole(from, type);
+    float tail[LANES] = {0};
+    memcpy(tail, from, (size_t)(left > 0 ? left : 0) * simd_size(type));
+    return v_load_whole(tail, type);
+}
+
+INLINE void v_store_as(void *base, size_t index, simd_type type, vf x, int left) {
+    char *to = (char *)base + index * simd_size(type);
+    if (__builtin_expect(left >= LANES, 1)) {
+        v_store_whole(to, type, x);
+    } else if (left > 0) {
+        float tail[LANES];
+        v_store_whole(tail, type, x);
+        memcpy(to, tail, (size_t)left * simd_size(type));
+    }
+}
+#endif
+
+INLINE vf v_load(const float *from, int left) { return v_load_as(from, 0, SIMD_F32, left); }
+INLINE void v_store(float *to, vf x, int left) { v_store_as(to, 0, SIMD_F32, x, left); }
+INLINE vf v_zero(void) { return v_set(0); }
+INLINE void v_add_to(float *to, vf x, int left) { v_store(to, v_add(v_load(to, left), x), left); }
+
+INLINE vf v_get(simd_rows matrix, size_t row, size_t column, int left) {
+    return v_load_as(matrix.data, row * matrix.stride + column, matrix.type, left);
+}
+
+INLINE void v_put(simd_rows matrix, size_t row, size_t column, vf x, int left) {
+    v_store_as(matrix.data, row * matrix.stride + column, matrix.type, x, left);
+}
+
+INLINE vf v_load_or(const float *optional, int index, float otherwise, int left) {
+    return optional ? v_load(optional + index, left) : v_set(otherwise);
+}
+
+INLINE vf v_iota(void) {
+    static const float numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return v_load(numbers, LANES);
+}
+
+/* Replaces the lanes past the end. */
+INLINE vf v_pad(vf x, float filler, int left) {
+    return left >= LANES ? x : v_select(v_less(v_iota(), v_set((float)left)), x, v_set(filler));
+}
+
+/* Lets a NaN through, so that a diverging run is noticed. */
+INLINE vf v_relu(vf x) { return v_max(v_zero(), x); }
+INLINE vf v_abs(vf x) { return v_max(v_sub(v_zero(), x), x); }
+INLINE vf v_gate(vf x, vf positive) { return v_select(v_less(v_zero(), positive), x, v_zero()); }
+
+/* For x <= 0. A Taylor polynomial on [-ln 2 / 2, ln 2 / 2], good to 2e-7. */
+INLINE vf v_exp(vf x) {
+    x = v_max(v_set(-87), x);
+    vf power = v_floor(v_fma(x, v_set(1.44269504F), v_set(0.5F)));
+    vf r = v_fma(power, v_set(2.12194440e-4F), v_fma(power, v_set(-0.693359375F), x));
+    vf p = v_set(1.0F / 720);
+    static const float terms[] = {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1, 1};
+    UNROLL
+    for (int i = 0; i < 6; i++)
+        p = v_fma(p, r, v_set(terms[i]));
+    return v_scale_by_power(p, power);
+}
+
+/* The normal distribution function, from Abramowitz and Stegun's 7.1.26. `bell` gets exp(-x^2 / 2). */
+INLINE vf v_normal_cdf(vf x, vf *bell) {
+    static const float terms[] = {-1.453152027F, 1.421413741F, -0.284496736F, 0.254829592F, 0};
+    vf t = v_div(v_set(1), v_fma(v_abs(x), v_set(0.3275911F * 0.70710678F), v_set(1)));
+    vf p = v_set(0.5F * 1.061405429F);
+    UNROLL
+    for (int i = 0; i < 5; i++)
+        p = v_fma(p, t, v_set(0.5F * terms[i]));
+    *bell = v_exp(v_mul(v_mul(x, x), v_set(-0.5F)));
+    vf tail = v_mul(p, *bell);
+    return v_select(v_less(x, v_zero()), tail, v_sub(v_set(1), tail));
+}
+
+INLINE vf v_activate(vf x, simd_activation activation) {
+    vf bell;
+    return activation == SIMD_RELU   ? v_relu(x)
+           : activation == SIMD_GELU ? v_mul(x, v_normal_cdf(x, &bell))
+                                     : x;
+}
+
+/* Adds each lane to a double. */
+INLINE void v_add_to_doubles(double *totals, vf x, int left) {
+    float lanes[LANES];
+    v_store(lanes, x, LANES);
+    for (int i = 0; i < LANES && i < left; i++)
+        totals[i] += lanes[i];
+}
+
+/* Adds the sum and the sum of squares of `count` values, given as those of their distances from `origin`.
+ * Taking distances keeps a float's digits for the spread when the mean is large. */
+INLINE void v_add_moments(double *sums, double *squares, vf origin, vf sum, vf square, double count,
+                          int left) {
+    float o[LANES], s[LANES], q[LANES];
+    v_store(o, origin, LANES);
+    v_store(s, sum, LANES);
+    v_store(q, square, LANES);
+    for (int i = 0; i < LANES && i < left; i++) {
+        sums[i] += s[i] + count * o[i];
+        squares[i] += q[i] + (2.0 * s[i] + count * o[i]) * o[i];
+    }
+}
+
+static inline int min_int(int a, int b) { return a < b ? a : b; }
+static inline int max_int(int a, int b) { return a > b ? a : b; }
+
+#endif

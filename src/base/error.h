@@ -1,0 +1,42 @@
+/* Failures: a status for the caller, and one line of text for each thread. */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include "shapeseek.h"
+
+enum { ERROR_SIZE = 4608 }; /* a longest path and a sentence */
+
+/* The arguments may include the current message. */
+void error_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
+const char *error_message(void);
+
+#define FAIL(status, ...) (error_set(__VA_ARGS__), (status))
+
+/* Sets "PATH: " and the text for errno. */
+void error_set_from_errno(const char *path);
+#define FAIL_ERRNO(path) (error_set_from_errno(path), SSK_IO)
+
+/* Puts "SUBJECT: " before the message of a failure, and passes the status on. */
+static inline ssk_status error_about(const char *subject, ssk_status status) {
+    if (status != SSK_OK)
+        error_set("%s: %s", subject, error_message());
+    return status;
+}
+
+#define TRY(call)                                                                                            \
+    do {                                                                                                     \
+        ssk_status tried = (call);                                                                           \
+        if (tried != SSK_OK)                                                                                 \
+            return tried;                                                                                    \
+    } while (0)
+
+/* Carries the first failure of a parallel region to the thread that started it. */
+typedef struct {
+    _Atomic ssk_status status;
+    char message[ERROR_SIZE];
+} error_slot;
+
+void error_keep(error_slot *slot, ssk_status status);
+ssk_status error_raise(const error_slot *slot);
+
+#endif

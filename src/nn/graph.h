@@ -1,0 +1,139 @@
+/* Describing a network. Builders never fail on the spot: the first problem stays in the graph, they go on
+ * returning values, and nn_compile reports it. A `name` is the PyTorch module that holds the weights. */
+#ifndef NN_GRAPH_H
+#define NN_GRAPH_H
+
+#include "nn/weights.h"
+#include "simd.h"
+
+typedef struct nn_graph nn_graph;
+typedef struct nn_value nn_value;
+
+/* A value is a matrix of items x height x width rows, channels last. Points and tokens use the height. */
+typedef struct {
+    int items, height, width, channels;
+} nn_shape;
+
+static inline int nn_item_rows(nn_shape shape) { return shape.height * shape.width; }
+static inline size_t nn_rows(nn_shape shape) { return (size_t)shape.items * (size_t)nn_item_rows(shape); }
+static inline size_t nn_item_size(nn_shape shape) {
+    return (size_t)nn_item_rows(shape) * (size_t)shape.channels;
+}
+
+/* Calibrating is inference that widens the "input_range" tensors, which NN_INT8 then needs. */
+typedef enum { NN_INFERENCE, NN_TRAINING, NN_CALIBRATING } nn_mode;
+typedef enum { NN_F32, NN_BF16, NN_INT8 } nn_precision;
+
+bool nn_has_bf16(void);
+
+nn_graph *nn_graph_create(nn_weights *weights, nn_mode mode, nn_precision precision);
+void nn_graph_free(nn_graph *graph);
+ssk_status nn_graph_status(const nn_graph *graph);
+/* Records a failure whose message is already set. */
+void nn_graph_fail(nn_graph *graph, ssk_status status);
+
+/* Every tensor that the graph reads, once each, with whether it gets a gradient. NULL past the last. */
+nn_tensor *nn_graph_tensor(const nn_graph *graph, int place, bool *trained);
+
+nn_shape nn_shape_of(const nn_value *value);
+
+/* Values that the caller fills before a run, and reads after one. Indices and labels are S32. */
+nn_value *nn_input(nn_graph *graph, nn_shape shape, simd_type type);
+nn_value *nn_output(nn_value *value);
+
+/* ---- Images ---- */
+
+/* Grey U8 images as numbers from 0 to 1. In inference, the convolutions after this skip whatever sees
+ * nothing but `background`. */
+nn_value *nn_pixels(nn_graph *graph, nn_value *images, uint8_t background);
+
+typedef struct {
+    int outputs, size, stride, pad;
+    bool bias;
+    bool grey_as_rgb; /* the input has one channel and the weights have three */
+} nn_conv_spec;
+
+nn_value *nn_conv(nn_graph *graph, nn_name name, nn_value *x, nn_conv_spec spec);
+nn_value *nn_max_pool(nn_graph *graph, nn_value *x, int size, int stride, int pad);
+
+/* Over each run of `views` items: [items * views, h, w, c] -> [items, h, w, c]. */
+nn_value *nn_mean_over_views(nn_graph *graph, nn_value *x, int views);
+nn_value *nn_max_over_views(nn_graph *graph, nn_value *x, int views);
+/* Over each image: [items * views, h, w, c] -> [items, views, 1, c]. */
+nn_value *nn_mean_over_cells(nn_graph *graph, nn_value *x, int views);
+
+/* ---- Rows ---- */
+
+typedef enum {
+    NN_PLAIN,      /* x W' */
+    NN_TRANSPOSED, /* x W */
+    NN_UNIT_ROWS,  /* x W', each row of W scaled to unit length */
+    NN_EDGE_HALVES /* W is [outputs, 2 c, 1, 1] over [x_i, x_j - x_i]; gives a_i and b_j side by side */
+} nn_linear_form;
+
+typedef struct {
+    int outputs;
+    bool bias;
+    nn_linear_form form;
+    bool flatten;     /* an item is one row */
+    bool starts_zero; /* else PyTorch's initial weights */
+} nn_linear_spec;
+
+nn_value *nn_linear(nn_graph *graph, nn_name name, nn_value *x, nn_linear_spec spec);
+nn_value *nn_batch_norm(nn_graph *graph, nn_name name, nn_value *x);
+nn_value *nn_layer_norm(nn_graph *graph, nn_name name, nn_value *x, float epsilon);
+nn_value *nn_relu(nn_graph *graph, nn_value *x);
+nn_value *nn_gelu(nn_graph *graph, nn_value *x);
+nn_value *nn_add(nn_graph *graph, nn_value *a, nn_value *b);
+nn_value *nn_unit_rows(nn_graph *graph, nn_value *x);
+
+/* `keys` holds a uint64_t for each sample, whose items are consecutive. Does nothing outside training. */
+nn_value *nn_dropout(nn_graph *graph, nn_name name, nn_value *x, nn_value *keys, float rate);
+
+/* Rows of a learned [1, rows, channels] table, for each of `items`: all of them, or those that `indices`
+ * ([items, n, 1, 1], may be NULL) names. */
+nn_value *nn_table(nn_graph *graph, nn_name name, int rows, int channels, int items, nn_value *indices);
+
+/* Declares a tensor that the definition has but that cannot affect the result. */
+void nn_idle_parameter(nn_graph *graph, nn_name name, nn_dims dims, nn_initial initial);
+
+/* softmax(scale q k') v for each head. */
+nn_value *nn_attention(nn_graph *graph, nn_value *query, nn_value *key, nn_value *value, int heads,
+                       float scale);
+
+enum { NN_MAX_PARTS = 8 };
+nn_value *nn_join_channels(nn_graph *graph, nn_value *const *parts, int count);
+nn_value *nn_join_rows(nn_graph *graph, nn_value *first, nn_value *second);
+nn_value *nn_first_row(nn_graph *graph, nn_value *x);
+/* One row to `heads` rows, each with its own head's channels and zeros elsewhere; and the way back. */
+nn_value *nn_split_heads(nn_graph *graph, nn_value *x, int heads);
+nn_value *nn_merge_heads(nn_graph *graph, nn_value *x);
+
+/* ---- Points ---- */
+
+/* [items, n, 1, c] -> the indices [items, n, 1, k]. */
+nn_value *nn_knn(nn_graph *graph, nn_value *x, int k);
+/* Each edge's a_i + b_j, from NN_EDGE_HALVES: [items, n, k, c]. */
+nn_value *nn_edge_sum(nn_graph *graph, nn_value *halves, nn_value *neighbours);
+/* The same, then batch norm, ReLU and the maximum over neighbours, with no edge tensor: [items, n, 1, c]. */
+nn_value *nn_edge_max(nn_graph *graph, nn_name norm, nn_value *halves, nn_value *neighbours);
+/* A 1x1 convolution, batch norm, ReLU and the maximum over the width, or over the height where the width
+ * is 1, without the product's output in memory. */
+nn_value *nn_product_max(nn_graph *graph, nn_name conv, nn_name norm, nn_value *x, int outputs);
+/* points (I + A), with each item's A as nine channels. The points get no gradient. */
+nn_value *nn_turn_points(nn_graph *graph, nn_value *points, nn_value *matrices);
+
+/* ---- Losses ---- */
+
+/* The content of a loss's `controls` input. */
+typedef struct {
+    float weight; /* of each item's loss in the gradient */
+    float margin; /* ArcFace's, for which the scores must be cosines */
+    float scale, smoothing;
+} nn_loss_controls;
+
+/* Cross-entropy of scale * scores. Gives, as an output, each item's loss and whether its best score is right.
+ */
+nn_value *nn_cross_entropy(nn_graph *graph, nn_value *scores, nn_value *labels, nn_value *controls);
+
+#endif

@@ -1,0 +1,136 @@
+/* Moving numbers without changing them: joining, picking, and reading learned tables. */
+#include "nn/op.h"
+
+/* For each item, a block of input i goes to the output. Offsets and strides count elements within an item. */
+typedef struct {
+    size_t from, from_stride, to, to_stride;
+    int rows, width;
+} block;
+
+typedef struct {
+    int count;
+    block blocks[NN_MAX_PARTS];
+} assemble_state;
+
+static simd_rows within(const nn_worker *worker, const nn_value *value, size_t item, size_t offset,
+                        size_t stride) {
+    return simd_at((simd_rows){nn_at(worker, value), stride, value->type}, 0,
+                   item * nn_item_size(value->shape) + offset);
+}
+
+static void clear_unless_filled(const nn_worker *worker, const nn_value *value, size_t item, size_t filled) {
+    if (filled < nn_item_size(value->shape))
+        memset(within(worker, value, item, 0, 0).data, 0,
+               nn_item_size(value->shape) * simd_size(value->type));
+}
+
+static void forward(nn_node *node, const nn_worker *worker) {
+    const assemble_state *state = NN_STATE(assemble_state, node);
+    size_t filled = 0;
+    for (int i = 0; i < state->count; i++)
+        filled += (size_t)state->blocks[i].rows * state->blocks[i].width;
+    NN_EACH_OWN(item, worker, node->out->shape.items) {
+        clear_unless_filled(worker, node->out, item, filled);
+        for (int i = 0; i < state->count; i++) {
+            block b = state->blocks[i];
+            simd.affine(within(worker, node->out, item, b.to, b.to_stride),
+                        within(worker, node->in[i], item, b.from, b.from_stride), b.rows, b.width, NULL);
+        }
+    }
+}
+
+static void backward(nn_node *node, const nn_worker *worker) {
+    const assemble_state *state = NN_STATE(assemble_state, node);
+    NN_EACH_OWN(item, worker, node->out->shape.items)
+        for (int i = 0; i < state->count; i++) {
+            block b = state->blocks[i];
+            if (!node->d_in[i])
+                continue;
+            clear_unless_filled(worker, node->d_in[i], item, (size_t)b.rows * b.width);
+            simd.affine(within(worker, node->d_in[i], item, b.from, b.from_stride),
+                        within(worker, node->out->gradient, item, b.to, b.to_stride), b.rows, b.width, NULL);
+        }
+}
+
+static nn_value *assemble(nn_graph *graph, nn_shape shape, nn_value *const *parts, const block *blocks,
+                          int count) {
+    static const nn_op op = {.name = "assemble", .forward = forward, .backward = backward};
+    nn_node *node = nn_node_create(graph, &op, NN_ROOT, NULL, shape, SIMD_F32);
+    assemble_state *state = NN_STATE(assemble_state, node);
+    state->count = count;
+    for (int i = 0; i < count; i++) {
+        node->in[i] = parts[i];
+        state->blocks[i] = blocks[i];
+    }
+    return node->out;
+}
+
+nn_value *nn_join_channels(nn_graph *graph, nn_value *const *parts, int count) {
+    nn_shape shape = parts[0]->shape;
+    block blocks[NN_MAX_PARTS];
+    shape.channels = 0;
+    for (int i = 0; i < count; i++) {
+        int width = parts[i]->shape.channels;
+        blocks[i] = (block){0, width, shape.channels, 0, nn_item_rows(shape), width};
+        shape.channels += width;
+    }
+    for (int i = 0; i < count; i++)
+        blocks[i].to_stride = shape.channels;
+    return assemble(graph, shape, parts, blocks, count);
+}
+
+nn_value *nn_join_rows(nn_graph *graph, nn_value *first, nn_value *second) {
+    int width = first->shape.channels, above = nn_item_rows(first->shape),
+        below = nn_item_rows(second->shape);
+    block blocks[] = {{0, width, 0, width, above, width},
+                      {0, width, nn_item_size(first->shape), width, below, width}};
+    return assemble(graph, (nn_shape){first->shape.items, above + below, 1, width},
+                    (nn_value *[]){first, second}, blocks, 2);
+}
+
+nn_value *nn_first_row(nn_graph *graph, nn_value *x) {
+    int width = x->shape.channels;
+    return assemble(graph, (nn_shape){x->shape.items, 1, 1, width}, &x, &(block){0, 0, 0, 0, 1, width}, 1);
+}
+
+nn_value *nn_split_heads(nn_graph *graph, nn_value *x, int heads) {
+    int width = x->shape.channels, head = width / heads;
+    return assemble(graph, (nn_shape){x->shape.items, heads, 1, width}, &x,
+                    &(block){0, head, 0, width + head, heads, head}, 1);
+}
+
+nn_value *nn_merge_heads(nn_graph *graph, nn_value *x) {
+    int width = x->shape.channels, heads = x->shape.height, head = width / heads;
+    return assemble(graph, (nn_shape){x->shape.items, 1, 1, width}, &x,
+                    &(block){0, width + head, 0, head, heads, head}, 1);
+}
+
+static size_t table_offset(const nn_node *node, const nn_worker *worker, size_t row) {
+    const int32_t *indices = nn_at(worker, node->in[0]);
+    return (indices ? (size_t)indices[row] : row % node->out->shape.height) * node->out->shape.channels;
+}
+
+static void table_forward(nn_node *node, const nn_worker *worker) {
+    NN_EACH_OWN(row, worker, nn_rows(node->out->shape))
+        memcpy(simd_at(nn_matrix_of(worker, node->out), row, 0).data,
+               node->weight->data + table_offset(node, worker, row),
+               sizeof(float) * node->out->shape.channels);
+}
+
+/* Rows repeat, so the threads share the columns. */
+static void table_backward(nn_node *node, const nn_worker *worker) {
+    nn_range own = nn_share_by(worker, node->out->shape.channels, 16);
+    for (size_t row = 0; own.begin < own.end && row < nn_rows(node->out->shape); row++)
+        nn_add_rows(simd_floats(node->weight->gradient + table_offset(node, worker, row) + own.begin, 0),
+                    simd_at(nn_matrix_of(worker, node->out->gradient), row, own.begin), 1, nn_length(own));
+}
+
+nn_value *nn_table(nn_graph *graph, nn_name name, int rows, int channels, int items, nn_value *indices) {
+    static const nn_op op = {
+        .name = "table", .keeps_inputs = true, .forward = table_forward, .backward = table_backward};
+    nn_node *node =
+        nn_node_create(graph, &op, name, indices,
+                       (nn_shape){items, indices ? indices->shape.height : rows, 1, channels}, SIMD_F32);
+    node->weight = nn_parameter(graph, name, (nn_dims){{1, rows, channels}}, (nn_initial){NN_NORMAL, 0.02F});
+    return node->out;
+}

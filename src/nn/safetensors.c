@@ -1,0 +1,140 @@
+#include "nn/safetensors.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+
+enum { HEADER_LIMIT = 16 << 20, TENSOR_LIMIT = 8192, CHECKSUM_SIZE = 33 };
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stored numbers are used in place");
+
+bool safetensors_recognise(const void *bytes, size_t size) {
+    return size >= 10 && memcmp((const char *)bytes + 4, "\0\0\0\0{\"", 6) == 0;
+}
+
+static ssk_status parse_tensor(const char *name, json_t *entry, char *data, size_t size,
+                               nn_weights *weights) {
+    const char *type;
+    json_t *shape;
+    json_int_t begin, end;
+    if (json_unpack(entry, "{s:s, s:o, s:[II]}", "dtype", &type, "shape", &shape, "data_offsets", &begin,
+                    &end))
+        return FAIL(SSK_DAMAGED, "the entry of tensor %.100s is malformed", name);
+    if (strcmp(type, "F32") != 0 || json_array_size(shape) > NN_MAX_RANK || strlen(name) >= NN_NAME_SIZE)
+        return FAIL(SSK_UNSUPPORTED, "tensor %.100s has a type, rank or name that Shapeseek does not write",
+                    name);
+    nn_dims dims = {0};
+    double bytes = sizeof(float);
+    for (size_t i = 0; i < json_array_size(shape); i++) {
+        json_int_t extent = json_integer_value(json_array_get(shape, i));
+        dims.sizes[i] = extent > 0 && extent <= INT_MAX ? (int)extent : 0;
+        bytes *= dims.sizes[i];
+    }
+    if (begin < 0 || end <= begin || (double)(end - begin) != bytes)
+        return FAIL(SSK_DAMAGED, "the size of tensor %s does not fit its shape", name);
+    if ((size_t)end > size)
+        return FAIL(SSK_DAMAGED, "cut short: tensor %s lies past the end", name);
+    if ((uintptr_t)(data + begin) % sizeof(float))
+        return FAIL(SSK_UNSUPPORTED, "tensor %s is not aligned", name);
+    return nn_weights_add(weights, name, dims, (float *)(void *)(data + begin), NULL);
+}
+
+ssk_status safetensors_parse(void *bytes, size_t size, nn_weights *weights, json_t **metadata) {
+    *metadata = NULL;
+    if (!safetensors_recognise(bytes, size))
+        return size ? FAIL(SSK_UNSUPPORTED, "not a model (a safetensors file)")
+                    : FAIL(SSK_DAMAGED, "empty file");
+    uint64_t length;
+    memcpy(&length, bytes, 8);
+    if (length > size - 8 || length > HEADER_LIMIT)
+        return FAIL(SSK_DAMAGED, "cut short inside its header");
+    json_error_t problem;
+    json_t *header = json_loadb((char *)bytes + 8, length, JSON_REJECT_DUPLICATES, &problem), *entry;
+    if (!header)
+        return FAIL(SSK_DAMAGED, "its header is not valid JSON: %s", problem.text);
+    ssk_status status = SSK_OK;
+    if (json_object_size(header) > TENSOR_LIMIT)
+        status = FAIL(SSK_UNSUPPORTED, "more than %d tensors", TENSOR_LIMIT);
+    *metadata = json_incref(json_object_get(header, "__metadata__"));
+    const char *name;
+    json_object_foreach(header, name, entry) {
+        if (status == SSK_OK && entry != *metadata)
+            status = parse_tensor(name, entry, (char *)bytes + 8 + length, size - 8 - length, weights);
+    }
+    json_decref(header);
+    return status;
+}
+
+/* A sum over named parts, so that a tool which reorders a file's entries leaves it valid. */
+static void add_part(content_hash *sum, const char *name, const void *bytes, size_t size) {
+    content_hash both[2] = {hash_bytes(name, strlen(name)), hash_bytes(bytes, size)};
+    content_hash part = hash_bytes(both, sizeof both);
+    sum->low += part.low;
+    sum->high += part.high;
+}
+
+static void checksum(const nn_weights *weights, json_t *metadata, char text[CHECKSUM_SIZE]) {
+    content_hash sum = {0};
+    for (size_t i = 0; i < weights->count; i++) {
+        const nn_tensor *tensor = weights->tensors[i];
+        add_part(&sum, tensor->name.text, tensor->data, tensor->count * sizeof(float));
+    }
+    const char *key;
+    json_t *value;
+    json_object_foreach(metadata, key, value) {
+        if (strcmp(key, "checksum") != 0)
+            add_part(&sum, key, json_string_value(value), json_string_length(value));
+    }
+    snprintf(text, CHECKSUM_SIZE, "%016" PRIx64 "%016" PRIx64, sum.high, sum.low);
+}
+
+ssk_status safetensors_verify(const nn_weights *weights, json_t *metadata) {
+    char text[CHECKSUM_SIZE];
+    checksum(weights, metadata, text);
+    const char *stored = json_string_value(json_object_get(metadata, "checksum"));
+    return stored && strcmp(stored, text) == 0 ? SSK_OK
+                                               : FAIL(SSK_DAMAGED, "damaged: the checksum does not match");
+}
+
+static char *header_text(const nn_weights *weights, json_t *metadata) {
+    char sum[CHECKSUM_SIZE];
+    checksum(weights, metadata, sum);
+    json_t *header = json_pack("{s:O}", "__metadata__", metadata);
+    int failed = json_object_set_new(metadata, "checksum", json_string(sum));
+    json_int_t offset = 0;
+    for (size_t i = 0; i < weights->count; i++) {
+        const nn_tensor *tensor = weights->tensors[i];
+        json_t *shape = json_array();
+        for (int axis = 0; axis < NN_MAX_RANK && tensor->dims.sizes[axis]; axis++)
+            failed |= json_array_append_new(shape, json_integer(tensor->dims.sizes[axis]));
+        json_int_t end = offset + (json_int_t)(tensor->count * sizeof(float));
+        failed |= json_object_set_new(
+            header, tensor->name.text,
+            json_pack("{s:s, s:o, s:[II]}", "dtype", "F32", "shape", shape, "data_offsets", offset, end));
+        offset = end;
+    }
+    char *text = failed ? NULL : json_dumps(header, JSON_COMPACT);
+    json_decref(header);
+    return text;
+}
+
+ssk_status safetensors_write(const char *path, const nn_weights *weights, json_t *metadata) {
+    char *header = header_text(weights, metadata);
+    if (!header)
+        return FAIL(SSK_NO_MEMORY, "out of memory");
+    uint64_t length = round_up(8 + strlen(header), CACHE_LINE) - 8;
+    replacement file;
+    ssk_status status = replacement_open(&file, path);
+    if (status == SSK_OK) {
+        fwrite(&length, 8, 1, file.stream);
+        fprintf(file.stream, "%-*s", (int)length, header);
+        for (size_t i = 0; i < weights->count; i++)
+            fwrite(weights->tensors[i]->data, sizeof(float), weights->tensors[i]->count, file.stream);
+        status = replacement_commit(&file, true);
+    }
+    free(header);
+    return status;
+}

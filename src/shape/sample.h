@@ -1,0 +1,55 @@
+/* What a network sees of a shape: points and grey views. The result depends on nothing but the shape and the
+ * settings: not on the kernel tier, the thread count or the run. */
+#ifndef SHAPE_SAMPLE_H
+#define SHAPE_SAMPLE_H
+
+#include "shape/shape.h"
+
+/* Part of a model: raise it whenever the same shape and settings would give other points or pixels. */
+enum { SAMPLE_VERSION = 1 };
+
+enum { SHADING_PHONG, SHADING_DEPTH };
+enum { FRAMING_SPHERE, FRAMING_TIGHT };
+enum { SAMPLE_MAX_VIEWS = 80, SAMPLE_MAX_SIDE = 1024, SAMPLE_MAX_POINTS = 16384 };
+
+/* View v looks at the shape from the azimuth 360 v / views degrees about +Z, counted from +X toward +Y, with
+ * +Z up in the image. So mirroring y turns view v into view (views - v) % views, flipped left to right. */
+typedef struct {
+    int points;
+    int candidates; /* points drawn by area for each one that farthest-point sampling keeps */
+    int views, side;
+    int supersample; /* 1 to 4 rendered pixels along each side of an output pixel */
+    int shading;
+    int framing;     /* the bounding sphere fills every view, or each view is centred and scaled on its own */
+    float elevation; /* in degrees */
+} sample_settings;
+
+static inline uint8_t sample_background(const sample_settings *settings) {
+    return settings->shading == SHADING_PHONG ? 255 : 0;
+}
+
+static inline size_t sample_view_bytes(const sample_settings *settings) {
+    return (size_t)settings->side * (size_t)settings->side;
+}
+
+/* Buffers that are kept from one shape to the next. One serves one thread at a time. */
+typedef struct sampler sampler;
+
+ssk_status sampler_create(const sample_settings *settings, sampler **created);
+void sampler_free(sampler *unused);
+
+/* Turns `up` to +Z, and centres and scales the shape, in place. Call it once before the two below. */
+void shape_normalise(shape *target, ssk_up up);
+
+/* [points][3], centred on their mean, inside the unit sphere, in farthest-point order: any first n of them
+ * cover the shape evenly. */
+ssk_status sample_points(sampler *buffers, const shape *source, float *points);
+
+/* [views][side][side]. With `threads` above 1 it opens a parallel region. */
+ssk_status sample_views(sampler *buffers, const shape *source, int threads, uint8_t *views);
+
+/* Reads the file and does all of the above. */
+ssk_status sample_file(sampler *buffers, const char *path, ssk_up up, int threads, float *points,
+                       uint8_t *views);
+
+#endif

@@ -1,0 +1,248 @@
+/* Shapeseek: find 3D shapes that resemble one another, and train the models that do it.
+ *
+ * A function that can fail returns a status, and ssk_last_error() then names the cause. The library never
+ * prints or exits. A handle serves one thread at a time; separate handles are independent. */
+#ifndef SHAPESEEK_H
+#define SHAPESEEK_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SSK_API __attribute__((visibility("default")))
+
+typedef enum {
+    SSK_OK = 0,
+    SSK_INVALID,     /* a wrong argument or setting */
+    SSK_IO,          /* the system refused a read or a write */
+    SSK_DAMAGED,     /* a file breaks the rules of its format, or holds nothing */
+    SSK_UNSUPPORTED, /* a file may be sound, but its format, version or size is beyond this release */
+    SSK_NO_MEMORY,
+    SSK_DIVERGED, /* a loss or a descriptor is not finite */
+    SSK_CANCELLED
+} ssk_status;
+
+SSK_API const char *ssk_version(void);
+
+/* One line about this thread's latest failure. */
+SSK_API const char *ssk_last_error(void);
+
+/* ---- Options ---- */
+
+typedef enum { SSK_PRECISION_AUTO, SSK_F32, SSK_BF16, SSK_INT8 } ssk_precision;
+typedef enum { SSK_UP_Z, SSK_UP_Y, SSK_UP_X } ssk_up;
+
+/* All zeros gives the defaults. Callbacks may come from any thread, one at a time. */
+typedef struct {
+    int threads; /* 0: what the CPU mask and the container's quota allow */
+    ssk_precision precision;
+    ssk_up up;       /* the axis that points up in shape files */
+    int keep_views;  /* describe from this many evenly spaced views; 0: all */
+    int keep_points; /* describe from this many points; 0: all */
+
+    /* A result other than 0 cancels the work. */
+    int (*progress)(void *user, const char *task, size_t done, size_t total);
+    /* A bulk run has left a file out; `message` names it and the cause. */
+    void (*skipped)(void *user, const char *message);
+    void *user;
+} ssk_options;
+
+/* ---- Files ---- */
+
+typedef enum { SSK_FILE_SHAPE, SSK_FILE_MODEL, SSK_FILE_INDEX } ssk_file_kind;
+
+/* Tells by content. Whatever is neither a model nor an index counts as a shape. */
+SSK_API ssk_status ssk_identify(const char *path, ssk_file_kind *kind);
+
+/* Finds out, without touching it, whether `path` can be replaced. */
+SSK_API ssk_status ssk_check_output(const char *path);
+
+/* Replaces `path` atomically. */
+SSK_API ssk_status ssk_write_file(const char *path, const void *bytes, size_t size);
+
+typedef struct {
+    void *bytes;
+    size_t size;
+} ssk_buffer;
+
+SSK_API void ssk_buffer_free(ssk_buffer *buffer);
+
+/* Reads an installed data file, such as "results.html". A zero byte follows its content. */
+SSK_API ssk_status ssk_read_data_file(const char *name, ssk_buffer *content);
+
+/* ---- Shapes ---- */
+
+typedef struct {
+    size_t triangles; /* 0 for a cloud */
+    size_t points;    /* a mesh's vertices, or a cloud's points */
+    double area;
+    double extent[3]; /* in the file's own units and axes */
+} ssk_shape_info;
+
+SSK_API ssk_status ssk_inspect_shape(const char *path, ssk_shape_info *info);
+
+/* A shaded picture of the shape, `side` pixels square. */
+SSK_API ssk_status ssk_render_thumbnail(const char *path, int side, const ssk_options *options,
+                                        ssk_buffer *png);
+
+/* Writes `count` procedural meshes as FOLDER/class/{train,test}/NAME.off. */
+SSK_API ssk_status ssk_generate(const char *folder, size_t count, uint64_t seed, const ssk_options *options);
+
+/* ---- Models ---- */
+
+typedef struct ssk_model ssk_model;
+
+/* The strings live as long as the model. */
+typedef struct {
+    int format;
+    int descriptor; /* floats in a descriptor */
+    int views, points;
+    int quantized;
+    size_t parameters;
+    size_t class_count;
+    const char *const *classes;
+    const char *checksum;
+    const char *settings; /* a whole preset, in INI form */
+} ssk_model_info;
+
+/* The model keeps a copy of `options`, which may be NULL, for all that it does later. */
+SSK_API ssk_status ssk_model_open(const char *path, const ssk_options *options, ssk_model **model);
+SSK_API void ssk_model_close(ssk_model *model);
+SSK_API void ssk_model_inspect(const ssk_model *model, ssk_model_info *info);
+
+/* Writes one shape's descriptor, of unit length: the dot product of two is their score. */
+SSK_API ssk_status ssk_describe(ssk_model *model, const char *path, float *descriptor);
+
+/* Describes the shapes among `paths`, which are files or folders. Writes the descriptors to `output`, whose
+ * name ends in ".npy", and each row's path to the ".txt" file beside it. */
+SSK_API ssk_status ssk_embed(ssk_model *model, const char *const *paths, size_t count, const char *output,
+                             size_t *rows);
+
+/* The views that the model sees of a shape, in a grid. A NULL model stands for the paper's twelve. */
+SSK_API ssk_status ssk_render_views(const ssk_model *model, const char *path, const ssk_options *options,
+                                    ssk_buffer *png);
+
+/* Measures the ranges that int8 needs on up to `limit` shapes of `folder`, and writes the model with them. */
+SSK_API ssk_status ssk_quantize(ssk_model *model, const char *folder, size_t limit, const char *output,
+                                size_t *used);
+
+/* ---- Training and scoring ---- */
+
+typedef struct {
+    const char *stage;
+    int epoch, epochs; /* from 1, over all stages */
+    int64_t step, steps;
+    uint64_t samples; /* seen since the first step */
+    double loss;      /* mean over the epoch; NaN when no step was run */
+    double accuracy;
+    double validation_map;  /* NaN when not measured */
+    double seconds;         /* that the epoch's steps took in this process */
+    uint64_t timed_samples; /* seen in those seconds */
+} ssk_epoch;
+
+typedef struct {
+    const char *preset;           /* an installed preset's name, or an INI file */
+    const char *const *overrides; /* each "section.key=value" */
+    size_t override_count;
+    const char *data;
+    const char *output; /* its checkpoint is this name with ".checkpoint" added */
+    const char *from;   /* a model whose weights start the run, or NULL */
+    int64_t epochs;     /* over all stages; negative: the preset's */
+    int64_t steps;      /* likewise, and wins over `epochs` */
+    uint64_t seed;
+    int restart; /* ignore a checkpoint */
+    void (*resumed)(void *user, int64_t step, int64_t steps);
+    void (*epoch)(void *user, const ssk_epoch *epoch);
+} ssk_training;
+
+/* Resumes from the checkpoint if there is one, and writes one when cancelled. */
+SSK_API ssk_status ssk_train(const ssk_training *training, const ssk_options *options, ssk_epoch *last);
+
+typedef struct {
+    size_t shapes, queries, classes;
+    double map;        /* strict: query excluded, whole list, no interpolation */
+    double map_pvrnet; /* query included, list cut at 1,000, interpolated */
+    double nn, ft, st; /* nearest neighbour, first tier, second tier */
+} ssk_scores;
+
+/* Scores the test split of `data`, or all of it where there is no split. */
+SSK_API ssk_status ssk_evaluate(ssk_model *model, const char *data, ssk_scores *scores);
+
+/* Scores `count` descriptors of `width` floats with their class numbers, which start at 0. */
+SSK_API ssk_status ssk_score_descriptors(const float *descriptors, const int *labels, size_t count, int width,
+                                         const ssk_options *options, ssk_scores *scores);
+
+/* ---- Indexes ---- */
+
+typedef struct ssk_index ssk_index;
+
+typedef struct {
+    size_t added, updated, removed, unchanged, skipped;
+} ssk_changes;
+
+/* Creates the index or brings it up to date with the files and folders in `paths`. `model` may be NULL when
+ * the index exists. Another model than the index's own is refused, unless `rebuild` is set. */
+SSK_API ssk_status ssk_index_update(const char *index, const char *const *paths, size_t count,
+                                    const char *model, int rebuild, const ssk_options *options,
+                                    ssk_changes *changes);
+
+/* Opens an index for searching. */
+SSK_API ssk_status ssk_index_open(const char *path, const ssk_options *options, ssk_index **index);
+SSK_API void ssk_index_close(ssk_index *index);
+
+typedef struct {
+    int format;
+    size_t entries;
+} ssk_index_info;
+
+SSK_API ssk_status ssk_index_inspect(ssk_index *index, ssk_index_info *info);
+
+/* The index's own model, which lives as long as the handle. */
+SSK_API ssk_model *ssk_index_model(ssk_index *index);
+
+typedef struct {
+    char *path;
+    float score;
+} ssk_match;
+
+typedef struct {
+    ssk_match *matches; /* best first */
+    size_t count;
+} ssk_results;
+
+SSK_API ssk_status ssk_search(ssk_index *index, const char *query, size_t count, ssk_results *results);
+SSK_API ssk_status ssk_search_descriptor(ssk_index *index, const float *descriptor, size_t count,
+                                         ssk_results *results);
+SSK_API void ssk_results_free(ssk_results *results);
+
+/* ---- Timing ---- */
+
+typedef struct {
+    const char *job; /* "prepare", "describe" or "train" */
+    char name[64];
+    double ms;   /* of wall time a shape, with all threads at work */
+    double work; /* multiply-adds a shape, as the network's definition counts them; 0 where it has none */
+} ssk_stage_time;
+
+typedef struct {
+    const char *kernels, *precision;
+    int threads;
+    double describe_ms;         /* a shape, in bulk, with preparing */
+    double describe_latency_ms; /* one shape alone, with preparing */
+    double train_ms;            /* a shape: forward, backward and update of the whole network */
+    size_t stage_count;
+    ssk_stage_time stages[96];
+} ssk_timings;
+
+/* Times a preset, or a model file, on generated shapes or on the shapes of `data`. */
+SSK_API ssk_status ssk_bench(const char *preset, const char *const *overrides, size_t override_count,
+                             const char *data, const ssk_options *options, ssk_timings *timings);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

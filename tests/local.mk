@@ -1,0 +1,17 @@
+# Unit tests link libcore; shell tests drive the program, which tests/common.sh finds through SHAPESEEK.
+UNIT_LDADD = libcore.la $(CMOCKA_LIBS)
+TEST_EXTENSIONS = .sh
+SH_LOG_COMPILER = bash
+AM_TESTS_ENVIRONMENT = export SHAPESEEK='$(abs_builddir)/shapeseek' SOURCE_DIR='$(abs_srcdir)' \
+	BUILD_DIR='$(abs_builddir)';
+
+if !HAVE_CMOCKA
+check-local:
+	@echo 'The unit tests need cmocka (Debian: libcmocka-dev). Install it and run configure again.' >&2; exit 1
+endif
+
+include tests/kernels/local.mk
+include tests/shape/local.mk
+include tests/index/local.mk
+include tests/engine/local.mk
+include tests/cli/local.mk
