@@ -1,0 +1,1 @@
+libcore_la_SOURCES += src/eval/retrieval.c src/eval/retrieval.h

@@ -1,0 +1,73 @@
+/* The commands, and the command line that they are given. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "shapeseek.h"
+
+#include <stdbool.h>
+
+typedef enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_SKIPPED } exit_code;
+
+typedef enum {
+    OPTION_OUTPUT,
+    OPTION_MODEL,
+    OPTION_MATCHES,
+    OPTION_COUNT,
+    OPTION_HTML,
+    OPTION_FROM,
+    OPTION_EPOCHS,
+    OPTION_STEPS,
+    OPTION_SEED,
+    OPTION_SET,
+    OPTION_RESTART,
+    OPTION_REBUILD,
+    OPTION_THUMBNAIL,
+    OPTION_SHAPES,
+    OPTION_DATA,
+    OPTION_KEEP_VIEWS,
+    OPTION_KEEP_POINTS,
+    OPTION_JSON, /* every command takes this one and those after it */
+    OPTION_THREADS,
+    OPTION_PRECISION,
+    OPTION_UP,
+    OPTION_QUIET,
+    OPTION_HELP,
+    OPTION_VERSION,
+    OPTION_END
+} option_id;
+
+#define TAKES(name) (1U << OPTION_##name)
+#define TAKES_KEEP (TAKES(KEEP_VIEWS) | TAKES(KEEP_POINTS))
+
+typedef struct {
+    const char *command_name;
+    const char **operands, **overrides;
+    size_t operand_count, override_count;
+    const char *text[OPTION_END]; /* NULL when not given; "" for a flag */
+    int64_t number[OPTION_END];   /* a number, or the place of a choice; the default when not given */
+    ssk_options options;
+} command_line;
+
+typedef struct {
+    const char *name, *usage, *summary, *details;
+    size_t least_operands, most_operands;
+    unsigned options; /* besides the common ones. A command that takes --output needs it */
+    exit_code (*run)(const command_line *line);
+} command;
+
+extern const command bench_command, embed_command, eval_command, generate_command, index_command,
+    info_command, quantize_command, render_command, search_command, train_command;
+
+/* options.c. `line` needs command_line_free() even after a failure. */
+exit_code command_line_parse(int count, char **arguments, command_line *line);
+exit_code command_line_check(const command_line *line, const command *chosen);
+void command_line_free(command_line *line);
+void print_options(unsigned options);
+void print_common_options(void);
+
+/* checks.c */
+/* Whether `path` can be written and is none of the command's inputs. */
+exit_code check_output(const command_line *line, const char *path);
+exit_code ask_for_model(const command_line *line);
+
+#endif

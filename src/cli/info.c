@@ -1,0 +1,103 @@
+#include "cli/output.h"
+
+#include <string.h>
+
+static exit_code show_shape(const command_line *line, const char *path) {
+    ssk_shape_info shape;
+    PROCEED(outcome(ssk_inspect_shape(path, &shape)));
+    const char *kind = shape.triangles ? "mesh" : "cloud";
+    if (line->text[OPTION_JSON]) {
+        print_json(json_pack("{so ss so so so s[ooo]}", "path", json_path(path), "kind", kind, "area",
+                             json_measure(shape.area), "triangles", json_count(shape.triangles), "points",
+                             json_count(shape.points), "extent", json_measure(shape.extent[0]),
+                             json_measure(shape.extent[1]), json_measure(shape.extent[2])));
+        return EXIT_DONE;
+    }
+    print_line("%s: %s", path, kind);
+    print_line("points      %zu", shape.points);
+    if (shape.triangles) {
+        print_line("triangles   %zu", shape.triangles);
+        print_line("area        %g", shape.area);
+    }
+    print_line("extent      %g x %g x %g", shape.extent[0], shape.extent[1], shape.extent[2]);
+    return EXIT_DONE;
+}
+
+static json_t *model_as_json(const ssk_model *model) {
+    ssk_model_info info;
+    ssk_model_inspect(model, &info);
+    json_t *classes = allocated(json_array());
+    for (size_t i = 0; i < info.class_count; i++)
+        json_array_append_new(classes, allocated(json_text(info.classes[i])));
+    return allocated(json_pack("{ss si si si si sb so so so so}", "kind", "model", "format", info.format,
+                               "descriptor", info.descriptor, "views", info.views, "points", info.points,
+                               "quantized", info.quantized, "parameters", json_count(info.parameters),
+                               "classes", classes, "checksum", json_text(info.checksum), "settings",
+                               json_text(info.settings)));
+}
+
+static void print_model(const ssk_model *model) {
+    ssk_model_info info;
+    ssk_model_inspect(model, &info);
+    print_line("descriptor  %d numbers, from %d views and %d points", info.descriptor, info.views,
+               info.points);
+    print_line("parameters  %zu", info.parameters);
+    print_line("quantized   %s", info.quantized ? "yes" : "no");
+    print_line("checksum    %s", info.checksum);
+    print_line("classes     %zu", info.class_count);
+    for (size_t i = 0; i < info.class_count; i++)
+        print_line("            %s", info.classes[i]);
+    print_line("settings");
+    for (const char *next = info.settings; *(next += strspn(next, "\n")); next += strcspn(next, "\n"))
+        print_line("            %.*s", (int)strcspn(next, "\n"), next);
+}
+
+static exit_code show_model(const command_line *line, const char *path) {
+    ssk_model *model;
+    PROCEED(outcome(ssk_model_open(path, &line->options, &model)));
+    if (line->text[OPTION_JSON]) {
+        json_t *object = model_as_json(model);
+        json_object_set_new(object, "path", json_path(path));
+        print_json(object);
+    } else {
+        print_line("%s: model", path);
+        print_model(model);
+    }
+    ssk_model_close(model);
+    return EXIT_DONE;
+}
+
+static exit_code show_index(const command_line *line, const char *path) {
+    ssk_index *index;
+    ssk_index_info info;
+    PROCEED(outcome(ssk_index_open(path, &line->options, &index)));
+    exit_code code = outcome(ssk_index_inspect(index, &info));
+    if (code == EXIT_DONE && line->text[OPTION_JSON]) {
+        print_json(json_pack("{so ss si so so}", "path", json_path(path), "kind", "index", "format",
+                             info.format, "entries", json_count(info.entries), "model",
+                             model_as_json(ssk_index_model(index))));
+    } else if (code == EXIT_DONE) {
+        print_line("%s: index", path);
+        print_line("entries     %zu", info.entries);
+        print_model(ssk_index_model(index));
+    }
+    ssk_index_close(index);
+    return code;
+}
+
+static exit_code run(const command_line *line) {
+    const char *path = line->operands[0];
+    ssk_file_kind kind;
+    PROCEED(outcome(ssk_identify(path, &kind)));
+    if (kind == SSK_FILE_SHAPE)
+        return show_shape(line, path);
+    return kind == SSK_FILE_MODEL ? show_model(line, path) : show_index(line, path);
+}
+
+const command info_command = {.name = "info",
+                              .usage = "FILE",
+                              .summary = "Show what a shape, a model or an index holds",
+                              .details = "A shape is measured in its file's own units and axes.",
+                              .least_operands = 1,
+                              .most_operands = 1,
+                              .run = run};

@@ -1,0 +1,75 @@
+/* Chooses the command and runs it. */
+#include "cli/command.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+
+#include <signal.h>
+#include <string.h>
+
+static const command *const commands[] = {&index_command,
+                                          &search_command,
+                                          &train_command,
+                                          &eval_command,
+                                          &embed_command,
+                                          &quantize_command,
+                                          &info_command,
+                                          &render_command,
+                                          &generate_command,
+                                          &bench_command,
+                                          NULL};
+
+static void print_overview(void) {
+    puts("Usage: shapeseek COMMAND [ARGUMENT]... [OPTION]...\n"
+         "Find 3D shapes that resemble a given one, and train the models that do it.\n\nCommands:");
+    for (const command *const *each = commands; *each; each++)
+        printf("  %-10s%s\n", (*each)->name, (*each)->summary);
+    print_common_options();
+    puts("\nExit status: 0 success, 1 failure, 2 wrong usage, 3 finished but skipped files.\n"
+         "'shapeseek COMMAND --help' and 'man shapeseek' say more.");
+}
+
+static void print_help(const command *chosen) {
+    printf("Usage: shapeseek %s %s [OPTION]...\n%s.\n\n%s\n", chosen->name, chosen->usage, chosen->summary,
+           chosen->details);
+    if (chosen->options) {
+        puts("\nOptions:");
+        print_options(chosen->options);
+    }
+    print_common_options();
+}
+
+static exit_code run(command_line *line) {
+    const command *const *chosen = commands;
+    while (*chosen && !(line->command_name && strcmp((*chosen)->name, line->command_name) == 0))
+        chosen++;
+    if (line->command_name && !*chosen)
+        return wrong_usage(NULL, "unknown command '%s'", line->command_name);
+    if (line->text[OPTION_HELP]) {
+        *chosen ? print_help(*chosen) : print_overview();
+        return EXIT_DONE;
+    }
+    output_start(line);
+    if (line->text[OPTION_VERSION]) {
+        print_result(json_pack("{ss}", "version", ssk_version()), "shapeseek %s", ssk_version());
+        return EXIT_DONE;
+    }
+    if (!*chosen)
+        return wrong_usage(NULL, "name a command");
+    PROCEED(command_line_check(line, *chosen));
+    if (line->text[OPTION_OUTPUT])
+        PROCEED(check_output(line, line->text[OPTION_OUTPUT]));
+    progress_start(line->text[OPTION_QUIET]);
+    line->options.progress = progress_update;
+    line->options.skipped = print_skipped;
+    return (*chosen)->run(line);
+}
+
+int main(int count, char **arguments) {
+    signal(SIGXFSZ, SIG_IGN); /* so that a write past the size limit fails and is cleaned up */
+    command_line line;
+    exit_code code = command_line_parse(count, arguments, &line);
+    if (code == EXIT_DONE)
+        code = run(&line);
+    command_line_free(&line);
+    return (int)output_finish(code);
+}

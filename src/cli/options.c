@@ -1,0 +1,171 @@
+/* The one table of options: parsing them, checking them and listing them. */
+#include "cli/command.h"
+#include "cli/output.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    char letter;
+    const char *value; /* NULL for a flag, "N" for a number, "a|b" for a choice */
+    const char *help;
+    int64_t initial, low, high;
+} option_entry;
+
+static const option_entry table[OPTION_END] = {
+    [OPTION_OUTPUT] = {"output", 'o', "FILE", .help = "the file to write"},
+    [OPTION_MODEL] = {"model", 'm', "MODEL", .help = "the model to use"},
+    [OPTION_MATCHES] = {"matches", 'k', "N", "results for each query (default 10)", 10, 1, INT32_MAX},
+    [OPTION_COUNT] = {"count", 'n', "N", "shapes to make (default 400)", 400, 1, 100000000},
+    [OPTION_HTML] = {"html", 0, "FILE", .help = "also write the results as a page with pictures"},
+    [OPTION_FROM] = {"from", 0, "MODEL", .help = "start from this model's weights"},
+    [OPTION_EPOCHS] = {"epochs", 0, "N", "epochs over all stages (default: the preset's)", -1, 0, 1000000},
+    [OPTION_STEPS] = {"steps", 0, "N", "steps over all stages; 0 writes the untrained model", -1, 0,
+                      INT32_MAX},
+    [OPTION_SEED] = {"seed", 0, "N", "seed of the random numbers (default 0)", 0, 0, INT64_MAX},
+    [OPTION_SET] = {"set", 0, "SECTION.KEY=VALUE", .help = "override a setting; may be repeated"},
+    [OPTION_RESTART] = {"restart", .help = "ignore a checkpoint and start again"},
+    [OPTION_REBUILD] = {"rebuild", .help = "replace the index with a new one of these paths"},
+    [OPTION_THUMBNAIL] = {"thumbnail", .help = "draw one shaded picture instead of the views"},
+    [OPTION_SHAPES] = {"shapes", 0, "N", "most shapes to calibrate on (default 128)", 128, 1, INT32_MAX},
+    [OPTION_DATA] = {"data", 0, "DIR", .help = "time these shapes instead of generated ones"},
+    [OPTION_KEEP_VIEWS] = {"keep-views", 0, "N", "describe from only N views", 0, 1, INT32_MAX},
+    [OPTION_KEEP_POINTS] = {"keep-points", 0, "N", "describe from only N points", 0, 1, INT32_MAX},
+    [OPTION_JSON] = {"json", .help = "print one JSON object a line"},
+    [OPTION_THREADS] = {"threads", 0, "N", "threads to use (default: all that are allowed)", 0, 1, 1024},
+    [OPTION_PRECISION] = {"precision", 0, "auto|f32|bf16|int8", .help = "the arithmetic (default auto)"},
+    [OPTION_UP] = {"up", 0, "z|y|x", .help = "the axis that points up in shape files (default z)"},
+    [OPTION_QUIET] = {"quiet", 'q', .help = "print no progress and no notes"},
+    [OPTION_HELP] = {"help", 'h', .help = "print this help"},
+    [OPTION_VERSION] = {"version", .help = "print the version"},
+};
+
+enum { OPERAND_CODE = 1, FIRST_LONG_CODE = 256 };
+
+static int code_of(int id) { return table[id].letter ? table[id].letter : FIRST_LONG_CODE + id; }
+
+static int id_of(int code) {
+    int id = 0;
+    while (id < OPTION_END && code_of(id) != code)
+        id++;
+    return id;
+}
+
+static int64_t place_of_choice(const char *choices, const char *word) {
+    for (int64_t place = 0; *choices; place++) {
+        size_t length = strcspn(choices, "|");
+        if (strlen(word) == length && strncmp(choices, word, length) == 0)
+            return place;
+        choices += length + (choices[length] == '|');
+    }
+    return -1;
+}
+
+static exit_code store_option(command_line *line, int id, const char *text) {
+    const option_entry *entry = &table[id];
+    line->text[id] = entry->value ? text : "";
+    if (!entry->value)
+        return EXIT_DONE;
+    if (!*text)
+        return wrong_usage(line->command_name, "--%s needs a value", entry->name);
+    if (id == OPTION_SET)
+        line->overrides[line->override_count++] = text;
+    if (strchr(entry->value, '|') && (line->number[id] = place_of_choice(entry->value, text)) < 0)
+        return wrong_usage(line->command_name, "--%s takes %s, not '%s'", entry->name, entry->value, text);
+    if (strcmp(entry->value, "N") == 0) {
+        char *end;
+        errno = 0;
+        int64_t number = line->number[id] = strtoll(text, &end, 10);
+        if (!isdigit((unsigned char)*text) || *end || errno || number < entry->low || number > entry->high)
+            return wrong_usage(line->command_name,
+                               "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                               entry->name, entry->low, entry->high, text);
+    }
+    return EXIT_DONE;
+}
+
+static void store_operand(command_line *line, const char *text) {
+    if (line->command_name)
+        line->operands[line->operand_count++] = text;
+    else
+        line->command_name = text;
+}
+
+/* Explains getopt's '?' or ':'. */
+static exit_code refuse_option(const command_line *line, const char *argument) {
+    int id = id_of(optopt);
+    if (id < OPTION_END)
+        return wrong_usage(line->command_name, "--%s %s value", table[id].name,
+                           table[id].value ? "needs a" : "takes no");
+    if (optopt)
+        return wrong_usage(line->command_name, "unknown option '-%c'", optopt);
+    return wrong_usage(line->command_name, "unknown option '%s'", argument);
+}
+
+exit_code command_line_parse(int count, char **arguments, command_line *line) {
+    *line = (command_line){.operands = allocated(calloc((size_t)count + 1, sizeof(char *))),
+                           .overrides = allocated(calloc((size_t)count + 1, sizeof(char *)))};
+    struct option names[OPTION_END + 1] = {0};
+    char letters[2 * OPTION_END + 3] = "-:"; /* operands come in order; getopt prints nothing */
+    for (int id = 0; id < OPTION_END; id++) {
+        names[id] = (struct option){table[id].name, table[id].value != NULL, NULL, code_of(id)};
+        if (table[id].letter)
+            sprintf(letters + strlen(letters), "%c%s", table[id].letter, table[id].value ? ":" : "");
+        line->number[id] = table[id].initial;
+    }
+    for (int code; (code = getopt_long(count, arguments, letters, names, NULL)) != -1;) {
+        if (code == OPERAND_CODE)
+            store_operand(line, optarg);
+        else if (id_of(code) == OPTION_END)
+            return refuse_option(line, arguments[optind - 1]);
+        else
+            PROCEED(store_option(line, id_of(code), optarg));
+    }
+    while (optind < count)
+        store_operand(line, arguments[optind++]);
+    line->options = (ssk_options){.threads = (int)line->number[OPTION_THREADS],
+                                  .precision = (ssk_precision)line->number[OPTION_PRECISION],
+                                  .up = (ssk_up)line->number[OPTION_UP],
+                                  .keep_views = (int)line->number[OPTION_KEEP_VIEWS],
+                                  .keep_points = (int)line->number[OPTION_KEEP_POINTS]};
+    return EXIT_DONE;
+}
+
+exit_code command_line_check(const command_line *line, const command *chosen) {
+    for (int id = 0; id < OPTION_JSON; id++)
+        if (line->text[id] && !(chosen->options >> id & 1))
+            return wrong_usage(chosen->name, "%s takes no --%s", chosen->name, table[id].name);
+    if (line->operand_count > chosen->most_operands)
+        return wrong_usage(chosen->name, "unexpected argument '%s'", line->operands[chosen->most_operands]);
+    if (line->operand_count < chosen->least_operands)
+        return wrong_usage(chosen->name, "an argument is missing: %s %s", chosen->name, chosen->usage);
+    if (chosen->options & TAKES(OUTPUT) && !line->text[OPTION_OUTPUT])
+        return wrong_usage(chosen->name, "-o is missing: %s %s", chosen->name, chosen->usage);
+    return EXIT_DONE;
+}
+
+void command_line_free(command_line *line) {
+    free(line->operands);
+    free(line->overrides);
+}
+
+void print_options(unsigned options) {
+    for (int id = 0; id < OPTION_END; id++) {
+        const option_entry *entry = &table[id];
+        if (!(options >> id & 1))
+            continue;
+        int used = entry->letter ? printf("  -%c, ", entry->letter) : printf("      ");
+        used += printf("--%s %s", entry->name, entry->value ? entry->value : "");
+        printf("%*s%s\n", 38 - used, "", entry->help);
+    }
+}
+
+void print_common_options(void) {
+    puts("\nOptions of every command:");
+    print_options(~0U << OPTION_JSON);
+}

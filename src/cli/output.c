@@ -1,0 +1,138 @@
+#include "cli/output.h"
+
+#include "cli/progress.h"
+#include "cli/text.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool quiet, wants_json, skipped_any;
+static int write_error;
+
+/* Declares `name`, the text of the enclosing function's format and arguments. */
+#define FORMAT_ARGUMENTS(name, format)                                                                       \
+    char *name;                                                                                              \
+    va_list arguments;                                                                                       \
+    va_start(arguments, format);                                                                             \
+    if (vasprintf(&name, format, arguments) < 0)                                                             \
+        name = allocated(NULL);                                                                              \
+    va_end(arguments)
+
+void *allocated(void *memory) {
+    if (!memory) {
+        fputs("shapeseek: out of memory\n", stderr);
+        exit(EXIT_FAILED);
+    }
+    return memory;
+}
+
+char *formatted(const char *format, ...) {
+    FORMAT_ARGUMENTS(text, format);
+    return text;
+}
+
+void output_start(const command_line *line) {
+    quiet = line->text[OPTION_QUIET];
+    wants_json = line->text[OPTION_JSON];
+}
+
+/* Each line leaves at once, for a reader at the end of a pipe. */
+static void flush_results(void) {
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !write_error)
+        write_error = errno ? errno : EIO;
+}
+
+exit_code output_finish(exit_code code) {
+    progress_clear();
+    flush_results();
+    if (write_error)
+        return failure("standard output: %s", strerror(write_error));
+    return code == EXIT_DONE && skipped_any ? EXIT_SKIPPED : code;
+}
+
+/* Frees `text`. */
+static void write_line(FILE *stream, const char *prefix, char *text) {
+    char *safe = text_for_terminal(text);
+    progress_clear();
+    fprintf(stream, "%s%s\n", prefix, safe);
+    flush_results();
+    free(safe);
+    free(text);
+}
+
+void print_line(const char *format, ...) {
+    FORMAT_ARGUMENTS(text, format);
+    write_line(stdout, "", text);
+}
+
+void print_json(json_t *object) {
+    char *text = allocated(json_dumps(allocated(object), JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9)));
+    progress_clear();
+    puts(text);
+    flush_results();
+    free(text);
+    json_decref(object);
+}
+
+void print_result(json_t *object, const char *format, ...) {
+    if (wants_json) {
+        print_json(object);
+        return;
+    }
+    FORMAT_ARGUMENTS(text, format);
+    write_line(stdout, "", text);
+    json_decref(object);
+}
+
+json_t *json_text(const char *bytes) {
+    char *text = text_as_utf8(bytes);
+    json_t *string = json_string(text);
+    free(text);
+    return string;
+}
+
+json_t *json_path(const char *path) {
+    char *absolute = absolute_path(path);
+    json_t *string = json_text(absolute);
+    free(absolute);
+    return string;
+}
+
+json_t *json_measure(double value) { return isfinite(value) ? json_real(value) : json_null(); }
+
+void print_note(const char *format, ...) {
+    if (quiet)
+        return;
+    FORMAT_ARGUMENTS(text, format);
+    write_line(stderr, "shapeseek: ", text);
+}
+
+void print_skipped(void *user, const char *message) {
+    (void)user;
+    skipped_any = true;
+    write_line(stderr, "shapeseek: skipped ", formatted("%s", message));
+}
+
+exit_code failure(const char *format, ...) {
+    FORMAT_ARGUMENTS(text, format);
+    write_line(stderr, "shapeseek: ", text);
+    return EXIT_FAILED;
+}
+
+exit_code wrong_usage(const char *command_name, const char *format, ...) {
+    FORMAT_ARGUMENTS(text, format);
+    failure("%s (see 'shapeseek %s%s--help')", text, command_name ? command_name : "",
+            command_name ? " " : "");
+    free(text);
+    return EXIT_USAGE;
+}
+
+exit_code outcome(ssk_status status) {
+    if (status == SSK_OK)
+        return EXIT_DONE;
+    failure("%s", ssk_last_error());
+    return status == SSK_INVALID ? EXIT_USAGE : EXIT_FAILED;
+}
