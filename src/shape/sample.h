@@ -48,7 +48,11 @@ ssk_status sample_points(sampler *buffers, const shape *source, float *points);
 /* [views][side][side]. With `threads` above 1 it opens a parallel region. */
 ssk_status sample_views(sampler *buffers, const shape *source, int threads, uint8_t *views);
 
-/* Reads the file and does all of the above. */
+/* The same with every camera turned by a further `azimuth` degrees. */
+ssk_status sample_turned_views(sampler *buffers, const shape *source, double azimuth, int threads,
+                               uint8_t *views);
+
+/* Reads the file and samples it. Either output may be NULL. */
 ssk_status sample_file(sampler *buffers, const char *path, ssk_up up, int threads, float *points,
                        uint8_t *views);
 

@@ -3,10 +3,13 @@
 #define SHAPE_SHAPE_H
 
 #include "base/error.h"
+#include "shape/vector3.h"
+
+#include <stdbool.h>
 
 typedef struct {
-    float (
-        *vertices)[3]; /* relative to the file's first vertex, so that survey coordinates keep their digits */
+    /* Relative to the file's first vertex, so that survey coordinates keep their digits. */
+    float (*vertices)[3];
     uint32_t (*triangles)[3];
     size_t vertex_count, triangle_count; /* a cloud has no triangles */
     size_t vertex_capacity, triangle_capacity;
@@ -16,5 +19,25 @@ typedef struct {
  * coordinates, an extent, and no vertex outside its triangles' bounds. */
 ssk_status shape_read(const char *path, shape *result);
 void shape_free(shape *unused);
+
+/* Whether a file that is met in a folder counts as a shape, readable or not. */
+bool shape_is_recognised(const char *path);
+
+ssk_status shape_add_vertex(shape *target, vector3 vertex);
+ssk_status shape_add_triangle(shape *target, uint32_t a, uint32_t b, uint32_t c);
+
+void shape_bounds(const shape *source, float low[3], float high[3]);
+double shape_area(const shape *source);
+
+static inline vector3 shape_corner(const shape *source, size_t triangle, int corner) {
+    return vector3_load(source->vertices[source->triangles[triangle][corner]]);
+}
+
+/* Its length is twice the triangle's area. */
+static inline vector3 shape_normal(const shape *source, size_t triangle) {
+    vector3 first = shape_corner(source, triangle, 0);
+    return vector3_cross(vector3_sub(shape_corner(source, triangle, 1), first),
+                         vector3_sub(shape_corner(source, triangle, 2), first));
+}
 
 #endif

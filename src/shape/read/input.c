@@ -1,0 +1,243 @@
+#include "shape/read/input.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Moves what is left to the buffer's start and reads on. A line end always follows the last byte. */
+static void refill(input *in) {
+    size_t kept = (size_t)(in->end - in->at);
+    in->at = memmove(in->buffer, in->at, kept);
+    while (in->unread && kept < INPUT_MAX_LINE) {
+        ssize_t got = read(in->descriptor, in->buffer + kept, MIN(in->unread, INPUT_MAX_LINE - kept));
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got <= 0) {
+            in->system_error = got < 0 ? errno : ENODATA;
+            in->unread = 0;
+            break;
+        }
+        kept += (size_t)got;
+        in->unread -= (size_t)got;
+    }
+    in->lines_end = in->end = in->buffer + kept;
+    *in->end = '\n';
+    if (!in->unread)
+        return;
+    /* The last byte may be the first half of a CRLF. */
+    for (in->lines_end--; in->lines_end > in->at && !is_line_end(in->lines_end[-1]);)
+        in->lines_end--;
+}
+
+ssk_status input_open(input *in, const char *path) {
+    *in = (input){.separator = '\n'};
+    TRY(file_open_regular(path, &in->descriptor, &in->size));
+    in->unread = in->size;
+    if (!(in->at = in->end = in->buffer = memory_aligned(MIN(in->size, INPUT_MAX_LINE) + 1))) {
+        close(in->descriptor);
+        return error_about(path, SSK_NO_MEMORY);
+    }
+    refill(in);
+    return SSK_OK;
+}
+
+ssk_status input_close(input *in, ssk_status status) {
+    close(in->descriptor);
+    free(in->buffer);
+    if (in->system_error)
+        return FAIL(SSK_IO, "%s", strerror(in->system_error));
+    if (in->line_too_long)
+        return FAIL(SSK_UNSUPPORTED, "line %zu is longer than the limit of %d bytes", in->line + 1,
+                    INPUT_MAX_LINE);
+    if (status == SSK_OK && in->marks == (MARK_POINT | MARK_COMMA))
+        return FAIL(SSK_DAMAGED, "numbers have both decimal points and commas; save it with points only");
+    return status;
+}
+
+const char *input_peek(input *in, size_t count) {
+    if ((size_t)(in->end - in->at) < count)
+        refill(in);
+    return (size_t)(in->end - in->at) < count ? NULL : in->at;
+}
+
+bool input_skip(input *in, size_t count) {
+    for (size_t step; count; count -= step)
+        if (!input_take(in, step = MIN(count, INPUT_MAX_LINE)))
+            return false;
+    return true;
+}
+
+ssk_status input_begin_text(input *in) {
+    const char *start = input_peek(in, 3);
+    if (start && (!memcmp(start, "\xff\xfe", 2) || !memcmp(start, "\xfe\xff", 2)))
+        return FAIL(SSK_UNSUPPORTED, "the text is UTF-16; save it as UTF-8");
+    if (start && !memcmp(start, "\xef\xbb\xbf", 3))
+        in->at += 3;
+    return SSK_OK;
+}
+
+void input_finish_line(input *in) {
+    if (!in->inside_line)
+        return;
+    char *p = in->at;
+    while (!is_line_end(*p))
+        p++;
+    p += p[0] == '\r' && p[1] == '\n' ? 2 : 1;
+    in->at = MIN(p, in->end);
+    in->inside_line = false;
+}
+
+bool input_next_line(input *in) {
+    do {
+        input_finish_line(in);
+        if (in->at >= in->lines_end) {
+            refill(in);
+            if (in->at == in->lines_end) {
+                in->line_too_long = in->unread > 0;
+                return false;
+            }
+        }
+        in->line++;
+        in->inside_line = true;
+    } while (input_line_is_over(in) || *in->at == '\x1a'); /* which ends a file under DOS */
+    return true;
+}
+
+bool input_prefix(input *in, const char *text) {
+    input_skip_blanks(in);
+    char *p = in->at;
+    for (; *text; text++, p++)
+        if ((*p >= 'A' && *p <= 'Z' ? *p - 'A' + 'a' : *p) != *text)
+            return false;
+    in->at = p;
+    return true;
+}
+
+bool input_word(input *in, const char *text) {
+    if (!input_prefix(in, text))
+        return false;
+    if (ends_word(*in->at))
+        return true;
+    in->at -= strlen(text);
+    return false;
+}
+
+static double times_power_of_ten(double value, int exponent) {
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    for (; exponent > 22; exponent -= 22)
+        value *= 1e22;
+    for (; exponent < -22; exponent += 22)
+        value /= 1e22;
+    return exponent < 0 ? value / powers[-exponent] : value * powers[exponent];
+}
+
+static char *read_exponent(char *p, int *exponent) {
+    char *digit = p + 1 + (p[1] == '-' || p[1] == '+');
+    if (!is_digit(*digit))
+        return p;
+    int value = 0;
+    for (; is_digit(*digit); digit++)
+        value = MIN(value * 10 + (*digit - '0'), 9999);
+    *exponent += p[1] == '-' ? -value : value;
+    return digit;
+}
+
+/* The spellings of what is not finite, which matters only in a coordinate. */
+static char *read_not_finite(input *in, char *p) {
+    input rest = {.at = p};
+    if (ends_word(*p) || !(input_prefix(&rest, "nan(ind)") || input_prefix(&rest, "nan") ||
+                           input_prefix(&rest, "infinity") || input_prefix(&rest, "inf")))
+        return NULL;
+    return ends_word(*rest.at) || *rest.at == in->separator ? rest.at : NULL;
+}
+
+bool input_number(input *in, double *value) {
+    const int64_t full = 100000000000000000; /* further digits are beyond a double */
+    input_skip_blanks(in);
+    bool negative = *in->at == '-';
+    char *first = in->at + (negative | (*in->at == '+')), *p = first;
+    int64_t digits = 0;
+    int exponent = 0;
+    unsigned mark = 0;
+    for (; is_digit(*p); p++)
+        if (digits < full)
+            digits = digits * 10 + (*p - '0');
+        else
+            exponent++;
+    if (*p == '.' || (*p == ',' && in->separator != ',' && is_digit(p[1]))) {
+        mark = *p == '.' ? MARK_POINT : MARK_COMMA;
+        for (p++; is_digit(*p) && digits < full; p++, exponent--)
+            digits = digits * 10 + (*p - '0');
+        while (is_digit(*p))
+            p++;
+    }
+    if (p - first == (mark != 0)) {
+        if (!(p = read_not_finite(in, first)))
+            return false;
+        *value = NAN;
+    } else {
+        if ((*p | 32) == 'e')
+            p = read_exponent(p, &exponent);
+        /* "1.#INF" is not 1 and a comment. */
+        if ((!ends_word(*p) && *p != in->separator && *p != '"') || (*p == '#' && p[-1] == '.'))
+            return false;
+        *value = times_power_of_ten((double)(negative ? -digits : digits), exponent);
+    }
+    in->marks |= mark;
+    in->at = p;
+    return true;
+}
+
+ssk_status input_point(input *in, double point[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        if (!input_number(in, point + axis))
+            return input_expected(in, "a coordinate");
+    return SSK_OK;
+}
+
+ssk_status input_expected(input *in, const char *what) {
+    if (!in->inside_line || input_line_is_over(in))
+        return FAIL(SSK_DAMAGED, "line %zu: expected %s, but %s", in->line, what,
+                    input_bytes_left(in) ? "the line ends" : "the file is cut short");
+    char found[32] = "";
+    for (size_t i = 0; i + 1 < sizeof found && !is_line_end(in->at[i]); i++)
+        found[i] = in->at[i] == '\t' ? ' ' : in->at[i] >= ' ' && in->at[i] <= '~' ? in->at[i] : '?';
+    return FAIL(SSK_DAMAGED, "line %zu: expected %s, found \"%s\"", in->line, what, found);
+}
+
+ssk_status input_cut_short(size_t found, size_t announced, const char *things) {
+    return FAIL(SSK_DAMAGED, "cut short: it holds %zu of the %zu %s that its header announces", found,
+                announced, things);
+}
+
+ssk_status input_surplus(void) { return FAIL(SSK_DAMAGED, "it holds more than its header announces"); }
+
+double scalar_decode(const char *bytes, scalar_type type) {
+    uint64_t bits = 0;
+    if (type.size == 4 && type.big_endian == (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)) {
+        uint32_t word;
+        memcpy(&word, bytes, sizeof word);
+        bits = word;
+    } else {
+        for (unsigned i = 0; i < type.size; i++)
+            bits = bits << 8 | (unsigned char)bytes[type.big_endian ? i : type.size - 1 - i];
+    }
+    if (type.kind == SCALAR_REAL) {
+        union {
+            uint32_t bits;
+            float value;
+        } narrow = {(uint32_t)bits};
+        union {
+            uint64_t bits;
+            double value;
+        } wide = {bits};
+        return type.size == 4 ? narrow.value : wide.value;
+    }
+    uint64_t sign = (uint64_t)1 << (8 * type.size - 1);
+    return type.kind == SCALAR_SIGNED ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;
+}

@@ -1,0 +1,75 @@
+/* Chooses a file's reader. */
+#include "base/file.h"
+#include "base/memory.h"
+#include "shape/read/formats.h"
+
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+    const char *extension;
+    ssk_status (*read)(input *in, builder *build); /* NULL for a shape format that has no reader */
+    bool (*holds_shape)(input *in);                /* NULL where the extension says so */
+} format;
+
+static const format formats[] = {
+    {"off", off_read, NULL}, {"obj", obj_read, NULL}, {"npy", npy_read, npy_holds_points},
+    {"gltf", NULL, NULL},    {"glb", NULL, NULL},     {"3mf", NULL, NULL},
+    {"fbx", NULL, NULL},     {"dae", NULL, NULL},     {"pcd", NULL, NULL},
+    {"step", NULL, NULL},    {"stp", NULL, NULL},     {"iges", NULL, NULL},
+    {"igs", NULL, NULL},
+};
+
+static const format *format_of(const char *path) {
+    const char *extension = path_extension(path);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (strcasecmp(extension, formats[i].extension) == 0)
+            return formats + i;
+    return NULL;
+}
+
+static bool starts_with(input *in, const char *text) {
+    const char *bytes = input_peek(in, strlen(text));
+    return bytes && memcmp(bytes, text, strlen(text)) == 0;
+}
+
+static ssk_status read_content(input *in, const char *path, builder *build) {
+    const format *kind = format_of(path);
+    if (!in->size)
+        return FAIL(SSK_DAMAGED, "the file is empty");
+    if (starts_with(in, "version https://git-lfs"))
+        return FAIL(SSK_DAMAGED, "a Git LFS pointer, not the file itself; run \"git lfs pull\"");
+    if (!kind)
+        return FAIL(
+            SSK_UNSUPPORTED,
+            "not a shape: the name must end in .off, .obj, .stl, .ply, .npy, .xyz, .pts, .csv or .txt");
+    if (!kind->read)
+        return FAIL(SSK_UNSUPPORTED, "the .%s format is not supported; save it as OBJ, STL or PLY",
+                    kind->extension);
+    TRY(kind->read(in, build));
+    return builder_finish(build);
+}
+
+ssk_status shape_read(const char *path, shape *result) {
+    input in;
+    builder build = {0};
+    *result = (shape){0};
+    TRY(input_open(&in, path));
+    ssk_status status = input_close(&in, read_content(&in, path, &build));
+    free(build.corners);
+    if (status == SSK_OK)
+        *result = build.made;
+    else
+        shape_free(&build.made);
+    return error_about(path, status);
+}
+
+bool shape_is_recognised(const char *path) {
+    const format *kind = format_of(path);
+    input in;
+    /* What cannot be opened might be a shape, and reading it will say what is wrong. */
+    if (!kind || !kind->holds_shape || input_open(&in, path) != SSK_OK)
+        return kind != NULL;
+    bool holds = kind->holds_shape(&in);
+    return input_close(&in, SSK_OK) == SSK_IO || holds;
+}

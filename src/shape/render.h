@@ -1,0 +1,20 @@
+/* Orthographic grey views of a normalised mesh. */
+#ifndef SHAPE_RENDER_H
+#define SHAPE_RENDER_H
+
+#include "shape/sample.h"
+
+/* Starts as zeros, and serves one set of settings. */
+typedef struct {
+    struct triangle_block *blocks; /* the mesh's first triangles, laid out once for all views */
+    size_t block_capacity;
+    float *canvases; /* one a thread */
+    int canvas_count;
+} renderer;
+
+/* Draws all the views, each turned by a further `azimuth` degrees. */
+ssk_status render_views(renderer *buffers, const sample_settings *settings, const shape *mesh, double azimuth,
+                        int threads, uint8_t *views);
+void renderer_free(renderer *buffers);
+
+#endif
