@@ -1,0 +1,77 @@
+/* fill-index MODEL VECTORS.npy INDEX: makes an index of ready-made descriptors, to time searches on. */
+#include "base/memory.h"
+#include "index/entries.h"
+
+#include <string.h>
+
+enum { ROWS_PER_TRANSACTION = 50000 };
+
+typedef struct {
+    database db;
+    const char *source;
+    FILE *stream;
+    size_t next, rows, width;
+    float *descriptor;
+} filling;
+
+/* Reads what numpy.save writes for a matrix of float32. */
+static ssk_status read_header(filling *f) {
+    unsigned char start[10];
+    char header[1 << 16] = "";
+    const char *sizes;
+    size_t width;
+    if (fread(start, sizeof start, 1, f->stream) != 1 || memcmp(start, "\x93NUMPY\1", 7) != 0 ||
+        fread(header, (size_t)(start[8] | start[9] << 8), 1, f->stream) != 1 || !strstr(header, "'<f4'") ||
+        !strstr(header, "False") || !(sizes = strchr(header, '(')) ||
+        sscanf(sizes, "(%zu, %zu", &f->rows, &width) != 2 || width != f->width)
+        return FAIL(SSK_UNSUPPORTED, "%s: not a float32 matrix of %zu columns", f->source, f->width);
+    return SSK_OK;
+}
+
+static ssk_status store_rows(void *user) {
+    filling *f = user;
+    for (size_t end = MIN(f->next + ROWS_PER_TRANSACTION, f->rows); f->next < end; f->next++) {
+        char path[32];
+        snprintf(path, sizeof path, "/entries/%zu", f->next);
+        if (fread(f->descriptor, sizeof(float), f->width, f->stream) != f->width)
+            return FAIL(SSK_DAMAGED, "%s: cut short", f->source);
+        TRY(entry_store(&f->db, path, (file_stamp){0}, hash_bytes(f->descriptor, f->width * sizeof(float)),
+                        f->descriptor));
+    }
+    return SSK_OK;
+}
+
+static ssk_status fill(filling *f, const ssk_model *model, const char *index) {
+    f->width = (size_t)model_width(model);
+    if (!(f->descriptor = NEW(float, f->width)))
+        return SSK_NO_MEMORY;
+    if (!(f->stream = fopen(f->source, "rb")))
+        return FAIL_ERRNO(f->source);
+    TRY(read_header(f));
+    TRY(database_open(&f->db, index, DATABASE_WRITE));
+    TRY(database_adopt_model(&f->db, model));
+    while (f->next < f->rows)
+        TRY(database_transact(&f->db, DATABASE_WRITE, store_rows, f));
+    return SSK_OK;
+}
+
+int main(int count, char **arguments) {
+    if (count != 4) {
+        fputs("Usage: fill-index MODEL VECTORS.npy INDEX\n", stderr);
+        return 2;
+    }
+    ssk_model *model;
+    filling f = {.source = arguments[2]};
+    ssk_status status = model_open(arguments[1], NULL, &model);
+    if (status == SSK_OK) {
+        status = fill(&f, model, arguments[3]);
+        database_close(&f.db);
+        model_free(model);
+    }
+    if (status != SSK_OK)
+        fprintf(stderr, "fill-index: %s\n", error_message());
+    if (f.stream)
+        fclose(f.stream);
+    free(f.descriptor);
+    return status != SSK_OK;
+}
