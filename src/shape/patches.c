@@ -3,12 +3,12 @@
 #include "base/memory.h"
 #include "simd.h"
 
-enum { MAX_PATCHES = 3072, CANDIDATES = 4 * MAX_PATCHES, NEIGHBOURS = 10, CORNERS = 6, POWER_STEPS = 12 };
+enum { MAX_PATCHES = 3072, CANDIDATES = 4 * MAX_PATCHES, NEIGHBOURS = 14, CORNERS = 6, POWER_STEPS = 12 };
 
 /* Neighbours are sought on a grid so coarse that every product is exact, which makes all tiers agree. */
 #define GRID 1024
 /* A patch's half-axes: in deviations of its neighbours, at least, and at most in those of a usual patch. */
-#define REACH 1.45
+#define REACH 1.35
 #define MIN_RADIUS 0.006
 #define MAX_GROWTH 2.0
 

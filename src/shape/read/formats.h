@@ -4,6 +4,7 @@
 
 #include "shape/read/builder.h"
 #include "shape/read/input.h"
+#include "shape/read/scalar.h"
 
 ssk_status off_read(input *in, builder *build);
 ssk_status obj_read(input *in, builder *build);

@@ -71,11 +71,19 @@ bool input_skip(input *in, size_t count) {
     return true;
 }
 
+bool input_starts_with(input *in, const char *text) {
+    const char *bytes = input_peek(in, strlen(text));
+    return bytes && memcmp(bytes, text, strlen(text)) == 0;
+}
+
+bool input_is_utf16(input *in) {
+    return input_starts_with(in, "\xff\xfe") || input_starts_with(in, "\xfe\xff");
+}
+
 ssk_status input_begin_text(input *in) {
-    const char *start = input_peek(in, 3);
-    if (start && (!memcmp(start, "\xff\xfe", 2) || !memcmp(start, "\xfe\xff", 2)))
+    if (input_is_utf16(in))
         return FAIL(SSK_UNSUPPORTED, "the text is UTF-16; save it as UTF-8");
-    if (start && !memcmp(start, "\xef\xbb\xbf", 3))
+    if (input_starts_with(in, "\xef\xbb\xbf"))
         in->at += 3;
     return SSK_OK;
 }
@@ -184,7 +192,7 @@ bool input_number(input *in, double *value) {
         if ((*p | 32) == 'e')
             p = read_exponent(p, &exponent);
         /* "1.#INF" is not 1 and a comment. */
-        if ((!ends_word(*p) && *p != in->separator && *p != '"') || (*p == '#' && p[-1] == '.'))
+        if ((!ends_word(*p) && *p != in->separator) || (*p == '#' && p[-1] == '.'))
             return false;
         *value = times_power_of_ten((double)(negative ? -digits : digits), exponent);
     }
@@ -216,28 +224,3 @@ ssk_status input_cut_short(size_t found, size_t announced, const char *things) {
 }
 
 ssk_status input_surplus(void) { return FAIL(SSK_DAMAGED, "it holds more than its header announces"); }
-
-double scalar_decode(const char *bytes, scalar_type type) {
-    uint64_t bits = 0;
-    if (type.size == 4 && type.big_endian == (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)) {
-        uint32_t word;
-        memcpy(&word, bytes, sizeof word);
-        bits = word;
-    } else {
-        for (unsigned i = 0; i < type.size; i++)
-            bits = bits << 8 | (unsigned char)bytes[type.big_endian ? i : type.size - 1 - i];
-    }
-    if (type.kind == SCALAR_REAL) {
-        union {
-            uint32_t bits;
-            float value;
-        } narrow = {(uint32_t)bits};
-        union {
-            uint64_t bits;
-            double value;
-        } wide = {bits};
-        return type.size == 4 ? narrow.value : wide.value;
-    }
-    uint64_t sign = (uint64_t)1 << (8 * type.size - 1);
-    return type.kind == SCALAR_SIGNED ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;
-}

@@ -38,6 +38,9 @@ static inline const char *input_take(input *in, size_t count) {
     return bytes;
 }
 
+bool input_starts_with(input *in, const char *text);
+bool input_is_utf16(input *in);
+
 /* Steps over a byte-order mark, and refuses UTF-16. */
 ssk_status input_begin_text(input *in);
 /* Leaves the current line, and stops just after its end. */
@@ -94,18 +97,5 @@ ssk_status input_point(input *in, double point[3]);
 ssk_status input_expected(input *in, const char *what);
 ssk_status input_cut_short(size_t found, size_t announced, const char *things);
 ssk_status input_surplus(void);
-
-typedef struct {
-    enum { SCALAR_SIGNED, SCALAR_UNSIGNED, SCALAR_REAL } kind;
-    unsigned size;
-    bool big_endian;
-} scalar_type;
-
-double scalar_decode(const char *bytes, scalar_type type);
-
-static inline void scalar_decode_point(const char *bytes, scalar_type type, double point[3]) {
-    for (size_t axis = 0; axis < 3; axis++)
-        point[axis] = scalar_decode(bytes + axis * type.size, type);
-}
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "shape/read/formats.h"
 
-#include <string.h>
 #include <strings.h>
 
 typedef struct {
@@ -13,10 +12,24 @@ typedef struct {
 } format;
 
 static const format formats[] = {
-    {"off", off_read, NULL}, {"obj", obj_read, NULL}, {"npy", npy_read, npy_holds_points},
-    {"gltf", NULL, NULL},    {"glb", NULL, NULL},     {"3mf", NULL, NULL},
-    {"fbx", NULL, NULL},     {"dae", NULL, NULL},     {"pcd", NULL, NULL},
-    {"step", NULL, NULL},    {"stp", NULL, NULL},     {"iges", NULL, NULL},
+    {"off", off_read, NULL},
+    {"obj", obj_read, NULL},
+    {"stl", stl_read, NULL},
+    {"ply", ply_read, NULL},
+    {"xyz", table_read, NULL},
+    {"pts", table_read, NULL},
+    {"csv", table_read, table_holds_points},
+    {"txt", table_read, table_holds_points},
+    {"npy", npy_read, npy_holds_points},
+    {"gltf", NULL, NULL},
+    {"glb", NULL, NULL},
+    {"3mf", NULL, NULL},
+    {"fbx", NULL, NULL},
+    {"dae", NULL, NULL},
+    {"pcd", NULL, NULL},
+    {"step", NULL, NULL},
+    {"stp", NULL, NULL},
+    {"iges", NULL, NULL},
     {"igs", NULL, NULL},
 };
 
@@ -28,16 +41,11 @@ static const format *format_of(const char *path) {
     return NULL;
 }
 
-static bool starts_with(input *in, const char *text) {
-    const char *bytes = input_peek(in, strlen(text));
-    return bytes && memcmp(bytes, text, strlen(text)) == 0;
-}
-
 static ssk_status read_content(input *in, const char *path, builder *build) {
     const format *kind = format_of(path);
     if (!in->size)
         return FAIL(SSK_DAMAGED, "the file is empty");
-    if (starts_with(in, "version https://git-lfs"))
+    if (input_starts_with(in, "version https://git-lfs"))
         return FAIL(SSK_DAMAGED, "a Git LFS pointer, not the file itself; run \"git lfs pull\"");
     if (!kind)
         return FAIL(

@@ -1,0 +1,112 @@
+/* The public functions that inspect, draw and generate shapes. */
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/options.h"
+#include "image/encode.h"
+#include "net/model.h"
+#include "shape/generate.h"
+#include "shape/sample.h"
+#include "shape/write.h"
+
+#include <string.h>
+
+enum { THUMBNAIL_AZIMUTH = -35, TEST_EVERY = 5 };
+
+ssk_status ssk_inspect_shape(const char *path, ssk_shape_info *info) {
+    shape loaded;
+    float low[3], high[3];
+    TRY(shape_read(path, &loaded));
+    shape_bounds(&loaded, low, high);
+    *info = (ssk_shape_info){
+        .triangles = loaded.triangle_count, .points = loaded.vertex_count, .area = shape_area(&loaded)};
+    for (int axis = 0; axis < 3; axis++)
+        info->extent[axis] = (double)high[axis] - low[axis];
+    shape_free(&loaded);
+    return SSK_OK;
+}
+
+static ssk_status encode_grid(const sample_settings *settings, const uint8_t *views, ssk_buffer *png) {
+    size_t count = (size_t)settings->views, side = (size_t)settings->side;
+    size_t columns = (size_t)ceil(sqrt((double)count)), rows = divide_up(count, columns);
+    uint8_t *grid = memory_aligned(rows * columns * side * side);
+    if (!grid)
+        return SSK_NO_MEMORY;
+    memset(grid, sample_background(settings), rows * columns * side * side);
+    for (size_t v = 0; v < count; v++)
+        for (size_t y = 0; y < side; y++)
+            memcpy(grid + ((v / columns * side + y) * columns + v % columns) * side,
+                   views + (v * side + y) * side, side);
+    ssk_status status = image_encode_grey_png(grid, (int)(columns * side), (int)(rows * side), png);
+    free(grid);
+    return status;
+}
+
+static ssk_status render_file(const char *path, const sample_settings *settings, double azimuth,
+                              const ssk_options *given, ssk_buffer *png) {
+    ssk_options options;
+    shape loaded;
+    sampler *buffers = NULL;
+    TRY(options_resolve(given, &options));
+    TRY(shape_read(path, &loaded));
+    shape_normalise(&loaded, options.up);
+    uint8_t *views = memory_aligned((size_t)settings->views * sample_view_bytes(settings));
+    ssk_status status = views ? sampler_create(settings, &buffers) : SSK_NO_MEMORY;
+    if (status == SSK_OK)
+        status = sample_turned_views(buffers, &loaded, azimuth, options.threads, views);
+    if (status == SSK_OK)
+        status = encode_grid(settings, views, png);
+    sampler_free(buffers);
+    free(views);
+    shape_free(&loaded);
+    return error_about(path, status);
+}
+
+ssk_status ssk_render_thumbnail(const char *path, int side, const ssk_options *options, ssk_buffer *png) {
+    sample_settings settings = {
+        .views = 1, .side = side, .supersample = 3, .framing = FRAMING_TIGHT, .elevation = 25};
+    *png = (ssk_buffer){0};
+    if (side < 1 || side > SAMPLE_MAX_SIDE)
+        return FAIL(SSK_INVALID, "a thumbnail's side must be from 1 to %d pixels, not %d", SAMPLE_MAX_SIDE,
+                    side);
+    return render_file(path, &settings, THUMBNAIL_AZIMUTH, options, png);
+}
+
+ssk_status ssk_render_views(const ssk_model *model, const char *path, const ssk_options *options,
+                            ssk_buffer *png) {
+    static const sample_settings paper = {.views = 12, .side = 224, .supersample = 1, .elevation = 30};
+    *png = (ssk_buffer){0};
+    if (model && !model->config.sample.views)
+        return FAIL(SSK_INVALID, "the model has no views");
+    return render_file(path, model ? &model->config.sample : &paper, 0,
+                       model && !options ? &model->options : options, png);
+}
+
+static ssk_status generate_file(const char *root, size_t place, uint64_t seed) {
+    size_t families = (size_t)generate_family_count(), number = place / families + 1;
+    int family = (int)(place % families);
+    const char *name = generate_family_name(family);
+    char *folder = text_format("%s/%s/%s", root, name, number % TEST_EVERY ? "train" : "test");
+    char *path = folder ? text_format("%s/%s_%04zu.off", folder, name, number) : NULL;
+    shape made = {0};
+    ssk_status status = path ? folder_create(folder) : SSK_NO_MEMORY;
+    if (status == SSK_OK)
+        status = generate_shape(family, random_branch(random_seeded(seed), place), &made);
+    if (status == SSK_OK)
+        status = shape_write_off(&made, path);
+    shape_free(&made);
+    free(folder);
+    free(path);
+    return status;
+}
+
+ssk_status ssk_generate(const char *folder, size_t count, uint64_t seed, const ssk_options *given) {
+    ssk_options options;
+    TRY(options_resolve(given, &options));
+    if (!*folder)
+        return FAIL(SSK_INVALID, "the folder's name is empty");
+    for (size_t place = 0; place < count; place++) {
+        TRY(generate_file(folder, place, seed));
+        TRY(report_progress(&options, "generating", place + 1, count));
+    }
+    return SSK_OK;
+}

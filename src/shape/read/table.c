@@ -1,0 +1,209 @@
+/* Clouds as text: one point a row, after any titles, a count or a row of column names. */
+#include "base/memory.h"
+#include "shape/read/formats.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_TITLE_LINES = 100, MAX_UNNAMED_COLUMNS = 24, PROBED_ROWS = 4, MIN_NUMBERED_ROWS = 8 };
+
+/* In the order in which they are tried. A line end stands for runs of blanks. */
+static const char separators[] = ";,|\n";
+
+typedef struct {
+    int columns[3], width;
+    int named_width;  /* of the row that names x, y and z, or 0 */
+    size_t announced; /* the sum of the lines that hold only a count */
+} table;
+
+/* Leaves `in` at the field's end. Returns whether the field is one number, if `value` asks. */
+static bool read_field(input *in, double *value) {
+    char separator = in->separator;
+    input_skip_blanks(in);
+    bool quoted = *in->at == '"', number = false;
+    if (quoted) {
+        in->at++;
+        in->separator = '"';
+        number = value && input_number(in, value);
+        in->separator = separator;
+        for (; *in->at != '"' && !is_line_end(*in->at); in->at++)
+            number &= *in->at == ' ';
+        in->at += *in->at == '"';
+    } else {
+        number = value && input_number(in, value);
+    }
+    if (separator == '\n') {
+        while (*in->at != ' ' && *in->at != '\t' && !is_line_end(*in->at))
+            in->at++;
+    } else {
+        number &= input_line_is_over(in) || *in->at == separator;
+        while (*in->at != separator && !is_line_end(*in->at))
+            in->at++;
+    }
+    return number;
+}
+
+static bool next_field(input *in) {
+    if (in->separator == '\n')
+        return !input_line_is_over(in);
+    return *in->at == in->separator && (in->at++, true);
+}
+
+/* Returns the row's width, or 0 with `in` at the coordinate that is missing. */
+static int read_row(input *in, const int columns[3], double point[3]) {
+    int width = 0, found = 0;
+    do {
+        char *start = in->at;
+        int axis = width == columns[0] ? 0 : width == columns[1] ? 1 : width == columns[2] ? 2 : -1;
+        if (!read_field(in, axis < 0 ? NULL : point + axis) && axis >= 0) {
+            in->at = start;
+            return 0;
+        }
+        found += axis >= 0;
+        width++;
+    } while (next_field(in));
+    return found == 3 ? width : 0;
+}
+
+/* The axis of a name such as "X", "//X", "x (mm)", "pos_x", "Easting" or "Points:0", or -1. */
+static int axis_of_name(const char *name, const char *end) {
+    static const char *const words[] = {"x",    "y",     "z",      "easting",  "northing", "elevation",
+                                        "east", "north", "height", "points:0", "points:1", "points:2"};
+    for (const char *p = name; p < end; p++) {
+        if (end - p >= 4 && strncasecmp(p, "norm", 4) == 0)
+            break;
+        for (size_t w = 0; w < COUNT_OF(words) && (p == name || !isalpha((unsigned char)p[-1])); w++) {
+            size_t length = strlen(words[w]);
+            if ((size_t)(end - p) >= length && strncasecmp(p, words[w], length) == 0 &&
+                !isalpha((unsigned char)p[length]))
+                return (int)(w % 3);
+        }
+    }
+    return -1;
+}
+
+/* Returns the row's width, and takes its columns if it names all three. */
+static int read_names(input *in, table *layout) {
+    int columns[3] = {-1, -1, -1}, width = 0;
+    input_prefix(in, "//");
+    do {
+        input_skip_blanks(in);
+        const char *name = in->at;
+        read_field(in, NULL);
+        int axis = axis_of_name(name, in->at);
+        if (axis >= 0 && columns[axis] < 0)
+            columns[axis] = width;
+        width += in->separator != '\n' || (*name != '(' && *name != '['); /* a unit is no column */
+    } while (next_field(in));
+    if (columns[0] >= 0 && columns[1] >= 0 && columns[2] >= 0) {
+        memcpy(layout->columns, columns, sizeof columns);
+        layout->named_width = width;
+    }
+    return width;
+}
+
+/* Takes a line that holds only a count, or only separators. */
+static bool read_filler(input *in, table *layout) {
+    char *start = in->at;
+    size_t count = 0;
+    input_digits(in, &count);
+    while (!input_line_is_over(in) && (*in->at == ',' || *in->at == ';') && !is_digit(in->at[1]))
+        in->at++;
+    bool filler = input_line_is_over(in);
+    layout->announced += filler ? count : 0;
+    in->at = start;
+    return filler;
+}
+
+/* Finds the separator that makes this line a row of points. */
+static bool is_first_row(input *in, table *layout) {
+    for (const char *separator = separators; *separator; separator++) {
+        input trial = *in;
+        double point[3];
+        trial.separator = *separator;
+        if ((layout->width = read_row(&trial, layout->columns, point))) {
+            in->separator = *separator;
+            return true;
+        }
+    }
+    return false;
+}
+
+static ssk_status check_columns(const table *layout, int title_width) {
+    bool leading = layout->columns[0] == 0 && layout->columns[1] == 1 && layout->columns[2] == 2;
+    if (!leading && layout->named_width != layout->width)
+        return FAIL(SSK_DAMAGED, "it names %d columns, but its rows have %d", layout->named_width,
+                    layout->width);
+    if (!layout->named_width && (layout->width > MAX_UNNAMED_COLUMNS || title_width == layout->width))
+        return FAIL(SSK_UNSUPPORTED,
+                    "cannot tell which columns are coordinates; name them x, y and z in a first row");
+    return SSK_OK;
+}
+
+/* Leaves `in` at the start of the first row. */
+static ssk_status find_rows(input *in, table *layout) {
+    int title_widths[sizeof separators] = {0};
+    *layout = (table){.columns = {0, 1, 2}};
+    TRY(input_begin_text(in));
+    for (int line = 0; line < MAX_TITLE_LINES && input_next_line(in); line++) {
+        if (read_filler(in, layout))
+            continue;
+        if (is_first_row(in, layout))
+            return check_columns(layout, in->separator == '\n'
+                                             ? 0
+                                             : title_widths[strchr(separators, in->separator) - separators]);
+        for (int s = (int)strlen(separators); s-- > 0;) {
+            input trial = *in;
+            trial.separator = separators[s];
+            title_widths[s] = read_names(&trial, layout);
+        }
+    }
+    return FAIL(SSK_UNSUPPORTED, "not a cloud: it does not start with rows of three coordinates");
+}
+
+static bool next_row(input *in, table *layout) {
+    while (input_next_line(in))
+        if (!read_filler(in, layout))
+            return true;
+    return false;
+}
+
+bool table_holds_points(input *in) {
+    table layout;
+    double point[3];
+    int rows = 0;
+    if (find_rows(in, &layout) == SSK_OK)
+        while (read_row(in, layout.columns, point) && ++rows < PROBED_ROWS && next_row(in, &layout))
+            continue;
+    return rows == PROBED_ROWS;
+}
+
+static bool first_column_counts_rows(const shape *cloud) {
+    for (size_t v = 0; v < cloud->vertex_count; v++)
+        if (cloud->vertices[v][0] != (float)v)
+            return false;
+    return cloud->vertex_count >= MIN_NUMBERED_ROWS;
+}
+
+ssk_status table_read(input *in, builder *build) {
+    table layout;
+    TRY(find_rows(in, &layout));
+    do {
+        double point[3];
+        int width = read_row(in, layout.columns, point);
+        if (!width)
+            return input_expected(in, "a coordinate");
+        if (width != layout.width)
+            return FAIL(SSK_DAMAGED, "line %zu has %d columns, but the first row has %d", in->line, width,
+                        layout.width);
+        TRY(builder_vertex(build, point));
+    } while (next_row(in, &layout));
+    size_t rows = build->made.vertex_count;
+    if (layout.announced && layout.announced != rows)
+        return rows < layout.announced ? input_cut_short(rows, layout.announced, "points") : input_surplus();
+    if (!layout.named_width && layout.width > 3 && first_column_counts_rows(&build->made))
+        return FAIL(SSK_UNSUPPORTED,
+                    "its first column seems to number the rows; name the columns x, y and z in a first row");
+    return SSK_OK;
+}
