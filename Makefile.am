@@ -31,6 +31,7 @@ dist_pkgdata_DATA = models/compact.ini models/paper-alexnet.ini models/paper-res
 dist_man_MANS =
 dist_doc_DATA = README.md NEWS LICENSE
 EXTRA_DIST = bench docs scripts
+noinst_PROGRAMS =
 check_PROGRAMS =
 TESTS =
 

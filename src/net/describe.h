@@ -19,5 +19,6 @@ typedef struct {
 } describe_batch;
 
 ssk_status describe_files(ssk_model *model, const describe_batch *batch);
+ssk_status describe_files_with(const describer *lanes, const describe_batch *batch);
 
 #endif

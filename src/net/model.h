@@ -36,6 +36,8 @@ void model_free(ssk_model *model);
 ssk_status model_write(const ssk_model *model, const nn_weights *tensors, const char *training,
                        const char *path);
 
+/* "" for a key that is absent. */
+const char *model_metadata(const ssk_model *model, const char *key);
 /* 32 hexadecimal digits that identify the weights and the settings. */
 const char *model_checksum(const ssk_model *model);
 bool model_is_quantized(const ssk_model *model);

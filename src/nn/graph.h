@@ -14,10 +14,10 @@ typedef struct {
     int items, height, width, channels;
 } nn_shape;
 
-static inline int nn_item_rows(nn_shape shape) { return shape.height * shape.width; }
-static inline size_t nn_rows(nn_shape shape) { return (size_t)shape.items * (size_t)nn_item_rows(shape); }
-static inline size_t nn_item_size(nn_shape shape) {
-    return (size_t)nn_item_rows(shape) * (size_t)shape.channels;
+static inline int nn_item_rows(nn_shape size) { return size.height * size.width; }
+static inline size_t nn_rows(nn_shape size) { return (size_t)size.items * (size_t)nn_item_rows(size); }
+static inline size_t nn_item_size(nn_shape size) {
+    return (size_t)nn_item_rows(size) * (size_t)size.channels;
 }
 
 /* Calibrating is inference that widens the "input_range" tensors, which NN_INT8 then needs. */
@@ -38,7 +38,7 @@ nn_tensor *nn_graph_tensor(const nn_graph *graph, int place, bool *trained);
 nn_shape nn_shape_of(const nn_value *value);
 
 /* Values that the caller fills before a run, and reads after one. Indices and labels are S32. */
-nn_value *nn_input(nn_graph *graph, nn_shape shape, simd_type type);
+nn_value *nn_input(nn_graph *graph, nn_shape size, simd_type type);
 nn_value *nn_output(nn_value *value);
 
 /* ---- Images ---- */

@@ -186,3 +186,7 @@ bool nn_profile(const nn_program *program, int place, nn_node_time *time) {
     }
     return true;
 }
+
+void nn_profile_reset(nn_program *program) {
+    memset(program->times, 0, sizeof *program->times * program->plan.graph->node_count);
+}

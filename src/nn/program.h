@@ -38,5 +38,6 @@ typedef struct {
 } nn_node_time;
 
 bool nn_profile(const nn_program *program, int place, nn_node_time *time);
+void nn_profile_reset(nn_program *program);
 
 #endif

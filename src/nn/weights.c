@@ -24,14 +24,29 @@ size_t nn_dims_count(nn_dims dims) {
     return count;
 }
 
-void nn_weights_free(nn_weights *weights) {
+void nn_weights_remove(nn_weights *weights, bool (*unwanted)(const nn_tensor *tensor)) {
+    size_t kept = 0;
     for (size_t i = 0; i < weights->count; i++) {
-        if (weights->tensors[i]->owns_data)
-            free(weights->tensors[i]->data);
-        free(weights->tensors[i]);
+        nn_tensor *tensor = weights->tensors[i];
+        if (unwanted && !unwanted(tensor)) {
+            weights->tensors[kept++] = tensor;
+            continue;
+        }
+        if (tensor->owns_data)
+            free(tensor->data);
+        free(tensor);
     }
+    weights->count = kept;
+}
+
+void nn_weights_free(nn_weights *weights) {
+    nn_weights_remove(weights, NULL);
     free(weights->tensors);
     *weights = (nn_weights){0};
+}
+
+bool nn_is_range(const nn_tensor *tensor) {
+    return strcmp(path_extension(tensor->name.text), NN_RANGE_NAME) == 0;
 }
 
 nn_tensor *nn_weights_find(const nn_weights *weights, const char *name) {

@@ -47,6 +47,12 @@ typedef struct {
 } nn_weights;
 
 void nn_weights_free(nn_weights *weights);
+void nn_weights_remove(nn_weights *weights, bool (*unwanted)(const nn_tensor *tensor));
+
+/* The last part of the name of a tensor that calibration for int8 adds. */
+#define NN_RANGE_NAME "input_range"
+bool nn_is_range(const nn_tensor *tensor);
+
 nn_tensor *nn_weights_find(const nn_weights *weights, const char *name);
 
 /* `data` stays the caller's. With NULL, the tensor gets zeros of its own. */

@@ -1,0 +1,216 @@
+/* Timing each stage of describing and training. */
+#include "base/memory.h"
+#include "base/options.h"
+#include "shape/collection.h"
+#include "shape/generate.h"
+#include "train/stage.h"
+
+#include <omp.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SHAPES = 64, CLASSES = 40 };
+enum { READ, POINTS, VIEWS, PREPARE_STAGES };
+static const double seconds_a_job = 1.5;
+
+typedef struct {
+    ssk_model *model;
+    path_list files; /* empty for generated shapes */
+    ssk_timings *timings;
+    int render_threads;
+    /* The first thread's share of preparing. */
+    double prepare_seconds[PREPARE_STAGES];
+    size_t prepared;
+    sample_space *samples;
+    int sample_count;
+} bench_run;
+
+static ssk_status prepare(const void *user, size_t index, const sample_space *space) {
+    bench_run *run = (bench_run *)user;
+    shape made = {0};
+    double clock[PREPARE_STAGES + 1] = {omp_get_wtime()};
+    index %= SHAPES;
+    TRY(run->files.count ? shape_read(run->files.paths[index * run->files.count / SHAPES], &made)
+                         : generate_shape((int)index % generate_family_count(), random_seeded(index), &made));
+    shape_normalise(&made, run->model->options.up);
+    clock[POINTS] = omp_get_wtime();
+    ssk_status status = sample_points(space->buffers, &made, space->points);
+    clock[VIEWS] = omp_get_wtime();
+    if (status == SSK_OK)
+        status = sample_views(space->buffers, &made, run->render_threads, space->views);
+    shape_free(&made);
+    clock[PREPARE_STAGES] = omp_get_wtime();
+    if (omp_get_thread_num() == 0) {
+        run->prepared++;
+        for (int i = 0; i < PREPARE_STAGES; i++)
+            run->prepare_seconds[i] += clock[i + 1] - clock[i];
+    }
+    return status;
+}
+
+static ssk_status recall(const void *user, size_t index, const sample_space *space) {
+    const bench_run *run = user;
+    memcpy(space->points, run->samples[index % (size_t)run->sample_count].points, space->bytes);
+    return SSK_OK;
+}
+
+static void add_time(ssk_timings *timings, const char *job, const char *name, double seconds, double work) {
+    size_t i = 0;
+    while (i < timings->stage_count &&
+           (strcmp(timings->stages[i].job, job) != 0 || strcmp(timings->stages[i].name, name) != 0))
+        i++;
+    if (i == COUNT_OF(timings->stages))
+        return;
+    timings->stage_count = MAX(timings->stage_count, i + 1);
+    timings->stages[i].job = job;
+    snprintf(timings->stages[i].name, sizeof timings->stages[i].name, "%s", name);
+    timings->stages[i].ms += 1e3 * seconds;
+    timings->stages[i].work += work;
+}
+
+/* A stage is one kind of operation in one module. A node without a name belongs to the module before it. */
+static void add_program(ssk_timings *timings, const char *job, const nn_program *program, double shapes,
+                        double work_factor, bool with_loads) {
+    const char *module = "input";
+    char name[sizeof timings->stages->name];
+    nn_node_time node;
+    for (int i = 0; nn_profile(program, i, &node); i++) {
+        if (!node.op)
+            continue;
+        module = *node.name ? node.name : module;
+        snprintf(name, sizeof name, "%.*s %s", (int)strcspn(module, "."), module, node.op);
+        add_time(timings, job, name, (node.forward_seconds + node.backward_seconds) / shapes,
+                 node.work * work_factor);
+        if (with_loads)
+            add_time(timings, job, "packing weights", node.load_seconds / shapes, 0);
+    }
+}
+
+static ssk_status time_describing(bench_run *run, nn_threading threading, double *ms) {
+    const ssk_options *options = &run->model->options;
+    describer *timed;
+    TRY(describer_create(run->model, DESCRIBE_DESCRIPTORS, threading, &timed));
+    size_t count = round_up(SHAPES, (size_t)timed->lanes), shapes = 0;
+    describer_batch batch = {{prepare, run}, NULL, count, NEW(float, count * timed->width), NULL, NULL, 0, 0};
+    ssk_status status = batch.results ? SSK_OK : SSK_NO_MEMORY;
+    run->render_threads = threading == NN_ONE_TEAM ? options->threads : 1;
+    double start = omp_get_wtime();
+    for (; status == SSK_OK && omp_get_wtime() - start < seconds_a_job; shapes += count) {
+        for (size_t i = 0; threading == NN_ONE_TEAM && status == SSK_OK && i < count; i++)
+            if ((status = prepare(run, i, timed->spaces)) == SSK_OK)
+                status = describer_run(timed, 0, batch.results);
+        if (threading == NN_LANE_A_THREAD)
+            status = describer_run_all(timed, &batch);
+    }
+    *ms = 1e3 * (omp_get_wtime() - start) / (double)shapes;
+    if (threading == NN_LANE_A_THREAD) {
+        const char *names[] = {run->files.count ? "read" : "generate", "sample points", "render views"};
+        double all_lanes = (double)run->prepared * timed->lanes;
+        for (int i = 0; i < PREPARE_STAGES; i++)
+            add_time(run->timings, "prepare", names[i], run->prepare_seconds[i] / all_lanes, 0);
+        add_program(run->timings, "describe", timed->program, all_lanes, 1, false);
+    }
+    free(batch.results);
+    describer_free(timed);
+    return status;
+}
+
+static ssk_status time_steps(bench_run *run, training_stage *stage, const int *order) {
+    int threads = run->model->options.threads, steps = 0;
+    double start = omp_get_wtime(), warm = start, updating = 0;
+    stage_totals totals;
+    for (; steps < 3 || omp_get_wtime() - warm < seconds_a_job; steps++) {
+        TRY(stage_gradient(stage, order, random_seeded((uint64_t)steps), 1, &totals));
+        double before = omp_get_wtime();
+        optimizer_step(&stage->optimizer, 0, 1, threads);
+        updating += omp_get_wtime() - before;
+        if (steps == 0) { /* the first step pays for touching its memory */
+            nn_profile_reset(stage->programs[0][0].program);
+            updating = 0;
+            warm = omp_get_wtime();
+        }
+    }
+    double shapes = (double)(steps - 1) * stage->batch;
+    run->timings->train_ms = 1e3 * (omp_get_wtime() - warm) / shapes;
+    add_program(run->timings, "train", stage->programs[0][0].program, shapes, 3.0 / stage->batch, true);
+    add_time(run->timings, "train", "optimizer", updating / shapes, 0);
+    return SSK_OK;
+}
+
+/* One group of the joint stage, on an untrained model of the same settings. */
+static ssk_status time_training(bench_run *run, ssk_model *fresh) {
+    int batch = run->sample_count = MIN(fresh->config.stage[STAGE_JOINT].batch, fresh->config.group);
+    size_t *indices = NEW(size_t, batch);
+    int *order = NEW(int, batch), *labels = NEW(int, batch);
+    training_stage stage = {0};
+    run->render_threads = fresh->options.threads;
+    ssk_status status = indices && order && labels
+                            ? sample_spaces_create(&fresh->config.sample, batch, &run->samples)
+                            : SSK_NO_MEMORY;
+    for (int i = 0; status == SSK_OK && i < batch; i++) {
+        indices[i] = (size_t)(order[i] = i);
+        labels[i] = i % CLASSES;
+        status = prepare(run, indices[i], &run->samples[i]);
+    }
+    if (status == SSK_OK)
+        status = stage_create(&stage, fresh, STAGE_JOINT,
+                              (training_set){{recall, run}, indices, labels, (size_t)batch}, batch);
+    if (status == SSK_OK)
+        status = time_steps(run, &stage, order);
+    stage_free(&stage);
+    sample_spaces_free(run->samples, batch);
+    free(indices);
+    free(order);
+    free(labels);
+    return status;
+}
+
+static ssk_status bench(bench_run *run, const char *preset, const char *const *overrides,
+                        size_t override_count, ssk_options options, ssk_model **fresh) {
+    ssk_file_kind kind;
+    model_config config;
+    if (access(preset, F_OK) == 0 && ssk_identify(preset, &kind) == SSK_OK && kind == SSK_FILE_MODEL) {
+        if (override_count)
+            return FAIL(SSK_INVALID, "%s: a model's settings cannot be changed", preset);
+        TRY(model_open(preset, &options, &run->model));
+        config = run->model->config;
+        options.precision = options.precision == SSK_INT8 ? SSK_PRECISION_AUTO : options.precision;
+    } else {
+        TRY(config_from_preset(preset, overrides, override_count, &config));
+    }
+    config.augment.drop = 0;
+    const char *classes[CLASSES];
+    for (int i = 0; i < CLASSES; i++)
+        classes[i] = "";
+    TRY(model_create(&config, classes, CLASSES, 0, &options, fresh));
+    run->model = run->model ? run->model : *fresh;
+    nn_precision precision;
+    TRY(model_precision(run->model, &precision));
+    *run->timings = (ssk_timings){.kernels = simd.name,
+                                  .precision = (const char *[]){"f32", "bf16", "int8"}[precision],
+                                  .threads = options.threads};
+    TRY(report_progress(&options, "timing", 0, 3));
+    TRY(time_describing(run, NN_LANE_A_THREAD, &run->timings->describe_ms));
+    TRY(report_progress(&options, "timing", 1, 3));
+    TRY(time_describing(run, NN_ONE_TEAM, &run->timings->describe_latency_ms));
+    TRY(report_progress(&options, "timing", 2, 3));
+    TRY(time_training(run, *fresh));
+    return report_progress(&options, "timing", 3, 3);
+}
+
+ssk_status ssk_bench(const char *preset, const char *const *overrides, size_t override_count,
+                     const char *data, const ssk_options *options, ssk_timings *timings) {
+    ssk_options resolved;
+    TRY(options_resolve(options, &resolved));
+    bench_run run = {.timings = timings};
+    ssk_model *fresh = NULL;
+    ssk_status status = data ? collection_list(&data, 1, &resolved, &run.files) : SSK_OK;
+    if (status == SSK_OK)
+        status = data && !run.files.count ? FAIL(SSK_DAMAGED, "%s: holds no shapes", data)
+                                          : bench(&run, preset, overrides, override_count, resolved, &fresh);
+    if (run.model != fresh)
+        model_free(run.model);
+    model_free(fresh);
+    path_list_free(&run.files);
+    return status;
+}

@@ -1,0 +1,89 @@
+#include "train/augment.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+/* Changes of pose that the views can follow without being rendered again: a mirroring of y, then a turn
+ * about Z by whole steps between cameras. */
+typedef struct {
+    bool mirrored;
+    int steps;
+} shared_pose;
+
+static float clipped_normal(random_stream *random, float deviation, float limit) {
+    float draw = random_normal(random);
+    return deviation * MAX(MIN(draw, limit), -limit);
+}
+
+/* Follows `matrix` by a turn about one axis. */
+static void turn(float matrix[3][3], int axis, float angle) {
+    int a = (axis + 1) % 3, b = (axis + 2) % 3;
+    float cosine = cosf(angle), sine = sinf(angle);
+    for (int column = 0; column < 3; column++) {
+        float first = matrix[a][column], second = matrix[b][column];
+        matrix[a][column] = cosine * first - sine * second;
+        matrix[b][column] = sine * first + cosine * second;
+    }
+}
+
+/* PVRNet's changes. The jitter comes last but is scaled, which for round noise is the same as first. */
+static void move_points(const model_config *config, random_stream *random, shared_pose pose,
+                        const float *from, const augmented_item *item) {
+    float scale = random_between(random, 1 / config->augment.scale, config->augment.scale), shift[3];
+    float matrix[3][3] = {{scale, 0, 0}, {0, pose.mirrored ? -scale : scale, 0}, {0, 0, scale}};
+    float circles = (float)pose.steps / (float)config->sample.views +
+                    (config->augment.turn == TURN_POINTS ? random_unit(random) : 0);
+    turn(matrix, 2, 2 * (float)M_PI * circles);
+    for (int axis = 0; axis < 3; axis++) {
+        turn(matrix, axis, clipped_normal(random, config->augment.tilt, 3));
+        shift[axis] = random_between(random, -config->augment.shift, config->augment.shift);
+    }
+    float *to = item->points, jitter = config->augment.jitter * scale;
+    for (int i = 0; i < item->point_count; i++, from += 3)
+        for (int axis = 0; axis < 3; axis++)
+            *to++ = matrix[axis][0] * from[0] + matrix[axis][1] * from[1] + matrix[axis][2] * from[2] +
+                    shift[axis] + (jitter > 0 ? clipped_normal(random, jitter, 5) : 0);
+}
+
+static void move_view(const model_config *config, random_stream *random, bool flipped, const uint8_t *from,
+                      uint8_t *to) {
+    int side = config->sample.side, reach = (int)(config->augment.view_shift * (float)side);
+    int right = (int)random_below(random, 2 * (size_t)reach + 1) - reach,
+        down = (int)random_below(random, 2 * (size_t)reach + 1) - reach;
+    int first = MAX(0, right), end = MIN(side, side + right);
+    if (right || down)
+        memset(to, sample_background(&config->sample), sample_view_bytes(&config->sample));
+    for (int y = MAX(0, down); y < MIN(side, side + down); y++) {
+        const uint8_t *source = from + (size_t)(y - down) * side;
+        uint8_t *line = to + (size_t)y * side;
+        if (!flipped)
+            memcpy(line + first, source + first - right, (size_t)(end - first));
+        for (int x = first; flipped && x < end; x++)
+            line[x] = source[side - 1 - (x - right)];
+    }
+}
+
+void augment_sample(const model_config *config, random_stream random, const sample_space *sample,
+                    const augmented_item *item) {
+    int all = config->sample.views, cameras[SAMPLE_MAX_VIEWS];
+    shared_pose pose = {config->augment.mirror != MIRROR_NONE && random_below(&random, 2), 0};
+    if (config->augment.turn == TURN_BOTH)
+        pose.steps = (int)random_below(&random, (size_t)all);
+    else if (pose.mirrored && config->augment.mirror == MIRROR_X)
+        pose.steps = all / 2;
+    move_points(config, &random, pose, sample->points, item);
+    if (item->slots) {
+        random_order(&random, cameras, all);
+        item->slots[0] = 0;
+    }
+    size_t bytes = sample_view_bytes(&config->sample);
+    for (int view = 0; view < item->view_count; view++) {
+        int camera = item->slots ? cameras[view] : view;
+        int original = ((pose.mirrored ? pose.steps - camera : camera - pose.steps) + all) % all;
+        move_view(config, &random, pose.mirrored, sample->views + original * bytes,
+                  item->views + view * bytes);
+        if (item->slots)
+            item->slots[1 + view] = 1 + camera;
+    }
+}

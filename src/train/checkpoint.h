@@ -1,0 +1,33 @@
+/* What a training run writes and reads: checkpoints, the finished model, and weights to start from. */
+#ifndef TRAIN_CHECKPOINT_H
+#define TRAIN_CHECKPOINT_H
+
+#include "base/file.h"
+#include "net/model.h"
+
+/* Where a run stands. Data order and random numbers follow from `step`. */
+typedef struct {
+    json_int_t step, samples;
+    json_int_t epoch_samples;
+    double epoch_loss, epoch_correct; /* sums */
+    double best_map;                  /* on the validation part; -1 before the first */
+} run_position;
+
+/* `identity` is an object of everything, besides the settings, that must match for a run to resume. */
+ssk_status checkpoint_write(const ssk_model *model, json_t *identity, const run_position *position,
+                            const char *path);
+ssk_status checkpoint_read(ssk_model *model, json_t *identity, run_position *position, const char *path);
+
+/* Copies every tensor of another model that `model` also has. */
+ssk_status weights_start_from(ssk_model *model, const ssk_model *source);
+
+/* Remembers the model's tensors as the best so far. */
+ssk_status weights_keep_as_best(ssk_model *model);
+
+/* Drops the optimiser's state, and the branches' heads unless the joint stage uses them. */
+void weights_end_stage(ssk_model *model);
+
+/* Writes the model without what only training needs, with the best weights where some were kept. */
+ssk_status write_finished_model(const ssk_model *model, const char *path);
+
+#endif

@@ -1,0 +1,39 @@
+/* A labelled folder: CLASS/{train,val,test}/FILE, {train,val,test}/CLASS/FILE or CLASS/FILE. */
+#ifndef TRAIN_DATASET_H
+#define TRAIN_DATASET_H
+
+#include "base/file.h"
+#include "shape/collection.h"
+
+typedef enum { SPLIT_TRAIN, SPLIT_VALIDATION, SPLIT_TEST, SPLIT_UNREADABLE } dataset_split;
+
+typedef struct {
+    const char *path;
+    int label;
+    dataset_split split; /* SPLIT_TRAIN where the folder has no splits */
+    content_hash hash;   /* set by sample_cache_prepare */
+} dataset_entry;
+
+typedef struct {
+    path_list files;
+    dataset_entry *entries;
+    size_t count;
+    char **classes; /* sorted */
+    size_t class_count, class_capacity;
+} dataset;
+
+/* Lists the files without reading them. */
+ssk_status dataset_open(const char *folder, const ssk_options *options, dataset *data);
+void dataset_free(dataset *data);
+
+/* The entries of one split, in order. The caller frees `indices`. */
+ssk_status dataset_select(const dataset *data, dataset_split split, size_t **indices, size_t *count);
+
+/* Moves `share` of each class from training to validation, unless the folder has a validation split. The
+ * choice follows the files' content, not their names. */
+ssk_status dataset_hold_out(dataset *data, float share);
+
+/* Identifies the content, labels and order of what is trained and validated on. */
+content_hash dataset_fingerprint(const dataset *data);
+
+#endif

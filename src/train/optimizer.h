@@ -1,0 +1,31 @@
+/* SGD with momentum, and AdamW. Their state is tensors named "optimizer.*" among the weights, so that a
+ * checkpoint holds it. */
+#ifndef TRAIN_OPTIMIZER_H
+#define TRAIN_OPTIMIZER_H
+
+#include "net/config.h"
+#include "nn/graph.h"
+
+#define OPTIMIZER_PREFIX "optimizer"
+
+typedef struct {
+    float *weight, *gradient, *first, *second;
+    size_t count;
+} optimizer_slice;
+
+typedef struct {
+    const stage_config *settings;
+    float *gradients; /* of all trained tensors, in one block */
+    optimizer_slice *slices;
+    size_t slice_count, slice_capacity;
+} optimizer;
+
+/* Gives each tensor that `graph` trains a gradient of zeros. */
+ssk_status optimizer_create(optimizer *self, const stage_config *settings, nn_weights *weights,
+                            const nn_graph *graph);
+void optimizer_free(optimizer *self);
+
+/* Step `step` of a stage's `steps`, from 0, at the schedule's rate. Clears the gradients. */
+void optimizer_step(const optimizer *self, int64_t step, int64_t steps, int threads);
+
+#endif

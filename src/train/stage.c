@@ -1,0 +1,213 @@
+#include "train/stage.h"
+
+#include "base/memory.h"
+#include "train/augment.h"
+
+#include <omp.h>
+#include <string.h>
+
+static void add_loss(stage_program *built, nn_graph *graph, nn_value *scores) {
+    nn_value *controls =
+        nn_input(graph, (nn_shape){1, 1, 1, sizeof(nn_loss_controls) / sizeof(float)}, SIMD_F32);
+    built->controls[built->loss_count] = controls;
+    built->losses[built->loss_count++] = nn_cross_entropy(graph, scores, built->labels, controls);
+}
+
+static void build_graph(const training_stage *stage, stage_program *built, nn_graph *graph, bool dropped) {
+    const model_config *config = &stage->model->config;
+    int classes = stage->model->class_count, items = built->items;
+    int points = dropped ? MAX(config->sample.points / 2, config->neighbours) : config->sample.points;
+    built->labels = nn_input(graph, (nn_shape){items, 1, 1, 1}, SIMD_S32);
+    built->keys = nn_input(graph, (nn_shape){items, 1, 1, 2}, SIMD_S32);
+    net_features features = {0};
+    for (int i = 0; stage->extractor && i < FEATURE_COUNT; i++) {
+        nn_shape level = nn_shape_of(stage->extractor->outputs[i]);
+        level.items = items;
+        features.levels[i] = built->features[i] = nn_input(graph, level, SIMD_F32);
+    }
+    if (!stage->extractor)
+        built->inputs = net_make_inputs(graph, config, items, points,
+                                        dropped ? MAX(config->sample.views / 3, 1) : config->sample.views);
+    if (stage->kind == STAGE_POINTS)
+        features.levels[FEATURE_POINT] = net_point_branch(graph, config, &built->inputs);
+    else if (stage->kind == STAGE_VIEWS)
+        features.maps = net_view_branch(graph, config, &built->inputs);
+    else if (stage->kind == STAGE_JOINT)
+        features = net_extract(graph, config, &built->inputs);
+
+    if (stage->kind >= STAGE_AGGREGATE)
+        add_loss(built, graph,
+                 net_cosines(graph, net_aggregate(graph, config, &features, built->inputs.slots), classes));
+    bool both_heads = stage->kind == STAGE_JOINT && config->branch_weight > 0;
+    if (both_heads || stage->kind == STAGE_POINTS)
+        add_loss(built, graph,
+                 net_point_head(graph, (nn_name){POINT_HEAD_PREFIX}, config, features.levels[FEATURE_POINT],
+                                classes, built->keys));
+    if (both_heads || stage->kind == STAGE_VIEWS)
+        add_loss(
+            built, graph,
+            net_view_head(graph, (nn_name){VIEW_HEAD_PREFIX}, config, features.maps, classes, built->keys));
+}
+
+ssk_status stage_declare_model(ssk_model *model) {
+    nn_graph *graph = nn_graph_create(&model->weights, NN_TRAINING, NN_F32);
+    if (!graph)
+        return SSK_NO_MEMORY;
+    build_graph(&(training_stage){.model = model, .kind = STAGE_JOINT}, &(stage_program){.items = 1}, graph,
+                false);
+    ssk_status status = nn_graph_status(graph);
+    nn_graph_free(graph);
+    return status;
+}
+
+static ssk_status compile_program(training_stage *stage, bool dropped, bool is_short, int items) {
+    stage_program *built = &stage->programs[dropped][is_short];
+    ssk_model *model = stage->model;
+    nn_precision precision;
+    TRY(model_precision(model, &precision));
+    nn_graph *graph = nn_graph_create(&model->weights, NN_TRAINING, precision);
+    if (!graph)
+        return SSK_NO_MEMORY;
+    built->items = items;
+    build_graph(stage, built, graph, dropped);
+    TRY(nn_compile(graph, model->options.threads, NN_ONE_TEAM, &built->program));
+    return dropped || is_short ? SSK_OK
+                               : optimizer_create(&stage->optimizer, &model->config.stage[stage->kind],
+                                                  &model->weights, graph);
+}
+
+/* Frozen branches see no augmentation, so that their features need computing only once. */
+static ssk_status prepare_features(training_stage *stage, int group) {
+    TRY(describer_create(stage->model, DESCRIBE_FEATURES, NN_LANE_A_THREAD, &stage->extractor));
+    size_t row = stage->extractor->width * sizeof(float), count = stage->set.count;
+    stage->features_kept = count * row <= memory_limit() / 4;
+    if (!(stage->features = memory_aligned((stage->features_kept ? count : (size_t)group) * row)))
+        return SSK_NO_MEMORY;
+    describer_batch all = {
+        stage->set.source, stage->set.indices, count, stage->features, NULL, "frozen features", 0, count};
+    return stage->features_kept ? describer_run_all(stage->extractor, &all) : SSK_OK;
+}
+
+ssk_status stage_create(training_stage *stage, ssk_model *model, stage_kind kind, training_set set,
+                        int batch) {
+    *stage = (training_stage){.model = model, .kind = kind, .set = set, .batch = batch};
+    int group = MIN(batch, model->config.group), sizes[2] = {group, batch % group};
+    if (kind == STAGE_AGGREGATE)
+        TRY(prepare_features(stage, group));
+    size_t bytes = 0;
+    for (int dropped = 0; dropped < (model->config.augment.drop > 0 && !stage->extractor ? 2 : 1); dropped++)
+        for (int is_short = 0; is_short < 2 && sizes[is_short]; is_short++) {
+            TRY(compile_program(stage, dropped, is_short, sizes[is_short]));
+            bytes = MAX(bytes, nn_memory_needed(stage->programs[dropped][is_short].program));
+        }
+    if (bytes > memory_limit())
+        return FAIL(SSK_NO_MEMORY, "a group of %d needs %.1f GB, and %.1f GB can be had; lower train.group",
+                    group, (double)bytes / 1e9, (double)memory_limit() / 1e9);
+    if (!(stage->memory = memory_aligned(bytes)))
+        return SSK_NO_MEMORY;
+    return sample_spaces_create(&model->config.sample, model->options.threads, &stage->spaces);
+}
+
+void stage_free(training_stage *stage) {
+    for (int i = 0; i < 4; i++)
+        nn_program_free(stage->programs[i / 2][i % 2].program);
+    if (stage->model)
+        sample_spaces_free(stage->spaces, stage->model->options.threads);
+    optimizer_free(&stage->optimizer);
+    describer_free(stage->extractor);
+    free(stage->features);
+    free(stage->memory);
+    *stage = (training_stage){0};
+}
+
+static ssk_status fill_features(const training_stage *stage, const stage_program *group, int item,
+                                size_t sample) {
+    const describer *extractor = stage->extractor;
+    float *from = stage->features + (stage->features_kept ? sample : (size_t)item) * extractor->width;
+    if (!stage->features_kept) {
+        int lane = omp_get_thread_num();
+        TRY(stage->set.source.load(stage->set.source.user, stage->set.indices[sample],
+                                   &extractor->spaces[lane]));
+        TRY(describer_run(extractor, lane, from));
+    }
+    for (int i = 0; i < FEATURE_COUNT; i++) {
+        size_t size = nn_item_size(nn_shape_of(group->features[i]));
+        memcpy((float *)nn_data(group->program, 0, group->features[i]) + item * size, from,
+               size * sizeof(float));
+        from += size;
+    }
+    return SSK_OK;
+}
+
+static ssk_status fill_item(const training_stage *stage, const stage_program *group, int item, size_t sample,
+                            random_stream random) {
+    const nn_program *program = group->program;
+    ((int32_t *)nn_data(program, 0, group->labels))[item] = stage->set.labels[sample];
+    ((uint64_t *)nn_data(program, 0, group->keys))[item] = random_bits(&random);
+    if (stage->extractor)
+        return fill_features(stage, group, item, sample);
+    const model_config *config = &stage->model->config;
+    const sample_space *space = &stage->spaces[omp_get_thread_num()];
+    const net_inputs *inputs = &group->inputs;
+    TRY(stage->set.source.load(stage->set.source.user, stage->set.indices[sample], space));
+    size_t points = (size_t)nn_shape_of(inputs->points).height,
+           views = (size_t)(nn_shape_of(inputs->views).items / group->items);
+    augmented_item to = {
+        (float *)nn_data(program, 0, inputs->points) + item * points * 3,
+        (uint8_t *)nn_data(program, 0, inputs->views) + item * views * sample_view_bytes(&config->sample),
+        inputs->slots ? (int32_t *)nn_data(program, 0, inputs->slots) + item * (1 + views) : NULL,
+        (int)points, (int)views};
+    augment_sample(config, random, space, &to);
+    return SSK_OK;
+}
+
+static nn_loss_controls loss_controls(const training_stage *stage, int loss, double progress) {
+    const model_config *config = &stage->model->config;
+    nn_loss_controls controls = {(loss ? config->branch_weight : 1) / (float)stage->batch, 0, 1,
+                                 config->smoothing};
+    if (loss == 0 && stage->kind >= STAGE_AGGREGATE) {
+        controls.margin =
+            config->margin * (progress < config->margin_ramp ? (float)progress / config->margin_ramp : 1);
+        controls.scale = config->scale;
+    }
+    return controls;
+}
+
+static ssk_status run_group(const training_stage *stage, const stage_program *group, const int *samples,
+                            random_stream random, double progress, stage_totals *totals) {
+    error_slot failure = {0};
+#pragma omp parallel for schedule(dynamic) num_threads(stage->model->options.threads)
+    for (int item = 0; item < group->items; item++)
+        error_keep(&failure, fill_item(stage, group, item, (size_t)samples[item],
+                                       random_branch(random, (uint64_t)samples[item])));
+    TRY(error_raise(&failure));
+    for (int i = 0; i < group->loss_count; i++)
+        *(nn_loss_controls *)nn_data(group->program, 0, group->controls[i]) =
+            loss_controls(stage, i, progress);
+    TRY(nn_run(group->program, 0));
+    for (int i = 0; i < group->loss_count; i++) {
+        const float *results = nn_data(group->program, 0, group->losses[i]);
+        for (int item = 0; item < group->items; item++, results += 2) {
+            totals->loss += results[0] * (i ? stage->model->config.branch_weight : 1);
+            totals->correct += i ? 0 : results[1];
+        }
+    }
+    return SSK_OK;
+}
+
+ssk_status stage_gradient(training_stage *stage, const int *samples, random_stream random, double progress,
+                          stage_totals *totals) {
+    bool dropped = stage->programs[1][0].program && random_unit(&random) < stage->model->config.augment.drop;
+    const stage_program *loaded = NULL, *sizes = stage->programs[dropped];
+    *totals = (stage_totals){0, 0};
+    for (int done = 0; done < stage->batch; done += loaded->items) {
+        const stage_program *group = &sizes[stage->batch - done < sizes[0].items];
+        if (group != loaded) {
+            nn_bind(group->program, stage->memory);
+            TRY(nn_load(group->program));
+            loaded = group;
+        }
+        TRY(run_group(stage, group, samples + done, random, progress, totals));
+    }
+    return SSK_OK;
+}

@@ -1,0 +1,63 @@
+/* One stage of SCA-PVNet's training: its graphs and its gradient over a batch. A batch runs as groups, each
+ * with its own batch-norm statistics, so its size costs no memory. */
+#ifndef TRAIN_STAGE_H
+#define TRAIN_STAGE_H
+
+#include "net/describer.h"
+#include "train/optimizer.h"
+
+#define POINT_HEAD_PREFIX "point_head"
+#define VIEW_HEAD_PREFIX "view_head"
+
+enum { STAGE_MAX_LOSSES = 3 };
+
+/* The graph for one size of group. */
+typedef struct {
+    nn_program *program;
+    int items;
+    net_inputs inputs;
+    nn_value *features[FEATURE_COUNT]; /* the inputs instead, while the branches are frozen */
+    nn_value *labels, *keys;
+    int loss_count; /* the first is the stage's own; others are the branches' */
+    nn_value *losses[STAGE_MAX_LOSSES], *controls[STAGE_MAX_LOSSES];
+} stage_program;
+
+typedef struct {
+    sample_source source;
+    const size_t *indices; /* in the source, of each training sample */
+    const int *labels;
+    size_t count;
+} training_set;
+
+typedef struct {
+    ssk_model *model;
+    stage_kind kind;
+    training_set set;
+    int batch;
+    stage_program programs[2][2]; /* [views and points dropped][a batch's short last group] */
+    void *memory;
+    sample_space *spaces;
+    optimizer optimizer;
+    describer *extractor; /* of frozen features */
+    float *features;      /* of the whole set where that fits in memory; else of one group */
+    bool features_kept;
+} training_stage;
+
+/* Creates every tensor that a finished model has. */
+ssk_status stage_declare_model(ssk_model *model);
+
+/* Free it even after a failure. `batch` is at most the set's size. */
+ssk_status stage_create(training_stage *stage, ssk_model *model, stage_kind kind, training_set set,
+                        int batch);
+void stage_free(training_stage *stage);
+
+typedef struct {
+    double loss, correct; /* sums over samples */
+} stage_totals;
+
+/* Adds the gradient of the mean loss over `samples`, which are `batch` places in the set. `progress` through
+ * the stage, from 0 to 1, ramps the margin. */
+ssk_status stage_gradient(training_stage *stage, const int *samples, random_stream random, double progress,
+                          stage_totals *totals);
+
+#endif
