@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { DOS_END = 0x1a };
+
 /* Moves what is left to the buffer's start and reads on. A line end always follows the last byte. */
 static void refill(input *in) {
     size_t kept = (size_t)(in->end - in->at);
@@ -99,6 +101,15 @@ void input_finish_line(input *in) {
     in->inside_line = false;
 }
 
+/* A spreadsheet's error value stands where a number should, and is no comment. */
+static bool is_cell_error(char *text) {
+    static const char *const errors[] = {"#ref!", "#value!", "#div/0!", "#num!", "#name?", "#null!", "#n/a"};
+    for (size_t i = 0; *text == '#' && i < COUNT_OF(errors); i++)
+        if (input_prefix(&(input){.at = text}, errors[i]))
+            return true;
+    return false;
+}
+
 bool input_next_line(input *in) {
     do {
         input_finish_line(in);
@@ -111,7 +122,7 @@ bool input_next_line(input *in) {
         }
         in->line++;
         in->inside_line = true;
-    } while (input_line_is_over(in) || *in->at == '\x1a'); /* which ends a file under DOS */
+    } while ((input_line_is_over(in) && !is_cell_error(in->at)) || *in->at == DOS_END);
     return true;
 }
 
@@ -209,7 +220,7 @@ ssk_status input_point(input *in, double point[3]) {
 }
 
 ssk_status input_expected(input *in, const char *what) {
-    if (!in->inside_line || input_line_is_over(in))
+    if (!in->inside_line || (input_line_is_over(in) && *in->at != '#'))
         return FAIL(SSK_DAMAGED, "line %zu: expected %s, but %s", in->line, what,
                     input_bytes_left(in) ? "the line ends" : "the file is cut short");
     char found[32] = "";

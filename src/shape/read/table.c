@@ -17,6 +17,12 @@ typedef struct {
     size_t announced; /* the sum of the lines that hold only a count */
 } table;
 
+/* A line above the first row, as one separator divides it. */
+typedef struct {
+    int width, filled, numbers;
+    size_t line;
+} title;
+
 /* Leaves `in` at the field's end. Returns whether the field is one number, if `value` asks. */
 static bool read_field(input *in, double *value) {
     char separator = in->separator;
@@ -83,24 +89,27 @@ static int axis_of_name(const char *name, const char *end) {
     return -1;
 }
 
-/* Returns the row's width, and takes its columns if it names all three. */
-static int read_names(input *in, table *layout) {
-    int columns[3] = {-1, -1, -1}, width = 0;
+/* Takes the line's columns if it names all three. */
+static title read_title(input *in, table *layout) {
+    int columns[3] = {-1, -1, -1};
+    title found = {.line = in->line};
     input_prefix(in, "//");
     do {
         input_skip_blanks(in);
         const char *name = in->at;
-        read_field(in, NULL);
+        double value;
+        found.numbers += read_field(in, &value);
+        found.filled += in->at > name;
         int axis = axis_of_name(name, in->at);
         if (axis >= 0 && columns[axis] < 0)
-            columns[axis] = width;
-        width += in->separator != '\n' || (*name != '(' && *name != '['); /* a unit is no column */
+            columns[axis] = found.width;
+        found.width += in->separator != '\n' || (*name != '(' && *name != '['); /* a unit is no column */
     } while (next_field(in));
     if (columns[0] >= 0 && columns[1] >= 0 && columns[2] >= 0) {
         memcpy(layout->columns, columns, sizeof columns);
-        layout->named_width = width;
+        layout->named_width = found.width;
     }
-    return width;
+    return found;
 }
 
 /* Takes a line that holds only a count, or only separators. */
@@ -110,7 +119,7 @@ static bool read_filler(input *in, table *layout) {
     input_digits(in, &count);
     while (!input_line_is_over(in) && (*in->at == ',' || *in->at == ';') && !is_digit(in->at[1]))
         in->at++;
-    bool filler = input_line_is_over(in);
+    bool filler = input_line_is_over(in) && *start != '#';
     layout->announced += filler ? count : 0;
     in->at = start;
     return filler;
@@ -130,12 +139,15 @@ static bool is_first_row(input *in, table *layout) {
     return false;
 }
 
-static ssk_status check_columns(const table *layout, int title_width) {
+static ssk_status check_columns(const table *layout, title above, bool delimited) {
     bool leading = layout->columns[0] == 0 && layout->columns[1] == 1 && layout->columns[2] == 2;
+    bool like_a_row = above.width == layout->width, has_names = delimited && like_a_row && above.filled >= 3;
+    if (like_a_row && above.numbers >= 2)
+        return FAIL(SSK_DAMAGED, "line %zu: a row of numbers lacks a coordinate", above.line);
     if (!leading && layout->named_width != layout->width)
         return FAIL(SSK_DAMAGED, "it names %d columns, but its rows have %d", layout->named_width,
                     layout->width);
-    if (!layout->named_width && (layout->width > MAX_UNNAMED_COLUMNS || title_width == layout->width))
+    if (!layout->named_width && (layout->width > MAX_UNNAMED_COLUMNS || has_names))
         return FAIL(SSK_UNSUPPORTED,
                     "cannot tell which columns are coordinates; name them x, y and z in a first row");
     return SSK_OK;
@@ -143,20 +155,19 @@ static ssk_status check_columns(const table *layout, int title_width) {
 
 /* Leaves `in` at the start of the first row. */
 static ssk_status find_rows(input *in, table *layout) {
-    int title_widths[sizeof separators] = {0};
+    title above[sizeof separators] = {0};
     *layout = (table){.columns = {0, 1, 2}};
     TRY(input_begin_text(in));
     for (int line = 0; line < MAX_TITLE_LINES && input_next_line(in); line++) {
         if (read_filler(in, layout))
             continue;
         if (is_first_row(in, layout))
-            return check_columns(layout, in->separator == '\n'
-                                             ? 0
-                                             : title_widths[strchr(separators, in->separator) - separators]);
+            return check_columns(layout, above[strchr(separators, in->separator) - separators],
+                                 in->separator != '\n');
         for (int s = (int)strlen(separators); s-- > 0;) {
             input trial = *in;
             trial.separator = separators[s];
-            title_widths[s] = read_names(&trial, layout);
+            above[s] = read_title(&trial, layout);
         }
     }
     return FAIL(SSK_UNSUPPORTED, "not a cloud: it does not start with rows of three coordinates");
