@@ -1,0 +1,99 @@
+"""Shapeseek alone: a whole search, and how it responds to more threads and to larger inputs."""
+
+import math
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import command
+import vectors
+from context import Context, made_once
+from harness import Sample, Variant
+from library import Library
+
+TRIANGLES = (12, 5_000, 50_000, 500_000, 5_000_000)
+FILES = (100, 1000)
+SCORED, SCORED_CLASSES = (6000, 60_000), 55
+
+
+def typical_mesh(context: Context) -> Path:
+    meshes = sorted(context.meshes(context.shapes), key=lambda path: path.stat().st_size)
+    return meshes[len(meshes) // 2]
+
+
+def whole_search(context: Context, entries: int) -> Variant:
+    arguments = ("search", vectors.index_file(context, entries), typical_mesh(context))
+
+    def run() -> Sample:
+        return sorted((command.run(context, *arguments)[0] for _ in range(5)), key=lambda s: s["ms"])[2]
+
+    return Variant((f"search, {entries:,} entries",), "whole process, median of 5", run)
+
+
+def search(context: Context, _precision: str) -> Iterator[Variant]:
+    for entries in (context.entries // 100, context.entries // 10, context.entries):
+        yield whole_search(context, entries)
+
+
+def threads(context: Context, precision: str, preset: str) -> Iterator[Variant]:
+    model, meshes = command.untrained(context, preset), context.meshes(context.shapes)
+    for count in dict.fromkeys((1, context.threads, 8 * len(os.sched_getaffinity(0)))):
+        limited = replace(context, threads=count)
+        embed = partial(command.embed, limited, precision, model, meshes, len(meshes))
+        yield Variant((f"describing, threads: {count}",), "a shape", embed)
+        yield Variant(
+            (f"training, threads: {count}",), "a shape", partial(command.train, limited, precision, preset)
+        )
+
+
+def write_torus(triangles: int, path: Path) -> None:
+    rings = max(n for n in range(1, math.isqrt(triangles // 2) + 1) if triangles // 2 % n == 0)
+    sides = triangles // 2 // rings
+    ring, side = np.divmod(np.arange(rings * sides), sides)
+    across, around = 2 * np.pi * (ring + 0.125) / rings, 2 * np.pi * side / sides
+    radius = 2 + np.cos(across)
+    corners = [(ring + i) % rings * sides + (side + j) % sides for i, j in ((0, 0), (0, 1), (1, 1), (1, 0))]
+    with path.open("w") as file:
+        file.write(f"OFF\n{rings * sides} {triangles} 0\n")
+        np.savetxt(
+            file, np.stack([radius * np.cos(around), radius * np.sin(around), np.sin(across)], 1), "%.6f"
+        )
+        for first in (1, 2):
+            np.savetxt(file, np.stack([corners[0], corners[first], corners[first + 1]], 1), "3 %d %d %d")
+
+
+def copy_mesh(mesh: Path, count: int, folder: Path) -> None:
+    folder.mkdir()
+    for number in range(count):
+        shutil.copyfile(mesh, folder / f"{number}{mesh.suffix}")
+
+
+def growth(context: Context, precision: str) -> Iterator[Variant]:
+    embed = partial(command.embed, context, precision, command.untrained(context, "compact"))
+    for count in TRIANGLES:
+        mesh = made_once(context.cache / f"torus-{count}.off", partial(write_torus, count))
+        yield Variant((f"embed, {count:,} triangles",), "whole process", partial(embed, [mesh]))
+    for count in FILES:
+        folder = made_once(context.work / f"files-{count}", partial(copy_mesh, typical_mesh(context), count))
+        yield Variant((f"embed, {count:,} files",), "whole process", partial(embed, [folder]))
+
+
+def scoring(context: Context, _precision: str, count: int) -> Iterator[Variant]:
+    library = Library(context)
+    descriptors, labels = vectors.clustered(count, 0, SCORED_CLASSES)
+
+    def run() -> Sample:
+        Path("/proc/self/clear_refs").write_text("5")  # restarts the peak of resident memory
+        start = time.perf_counter()
+        library.score(descriptors, labels)
+        ms = 1e3 * (time.perf_counter() - start)
+        peak_kb = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+        return {"ms": ms, "peak_mb": peak_kb * 1024 / 1e6}
+
+    yield Variant((f"score {count:,} descriptors",), "memory includes Python and the descriptors", run)

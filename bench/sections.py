@@ -1,0 +1,58 @@
+"""Who competes in each section of the benchmark."""
+
+from collections.abc import Iterator
+
+import scaling
+from context import Context
+from harness import Contestant
+
+US = "Shapeseek"
+PRESETS = ("paper-alexnet", "paper-resnet34")
+SECTIONS = ("describe", "train", "scan", "search", "threads", "growth", "eval")
+
+
+def pytorch(context: Context, setup: str, preset: str) -> Iterator[Contestant]:
+    for name, compiled in (("PyTorch compiled", True), ("PyTorch eager", False)):
+        for precision in context.float_precisions():
+            yield Contestant(name, precision, setup, (preset, compiled))
+
+
+def describers(context: Context, preset: str) -> Iterator[Contestant]:
+    yield from pytorch(context, "peer_torch.describing", preset)
+    for precision in (*context.float_precisions(), "int8"):
+        yield Contestant("OpenVINO", precision, "peer_openvino.describing", (preset,))
+        if precision != "bf16":
+            yield Contestant(
+                "ONNX Runtime", precision, "peer_onnxruntime.describing", (preset,), obeys_isa=False
+            )
+        for trained in (False, True) if preset in context.trained else (False,):
+            for way in ("command", "library"):
+                name = f"{US} {way}{', trained' if trained else ''}"
+                yield Contestant(name, precision, f"{way}.describing", (preset, trained))
+
+
+def trainers(context: Context, preset: str) -> Iterator[Contestant]:
+    yield from pytorch(context, "peer_torch.training", preset)
+    for precision in context.float_precisions():
+        yield Contestant(f"{US} command", precision, "command.training", (preset,))
+
+
+def scanners() -> Iterator[Contestant]:
+    yield Contestant(f"{US} library", "int8", "scan.with_shapeseek")
+    for precision in ("f32", "int8"):
+        yield Contestant("FAISS", precision, "scan.with_faiss")
+        yield Contestant("USearch", precision, "scan.with_usearch", obeys_isa=False)
+
+
+def contests(context: Context, section: str, presets: list[str]) -> dict[str, list[Contestant]]:
+    """The section's contests by subject. Those in one contest are timed in turns."""
+    if section in ("describe", "train"):
+        contestants = describers if section == "describe" else trainers
+        return {preset: list(contestants(context, preset)) for preset in presets}
+    return {
+        "scan": {f"top 10 of {context.entries:,} x 512": list(scanners())},
+        "search": {"compact": [Contestant(US, "auto", "scaling.search")]},
+        "threads": {presets[0]: [Contestant(US, "auto", "scaling.threads", (presets[0],))]},
+        "growth": {"compact": [Contestant(US, "auto", "scaling.growth")]},
+        "eval": {"512 values": [Contestant(US, "f32", "scaling.scoring", (n,)) for n in scaling.SCORED]},
+    }[section]
