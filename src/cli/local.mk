@@ -5,3 +5,8 @@ shapeseek_SOURCES += \
 	src/cli/search.c src/cli/text.c src/cli/text.h src/cli/train.c
 
 dist_pkgdata_DATA += data/results.html
+
+dist_man_MANS += \
+	man/shapeseek.1 man/shapeseek-bench.1 man/shapeseek-embed.1 man/shapeseek-eval.1 man/shapeseek-generate.1 \
+	man/shapeseek-index.1 man/shapeseek-info.1 man/shapeseek-quantize.1 man/shapeseek-render.1 \
+	man/shapeseek-search.1 man/shapeseek-train.1

@@ -48,11 +48,7 @@ static exit_code run(const command_line *line) {
     PROCEED(code);
 
     ssk_epoch last = {0};
-    ssk_status status = ssk_train(&training, &line->options, &last);
-    code = outcome(status);
-    if (status == SSK_CANCELLED)
-        print_note("run the same command again to resume");
-    PROCEED(code);
+    PROCEED(outcome(ssk_train(&training, &line->options, &last)));
     json_t *summary = epoch_as_json(&last);
     json_object_set_new(summary, "model", json_path(training.output));
     print_result(summary, "wrote %s after %" PRId64 " steps", training.output, last.step);

@@ -1,0 +1,84 @@
+#!/bin/bash
+# What an update adds, refreshes, removes and keeps.
+# shellcheck source=tests/common.sh
+source "$SOURCE_DIR/tests/common.sh"
+
+# changes CODE 'ADDED UPDATED REMOVED UNCHANGED SKIPPED' ARGUMENT...
+changes() {
+    run "$1" index -o index --json "${@:3}"
+    assert_equal "$(jq -r '[.added, .updated, .removed, .unchanged, .skipped] | join(" ")' "$OUT")" "$2"
+}
+finds_itself() {
+    run 0 search index "$1" -k 1 --json
+    assert_json '.results[0].path == .query and .results[0].score > 0.999'
+}
+
+write_model model
+mkdir -p parts/disk parts/old parts-2
+for size in 2 3 4; do
+    write_box "parts/$size.off" 1 1 "$size"
+done
+write_box parts/disk/5.off 1 5 5
+write_box parts/old/6.off 6 1 6
+write_box parts-2/7.off 7 2 1
+
+changes 0 '5 0 0 0 0' parts -m model
+changes 0 '1 0 0 0 0' parts-2
+changes 0 '0 0 0 5 0' parts/ ./parts/disk -m model
+touch -d '1 hour ago' parts/2.off
+changes 0 '0 0 0 5 0' parts
+write_box parts/2.off 9 9 1
+changes 0 '0 1 0 4 0' parts
+finds_itself parts/2.off
+changes 0 '0 5 0 0 0' parts --up y
+changes 0 '0 5 0 0 0' parts
+
+mv parts/3.off parts/three.off
+changes 0 '1 0 1 4 0' parts
+rm -r parts/old
+changes 0 '0 0 1 4 0' parts
+echo OFF >parts/4.off
+changes 3 '0 0 1 3 1' parts
+rm parts/4.off
+for survivor in parts/three.off parts/disk/5.off parts-2/7.off; do
+    finds_itself "$survivor"
+done
+
+# Folders that look like a disk that is not mounted.
+mv parts/disk away
+mkdir parts/disk
+changes 3 '0 0 0 2 1' parts
+assert_message 'parts/disk: is empty'
+changes 3 '0 0 0 0 1' parts/disk
+rmdir parts/disk
+refused 1 parts/disk index parts/disk -o index
+ln -s nowhere parts/disk
+changes 3 '0 0 0 2 1' parts
+rm parts/disk
+mv away parts/disk
+changes 0 '0 0 0 3 0' parts
+
+# A folder that is empty because its files moved.
+mv parts/disk/5.off parts
+changes 0 '1 0 1 2 0' parts
+
+# A hidden file stays once it has been named.
+write_box parts/.hidden.off 3 8 1
+changes 0 '1 0 0 0 0' parts/.hidden.off
+changes 0 '0 0 0 3 0' parts
+
+write_model other --seed 1
+before=$(cksum index)
+refused 2 --rebuild index parts -o index -m other
+mkdir nothing
+refused 1 'no shape' index nothing -o index -m other --rebuild
+refused 1 missing index parts missing -o index -m other --rebuild
+assert_equal "$(cksum index)" "$before"
+changes 0 '4 0 0 0 0' parts parts-2 -m other --rebuild
+changes 0 '0 0 0 3 0' parts -m other
+changes 0 '1 0 0 0 0' parts-2 --rebuild
+finds_itself parts-2/7.off
+
+refused 1 'no shape' index nothing -o new.index -m model
+refused 1 missing index missing -o new.index -m model
+assert_equal "$(ls -A)" "$(printf '%s\n' index model nothing other parts parts-2)"
