@@ -62,3 +62,11 @@ into_full_disk() { "$SHAPESEEK" "$@" >/dev/full; }
 expect_exit 1 into_full_disk info shapes/good.off --json
 assert_message 'standard output'
 expect_exit 1 into_full_disk --help
+
+# A pipe whose reader has left is a failure too, but the page is still written.
+mkfifo pipe
+# shellcheck disable=SC2094
+into_closed_pipe() (exec 3<>pipe >pipe 3<&- && "$SHAPESEEK" "$@")
+expect_exit 1 into_closed_pipe search index shapes/good.off --html page.html
+assert_message 'standard output'
+assert test -s page.html

@@ -22,12 +22,12 @@ assert_json ".map > 0 and .st >= .ft and .shapes == $(find shapes -path '*/test/
 run 0 eval model shapes --keep-views 2 --keep-points 64
 assert_output 'mAP, strict'
 
-run 0 index shapes -o shapes.index -m model --json
+run 0 index shapes -o shapes.index -m model --precision f32 --json
 assert_json '. == {added: 120, updated: 0, removed: 0, unchanged: 0, skipped: 0}'
 run 0 info shapes.index --json
 assert_json '.kind == "index" and .format == 1 and .entries == 120 and .model.descriptor == 256'
 
-run 0 embed shapes -o rows.npy -m model --json
+run 0 embed shapes -o rows.npy -m model --precision f32 --json
 assert_json '.rows == 120'
 assert_equal "$(cat rows.txt)" "$(find "$WORK/shapes" -name '*.off' | LC_ALL=C sort)"
 assert grep -aqF "'shape': (120, 256)" rows.npy
@@ -37,9 +37,9 @@ query=$(head -n 1 rows.txt)
 tail -c $((120 * 256 * 4)) rows.npy | od -An -v -f -w1024 |
     awk 'NR == 1 { split($0, q) } { s = 0; for (i = 1; i <= NF; i++) s += q[i] * $i; printf "%.7f\n", s }' |
     LC_ALL=C sort -gr >products
-run 0 search shapes.index "${query#"$WORK"/}" -k 7 --json
-assert_json ".query == \"$query\" and .results[0].path == .query and (.results | length) == 7"
-assert_json "[[.results[].score], [$(head -n 7 products | paste -sd,)]] | transpose | all(.[0] - .[1] | fabs < 1e-3)"
+run 0 search shapes.index "${query#"$WORK"/}" -k 50 --precision f32 --json
+assert_json ".query == \"$query\" and .results[0].path == .query and (.results | length) == 50"
+assert_json "[[.results[].score], [$(head -n 50 products | paste -sd,)]] | transpose | all(.[0] - .[1] | fabs < 2e-6)"
 
 run 0 quantize model shapes -o model.int8 --shapes 16 --json
 assert_json '.shapes == 16'
@@ -50,7 +50,7 @@ assert_json '.map > 0'
 
 # The index is all that a search needs.
 rm model
-run 0 search shapes.index "$query" -k 3 --html page.html
+run 0 search shapes.index "$query" -k 3 --precision f32 --html page.html
 assert_output " 1.0000  $query"
 assert_equal "$(grep -c 'src="data:image/png;base64,' page.html)" 4
 grep -m 1 -o 'base64,[^"]*' page.html | cut -d, -f2 | base64 -d >picture.png
