@@ -43,6 +43,7 @@ class Context:
     entries: int
     steps: int
     peer_batches: tuple[int, ...]
+    compile_less: bool
     trained: dict[str, Path]
 
     def enter(self) -> None:

@@ -22,7 +22,8 @@ def call_torch_apart(function: str, *arguments: object) -> Any:
 
 
 def folder(context: Context) -> Path:
-    return context.cache / f"exports-{sha256((HERE / 'scapvnet.py').read_bytes()).hexdigest()[:12]}"
+    sources = b"".join((HERE / name).read_bytes() for name in ("scapvnet.py", "peer_torch.py"))
+    return context.cache / f"exports-{sha256(sources).hexdigest()[:12]}"
 
 
 def onnx_file(context: Context, preset: str, batch: int) -> Path:

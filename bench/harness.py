@@ -43,6 +43,10 @@ class Contestant:
     arguments: tuple[Any, ...] = ()
     obeys_isa: bool = True
 
+    @property
+    def label(self) -> str:
+        return f"{self.name} {self.precision}"
+
 
 def timed(jobs: tuple[str, ...], setting: str, work: Callable[[], object], items: int) -> Variant:
     """Warms `work` up. A sample is then the best of as many calls as fill a short while."""
@@ -99,7 +103,7 @@ class Worker:
         if not isinstance(message, str):
             return message
         self.error = " ".join(message.split())[:300]
-        print(f"{self.contestant.name} {self.contestant.precision} failed: {self.error}", file=sys.stderr)
+        print(f"{self.contestant.label} failed: {self.error}", file=sys.stderr)
         return None
 
     def best_ms(self, place: int) -> float:

@@ -7,6 +7,7 @@ failed. `bench/report.py OUTPUT.json` writes the tables and the chart again.
 import argparse
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -43,7 +44,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--sections", nargs="+", choices=sections.SECTIONS, default=sections.SECTIONS)
     add("--presets", nargs="+", choices=sections.PRESETS, default=sections.PRESETS)
     add("--trained", nargs=2, action="append", default=[], metavar=("PRESET", "MODEL"), help="time it too")
-    add("--only", default="", help="time only the contestants whose names contain this")
+    add("--only", type=re.compile, default="", help="a pattern for the 'NAME PRECISION' of those to time")
+    add("--compile-less", action="store_true", help="torch.compile only one precision and setting a job")
     add("--isa", choices=("native", "avx2"), default="native")
     add("--threads", type=positive, default=len(os.sched_getaffinity(0)))
     add("--rounds", type=positive, default=3, help="a row is the best of its rounds (default: %(default)s)")
@@ -71,7 +73,7 @@ def make_context(arguments: argparse.Namespace, cache: Path, work: Path) -> Cont
         trained={preset: Path(model) for preset, model in arguments.trained},
         **{
             name: getattr(arguments, name)
-            for name in ("data", "isa", "threads", "rounds", "shapes", "entries", "steps")
+            for name in ("data", "isa", "threads", "rounds", "shapes", "entries", "steps", "compile_less")
         },
     )
 
@@ -102,7 +104,7 @@ def run_contests(context: Context, arguments: argparse.Namespace, path: Path) ->
     for section in arguments.sections:
         for subject, contestants in sections.contests(context, section, arguments.presets).items():
             start, title = time.monotonic(), f"{section}: {subject}"
-            rows = compete(context, [who for who in contestants if arguments.only in who.name])
+            rows = compete(context, [who for who in contestants if arguments.only.search(who.label)])
             work = PASSES[section] * exports.multiply_adds(context, subject) if section in PASSES else 0
             results["contests"][title] = {"section": section, "multiply_adds": work, "rows": rows}
             path.write_text(json.dumps(results, indent=1) + "\n")

@@ -16,9 +16,10 @@ from harness import LATENCY, THROUGHPUT, Variant, timed
 def quantize(source: Path, batch: int, folder: Path) -> None:
     import nncf
 
-    model = nncf.quantize(
-        openvino.Core().read_model(source), nncf.Dataset([peers.inputs(batch)]), subset_size=1
-    )
+    model, data = openvino.Core().read_model(source), nncf.Dataset([peers.inputs(batch)])
+    # Bias correction changes values only, and takes most of the time.
+    options = nncf.AdvancedQuantizationParameters(disable_bias_correction=True)
+    model = nncf.quantize(model, data, subset_size=1, advanced_parameters=options)
     folder.mkdir()
     openvino.save_model(model, folder / "model.xml", compress_to_fp16=False)
 

@@ -20,9 +20,10 @@ CLASSES = 40
 def network(preset: str) -> Any:
     torch.manual_seed(0)
     model = getattr(scapvnet, preset.removeprefix("paper-"))()
-    # The transform starts as zeros, which an exporter could fold away and a quantiser cannot scale.
-    for parameter in model.point_net.transform.head[2].parameters():
-        torch.nn.init.normal_(parameter, std=0.01)
+    # An exporter merges equal tensors, such as those that start as zeros, and then they are not quantised.
+    for parameter in model.parameters():
+        if not parameter.any():
+            torch.nn.init.normal_(parameter, std=0.01)
     return model.to(memory_format=torch.channels_last).eval()
 
 
@@ -74,6 +75,8 @@ def describing(context: Context, precision: str, preset: str, compiled: bool) ->
 
     for batch in peers.BATCHES:
         yield peers.batched(batch, partial(describe, tensors(batch)))
+        if compiled and context.compile_less:
+            return
     yield peers.streamed(context.threads, partial(describe, tensors(1)), partial(use_threads, 1))
 
 

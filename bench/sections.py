@@ -13,7 +13,8 @@ SECTIONS = ("describe", "train", "scan", "search", "threads", "growth", "eval")
 
 def pytorch(context: Context, setup: str, preset: str) -> Iterator[Contestant]:
     for name, compiled in (("PyTorch compiled", True), ("PyTorch eager", False)):
-        for precision in context.float_precisions():
+        precisions = context.float_precisions()
+        for precision in precisions[-1:] if compiled and context.compile_less else precisions:
             yield Contestant(name, precision, setup, (preset, compiled))
 
 
