@@ -112,10 +112,12 @@ ssk_status describer_run(const describer *self, int lane, float *result) {
 static ssk_status run_one(const describer *self, const describer_batch *batch, size_t i, int lane) {
     ssk_status status =
         batch->source.load(batch->source.user, batch->indices ? batch->indices[i] : i, &self->spaces[lane]);
-    if (batch->done)
-        batch->done[i] = status == SSK_OK;
-    if (status == SSK_OK)
-        return describer_run(self, lane, batch->results + i * self->width);
+    if (status == SSK_OK) {
+        TRY(describer_run(self, lane, batch->results + i * self->width));
+        if (batch->done)
+            batch->done[i] = true;
+        return SSK_OK;
+    }
     if (!batch->done)
         return status;
     report_skipped(&self->model->options);
@@ -125,7 +127,9 @@ static ssk_status run_one(const describer *self, const describer_batch *batch, s
 ssk_status describer_run_all(const describer *self, const describer_batch *batch) {
     error_slot failure = {0};
     atomic_size_t finished = batch->before;
-    /* One lane may be a team, which opens a region of its own. */
+    if (batch->done)
+        memset(batch->done, 0, batch->count * sizeof *batch->done);
+        /* One lane may be a team, which opens a region of its own. */
 #pragma omp parallel for schedule(dynamic) num_threads(self->lanes) if (self->lanes > 1)
     for (size_t i = 0; i < batch->count; i++) {
         if (failure.status == SSK_OK)

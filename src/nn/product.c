@@ -12,7 +12,7 @@ typedef struct {
     enum { MULTIPLY, PACK, OUTER } kind;
     simd_type type;
     int rows, depth, columns;
-    const nn_primitive *layout; /* whose packed weights it takes or makes; NULL lets oneDNN choose */
+    const nn_primitive *layout; /* whose packed weights it makes */
 } primitive_key;
 
 struct nn_primitive {
@@ -179,7 +179,7 @@ static dnnl_status_t describe(nn_primitive *primitive, dnnl_engine_t engine, dnn
         CHECK(layout_create(&own[1], 4, weights, whole ? dnnl_s8 : in, dnnl_format_tag_any));
         CHECK(layout_create(&own[2], 4, (dnnl_dims_t){1, key.columns, 1, key.rows},
                             whole ? dnnl_s32 : dnnl_f32, dnnl_nhwc));
-        layout_view layouts[3] = {VIEW(own[0]), packed ? packed : VIEW(own[1]), VIEW(own[2])};
+        layout_view layouts[3] = {VIEW(own[0]), VIEW(own[1]), VIEW(own[2])};
         return describe_convolution(&primitive->description, engine, layouts, attributes);
     }
     CHECK(layout_create(&own[0], 2, (dnnl_dims_t){key.depth, key.rows}, in, dnnl_ba));
@@ -263,33 +263,49 @@ static void execute(const nn_primitive *primitive, const nn_worker *worker, cons
         library->failure = status;
 }
 
+static layout_view weights_layout(const nn_primitive *primitive) {
+    return argument_layout(primitive, DNNL_ARG_WEIGHTS);
+}
+
+/* Makes room in each plane for the weights as `user` wants them, and returns what packs them so. */
+static nn_primitive *plan_packing(nn_product *product, nn_plan *plan, const nn_primitive *user) {
+    product->plane_bytes += round_up(dnnl_memory_desc_get_size(weights_layout(user)), CACHE_LINE);
+    return primitive_for(plan,
+                         (primitive_key){PACK, product->type, 0, product->depth, product->columns, user});
+}
+
+/* oneDNN's layout can depend on the rows, and with any other it falls back to its reference code. The tail
+ * then gets a copy of its own. */
 void nn_product_plan(nn_product *product, nn_plan *plan) {
     primitive_key key = {MULTIPLY, product->type, product->tile, product->depth, product->columns, NULL};
-    key.layout = product->rest = product->whole = primitive_for(plan, key);
-    key.rows = product->tail;
-    if (product->tail && product->tail != product->tile)
-        product->rest = primitive_for(plan, key);
-    key.kind = PACK;
-    key.rows = 0;
-    if (!(product->packer = primitive_for(plan, key)) || !product->whole)
+    product->whole = primitive_for(plan, key);
+    key.rows = product->tail ? product->tail : product->tile;
+    if (!(product->rest = primitive_for(plan, key)))
         return;
-    product->plane_bytes =
-        round_up(dnnl_memory_desc_get_size(argument_layout(product->whole, DNNL_ARG_WEIGHTS)), CACHE_LINE);
+    product->packer = plan_packing(product, plan, product->whole);
+    if (!dnnl_memory_desc_equal(weights_layout(product->whole), weights_layout(product->rest))) {
+        product->rest_offset = product->plane_bytes;
+        product->rest_packer = plan_packing(product, plan, product->rest);
+    }
     nn_plan_keep(plan, &product->packed, product->plane_bytes * (size_t)product->planes);
 }
 
 void nn_product_pack(const nn_product *product, const nn_worker *worker, int plane, const void *weights) {
-    execute(product->packer, worker, weights, NULL, product->packed + (size_t)plane * product->plane_bytes);
+    char *packed = product->packed + (size_t)plane * product->plane_bytes;
+    execute(product->packer, worker, weights, NULL, packed);
+    if (product->rest_packer)
+        execute(product->rest_packer, worker, weights, NULL, packed + product->rest_offset);
 }
 
 void nn_product_run(const nn_product *product, const nn_worker *worker, int plane, const void *in, void *out,
                     int rows) {
     const char *weights = product->packed + (size_t)plane * product->plane_bytes;
     for (int done = 0; done < rows;) {
-        const nn_primitive *primitive = rows - done >= product->tile ? product->whole : product->rest;
+        bool whole = rows - done >= product->tile;
+        const nn_primitive *primitive = whole ? product->whole : product->rest;
         execute(primitive, worker,
-                (const char *)in + (size_t)done * product->depth * simd_size(product->type), weights,
-                (float *)out + (size_t)done * product->columns);
+                (const char *)in + (size_t)done * product->depth * simd_size(product->type),
+                weights + (whole ? 0 : product->rest_offset), (float *)out + (size_t)done * product->columns);
         done += primitive->key.rows;
     }
 }

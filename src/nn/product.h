@@ -22,9 +22,9 @@ typedef struct {
     simd_type type;
     int planes, depth, columns;
     int tile, tail; /* rows are taken `tile` at a time, then `tail` at a time: buffers must allow for that */
-    nn_primitive *whole, *rest, *packer;
+    nn_primitive *whole, *rest, *packer, *rest_packer;
     char *packed;
-    size_t plane_bytes;
+    size_t plane_bytes, rest_offset;
 } nn_product;
 
 void nn_product_plan(nn_product *product, nn_plan *plan); /* after the caller has set the sizes */

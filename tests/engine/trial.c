@@ -1,0 +1,220 @@
+#include "trial.h"
+
+#include "net/describer.h"
+#include "nn/op.h"
+#include "train/stage.h"
+
+typedef struct {
+    const trial *setup;
+    ssk_model *model;
+    nn_weights *record;
+    nn_tensor *points, *views;
+    size_t model_tensors;
+} trial_state;
+
+static ssk_status keep(const trial_state *state, nn_name name, nn_dims dims, const float *values,
+                       nn_tensor **kept) {
+    nn_tensor *tensor;
+    TRY(nn_weights_add(state->record, name.text, dims, NULL, &tensor));
+    if (values)
+        memcpy(tensor->data, values, tensor->count * sizeof(float));
+    if (kept)
+        *kept = tensor;
+    return SSK_OK;
+}
+
+/* Fresh norms are the identity and the transform's last layer is zero, which would hide most mistakes. */
+static ssk_status stir_weights(trial_state *state) {
+    random_stream random = random_seeded(7);
+    state->model_tensors = state->model->weights.count;
+    for (size_t i = 0; i < state->model_tensors; i++) {
+        nn_tensor *tensor = state->model->weights.tensors[i];
+        const char *name = tensor->name.text;
+        bool vector = tensor->dims.sizes[1] == 0, is_gain = vector && strstr(name, ".weight");
+        float spread = strstr(name, "transform.head.2") ? 0.02F : vector ? 0.2F : 0;
+        /* Layers with no norm after them keep their signal only at He's scale. */
+        float gain = tensor->dims.sizes[2] > 1 && strstr(name, "view_net") ? 2.0F : 1;
+        for (size_t j = 0; j < tensor->count; j++)
+            tensor->data[j] = (gain * tensor->data[j] + random_between(&random, -spread, spread)) *
+                              (is_gain && j % 7 == 3 ? -1.0F : 1);
+        TRY(keep(state, nn_child(NN_ROOT, "start.%s", name), tensor->dims, tensor->data, NULL));
+    }
+    return SSK_OK;
+}
+
+/* A box of points, and in each view a patch of noise on the background. */
+static void invent_sample(const sample_settings *settings, random_stream random, const sample_space *space) {
+    float box[3] = {random_between(&random, 0.2F, 1), random_between(&random, 0.2F, 1),
+                    random_between(&random, 0.2F, 1)};
+    for (int i = 0; i < 3 * settings->points; i++)
+        space->points[i] = box[i % 3] * random_between(&random, -1, 1);
+    size_t side = (size_t)settings->side;
+    memset(space->views, sample_background(settings), settings->views * side * side);
+    for (size_t view = 0; view < (size_t)settings->views; view++) {
+        size_t top = random_below(&random, side / 2), left = random_below(&random, side / 2),
+               size = 2 + random_below(&random, side / 2 - 1);
+        for (size_t i = 0; i < size * size; i++)
+            space->views[(view * side + top + i / size) * side + left + i % size] =
+                (uint8_t)random_bits(&random);
+    }
+}
+
+static ssk_status make_inputs(trial_state *state) {
+    const sample_settings *settings = &state->model->config.sample;
+    int batch = state->setup->batch;
+    size_t floats = 3 * (size_t)settings->points, pixels = settings->views * sample_view_bytes(settings);
+    TRY(keep(state, (nn_name){"points"}, (nn_dims){{batch, settings->points, 3}}, NULL, &state->points));
+    TRY(keep(state, (nn_name){"views"}, (nn_dims){{batch, settings->views, settings->side, settings->side}},
+             NULL, &state->views));
+    sample_space *space;
+    ssk_status status = sample_spaces_create(settings, 1, &space);
+    for (size_t item = 0; status == SSK_OK && item < (size_t)batch; item++) {
+        if (state->setup->files)
+            status = sample_file(space->buffers, state->setup->files[item], SSK_UP_Z, 1, space->points,
+                                 space->views);
+        else
+            invent_sample(settings, random_seeded(item), space);
+        memcpy(state->points->data + item * floats, space->points, floats * sizeof(float));
+        for (size_t i = 0; i < pixels; i++)
+            state->views->data[item * pixels + i] = space->views[i];
+    }
+    sample_spaces_free(space, 1);
+    return status;
+}
+
+typedef struct {
+    nn_graph *graph;
+    nn_program *program;
+    void *memory;
+    net_inputs inputs;
+    nn_value *result, *labels, *controls;
+} trial_program;
+
+static ssk_status compile(const trial_state *state, nn_mode mode, trial_program *built) {
+    const model_config *config = &state->model->config;
+    int items = mode == NN_TRAINING ? state->setup->batch : 1;
+    nn_graph *graph = built->graph = nn_graph_create(&state->model->weights, mode, NN_F32);
+    if (!graph)
+        return SSK_NO_MEMORY;
+    built->inputs = net_make_inputs(graph, config, items, config->sample.points, config->sample.views);
+    net_features features = net_extract(graph, config, &built->inputs);
+    built->result = nn_output(net_aggregate(graph, config, &features, NULL));
+    if (mode == NN_TRAINING) {
+        built->labels = nn_input(graph, (nn_shape){items, 1, 1, 1}, SIMD_S32);
+        built->controls = nn_input(graph, (nn_shape){1, 1, 1, 4}, SIMD_F32);
+        built->result = nn_cross_entropy(graph, net_cosines(graph, built->result, TRIAL_CLASSES),
+                                         built->labels, built->controls);
+    }
+    for (int i = 0; i < graph->node_count; i++)
+        if (strcmp(graph->nodes[i].op->name, "knn") == 0)
+            nn_output(graph->nodes[i].out);
+    TRY(nn_compile(graph, state->setup->threads, NN_ONE_TEAM, &built->program));
+    if (!(built->memory = memory_aligned(nn_memory_needed(built->program))))
+        return SSK_NO_MEMORY;
+    nn_bind(built->program, built->memory);
+    return SSK_OK;
+}
+
+static ssk_status run(const trial_state *state, const trial_program *built, size_t first_item,
+                      nn_name label) {
+    const nn_value *points = built->inputs.points, *views = built->inputs.views;
+    size_t pixels = nn_value_bytes(views);
+    TRY(nn_load(built->program));
+    memcpy(nn_data(built->program, 0, points), state->points->data + first_item * nn_item_size(points->shape),
+           nn_value_bytes(points));
+    for (size_t i = 0; i < pixels; i++)
+        ((uint8_t *)nn_data(built->program, 0, views))[i] =
+            (uint8_t)state->views->data[first_item * pixels + i];
+    TRY(nn_run(built->program, 0));
+    for (int i = 0, layer = 0; i < built->graph->node_count; i++) {
+        const nn_node *node = &built->graph->nodes[i];
+        nn_tensor *kept;
+        if (!node->op || strcmp(node->op->name, "knn") != 0)
+            continue;
+        nn_shape size = node->out->shape;
+        TRY(keep(state, nn_child(label, "%d", layer++), (nn_dims){{size.items, size.height, size.channels}},
+                 NULL, &kept));
+        for (size_t j = 0; j < kept->count; j++)
+            kept->data[j] = (float)((const int32_t *)nn_data(built->program, 0, node->out))[j];
+    }
+    return SSK_OK;
+}
+
+static ssk_status describe(const trial_state *state, trial_program *built) {
+    size_t width = (size_t)model_width(state->model);
+    nn_tensor *descriptors;
+    TRY(keep(state, (nn_name){"descriptors"}, (nn_dims){{state->setup->batch, (int)width}}, NULL,
+             &descriptors));
+    TRY(compile(state, NN_INFERENCE, built));
+    for (size_t item = 0; item < (size_t)state->setup->batch; item++) {
+        TRY(run(state, built, item, nn_child(NN_ROOT, "neighbours.describe.%zu", item)));
+        memcpy(descriptors->data + item * width, nn_data(built->program, 0, built->result),
+               width * sizeof(float));
+    }
+    return SSK_OK;
+}
+
+static ssk_status train(const trial_state *state, trial_program *built, optimizer *updates) {
+    const model_config *config = &state->model->config;
+    nn_tensor *losses, **tensors;
+    int batch = state->setup->batch;
+    TRY(keep(state, (nn_name){"losses"}, (nn_dims){{TRIAL_STEPS}}, NULL, &losses));
+    TRY(compile(state, NN_TRAINING, built));
+    TRY(optimizer_create(updates, &config->stage[STAGE_JOINT], &state->model->weights, built->graph));
+    tensors = state->model->weights.tensors;
+    for (int item = 0; item < batch; item++)
+        ((int32_t *)nn_data(built->program, 0, built->labels))[item] = item % TRIAL_CLASSES;
+    *(nn_loss_controls *)nn_data(built->program, 0, built->controls) =
+        (nn_loss_controls){1 / (float)batch, config->margin, config->scale, config->smoothing};
+    for (int step = 0; step < TRIAL_STEPS; step++) {
+        TRY(run(state, built, 0, nn_child(NN_ROOT, "neighbours.%d", step)));
+        for (size_t item = 0; item < (size_t)batch; item++)
+            losses->data[step] +=
+                ((const float *)nn_data(built->program, 0, built->result))[2 * item] / (float)batch;
+        for (size_t i = 0; step == 0 && i < state->model_tensors; i++)
+            if (tensors[i]->gradient)
+                TRY(keep(state, nn_child(NN_ROOT, "gradient.%s", tensors[i]->name.text), tensors[i]->dims,
+                         tensors[i]->gradient, NULL));
+        optimizer_step(updates, step, TRIAL_STEPS, state->setup->threads);
+    }
+    for (size_t i = 0; i < state->model_tensors; i++) {
+        const nn_tensor *start = state->record->tensors[i];
+        nn_tensor *change;
+        TRY(keep(state, nn_child(NN_ROOT, "change.%s", tensors[i]->name.text), start->dims, tensors[i]->data,
+                 &change));
+        for (size_t j = 0; j < change->count; j++)
+            change->data[j] -= start->data[j];
+    }
+    return SSK_OK;
+}
+
+static ssk_status run_all(trial_state *state, trial_program programs[2], optimizer *updates,
+                          json_t **settings) {
+    static const char *const classes[TRIAL_CLASSES] = {"a", "b", "c", "d", "e"};
+    model_config config;
+    TRY(config_from_preset(state->setup->preset, state->setup->overrides, state->setup->override_count,
+                           &config));
+    TRY(config_override(
+        &config, (const char *[]){"loss.branch_weight=0", "train.schedule=constant", "train.warmup=0"}, 3));
+    *settings = config_to_json(&config);
+    TRY(model_create(&config, classes, TRIAL_CLASSES, 1, NULL, &state->model));
+    TRY(stage_declare_model(state->model));
+    TRY(stir_weights(state));
+    TRY(make_inputs(state));
+    TRY(describe(state, &programs[0]));
+    return train(state, &programs[1], updates);
+}
+
+ssk_status trial_run(const trial *setup, nn_weights *record, json_t **settings) {
+    trial_state state = {.setup = setup, .record = record};
+    trial_program programs[2] = {0};
+    optimizer updates = {0};
+    ssk_status status = run_all(&state, programs, &updates, settings);
+    for (int i = 0; i < 2; i++) {
+        nn_program_free(programs[i].program);
+        free(programs[i].memory);
+    }
+    optimizer_free(&updates);
+    model_free(state.model);
+    return status;
+}

@@ -1,0 +1,25 @@
+/* The experiment that parity is judged on: describe a batch, take its gradient, and train on it for ten
+ * steps, in f32. bench/parity.py repeats it in PyTorch. */
+#ifndef TESTS_TRIAL_H
+#define TESTS_TRIAL_H
+
+#include "net/model.h"
+
+enum { TRIAL_STEPS = 10, TRIAL_CLASSES = 5 };
+
+typedef struct {
+    const char *preset;
+    const char *const *overrides;
+    size_t override_count;
+    int batch, threads;
+    char *const *files; /* `batch` shapes; NULL makes the inputs from a seed */
+} trial;
+
+/* Fills `record` with these tensors, where NAME is each of the model's:
+ *   points, views, start.NAME                      the inputs and the first weights
+ *   descriptors, neighbours.describe.ITEM.LAYER    each shape alone, as `embed` runs it
+ *   gradient.NAME, losses, neighbours.STEP.LAYER   the first step's gradients, and every step's loss
+ *   change.NAME                                    what the steps added, to running statistics too */
+ssk_status trial_run(const trial *setup, nn_weights *record, json_t **settings);
+
+#endif
