@@ -28,7 +28,7 @@ shapeseek_LDADD = libshapeseek.la $(JANSSON_LIBS) -lm
 shapeseek_LDFLAGS = -Wl,-rpath,'$$ORIGIN/$(call relative_path,$(bindir),$(libdir))'
 
 dist_pkgdata_DATA = models/compact.ini models/paper-alexnet.ini models/paper-resnet34.ini
-dist_man_MANS =
+dist_man_MANS = man/shapeseek-preset.5
 dist_doc_DATA = README.md NEWS LICENSE
 EXTRA_DIST = bench docs scripts
 noinst_PROGRAMS =

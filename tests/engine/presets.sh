@@ -1,0 +1,60 @@
+#!/bin/bash
+# Presets are strict, read alike however they were saved, and run on tuned code.
+# shellcheck source=tests/common.sh
+source "$SOURCE_DIR/tests/common.sh"
+
+run 0 generate shapes -n 20
+compact=$SOURCE_DIR/models/compact.ini
+run 0 train compact shapes --steps 0 -o clean
+
+same_model() {
+    run 0 train saved.ini shapes --steps 0 -o saved
+    assert cmp clean saved
+}
+{ printf '\xef\xbb\xbf' && sed 's/$/\r/' "$compact"; } >saved.ini && same_model
+sed 's/$/\t; a remark/; s/^/  /; s/ = /=/' "$compact" >saved.ini && same_model
+tr '[:lower:]\n' '[:upper:]\r' <"$compact" >saved.ini && same_model
+{ printf '#%02000d\n' 0 && sed 's/count = 8/count = 008/; s/32 32 64/32, 32, 64/' "$compact"; } >saved.ini && same_model
+
+wrong() {
+    printf '%b' "$2" >wrong.ini
+    refused 2 "$1" train wrong.ini shapes --steps 0 -o never
+}
+wrong 'line 2: views.sise: no such setting' '[views]\nsise = 3\n'
+wrong "views.size: '4' is not a whole number from 8" '[views]\nsize = 4\n'
+wrong "loss.margin: '0,5' is not a number" '[loss]\nmargin = 0,5\n'
+wrong 'line 4: views.size was already set on line 2' '[views]\nsize = 64\n[views]\nSize = 96\n'
+wrong 'line 1: size stands before any [section]' 'size = 64\n'
+wrong 'line 2 is neither' '[views]\nsize 64\n'
+wrong 'aggregate.heads (5) does not divide' '[aggregate]\nheads = 5\n'
+refused 2 "train.optimizer: 'lion' is not one of: sgd adamw" train compact shapes -o never --set train.optimizer=lion
+refused 2 'no such preset' train kompakt shapes -o never
+assert test ! -e never
+
+# The manual lists every key that a model stores.
+run 0 info clean --json
+jq -r .settings "$OUT" | sed -n 's/ = .*//p' | sort -u >keys
+assert test "$(wc -l <keys)" -gt 30
+while read -r key; do
+    assert grep -qE "^\.BR? $key( |$)" "$SOURCE_DIR/man/shapeseek-preset.5"
+done <keys
+
+# A model that is cut short, altered or newer is told apart.
+head -c 100000 clean >short
+refused 1 'cut short' info short
+cp clean altered && printf 'rot' | dd of=altered bs=1 seek=200000 conv=notrunc status=none
+refused 1 'checksum' info altered
+LC_ALL=C sed '0,/"shapeseek.format":"1"/s//"shapeseek.format":"2"/' clean >newer
+refused 1 'newer' info newer
+
+# oneDNN falls back to its reference code without a word, and that is a hundred times slower.
+if [[ $(uname -m) == x86_64 ]]; then
+    run 0 quantize clean shapes -o int8 --shapes 2
+    for command in "embed shapes/mug -o out.npy -m clean" "embed shapes/mug -o out.npy -m int8" \
+        "train compact shapes -o stepped --steps 1 --set train.batch=5"; do
+        # shellcheck disable=SC2086
+        DNNL_VERBOSE=1 run 0 $command
+        assert_output ',convolution,'
+        assert_equal "$(grep -cE ',(convolution|matmul),ref' "$OUT" || true)" 0
+    done
+fi

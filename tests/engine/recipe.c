@@ -1,0 +1,129 @@
+/* The parts of training that have an answer on paper: the plan, the groups and the augmentation. */
+#include "base/memory.h"
+#include "shape/generate.h"
+#include "train/augment.h"
+#include "train/plan.h"
+#include "train/stage.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static model_config preset(const char *name, const char *const *overrides, size_t count) {
+    model_config config;
+    char *path = text_format("%s/models/%s.ini", getenv("SOURCE_DIR"), name);
+    assert_int_equal(config_from_preset(path, overrides, count, &config), SSK_OK);
+    free(path);
+    return config;
+}
+
+static void assert_steps(training_plan plan, const int64_t expected[STAGE_COUNT]) {
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        assert_int_equal(plan.stages[stage].steps, expected[stage]);
+}
+
+/* 2,800 shapes make 7 batches of 400 and 100 of 28; the stages have 50, 50, 10 and 40 epochs. */
+static void stages_shrink_in_proportion(void **state) {
+    (void)state;
+    model_config config = preset("paper-alexnet", NULL, 0);
+    assert_steps(plan_training(&config, 2800, -1, -1), (int64_t[]){350, 350, 1000, 4000});
+    assert_steps(plan_training(&config, 2800, 15, -1), (int64_t[]){35, 35, 100, 400});
+    assert_steps(plan_training(&config, 2800, 15, 114), (int64_t[]){7, 7, 20, 80});
+    assert_steps(plan_training(&config, 2800, -1, 4), (int64_t[]){1, 1, 1, 1});
+    assert_steps(plan_training(&config, 2800, -1, 1), (int64_t[]){0, 0, 0, 1});
+}
+
+static void a_command_line_setting_reaches_every_stage(void **state) {
+    (void)state;
+    model_config config = preset("paper-alexnet", (const char *[]){"train.batch=9", "stage.joint.batch=5"}, 2);
+    assert_int_equal(config.stage[STAGE_POINTS].batch, 9);
+    assert_int_equal(config.stage[STAGE_AGGREGATE].batch, 9);
+    assert_int_equal(config.stage[STAGE_JOINT].batch, 5);
+}
+
+static ssk_status load_generated(const void *user, size_t index, const sample_space *space) {
+    (void)user;
+    shape made = {0};
+    TRY(generate_shape((int)index % generate_family_count(), random_seeded(index), &made));
+    shape_normalise(&made, SSK_UP_Z);
+    ssk_status status = sample_points(space->buffers, &made, space->points);
+    if (status == SSK_OK)
+        status = sample_views(space->buffers, &made, 1, space->views);
+    shape_free(&made);
+    return status;
+}
+
+/* Adds `weight` times the first convolution's gradient over some samples to `sum`. */
+static void add_gradient(const int *samples, int batch, float weight, float *sum, size_t count) {
+    static const size_t indices[] = {0, 1, 2, 3, 4, 5, 6};
+    static const int labels[] = {0, 1, 0, 1, 1, 0, 0};
+    model_config config = preset("compact", (const char *[]){"train.group=4", "views.size=16", "augment.drop=0"}, 3);
+    ssk_model *model;
+    training_stage stage;
+    stage_totals totals;
+    assert_int_equal(model_create(&config, (const char *[]){"a", "b"}, 2, 1, &(ssk_options){.precision = SSK_F32}, &model), SSK_OK);
+    assert_int_equal(stage_create(&stage, model, STAGE_JOINT, (training_set){{load_generated, NULL}, indices, labels, 7}, batch), SSK_OK);
+    assert_int_equal(stage_gradient(&stage, samples, random_seeded(3), 1, &totals), SSK_OK);
+    for (size_t i = 0; i < count; i++)
+        sum[i] += weight * nn_weights_find(&model->weights, "view_net.0.0.weight")->gradient[i];
+    stage_free(&stage);
+    model_free(model);
+}
+
+static void a_batch_is_the_mean_of_its_groups(void **state) {
+    (void)state;
+    enum { COUNT = 200 };
+    static const int samples[] = {6, 2, 3, 0, 5, 1, 4};
+    float whole[COUNT] = {0}, parts[COUNT] = {0};
+    add_gradient(samples, 7, 1, whole, COUNT);
+    add_gradient(samples, 4, 4.0F / 7, parts, COUNT);
+    add_gradient(samples + 4, 3, 3.0F / 7, parts, COUNT);
+    float length = sqrtf(simd.dot(whole, whole, COUNT));
+    assert_true(length > 0);
+    for (int i = 0; i < COUNT; i++)
+        assert_true(fabsf(whole[i] - parts[i]) <= 1e-4F * length);
+}
+
+/* The linear map that took the sample's points to the item's, read off three points along the axes. */
+static void pose_shape(shape *target, const float moved[9]) {
+    for (size_t v = 0; v < target->vertex_count; v++) {
+        float *p = target->vertices[v], x = p[0], y = p[1];
+        p[0] = moved[0] * x + moved[3] * y;
+        p[1] = moved[1] * x + moved[4] * y;
+    }
+}
+
+/* Augmented views must show the shape in the pose of the augmented points. */
+static void views_follow_the_points(void **state) {
+    (void)state;
+    const char *overrides[] = {"augment.turn=both", "augment.jitter=0", "augment.scale=1", "augment.tilt=0",
+                               "augment.shift=0", "augment.view_shift=0", "views.count=4"};
+    model_config config = preset("compact", overrides, COUNT_OF(overrides));
+    size_t pixels = 4 * sample_view_bytes(&config.sample);
+    sample_space *spaces;
+    assert_int_equal(sample_spaces_create(&config.sample, 3, &spaces), SSK_OK);
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        float corners[4][3] = {{0, 0, 0}, {1, 0.1F, 0}, {0.2F, 0.5F, 0}, {0.7F, 0.1F, 0.8F}};
+        uint32_t faces[4][3] = {{0, 1, 2}, {0, 1, 3}, {1, 2, 3}, {0, 2, 3}};
+        shape lopsided = {.vertices = corners, .triangles = faces, .vertex_count = 4, .triangle_count = 4};
+        shape_normalise(&lopsided, SSK_UP_Z);
+        assert_int_equal(sample_views(spaces[0].buffers, &lopsided, 1, spaces[0].views), SSK_OK);
+        memcpy(spaces[0].points, (float[]){1, 0, 0, 0, 1, 0, 0, 0, 1}, 9 * sizeof(float));
+        augment_sample(&config, random_seeded(seed), &spaces[0], &(augmented_item){spaces[1].points, spaces[1].views, NULL, 3, 4});
+        pose_shape(&lopsided, spaces[1].points);
+        assert_int_equal(sample_views(spaces[2].buffers, &lopsided, 1, spaces[2].views), SSK_OK);
+        size_t difference = 0;
+        for (size_t i = 0; i < pixels; i++)
+            difference += (size_t)abs(spaces[1].views[i] - spaces[2].views[i]);
+        assert_in_range(difference, 0, pixels / 2);
+    }
+    sample_spaces_free(spaces, 3);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(stages_shrink_in_proportion), cmocka_unit_test(a_command_line_setting_reaches_every_stage),
+                                       cmocka_unit_test(a_batch_is_the_mean_of_its_groups), cmocka_unit_test(views_follow_the_points)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
