@@ -1,10 +1,12 @@
 """Compare Shapeseek with the PyTorch reference in f32: descriptors, every gradient, and ten optimiser steps.
 
 usage: parity.py BUILD check SHAPE...   both paper models at full size, on a batch of these shapes
+       parity.py BUILD plain SHAPE...   the same with only the neighbours shared; shows what ties cost
        parity.py BUILD record           rewrite tests/engine/recorded.json, which `make check` compares with
 
-Both sides start from the same weights and inputs. The reference uses Shapeseek's neighbours, and each place
-where it would have chosen another is counted and must be a tie to rounding.
+Both sides start from the same weights and inputs. Rounding can tip a near tie either way, and a whole term
+of the gradient with it. So the reference takes Shapeseek's neighbours, maxima over points and ReLU gates, and
+each place where it would have chosen otherwise is counted and must be such a tie.
 """
 
 from __future__ import annotations
@@ -13,14 +15,18 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 import safetensors
-import scapvnet
 import torch
 import torchvision
 from torch import Tensor, nn
+
+import scapvnet
 
 SOURCE = Path(__file__).resolve().parent.parent
 STEPS, CLASSES = 10, 5
@@ -34,38 +40,87 @@ RECORDED_CASES = {
     "alexnet": (4, [*TINY, "views.size=100", "points.transform=no", "train.learning_rate=0.0002"]),
     "resnet18": (4, [*TINY, "views.size=64", "views.backbone=resnet18", "points.transform=no",
                      "train.learning_rate=0.00002"]),
-    "small": (8, [*TINY, "views.size=30", "views.backbone=small", "views.widths=16 16 24", "views.shading=depth",
-                  "descriptor.norm=yes", "loss.smoothing=0.1", "train.optimizer=adamw", "train.weight_decay=0.1",
-                  "train.learning_rate=0.00001"]),
+    "small": (8, [*TINY, "views.size=30", "views.backbone=small", "views.widths=16 16 24",
+                  "views.shading=depth", "descriptor.norm=yes", "loss.smoothing=0.1", "train.optimizer=adamw",
+                  "train.weight_decay=0.1", "train.learning_rate=0.00001"]),
 }  # fmt: skip
 
 
-class GivenNeighbours:
-    """Stands in for the reference's edge_features."""
+@dataclass
+class Audit:
+    total: int = 0
+    changed: int = 0
+    widest_gap: float = 0.0
 
-    def __init__(self, ours: Tensors) -> None:
+    def add(self, gaps: Tensor, scale: Tensor) -> None:
+        """A positive gap is by how much the reference prefers another choice."""
+        self.total += gaps.numel()
+        self.changed += int((gaps > 0).sum())
+        self.widest_gap = max(self.widest_gap, float(gaps.max() / scale))
+
+
+class GivenChoices(torch.overrides.TorchFunctionMode):
+    """Runs the unchanged reference with Shapeseek's choices in place of its own."""
+
+    def __init__(self, ours: Tensors, kinds: tuple[str, ...]) -> None:
+        super().__init__()
         self.ours = ours
-        self.layers: Iterator[Tensor] = iter([])
-        self.total = self.changed = 0
-        self.widest_gap = 0.0
-        self.audit = True
+        self.audits = {kind: Audit() for kind in kinds}
+        self.waiting: dict[str, list[str]] = {}
+        self.audited = True
 
-    def use(self, label: str) -> None:
-        names = sorted(name for name in self.ours if name.startswith(f"neighbours.{label}."))
-        self.layers = (self.ours[name].long() for name in names)
+    def of(self, run: str) -> GivenChoices:
+        names = sorted(self.ours)
+        self.waiting = {
+            kind: [n for n in names if n.startswith(f"choices.{run}.{kind}.")] for kind in self.audits
+        }
+        self.audited = run == "step0" or run.startswith("describe")  # later, the two sides' weights differ
+        return self
 
-    def __call__(self, x: Tensor, k: int) -> Tensor:
-        given = next(self.layers)
-        if self.audit:
-            exact = x.detach().double()
-            distances = torch.cdist(exact, exact).square()
-            excess = distances.gather(2, given) - distances.kthvalue(k, 2, keepdim=True).values
-            self.total += given.numel()
-            self.changed += int((excess > 0).sum())
-            self.widest_gap = max(self.widest_gap, float((excess / exact.square().sum(2, True)).max()))
-        neighbours = x[torch.arange(x.shape[0]).view(-1, 1, 1), given]
-        centres = x.unsqueeze(2).expand_as(neighbours)
-        return torch.cat([centres, neighbours - centres], -1).permute(0, 3, 1, 2)
+    def audit(self, kind: str, gaps: Callable[[], Tensor], x: Tensor) -> None:
+        if self.audited:
+            with torch.no_grad():
+                self.audits[kind].add(gaps(), x.abs().max())
+
+    def take(self, kind: str) -> Tensor:
+        return self.ours[self.waiting[kind].pop(0)].int()
+
+    def neighbours(self, x: Tensor, k: int) -> Any:
+        given = self.take("neighbours").long()
+        self.audit("neighbours", lambda: x.topk(k).values[..., -1:] - x.gather(2, given), x)
+        return SimpleNamespace(indices=given)
+
+    def maxima(self, x: Tensor, over_neighbours: bool) -> Tensor:
+        given = self.take("maxima").long().transpose(1, 2)
+        values, given = (x, given.unsqueeze(3)) if over_neighbours else (x.flatten(2), given)
+        picked = values.gather(-1, given)
+        self.audit("maxima", lambda: values.amax(-1, True) - picked, x)
+        return picked if over_neighbours else picked.squeeze(2)
+
+    def gates(self, x: Tensor) -> Tensor:
+        bits = (self.take("gates").unsqueeze(1) >> torch.arange(16, dtype=torch.int32)) & 1
+        is_open = bits.flatten()[: x.numel()].view(x.permute(0, 2, 3, 1).shape).permute(0, 3, 1, 2).bool()
+        self.audit("gates", lambda: torch.where(is_open, -x, x), x)
+        return x * is_open
+
+    def __torch_function__(self, function: Any, _types: Any, arguments: Any = (), named: Any = None) -> Any:
+        x: Any = arguments[0] if arguments else None
+        named = named or {}
+        if function is Tensor.topk:
+            return self.neighbours(x, arguments[1])
+        if function is Tensor.amax and self.waiting.get("maxima"):
+            return self.maxima(x, arguments[1] == 3)
+        if (
+            function is nn.functional.relu
+            and self.waiting.get("gates")
+            and x.dim() == 4
+            and x.shape[2] == x.shape[3]
+        ):
+            return self.gates(x)
+        if function is nn.functional.batch_norm:
+            # Channels last, PyTorch sums in f32 in one chain, which on flat views leaves few correct digits.
+            return function(x.contiguous(), *arguments[1:], **named)
+        return function(*arguments, **named)
 
 
 def view_network(settings: dict[str, str]) -> nn.Module:
@@ -76,7 +131,9 @@ def view_network(settings: dict[str, str]) -> nn.Module:
         return nn.Sequential(*list(getattr(torchvision.models, backbone)().children())[:-2])
     widths = [1, *map(int, settings["views.widths"].split())]
     pairs = enumerate(zip(widths, widths[1:], strict=False))
-    return nn.Sequential(*(scapvnet.conv_unit(a, b, 3 if i else 5, 1 if a == b else 2) for i, (a, b) in pairs))
+    return nn.Sequential(
+        *(scapvnet.conv_unit(a, b, 3 if i else 5, 1 if a == b else 2) for i, (a, b) in pairs)
+    )
 
 
 def reference_model(settings: dict[str, str], views: Tensor) -> nn.Module:
@@ -98,9 +155,8 @@ def reference_model(settings: dict[str, str], views: Tensor) -> nn.Module:
     return model
 
 
-def reference_trial(ours: Tensors, settings: dict[str, str], neighbours: GivenNeighbours) -> Tensors:
+def reference_trial(ours: Tensors, settings: dict[str, str], choices: GivenChoices) -> Tensors:
     """The same tensors as tests/engine/trial.h lists."""
-    scapvnet.edge_features = neighbours
     points, views = ours["points"], ours["views"].unsqueeze(2) / 255
     views = views if settings["views.backbone"] == "small" else views.expand(-1, -1, 3, -1, -1)
     model = reference_model(settings, views)
@@ -110,8 +166,10 @@ def reference_trial(ours: Tensors, settings: dict[str, str], neighbours: GivenNe
     rows = []
     with torch.no_grad():
         for item in range(len(points)):
-            neighbours.use(f"describe.{item}")
-            rows.append(model.eval().descriptor_norm(model(points[item : item + 1], views[item : item + 1])))
+            with choices.of(f"describe{item}"):
+                rows.append(
+                    model.eval().descriptor_norm(model(points[item : item + 1], views[item : item + 1]))
+                )
     theirs = {"descriptors": torch.cat(rows), "losses": torch.zeros(STEPS)}
 
     def stage_setting(key: str) -> float:
@@ -124,10 +182,9 @@ def reference_trial(ours: Tensors, settings: dict[str, str], neighbours: GivenNe
         optimiser = torch.optim.AdamW(model.parameters(), **common)
     labels = torch.arange(len(points)) % CLASSES
     for step in range(STEPS):
-        neighbours.use(str(step))
-        neighbours.audit = step == 0  # later, the two sides' weights differ
         optimiser.zero_grad()
-        descriptors = model.train().descriptor_norm(model(points, views))
+        with choices.of(f"step{step}"):
+            descriptors = model.train().descriptor_norm(model(points, views))
         loss = model.arcface(descriptors, labels, float(settings["loss.smoothing"]))
         loss.backward()
         theirs["losses"][step] = loss.detach()
@@ -137,15 +194,23 @@ def reference_trial(ours: Tensors, settings: dict[str, str], neighbours: GivenNe
     return theirs | {f"change.{name}": model.state_dict()[name] - value for name, value in start.items()}
 
 
-def run_both(build: Path, preset: str, batch: int, arguments: list[str]) -> tuple[Tensors, Tensors, GivenNeighbours]:
+def run_both(
+    build: Path, preset: str, batch: int, arguments: list[str], plain: bool = False
+) -> tuple[Tensors, Tensors, GivenChoices]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "trial.safetensors")
-        command = [build / "tests/engine/write-trial", path, SOURCE / f"models/{preset}.ini", str(batch), *arguments]
+        command = [
+            build / "tests/engine/write-trial",
+            path,
+            SOURCE / f"models/{preset}.ini",
+            str(batch),
+            *arguments,
+        ]
         subprocess.run([str(part) for part in command], check=True)
         with safetensors.safe_open(path, "pt") as file:
             ours, settings = {name: file.get_tensor(name) for name in file.keys()}, file.metadata()  # noqa: SIM118
-    neighbours = GivenNeighbours(ours)
-    return ours, reference_trial(ours, settings, neighbours), neighbours
+    choices = GivenChoices(ours, ("neighbours",) if plain else ("neighbours", "maxima", "gates"))
+    return ours, reference_trial(ours, settings, choices), choices
 
 
 def zero_gradients(theirs: Tensors) -> tuple[set[str], float]:
@@ -160,8 +225,10 @@ def cosine(a: Tensor, b: Tensor) -> float:
     return float(nn.functional.cosine_similarity(a.double().flatten(), b.double().flatten(), 0, 1e-300))
 
 
-def check(build: Path, preset: str, shapes: list[str]) -> bool:
-    ours, theirs, neighbours = run_both(build, preset, len(shapes), ["train.learning_rate=0.00001", "--", *shapes])
+def check(build: Path, preset: str, shapes: list[str], plain: bool) -> bool:
+    ours, theirs, choices = run_both(
+        build, preset, len(shapes), ["train.learning_rate=0.00001", "--", *shapes], plain
+    )
     zero, bound = zero_gradients(theirs)
     live = [name for name in theirs if name.partition(".")[2] not in zero]
 
@@ -169,19 +236,34 @@ def check(build: Path, preset: str, shapes: list[str]) -> bool:
         return min((cosine(ours[name], theirs[name]), name) for name in live if name.startswith(kind))
 
     def joined(tensors: Tensors, kind: str) -> Tensor:
-        return torch.cat([tensors[name].flatten() for name in live if name.startswith(kind) and "running" not in name])
+        return torch.cat(
+            [tensors[name].flatten() for name in live if name.startswith(kind) and "running" not in name]
+        )
 
-    descriptors = (ours["descriptors"] - theirs["descriptors"]).norm(dim=1) / theirs["descriptors"].norm(dim=1)
+    descriptors = (ours["descriptors"] - theirs["descriptors"]).norm(dim=1) / theirs["descriptors"].norm(
+        dim=1
+    )
     gradient, gradient_name = worst_cosine("gradient.")
     change, change_name = worst_cosine("change.")
     rows = [
         ("descriptors, relative error", float(descriptors.max()), 1e-4),
         (f"1 - cosine of the worst gradient ({gradient_name})", 1 - gradient, 1e-4),
-        (f"longest of {len(zero)} zero gradients", max(float(ours[f"gradient.{name}"].norm()) for name in zero), bound),
+        (
+            f"longest of {len(zero)} zero gradients",
+            max(float(ours[f"gradient.{name}"].norm()) for name in zero),
+            bound,
+        ),
         ("ten losses, relative error", float((ours["losses"] / theirs["losses"] - 1).abs().max()), 1e-3),
-        ("1 - cosine of ten steps' change", 1 - cosine(joined(ours, "change."), joined(theirs, "change.")), 1e-3),
+        (
+            "1 - cosine of ten steps' change",
+            1 - cosine(joined(ours, "change."), joined(theirs, "change.")),
+            1e-3,
+        ),
         (f"the same for the worst tensor ({change_name})", 1 - change, 1e-2),
-        (f"widest gap of {neighbours.changed} changed neighbours in {neighbours.total}", neighbours.widest_gap, 1e-5),
+        *(
+            (f"widest gap of {audit.changed} changed {kind} in {audit.total}", audit.widest_gap, 1e-4)
+            for kind, audit in choices.audits.items()
+        ),
     ]
     print(f"{preset}: the loss goes from {theirs['losses'][0]:.3f} to {theirs['losses'][-1]:.3f}")
     for label, value, limit in rows:
@@ -197,10 +279,13 @@ def sketch(tensor: Tensor, allowed: float) -> list[float]:
 
 
 def record(build: Path) -> None:
-    shares = {"descriptors": 1e-4, "losses": 1e-3, "gradient": 5e-3, "change": 5e-2}
+    # `make check` cannot share choices with a record, so a gradient's share leaves room for a tipped gate.
+    shares = {"descriptors": 1e-4, "losses": 1e-3, "gradient": 3e-2, "change": 1e-1}
     cases = []
     for case, (batch, overrides) in RECORDED_CASES.items():
-        _, theirs, _ = run_both(build, "paper-alexnet", batch, overrides)
+        _, theirs, choices = run_both(build, "paper-alexnet", batch, overrides)
+        if any(audit.widest_gap > 1e-4 for audit in choices.audits.values()):
+            sys.exit(f"{case}: a choice differs by more than rounding: {choices.audits}")
         zero, bound = zero_gradients(theirs)
         lines = []
         for name, tensor in theirs.items():
@@ -217,10 +302,11 @@ def main(arguments: list[str]) -> int:
     if arguments[1:] == ["record"]:
         record(Path(arguments[0]))
         return 0
-    if len(arguments) < 4 or arguments[1] != "check":
+    if len(arguments) < 4 or arguments[1] not in ("check", "plain"):
         print(__doc__, file=sys.stderr)
         return 2
-    passed = [check(Path(arguments[0]), preset, arguments[2:]) for preset in ("paper-alexnet", "paper-resnet34")]
+    build, plain = Path(arguments[0]), arguments[1] == "plain"
+    passed = [check(build, preset, arguments[2:], plain) for preset in ("paper-alexnet", "paper-resnet34")]
     return 0 if all(passed) else 1
 
 

@@ -37,7 +37,8 @@ static void stages_shrink_in_proportion(void **state) {
 
 static void a_command_line_setting_reaches_every_stage(void **state) {
     (void)state;
-    model_config config = preset("paper-alexnet", (const char *[]){"train.batch=9", "stage.joint.batch=5"}, 2);
+    model_config config =
+        preset("paper-alexnet", (const char *[]){"train.batch=9", "stage.joint.batch=5"}, 2);
     assert_int_equal(config.stage[STAGE_POINTS].batch, 9);
     assert_int_equal(config.stage[STAGE_AGGREGATE].batch, 9);
     assert_int_equal(config.stage[STAGE_JOINT].batch, 5);
@@ -59,12 +60,17 @@ static ssk_status load_generated(const void *user, size_t index, const sample_sp
 static void add_gradient(const int *samples, int batch, float weight, float *sum, size_t count) {
     static const size_t indices[] = {0, 1, 2, 3, 4, 5, 6};
     static const int labels[] = {0, 1, 0, 1, 1, 0, 0};
-    model_config config = preset("compact", (const char *[]){"train.group=4", "views.size=16", "augment.drop=0"}, 3);
+    model_config config =
+        preset("compact", (const char *[]){"train.group=4", "views.size=16", "augment.drop=0"}, 3);
     ssk_model *model;
     training_stage stage;
     stage_totals totals;
-    assert_int_equal(model_create(&config, (const char *[]){"a", "b"}, 2, 1, &(ssk_options){.precision = SSK_F32}, &model), SSK_OK);
-    assert_int_equal(stage_create(&stage, model, STAGE_JOINT, (training_set){{load_generated, NULL}, indices, labels, 7}, batch), SSK_OK);
+    assert_int_equal(
+        model_create(&config, (const char *[]){"a", "b"}, 2, 1, &(ssk_options){.precision = SSK_F32}, &model),
+        SSK_OK);
+    assert_int_equal(stage_create(&stage, model, STAGE_JOINT,
+                                  (training_set){{load_generated, NULL}, indices, labels, 7}, batch),
+                     SSK_OK);
     assert_int_equal(stage_gradient(&stage, samples, random_seeded(3), 1, &totals), SSK_OK);
     for (size_t i = 0; i < count; i++)
         sum[i] += weight * nn_weights_find(&model->weights, "view_net.0.0.weight")->gradient[i];
@@ -98,8 +104,9 @@ static void pose_shape(shape *target, const float moved[9]) {
 /* Augmented views must show the shape in the pose of the augmented points. */
 static void views_follow_the_points(void **state) {
     (void)state;
-    const char *overrides[] = {"augment.turn=both", "augment.jitter=0", "augment.scale=1", "augment.tilt=0",
-                               "augment.shift=0", "augment.view_shift=0", "views.count=4"};
+    const char *overrides[] = {"augment.turn=both", "augment.jitter=0", "augment.scale=1",
+                               "augment.tilt=0",    "augment.shift=0",  "augment.view_shift=0",
+                               "views.count=4"};
     model_config config = preset("compact", overrides, COUNT_OF(overrides));
     size_t pixels = 4 * sample_view_bytes(&config.sample);
     sample_space *spaces;
@@ -111,7 +118,8 @@ static void views_follow_the_points(void **state) {
         shape_normalise(&lopsided, SSK_UP_Z);
         assert_int_equal(sample_views(spaces[0].buffers, &lopsided, 1, spaces[0].views), SSK_OK);
         memcpy(spaces[0].points, (float[]){1, 0, 0, 0, 1, 0, 0, 0, 1}, 9 * sizeof(float));
-        augment_sample(&config, random_seeded(seed), &spaces[0], &(augmented_item){spaces[1].points, spaces[1].views, NULL, 3, 4});
+        augment_sample(&config, random_seeded(seed), &spaces[0],
+                       &(augmented_item){spaces[1].points, spaces[1].views, NULL, 3, 4});
         pose_shape(&lopsided, spaces[1].points);
         assert_int_equal(sample_views(spaces[2].buffers, &lopsided, 1, spaces[2].views), SSK_OK);
         size_t difference = 0;
@@ -123,7 +131,9 @@ static void views_follow_the_points(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(stages_shrink_in_proportion), cmocka_unit_test(a_command_line_setting_reaches_every_stage),
-                                       cmocka_unit_test(a_batch_is_the_mean_of_its_groups), cmocka_unit_test(views_follow_the_points)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(stages_shrink_in_proportion),
+                                       cmocka_unit_test(a_command_line_setting_reaches_every_stage),
+                                       cmocka_unit_test(a_batch_is_the_mean_of_its_groups),
+                                       cmocka_unit_test(views_follow_the_points)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

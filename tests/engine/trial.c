@@ -90,6 +90,44 @@ typedef struct {
     nn_value *result, *labels, *controls;
 } trial_program;
 
+/* Where rounding can tip a result one way or the other. */
+typedef enum { NO_CHOICE, NEIGHBOURS, EDGE_MAXIMA, PRODUCT_MAXIMA, GATES } choice_kind;
+enum { GATES_A_FLOAT = 16 };
+
+static choice_kind choice_of(const nn_node *node) {
+    static const char *const ops[] = {"", "knn", "edge_max", "product_max"};
+    for (choice_kind kind = NEIGHBOURS; node->op && kind < GATES; kind++)
+        if (strcmp(node->op->name, ops[kind]) == 0)
+            return kind;
+    /* Only the views' feature maps are square. */
+    nn_shape size = node->out->shape;
+    return node->op && node->activation == SIMD_RELU && size.height > 1 && size.height == size.width
+               ? GATES
+               : NO_CHOICE;
+}
+
+static ssk_status keep_choices(const trial_state *state, const nn_program *program, const nn_node *node,
+                               nn_name name) {
+    choice_kind kind = choice_of(node);
+    nn_shape size = node->out->shape;
+    size_t count = nn_rows(size) * size.channels;
+    nn_tensor *kept;
+    TRY(keep(state, name,
+             kind == GATES ? (nn_dims){{(int)divide_up(count, GATES_A_FLOAT)}}
+                           : (nn_dims){{size.items, size.height, size.channels}},
+             NULL, &kept));
+    const float *values = nn_data(program, 0, kind == NEIGHBOURS || kind == GATES ? node->out : node->saved);
+    for (size_t i = 0; i < count; i++) {
+        if (kind == GATES)
+            kept->data[i / GATES_A_FLOAT] += values[i] > 0 ? (float)(1 << i % GATES_A_FLOAT) : 0;
+        else /* both maxima save their places after their values */
+            kept->data[i] = kind == NEIGHBOURS    ? (float)((const int32_t *)values)[i]
+                            : kind == EDGE_MAXIMA ? (float)((const uint8_t *)(values + count))[i]
+                                                  : values[count + i];
+    }
+    return SSK_OK;
+}
+
 static ssk_status compile(const trial_state *state, nn_mode mode, trial_program *built) {
     const model_config *config = &state->model->config;
     int items = mode == NN_TRAINING ? state->setup->batch : 1;
@@ -105,9 +143,11 @@ static ssk_status compile(const trial_state *state, nn_mode mode, trial_program 
         built->result = nn_cross_entropy(graph, net_cosines(graph, built->result, TRIAL_CLASSES),
                                          built->labels, built->controls);
     }
-    for (int i = 0; i < graph->node_count; i++)
-        if (strcmp(graph->nodes[i].op->name, "knn") == 0)
-            nn_output(graph->nodes[i].out);
+    for (nn_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
+        choice_kind kind = choice_of(node);
+        if (kind == NEIGHBOURS || (kind != NO_CHOICE && mode == NN_TRAINING))
+            nn_output(kind == NEIGHBOURS || kind == GATES ? node->out : node->saved);
+    }
     TRY(nn_compile(graph, state->setup->threads, NN_ONE_TEAM, &built->program));
     if (!(built->memory = memory_aligned(nn_memory_needed(built->program))))
         return SSK_NO_MEMORY;
@@ -126,16 +166,12 @@ static ssk_status run(const trial_state *state, const trial_program *built, size
         ((uint8_t *)nn_data(built->program, 0, views))[i] =
             (uint8_t)state->views->data[first_item * pixels + i];
     TRY(nn_run(built->program, 0));
-    for (int i = 0, layer = 0; i < built->graph->node_count; i++) {
+    for (int i = 0; i < built->graph->node_count; i++) {
+        static const char *const kinds[] = {"", "neighbours", "maxima", "maxima", "gates"};
         const nn_node *node = &built->graph->nodes[i];
-        nn_tensor *kept;
-        if (!node->op || strcmp(node->op->name, "knn") != 0)
-            continue;
-        nn_shape size = node->out->shape;
-        TRY(keep(state, nn_child(label, "%d", layer++), (nn_dims){{size.items, size.height, size.channels}},
-                 NULL, &kept));
-        for (size_t j = 0; j < kept->count; j++)
-            kept->data[j] = (float)((const int32_t *)nn_data(built->program, 0, node->out))[j];
+        choice_kind kind = choice_of(node);
+        if (kind == NEIGHBOURS || (kind != NO_CHOICE && built->graph->mode == NN_TRAINING))
+            TRY(keep_choices(state, built->program, node, nn_child(label, "%s.%03d", kinds[kind], i)));
     }
     return SSK_OK;
 }
@@ -147,7 +183,7 @@ static ssk_status describe(const trial_state *state, trial_program *built) {
              &descriptors));
     TRY(compile(state, NN_INFERENCE, built));
     for (size_t item = 0; item < (size_t)state->setup->batch; item++) {
-        TRY(run(state, built, item, nn_child(NN_ROOT, "neighbours.describe.%zu", item)));
+        TRY(run(state, built, item, nn_child(NN_ROOT, "choices.describe%zu", item)));
         memcpy(descriptors->data + item * width, nn_data(built->program, 0, built->result),
                width * sizeof(float));
     }
@@ -167,7 +203,7 @@ static ssk_status train(const trial_state *state, trial_program *built, optimize
     *(nn_loss_controls *)nn_data(built->program, 0, built->controls) =
         (nn_loss_controls){1 / (float)batch, config->margin, config->scale, config->smoothing};
     for (int step = 0; step < TRIAL_STEPS; step++) {
-        TRY(run(state, built, 0, nn_child(NN_ROOT, "neighbours.%d", step)));
+        TRY(run(state, built, 0, nn_child(NN_ROOT, "choices.step%d", step)));
         for (size_t item = 0; item < (size_t)batch; item++)
             losses->data[step] +=
                 ((const float *)nn_data(built->program, 0, built->result))[2 * item] / (float)batch;

@@ -16,10 +16,12 @@ typedef struct {
 } trial;
 
 /* Fills `record` with these tensors, where NAME is each of the model's:
- *   points, views, start.NAME                      the inputs and the first weights
- *   descriptors, neighbours.describe.ITEM.LAYER    each shape alone, as `embed` runs it
- *   gradient.NAME, losses, neighbours.STEP.LAYER   the first step's gradients, and every step's loss
- *   change.NAME                                    what the steps added, to running statistics too */
+ *   points, views, start.NAME   the inputs and the first weights
+ *   descriptors                 of each shape alone, as `embed` runs it
+ *   gradient.NAME, losses       the first step's gradients, and every step's loss
+ *   change.NAME                 what the steps added, to running statistics too
+ *   choices.RUN.KIND.NODE       the neighbours, the points' maxima and the views' open ReLU gates (as bits)
+ */
 ssk_status trial_run(const trial *setup, nn_weights *record, json_t **settings);
 
 #endif
