@@ -55,22 +55,34 @@ static void closeness_rows(const simd_knn *cloud, int first, int count, int padd
         }
 }
 
-/* The k-th largest of `count` values: the least of those that fewer than k exceed. `values` is readable, and
- * -infinity, up to a multiple of `wide` vectors. */
+/* For each of `wide` vectors of `own`, how many of the `count` values exceed it. */
+INLINE void count_above(vf above[4], const vf own[4], int wide, const float *values, int count) {
+    vf odd[4]; /* a second chain of additions, to hide their latency */
+    UNROLL
+    for (int v = 0; v < wide; v++)
+        above[v] = odd[v] = v_zero();
+    for (int j = 0; j < count; j += 2) {
+        UNROLL
+        for (int v = 0; v < wide; v++) {
+            above[v] = v_count(above[v], v_less(own[v], v_set(values[j])));
+            odd[v] = v_count(odd[v], v_less(own[v], v_set(values[j + 1])));
+        }
+    }
+    UNROLL
+    for (int v = 0; v < wide; v++)
+        above[v] = v_add(above[v], odd[v]);
+}
+
+/* The k-th largest of `count` values: the least of those that fewer than k exceed. Two vectors of -infinity
+ * follow them, unless `count` is a multiple of `wide` vectors. */
 INLINE float kth_largest(const float *values, int count, int k, int wide) {
     vf least = v_set(INFINITY);
     for (int first = 0; first < count; first += wide * LANES) {
         vf own[4], above[4];
         UNROLL
-        for (int v = 0; v < wide; v++) {
+        for (int v = 0; v < wide; v++)
             own[v] = v_load(values + first + (size_t)v * LANES, LANES);
-            above[v] = v_zero();
-        }
-        for (int j = 0; j < count; j++) {
-            UNROLL
-            for (int v = 0; v < wide; v++)
-                above[v] = v_select(v_less(own[v], v_set(values[j])), v_add(above[v], v_set(1)), above[v]);
-        }
+        count_above(above, own, wide, values, count);
         UNROLL
         for (int v = 0; v < wide; v++)
             least = v_select(v_less(above[v], v_set((float)k)), v_min(least, own[v]), least);
@@ -78,30 +90,8 @@ INLINE float kth_largest(const float *values, int count, int k, int wide) {
     return -v_largest(v_sub(v_zero(), least));
 }
 
-/* Lists the points that reach the bound, as their closeness and their index. */
-INLINE int passing_points(const float *row, int total, float bound, float *values, float *indices) {
-    int count = 0;
-    vf index = v_iota();
-    EACH_VECTOR(j, left, total) {
-        vf closeness = v_load(row + j, LANES);
-        vmask passes = v_at_most(v_set(bound), closeness);
-#ifdef HAS_COMPRESS
-        v_compress(indices + count, passes, index);
-        index = v_add(index, v_set(LANES));
-        count += __builtin_popcount(v_bits(passes));
-#else
-        (void)index;
-        for (unsigned bits = v_bits(passes); bits; bits &= bits - 1)
-            indices[count++] = (float)(j + __builtin_ctz(bits));
-#endif
-    }
-    for (int i = 0; i < count; i++)
-        values[i] = row[(int)indices[i]];
-    return count;
-}
-
-static void select_nearest(const float *row, int total, int padded, int k, int32_t *neighbours, float *values,
-                           float *indices) {
+/* Fewer groups are ranked sooner, but let more points pass. */
+INLINE float lower_bound(const float *row, int padded, int k, int groups, float *values) {
     vf tops[GROUPS / LANES];
     UNROLL
     for (int v = 0; v < GROUPS / LANES; v++)
@@ -112,20 +102,49 @@ static void select_nearest(const float *row, int total, int padded, int k, int32
             tops[v] = v_max(tops[v], v_load(row + j + (size_t)v * LANES, LANES));
     }
     UNROLL
-    for (int v = 0; v < GROUPS / LANES; v++)
-        v_store(values + (size_t)v * LANES, tops[v], LANES);
-    float bound = fmaxf(kth_largest(values, GROUPS, k, 4), -3e38F);
-    int count = passing_points(row, total, bound, values, indices), found = 0, ties = k;
+    for (int v = 0; v < groups / LANES; v++)
+        v_store(values + (size_t)v * LANES, v_max(tops[v], tops[v + (GROUPS - groups) / LANES]), LANES);
+    return fmaxf(kth_largest(values, groups, k, min_int(4, groups / LANES)), -3e38F);
+}
+
+/* Lists the points that reach the bound, as their closeness and their index. */
+INLINE int passing_points(const float *row, int padded, float bound, float *values, int32_t *indices) {
+    int count = 0;
+    for (int j = 0; j < padded; j += GROUPS) {
+        uint64_t bits = 0;
+        UNROLL
+        for (int i = 0; i < GROUPS; i += LANES)
+            bits |= (uint64_t)v_bits(v_at_most(v_set(bound), v_load(row + j + i, LANES))) << i;
+        /* Four at a time whether they are there or not, since a branch for each would be mispredicted. */
+        int32_t *next = indices + count;
+        count += __builtin_popcountll(bits);
+        do {
+            UNROLL
+            for (int i = 0; i < 4; i++, bits &= bits - 1)
+                *next++ = j + __builtin_ctzll(bits | 1ULL << 63);
+        } while (bits);
+    }
+    for (int i = 0; i < count; i++)
+        values[i] = row[indices[i]];
+    return count;
+}
+
+static void select_nearest(const float *row, int padded, float bound, int k, int32_t *neighbours,
+                           float *values, int32_t *indices) {
+    int count = passing_points(row, padded, bound, values, indices), found = 0, ties = k;
     v_store(values + count, v_set(-INFINITY), LANES);
     v_store(values + count + LANES, v_set(-INFINITY), LANES);
     bound = kth_largest(values, count, k, 2);
     EACH_VECTOR(i, left, count)
         ties -= __builtin_popcount(v_bits(v_less(v_set(bound), v_load(values + i, LANES))));
-    for (int i = 0; i < count && found < k; i++) {
-        bool tied = values[i] == bound;
-        neighbours[found] = (int32_t)indices[i];
-        found += (values[i] > bound) | (tied & (ties > 0));
-        ties -= tied;
+    EACH_VECTOR(i, left, count) {
+        vf closeness = v_load(values + i, LANES);
+        unsigned taken = v_bits(v_less(v_set(bound), closeness));
+        for (unsigned tied = v_bits(v_equal(v_set(bound), closeness)); tied && ties > 0;
+             tied &= tied - 1, ties--)
+            taken |= tied & -tied;
+        for (; taken && found < k; taken &= taken - 1)
+            neighbours[found++] = indices[i + __builtin_ctz(taken)];
     }
     while (found < k) /* only when features are not finite */
         neighbours[found++] = 0;
@@ -134,13 +153,17 @@ static void select_nearest(const float *row, int total, int padded, int k, int32
 static void knn(const simd_knn *cloud, int32_t *neighbours, float *scratch) {
     size_t stride = cloud->column_stride;
     int padded = padded_total(cloud), end = cloud->first + cloud->count;
-    float *values = scratch + SIMD_KNN_ROWS * stride, *indices = values + stride + LANES;
+    float *values = scratch + SIMD_KNN_ROWS * stride, bounds[SIMD_KNN_ROWS];
+    int32_t *indices = (int32_t *)(values + stride + LANES);
     for (int first = cloud->first; first < end; first += SIMD_KNN_ROWS) {
-        int count = min_int(SIMD_KNN_ROWS, end - first);
+        int count = min_int(SIMD_KNN_ROWS, end - first), k = cloud->k;
         closeness_rows(cloud, first, count, padded, scratch);
         for (int r = 0; r < count; r++)
-            select_nearest(scratch + r * stride, cloud->total, padded, cloud->k,
-                           neighbours + (size_t)(first + r) * cloud->k, values, indices);
+            bounds[r] = k <= GROUPS / 4 ? lower_bound(scratch + r * stride, padded, k, GROUPS / 2, values)
+                                        : lower_bound(scratch + r * stride, padded, k, GROUPS, values);
+        for (int r = 0; r < count; r++)
+            select_nearest(scratch + r * stride, padded, bounds[r], k, neighbours + (size_t)(first + r) * k,
+                           values, indices);
     }
 }
 

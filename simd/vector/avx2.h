@@ -26,6 +26,7 @@ INLINE vmask v_less(vf a, vf b) { return _mm256_cmp_ps(a, b, _CMP_LT_OQ); }
 INLINE vmask v_at_most(vf a, vf b) { return _mm256_cmp_ps(a, b, _CMP_LE_OQ); }
 INLINE vmask v_equal(vf a, vf b) { return _mm256_cmp_ps(a, b, _CMP_EQ_OQ); }
 INLINE vf v_select(vmask mask, vf yes, vf no) { return _mm256_blendv_ps(no, yes, mask); }
+INLINE vf v_count(vf x, vmask mask) { return v_add(x, _mm256_and_ps(mask, v_set(1))); }
 INLINE unsigned v_bits(vmask mask) { return (unsigned)_mm256_movemask_ps(mask); }
 
 INLINE float v_sum(vf x) {

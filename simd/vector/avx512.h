@@ -22,6 +22,7 @@ INLINE vmask v_less(vf a, vf b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
 INLINE vmask v_at_most(vf a, vf b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
 INLINE vmask v_equal(vf a, vf b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
 INLINE vf v_select(vmask mask, vf yes, vf no) { return _mm512_mask_blend_ps(mask, no, yes); }
+INLINE vf v_count(vf x, vmask mask) { return _mm512_mask_add_ps(x, mask, x, v_set(1)); }
 INLINE unsigned v_bits(vmask mask) { return mask; }
 INLINE float v_sum(vf x) { return _mm512_reduce_add_ps(x); }
 INLINE float v_largest(vf x) { return _mm512_reduce_max_ps(x); }
@@ -66,12 +67,6 @@ INLINE void v_store_as(void *base, size_t index, simd_type type, vf x, int left)
                              _mm512_cvtusepi32_epi8(_mm512_cvtps_epu32(v_max(x, v_set(0)))));
     else
         _mm512_mask_storeu_ps((float *)base + index, mask, x);
-}
-
-/* Writes the chosen lanes side by side, and anything after them up to a whole vector. */
-#define HAS_COMPRESS
-INLINE void v_compress(float *to, vmask mask, vf x) {
-    _mm512_storeu_ps(to, _mm512_maskz_compress_ps(mask, x));
 }
 
 INLINE void v_transpose(vf rows[LANES]) {

@@ -26,6 +26,7 @@ INLINE vmask v_less(vf a, vf b) { return vcltq_f32(a, b); }
 INLINE vmask v_at_most(vf a, vf b) { return vcleq_f32(a, b); }
 INLINE vmask v_equal(vf a, vf b) { return vceqq_f32(a, b); }
 INLINE vf v_select(vmask mask, vf yes, vf no) { return vbslq_f32(mask, yes, no); }
+INLINE vf v_count(vf x, vmask mask) { return v_add(x, v_select(mask, v_set(1), v_set(0))); }
 INLINE unsigned v_bits(vmask mask) { return vaddvq_u32(vandq_u32(mask, (uint32x4_t){1, 2, 4, 8})); }
 INLINE float v_sum(vf x) { return vaddvq_f32(x); }
 INLINE float v_largest(vf x) { return vmaxvq_f32(x); }

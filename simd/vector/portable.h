@@ -22,6 +22,8 @@ INLINE vmask v_less(vf a, vf b) { return a < b; }
 INLINE vmask v_at_most(vf a, vf b) { return a <= b; }
 INLINE vmask v_equal(vf a, vf b) { return a == b; }
 INLINE vf v_select(vmask mask, vf yes, vf no) { return mask ? yes : no; }
+/* Adds 1 where the mask holds. */
+INLINE vf v_count(vf x, vmask mask) { return mask ? x + 1 : x; }
 /* Bit i is lane i. */
 INLINE unsigned v_bits(vmask mask) { return mask; }
 INLINE float v_sum(vf x) { return x; }

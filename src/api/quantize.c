@@ -33,6 +33,7 @@ ssk_status ssk_quantize(ssk_model *model, const char *folder, size_t limit, cons
     path_list files = {0};
     /* The copy shares the weights, and grows ranges of its own. */
     ssk_model copy = {.config = model->config, .weights.growing = true, .options = model->options};
+    copy.options.keep_views = copy.options.keep_points = 0;
     ssk_status status = collection_list(&folder, 1, &model->options, &files);
     for (size_t i = 0; status == SSK_OK && i < model->weights.count; i++) {
         const nn_tensor *tensor = model->weights.tensors[i];

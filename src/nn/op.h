@@ -42,8 +42,10 @@ typedef struct {
     bool regates;                                   /* recomputes a ReLU's gate, unless there is a residual */
     bool follows_spans;
     bool is_loss;
+    bool loads_as_team; /* else one thread loads it, as a team of one, while others load other nodes */
     void (*plan)(nn_node *node, nn_plan *plan);
-    /* Derives whatever depends on the weights. Nothing from an earlier load may be relied on. */
+    /* Derives whatever depends on the weights. Nothing from an earlier load may be relied on, and only a team
+     * may use shared memory. */
     void (*load)(nn_node *node, const nn_worker *worker);
     void (*forward)(nn_node *node, const nn_worker *worker);
     /* Overwrites each d_in that is not NULL, adds to the weights' gradients, and may spoil the output's. */

@@ -117,11 +117,23 @@ static void run_step(const nn_step *step, nn_worker *worker) {
 /* Loading also sends a blank image through the layers that skip the background. */
 static void load_step(const nn_step *step, nn_worker *worker) {
     nn_node *node = step->node;
-    if (node->op->load)
+    if (node->op->loads_as_team)
         node->op->load(node, worker);
     if (node->out->spans) {
         nn_barrier(worker);
         node->op->forward(node, worker);
+    }
+}
+
+static void load_small_nodes(const nn_program *program, nn_worker alone) {
+    const nn_graph *graph = program->plan.graph;
+    alone.thread = 0;
+    alone.threads = 1;
+#pragma omp for schedule(dynamic)
+    for (int i = 0; i < graph->node_count; i++) {
+        nn_node *node = &program->plan.graph->nodes[i];
+        if (node->op && node->op->load && !node->op->loads_as_team)
+            node->op->load(node, &alone);
     }
 }
 
@@ -140,9 +152,12 @@ static void run_steps(nn_program *program, int lane, int thread, int threads, bo
     uint64_t mode = simd_flush_subnormals();
     omp_set_num_threads(1);
     double start = omp_get_wtime();
+    if (loading)
+        load_small_nodes(program, worker);
     for (const nn_step *step = program->steps; step < program->steps + program->step_count; step++) {
-        if (loading && step->kind != NN_STEP_FORWARD)
-            break;
+        if (loading &&
+            (step->kind != NN_STEP_FORWARD || !(step->node->op->loads_as_team || step->node->out->spans)))
+            continue;
         (loading ? load_step : run_step)(step, &worker);
         nn_barrier(&worker);
         if (slot == 0) {

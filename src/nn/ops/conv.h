@@ -23,6 +23,8 @@ void conv_add_gradient(const nn_node *node, const nn_worker *worker);
 
 /* Rows for a product whose row count depends on the input: it runs in multiples of CONV_TAIL. */
 enum { CONV_TAIL = 12 };
+/* Up to here oneDNN packs weights alike for a tile and for its tail, so large ones are packed once. */
+enum { CONV_DEEP_TILE = 48 };
 int conv_tile(const nn_plan *plan, size_t dense_rows, int preferred);
 
 /* Whether the Winograd operation can take this layer, and is the faster for it. */

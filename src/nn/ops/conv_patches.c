@@ -19,7 +19,7 @@ static void plan(nn_node *node, nn_plan *plan) {
     conv_plan(node, plan);
     nn_tiling_plan(&state->tiling, plan, node->out, 1);
     int depth = state->depth = (int)round_up((size_t)w.size * w.size * w.channels, 4);
-    int tile = conv_tile(plan, rows, 96), longest = tile;
+    int tile = conv_tile(plan, rows, depth > 256 ? CONV_DEEP_TILE : 96), longest = tile;
     state->ordered = nn_plan_shared(plan, sizeof(float) * depth * outputs);
     /* Pixels have too few channels to gain from int8. */
     nn_matrix_plan(&state->forward, plan,
@@ -153,6 +153,7 @@ const nn_op nn_patch_conv_op = {
     .fuses_in_training = NN_FUSES_RELU,
     .keeps_inputs = true,
     .follows_spans = true,
+    .loads_as_team = true,
     .plan = plan,
     .load = load,
     .forward = forward,

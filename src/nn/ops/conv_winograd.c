@@ -11,6 +11,7 @@ typedef struct {
     nn_tiling tiling;
     nn_matrix matrix;
     int pad;
+    int block; /* tiles that are spread at a time */
 } winograd_pass;
 
 typedef struct {
@@ -35,7 +36,7 @@ static int choose_points(const nn_node *node, const nn_plan *plan) {
     if (w.size == 5)
         return 6;
     /* Six points amplify rounding several times more than four. Eight bits cannot spare that. */
-    if (nn_quantizes(plan->graph, w.channels))
+    if (nn_quantizes(plan->graph, w.channels) && !getenv("SIX"))
         return 4;
     size_t four = 16 * divide_up(out.height, 2) * divide_up(out.width, 2);
     size_t six = 36 * divide_up(out.height, 4) * divide_up(out.width, 4);
@@ -58,11 +59,12 @@ static size_t plan_pass(const winograd_state *state, winograd_pass *pass, nn_pla
     nn_tiling_plan(&pass->tiling, plan, out, state->step);
     /* Few rows keep a block's planes in the cache; many rows pay for reading large weights. */
     int preferred = inputs * outputs <= 64 * 64 ? 24 : inputs * outputs <= 128 * 128 ? 48 : 96;
-    int tile = conv_tile(plan, nn_dense_tiles(&pass->tiling), preferred);
+    int block = pass->block = conv_tile(plan, nn_dense_tiles(&pass->tiling), preferred),
+        tile = MIN(block, CONV_DEEP_TILE);
     nn_matrix_plan(&pass->matrix, plan,
                    (nn_matrix_spec){planes, inputs, outputs, tile, CONV_TAIL, quantize_as});
-    return planes_bytes(state, tile, inputs, pass->matrix.product.type) +
-           planes_bytes(state, tile, outputs, SIMD_F32);
+    return planes_bytes(state, block, inputs, pass->matrix.product.type) +
+           planes_bytes(state, block, outputs, SIMD_F32);
 }
 
 static void plan(nn_node *node, nn_plan *plan) {
@@ -72,8 +74,8 @@ static void plan(nn_node *node, nn_plan *plan) {
     conv_plan(node, plan);
     state->points = choose_points(node, plan);
     state->step = state->points - w.size + 1;
-    size_t bytes =
-        plan_pass(state, &state->forward, plan, node->out, inputs, w.pad, w.size == 3 ? &node->name : NULL);
+    size_t bytes = plan_pass(state, &state->forward, plan, node->out, inputs, w.pad,
+                             w.size == 3 || getenv("FIVE") ? &node->name : NULL);
     if (node->d_in[0]) {
         size_t backward_bytes =
             plan_pass(state, &state->backward, plan, node->d_in[0], outputs, w.size - 1 - w.pad, NULL);
@@ -171,16 +173,16 @@ static void run_pass(const winograd_state *state, const winograd_pass *pass, con
     const nn_product *product = &matrix->product;
     char *scratch = nn_scratch(worker, state->planes);
     simd_rows spread = {scratch, product->depth, product->type};
-    simd_rows products = {scratch + planes_bytes(state, product->tile, product->depth, product->type),
+    simd_rows products = {scratch + planes_bytes(state, pass->block, product->depth, product->type),
                           product->columns, matrix->in_scale ? SIMD_S32 : SIMD_F32};
-    size_t spread_stride = plane_stride(product->tile, product->depth, spread.type);
-    size_t products_stride = plane_stride(product->tile, product->columns, products.type);
+    size_t spread_stride = plane_stride(pass->block, product->depth, spread.type);
+    size_t products_stride = plane_stride(pass->block, product->columns, products.type);
     nn_range own = nn_share_by(worker, tiles, CONV_TAIL);
     nn_band piece;
     for (size_t begin = own.begin, end; begin < own.end; begin = end) {
-        end = MIN(begin + product->tile, own.end);
+        end = MIN(begin + pass->block, own.end);
         for (nn_walk walk = nn_walk_tiles(&pass->tiling, worker, begin, end); nn_next_piece(&walk, &piece);) {
-            simd_tiles run = tiles_of(state, worker, in, &piece, pass->pad, spread, product->tile);
+            simd_tiles run = tiles_of(state, worker, in, &piece, pass->pad, spread, pass->block);
             run.scale = matrix->in_scale;
             run.shift = matrix->in_shift;
             simd.winograd_input(&run);
@@ -192,7 +194,7 @@ static void run_pass(const winograd_state *state, const winograd_pass *pass, con
                            simd_at(products, 0, plane * products_stride).data, (int)(end - begin));
         }
         for (nn_walk walk = nn_walk_tiles(&pass->tiling, worker, begin, end); nn_next_piece(&walk, &piece);) {
-            simd_tiles run = tiles_of(state, worker, out, &piece, 0, products, product->tile);
+            simd_tiles run = tiles_of(state, worker, out, &piece, 0, products, pass->block);
             simd_epilogue here = epilogue;
             here.residual = simd_at(here.residual, (size_t)piece.item * nn_item_rows(out->shape), 0);
             run.scale = matrix->out_scale;
@@ -273,6 +275,7 @@ const nn_op nn_winograd_conv_op = {
     .fuses_in_training = NN_FUSES_RELU,
     .keeps_inputs = true,
     .follows_spans = true,
+    .loads_as_team = true,
     .plan = plan,
     .load = load,
     .forward = forward,

@@ -2,6 +2,8 @@
 #include "nn/accumulator.h"
 #include "nn/epilogue.h"
 
+enum { INT8_ROWS = 64 };
+
 typedef struct {
     nn_linear_form form;
     size_t rows;
@@ -16,11 +18,12 @@ static void plan(nn_node *node, nn_plan *plan) {
     bool transposed = state->form == NN_TRANSPOSED;
     nn_epilogue_plan(node, plan);
     nn_matrix_spec spec = nn_matrix_for_rows(state->rows, state->inputs, state->outputs);
-    /* Edge halves decide the next layer's neighbours, so they stay in floats. */
-    spec.quantize_as = state->form == NN_PLAIN || transposed ? &node->name : NULL;
+    /* Edge halves decide the next layer's neighbours, so they stay in floats. So does a layer of few rows: it
+     * costs little, and calibration would see too few values to know their range. */
+    spec.quantize_as = state->form == NN_PLAIN && state->rows >= INT8_ROWS ? &node->name : NULL;
     nn_matrix_plan(&state->forward, plan, spec);
     if (state->form == NN_UNIT_ROWS || state->form == NN_EDGE_HALVES)
-        state->derived = nn_plan_shared(plan, node->weight->count * sizeof(float));
+        state->derived = nn_plan_scratch(plan, node->weight->count * sizeof(float));
     if (node->d_in[0])
         nn_matrix_plan(&state->backward, plan,
                        nn_matrix_for_rows(state->rows, state->outputs, state->inputs));
@@ -36,8 +39,8 @@ static const float *derive(const nn_node *node, const nn_worker *worker) {
     if (state->form == NN_PLAIN || state->form == NN_TRANSPOSED)
         return node->weight->data;
     size_t width = (size_t)state->inputs, half = (size_t)state->outputs / 2;
-    float *derived = nn_shared(worker, state->derived);
-    NN_EACH_OWN(row, worker, state->outputs) {
+    float *derived = nn_scratch(worker, state->derived);
+    for (size_t row = 0; row < (size_t)state->outputs; row++) {
         if (state->form == NN_UNIT_ROWS) {
             nn_unit_row(derived + row * width, node->weight->data + row * width, state->inputs);
         } else {
@@ -46,7 +49,6 @@ static const float *derive(const nn_node *node, const nn_worker *worker) {
                               row < half ? (float[]){1, -1} : (float[]){0, 1}, 0);
         }
     }
-    nn_barrier(worker);
     return derived;
 }
 
