@@ -25,7 +25,8 @@ static const size_t memory_bytes = (size_t)1 << 30;
         vector sums[CHAINS] = {{0}}, factor = {0}, spare;                                                    \
         for (int round = 0; round < ROUNDS; round++) {                                                       \
             _Pragma("GCC unroll 12") for (int i = 0; i < CHAINS; i++) __asm__ volatile(                      \
-                instructions : "+" REGISTER(sums[i]), "=&" REGISTER(spare) : REGISTER(factor));              \
+                instructions /* NOLINT(bugprone-macro-parentheses) */ : "+" REGISTER(sums[i]),               \
+                "=&" REGISTER(spare) : REGISTER(factor));                                                    \
         }                                                                                                    \
         return (double)ROUNDS * CHAINS * (products)*VECTOR_BYTES / 4;                                        \
     }

@@ -3,12 +3,11 @@
 set -euo pipefail
 cd "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/.."
 
-build_packages=(gcc make autoconf automake libtool pkg-config libc6-dev libdnnl-dev libiniparser-dev
-    libjansson-dev libpng-dev libsqlite3-dev libxxhash-dev)
-
-# install_packages NAME...: installs those that are missing, with apt.
+# install_packages [NAME]...: installs, with apt, whichever of these and of the build's packages are missing.
 install_packages() {
     local name missing=() as_root=()
+    set -- gcc make autoconf automake libtool pkg-config libc6-dev libdnnl-dev libiniparser-dev \
+        libjansson-dev libpng-dev libsqlite3-dev libxxhash-dev "$@"
     if ! command -v dpkg-query >/dev/null; then
         echo "This is not a Debian system. Going on, in the hope that it has: $*" >&2
         return

@@ -2,26 +2,48 @@
  * F32 or BF16, and a pooling's input and output have the same type. */
 #include "vector.h"
 
+#define UNROLL_THREE _Pragma("GCC unroll 3")
+
+/* The rows and columns of a window that lie inside the image. `corner` is the pixel of its place 0. */
+typedef struct {
+    ptrdiff_t corner;
+    int first_row, end_row, first, end;
+} pool_window;
+
+INLINE void pool_vector(simd_rows out, uint8_t *chosen, simd_rows image, simd_window w, pool_window p, int x,
+                        int c, int left) {
+    vf best = v_set(-INFINITY), place = v_zero();
+    UNROLL_THREE
+    for (int i = p.first_row; i < p.end_row; i++) {
+        UNROLL_THREE
+        for (int j = p.first; j < p.end; j++) {
+            vf value = v_get(image, p.corner + (ptrdiff_t)i * w.width + j, c, left);
+            if (chosen)
+                place = v_select(v_less(best, value), v_set((float)(i * w.size + j)), place);
+            best = v_max(best, value);
+        }
+    }
+    v_put(out, x, c, best, left);
+    if (chosen)
+        v_store_as(chosen, (size_t)x * w.channels + c, SIMD_U8, place, left);
+}
+
 INLINE void max_pool_typed(simd_rows out, uint8_t *chosen, simd_rows image, simd_type type, simd_window w,
                            int y, int start, int count) {
     out.type = image.type = type;
-    int top = y * w.stride - w.pad, first_row = max_int(0, -top), end_row = min_int(w.size, w.height - top);
+    int top = y * w.stride - w.pad;
     for (int x = 0; x < count; x++) {
-        int side = (start + x) * w.stride - w.pad, first = max_int(0, -side),
-            end = min_int(w.size, w.width - side);
-        EACH_VECTOR(c, left, w.channels) {
-            vf best = v_set(-INFINITY), place = v_zero();
-            for (int i = first_row; i < end_row; i++)
-                for (int j = first; j < end; j++) {
-                    vf value = v_get(image, (size_t)(top + i) * w.width + side + j, c, left);
-                    if (chosen)
-                        place = v_select(v_less(best, value), v_set((float)(i * w.size + j)), place);
-                    best = v_max(best, value);
-                }
-            v_put(out, x, c, best, left);
-            if (chosen)
-                v_store_as(chosen, (size_t)x * w.channels + c, SIMD_U8, place, left);
-        }
+        int side = (start + x) * w.stride - w.pad;
+        pool_window p = {(ptrdiff_t)top * w.width + side, max_int(0, -top), min_int(w.size, w.height - top),
+                         max_int(0, -side), min_int(w.size, w.width - side)};
+        int c = 0;
+        if (w.size == 3 && p.end_row - p.first_row == 3 && p.end - p.first == 3)
+            for (; c + LANES <= w.channels; c += LANES)
+                pool_vector(out, chosen, image,
+                            (simd_window){.width = w.width, .channels = w.channels, .size = 3},
+                            (pool_window){p.corner, 0, 3, 0, 3}, x, c, LANES);
+        for (; c < w.channels; c += LANES)
+            pool_vector(out, chosen, image, w, p, x, c, w.channels - c);
     }
 }
 
@@ -40,25 +62,41 @@ INLINE int first_window(int at, simd_window w) {
     return max_int(0, at + w.pad - w.size + w.stride) / w.stride;
 }
 
+INLINE void unpool_vector(simd_rows dx, simd_rows dy, const uint8_t *chosen, int channels,
+                          const size_t *cells, const float *places, int count, int x, int c, int left) {
+    vf sum = v_zero();
+    for (int i = 0; i < count; i++) {
+        vmask hit = v_equal(v_load_as(chosen, cells[i] * channels + c, SIMD_U8, left), v_set(places[i]));
+        sum = v_select(hit, v_add(sum, v_get(dy, cells[i], c, left)), sum);
+    }
+    v_put(dx, x, c, sum, left);
+}
+
+/* A window is at most 16 pixels a side, as its places must fit a byte. */
+INLINE void unpool_typed(simd_rows dx, simd_rows dy, simd_type type, const uint8_t *chosen, simd_window w,
+                         int out_height, int y) {
+    dx.type = dy.type = type;
+    int first_row = first_window(y, w), last_row = min_int(out_height - 1, (y + w.pad) / w.stride);
+    for (int x = 0, first = 0, last = w.pad / w.stride; x < w.width; x++) {
+        first += first * w.stride - w.pad + w.size <= x;
+        last += (last + 1) * w.stride - w.pad <= x;
+        size_t cells[256];
+        float places[256];
+        int count = 0;
+        for (int i = first_row; i <= last_row; i++)
+            for (int j = first; j <= last && j < w.out_width; j++) {
+                cells[count] = (size_t)i * w.out_width + j;
+                places[count++] = (float)((y + w.pad - i * w.stride) * w.size + x + w.pad - j * w.stride);
+            }
+        WHOLE_THEN_TAIL(c, left, w.channels,
+                        unpool_vector(dx, dy, chosen, w.channels, cells, places, count, x, c, left));
+    }
+}
+
 static void max_pool_backward(simd_rows dx, simd_rows dy, const uint8_t *chosen, const simd_window *window,
                               int out_height, int y) {
-    simd_window w = *window;
-    int first_row = first_window(y, w), last_row = min_int(out_height - 1, (y + w.pad) / w.stride);
-    for (int x = 0; x < w.width; x++) {
-        int first = first_window(x, w), last = min_int(w.out_width - 1, (x + w.pad) / w.stride);
-        EACH_VECTOR(c, left, w.channels) {
-            vf sum = v_zero();
-            for (int i = first_row; i <= last_row; i++)
-                for (int j = first; j <= last; j++) {
-                    size_t cell = (size_t)i * w.out_width + j;
-                    int place = (y + w.pad - i * w.stride) * w.size + x + w.pad - j * w.stride;
-                    vmask hit =
-                        v_equal(v_load_as(chosen, cell * w.channels + c, SIMD_U8, left), v_set((float)place));
-                    sum = v_select(hit, v_add(sum, v_get(dy, cell, c, left)), sum);
-                }
-            v_put(dx, x, c, sum, left);
-        }
-    }
+    dy.type == SIMD_F32 ? unpool_typed(dx, dy, SIMD_F32, chosen, *window, out_height, y)
+                        : unpool_typed(dx, dy, SIMD_BF16, chosen, *window, out_height, y);
 }
 
 INLINE void column_extreme_typed(simd_rows x, simd_type type, int rows, int width, const float *sign,

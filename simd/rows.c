@@ -1,30 +1,48 @@
 /* Element-wise work on matrices of any type. Outputs may be the same memory as inputs. */
 #include "vector.h"
 
+INLINE void affine_vector(simd_rows y, simd_rows x, int r, int c, int left, const simd_epilogue *e) {
+    vf value = v_fma(v_get(x, r, c, left), v_load_or(e->scale, c, 1, left), v_load_or(e->shift, c, 0, left));
+    if (e->residual.data)
+        value = v_add(value, v_get(e->residual, r, c, left));
+    v_put(y, r, c, v_activate(value, e->activation), left);
+}
+
+INLINE void affine_rows(simd_rows y, simd_rows x, int rows, int width, const simd_epilogue *e) {
+    for (int r = 0; r < rows; r++)
+        WHOLE_THEN_TAIL(c, left, width, affine_vector(y, x, r, c, left, e));
+}
+
+/* The epilogues that follow products and norms get loops with no tests in them. */
 INLINE void affine_typed(simd_rows y, simd_type y_type, simd_rows x, simd_type x_type, int rows, int width,
                          simd_epilogue e) {
     y.type = y_type;
     x.type = x_type;
-    for (int r = 0; r < rows; r++)
-        EACH_VECTOR(c, left, width) {
-            vf value =
-                v_fma(v_get(x, r, c, left), v_load_or(e.scale, c, 1, left), v_load_or(e.shift, c, 0, left));
-            if (e.residual.data)
-                value = v_add(value, v_get(e.residual, r, c, left));
-            v_put(y, r, c, v_activate(value, e.activation), left);
-        }
+    bool scaled = e.scale && e.shift && !e.residual.data;
+    if (scaled && e.activation == SIMD_RELU)
+        affine_rows(y, x, rows, width, &(simd_epilogue){e.scale, e.shift, {0}, SIMD_RELU});
+    else if (scaled && e.activation == SIMD_IDENTITY)
+        affine_rows(y, x, rows, width, &(simd_epilogue){e.scale, e.shift, {0}, SIMD_IDENTITY});
+    else if (!e.scale && !e.shift && !e.residual.data && e.activation == SIMD_IDENTITY)
+        affine_rows(y, x, rows, width, &(simd_epilogue){0});
+    else
+        affine_rows(y, x, rows, width, &e);
 }
 
 static void affine(simd_rows y, simd_rows x, int rows, int width, const simd_epilogue *epilogue) {
     simd_epilogue e = epilogue ? *epilogue : (simd_epilogue){0};
-    if (y.type == SIMD_F32 && x.type == SIMD_F32)
-        affine_typed(y, SIMD_F32, x, SIMD_F32, rows, width, e);
-    else if (y.type == SIMD_BF16 && x.type == SIMD_F32)
-        affine_typed(y, SIMD_BF16, x, SIMD_F32, rows, width, e);
-    else if (y.type == SIMD_BF16 && x.type == SIMD_BF16)
-        affine_typed(y, SIMD_BF16, x, SIMD_BF16, rows, width, e);
-    else
-        affine_typed(y, y.type, x, x.type, rows, width, e);
+#define FOR_TYPES(to, from)                                                                                  \
+    if (y.type == (to) && x.type == (from)) {                                                                \
+        affine_typed(y, to, x, from, rows, width, e);                                                        \
+        return;                                                                                              \
+    }
+    FOR_TYPES(SIMD_F32, SIMD_F32)
+    FOR_TYPES(SIMD_BF16, SIMD_F32)
+    FOR_TYPES(SIMD_BF16, SIMD_BF16)
+    FOR_TYPES(SIMD_U8, SIMD_F32)
+    FOR_TYPES(SIMD_U8, SIMD_BF16)
+#undef FOR_TYPES
+    affine_rows(y, x, rows, width, &e);
 }
 
 static void activation_backward(simd_rows dx, simd_rows dy, simd_rows kept, int rows, int width,
@@ -42,24 +60,35 @@ static void activation_backward(simd_rows dx, simd_rows dy, simd_rows kept, int 
         }
 }
 
-static void weighted_sum(simd_rows y, simd_rows x, int rows, size_t width, const float *weights,
-                         float uniform) {
-    enum { WIDE = 4 };
-    for (size_t c = 0; c < width; c += (size_t)WIDE * LANES) {
-        int left = width - c < (size_t)WIDE * LANES ? (int)(width - c) : WIDE * LANES;
-        vf sums[WIDE] = {v_zero(), v_zero(), v_zero(), v_zero()};
-        for (int r = 0; r < rows; r++) {
-            float weight = weights ? weights[r] : uniform;
-            if (weight == 0)
-                continue;
-            UNROLL
-            for (int v = 0; v < WIDE; v++)
-                sums[v] = v_fma(v_get(x, r, c + (size_t)v * LANES, left - v * LANES), v_set(weight), sums[v]);
-        }
+enum { WIDE = 4, STRIP = WIDE * LANES };
+
+INLINE void weighted_strip(simd_rows y, simd_rows x, int rows, size_t c, int left, const float *weights,
+                           float uniform) {
+    vf sums[WIDE] = {v_zero(), v_zero(), v_zero(), v_zero()};
+    for (int r = 0; r < rows; r++) {
+        float weight = weights ? weights[r] : uniform;
+        if (weight == 0)
+            continue;
         UNROLL
         for (int v = 0; v < WIDE; v++)
-            v_put(y, 0, c + (size_t)v * LANES, sums[v], left - v * LANES);
+            sums[v] = v_fma(v_get(x, r, c + (size_t)v * LANES, left - v * LANES), v_set(weight), sums[v]);
     }
+    UNROLL
+    for (int v = 0; v < WIDE; v++)
+        v_put(y, 0, c + (size_t)v * LANES, sums[v], left - v * LANES);
+}
+
+static void weighted_sum(simd_rows y, simd_rows x, int rows, size_t width, const float *weights,
+                         float uniform) {
+    size_t c = 0;
+    if (y.type == SIMD_F32 && x.type == SIMD_F32)
+        for (; c + STRIP <= width; c += STRIP)
+            weighted_strip(simd_floats(y.data, 0), simd_floats(x.data, x.stride), rows, c, STRIP, weights,
+                           uniform);
+    for (; c + STRIP <= width; c += STRIP)
+        weighted_strip(y, x, rows, c, STRIP, weights, uniform);
+    if (c < width)
+        weighted_strip(y, x, rows, c, (int)(width - c), weights, uniform);
 }
 
 static void transpose(float *y, size_t y_stride, const float *x, size_t x_stride, int rows, int width) {

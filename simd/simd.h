@@ -23,10 +23,14 @@ static inline simd_rows simd_floats(const float *data, size_t stride) {
     return (simd_rows){(void *)data, stride, SIMD_F32};
 }
 
+static inline void *simd_address(simd_rows matrix, size_t row, size_t column) {
+    return (char *)matrix.data + (row * matrix.stride + column) * simd_size(matrix.type);
+}
+
 /* The matrix from (row, column) on. An absent matrix stays absent. */
 static inline simd_rows simd_at(simd_rows matrix, size_t row, size_t column) {
     if (matrix.data)
-        matrix.data = (char *)matrix.data + (row * matrix.stride + column) * simd_size(matrix.type);
+        matrix.data = simd_address(matrix, row, column);
     return matrix;
 }
 

@@ -34,6 +34,17 @@
 /* Runs over `count` elements; `left` is what remains from `i` on. */
 #define EACH_VECTOR(i, left, count) for (int i = 0, left = (count); left > 0; i += LANES, left -= LANES)
 
+/* The same for one statement, whose whole vectors then pay nothing for the tail. */
+#define WHOLE_THEN_TAIL(i, left, count, ...)                                                                 \
+    do {                                                                                                     \
+        int(i) = 0;                                                                                          \
+        for (const int(left) = LANES; (i) + LANES <= (count); (i) += LANES)                                  \
+            __VA_ARGS__;                                                                                     \
+        const int(left) = (count) - (i);                                                                     \
+        if ((left) > 0)                                                                                      \
+            __VA_ARGS__;                                                                                     \
+    } while (0)
+
 #ifndef HAS_MASKED_MOVES
 INLINE vf v_load_as(const void *base, size_t index, simd_type type, int left) {
     const char *from = (const char *)base + index * simd_size(type);

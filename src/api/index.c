@@ -63,6 +63,7 @@ static ssk_status rebuild_index(index_update *update, database *db) {
         status = require_shapes(update);
     if (status == SSK_OK)
         status = database_replace(db, &draft);
+    update->db = db;
     database_close(&draft);
     replacement_discard(&draft_file);
     return status;

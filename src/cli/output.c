@@ -14,11 +14,11 @@ static int write_error;
 
 /* Declares `name`, the text of the enclosing function's format and arguments. */
 #define FORMAT_ARGUMENTS(name, format)                                                                       \
-    char *name;                                                                                              \
+    char *(name);                                                                                            \
     va_list arguments;                                                                                       \
     va_start(arguments, format);                                                                             \
-    if (vasprintf(&name, format, arguments) < 0)                                                             \
-        name = allocated(NULL);                                                                              \
+    if (vasprintf(&(name), format, arguments) < 0)                                                           \
+        (name) = allocated(NULL);                                                                            \
     va_end(arguments)
 
 void *allocated(void *memory) {

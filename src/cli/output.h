@@ -7,7 +7,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#define PRINTF_LIKE(place) __attribute__((format(printf, place, place + 1)))
+#define PRINTF_LIKE(place) __attribute__((format(printf, place, (place) + 1)))
 
 #define PROCEED(call)                                                                                        \
     do {                                                                                                     \

@@ -179,7 +179,9 @@ static ssk_status score_queries(const gallery *g, const ssk_options *options) {
             if (failure.status != SSK_OK)
                 continue;
             score_block(g, &r, first, rows);
-            error_keep(&failure, report_progress(options, "scoring", done += (size_t)rows, count));
+            error_keep(&failure,
+                       report_progress(options, "scoring",
+                                       atomic_fetch_add(&done, (size_t)rows) + (size_t)rows, count));
         }
         free(r.similarities);
         free(r.keys);

@@ -53,7 +53,7 @@ static void examine_witness(pruning *p, const char *path, bool exists) {
         slash[slash == witness] = '\0';
     }
     if (strcmp(witness, p->witness) != 0) {
-        strcpy(p->witness, witness);
+        memcpy(p->witness, witness, strlen(witness) + 1);
         p->doubt = doubt_about(witness);
         p->reported = false;
     }
@@ -110,7 +110,7 @@ static ssk_status prune_root(pruning *p, const char *root) {
     if (!realpath(root, p->root) || stat(p->root, &facts) != 0 || !S_ISDIR(facts.st_mode))
         return SSK_OK;
     if (p->root[1])
-        strcat(p->root, "/");
+        memcpy(strchr(p->root, '\0'), "/", sizeof "/");
     TRY(database_transact(p->update->db, DATABASE_READ, find_unlisted, p));
     while (p->next < p->unlisted.count) {
         TRY(report_progress(&p->update->model->options, "removing", p->next, p->unlisted.count));

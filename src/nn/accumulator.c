@@ -33,7 +33,7 @@ static const void *whole_tile(const nn_accumulator *accumulator, void *scratch, 
     if (x.type == copy.type && x.stride == copy.stride && rows == accumulator->tile)
         return x.data;
     simd.affine(copy, x, rows, width, NULL);
-    memset(simd_at(copy, rows, 0).data, 0, simd_size(copy.type) * (accumulator->tile - rows) * width);
+    memset(simd_address(copy, rows, 0), 0, simd_size(copy.type) * (accumulator->tile - rows) * width);
     return scratch;
 }
 

@@ -153,6 +153,10 @@ static inline simd_rows nn_matrix_of(const nn_worker *worker, const nn_value *va
                  : (simd_rows){0};
 }
 
+static inline void *nn_row(const nn_worker *worker, const nn_value *value, size_t row) {
+    return worker->arena + value->offset + row * (size_t)value->shape.channels * simd_size(value->type);
+}
+
 static inline void *nn_scratch(const nn_worker *worker, size_t offset) { return worker->scratch + offset; }
 static inline void *nn_shared(const nn_worker *worker, size_t offset) { return worker->shared + offset; }
 
@@ -189,8 +193,8 @@ static inline nn_range nn_share_by(const nn_worker *worker, size_t count, size_t
 static inline int nn_length(nn_range range) { return (int)(range.end - range.begin); }
 
 #define NN_EACH_OWN(index, worker, count)                                                                    \
-    for (size_t index = nn_share(worker, count).begin, index##_end = nn_share(worker, count).end;            \
-         index < index##_end; index++)
+    for (size_t(index) = nn_share(worker, count).begin, index##_end = nn_share(worker, count).end;           \
+         (index) < index##_end; (index)++)
 
 /* y = x / |x|, and the addition of its gradient to dx. */
 void nn_unit_row(float *y, const float *x, int width);

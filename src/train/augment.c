@@ -66,7 +66,7 @@ static void move_view(const model_config *config, random_stream *random, bool fl
 
 void augment_sample(const model_config *config, random_stream random, const sample_space *sample,
                     const augmented_item *item) {
-    int all = config->sample.views, cameras[SAMPLE_MAX_VIEWS];
+    int all = config->sample.views, cameras[SAMPLE_MAX_VIEWS] = {0};
     shared_pose pose = {config->augment.mirror != MIRROR_NONE && random_below(&random, 2), 0};
     if (config->augment.turn == TURN_BOTH)
         pose.steps = (int)random_below(&random, (size_t)all);

@@ -111,7 +111,7 @@ static void agrees_with_a_full_sort_at_any_thread_count(void **state) {
         for (int i = 0; i < SHAPES; i++) {
             labels[i] = i % 100 ? (int)random_below(&random, 1 + random_below(&random, 12)) : 100 + i;
             for (int c = 0; c < WIDTH; c++)
-                descriptors[i * WIDTH + c] = (float)((int)random_below(&random, spread) - (int)spread / 2 +
+                descriptors[i * WIDTH + c] = (float)((int)random_below(&random, spread) - (int)(spread >> 1) +
                                                      (c == labels[i]) * (int)spread);
         }
         ssk_scores sum = {0}, alone = scored(descriptors, labels, SHAPES, WIDTH, 1);

@@ -12,10 +12,10 @@ typedef struct {
     simd_kernels kernels;
     int tier, seed;
     bool timing;
+    int calls;
     random_stream random;
     probe_buffer *buffers;
     const char *kernel; /* the latest one called */
-    int calls;
     double started;
 } probe;
 

@@ -20,7 +20,7 @@ static simd_rows within(const nn_worker *worker, const nn_value *value, size_t i
 
 static void clear_unless_filled(const nn_worker *worker, const nn_value *value, size_t item, size_t filled) {
     if (filled < nn_item_size(value->shape))
-        memset(within(worker, value, item, 0, 0).data, 0,
+        memset(nn_row(worker, value, item * nn_item_rows(value->shape)), 0,
                nn_item_size(value->shape) * simd_size(value->type));
 }
 
@@ -112,8 +112,7 @@ static size_t table_offset(const nn_node *node, const nn_worker *worker, size_t 
 
 static void table_forward(nn_node *node, const nn_worker *worker) {
     NN_EACH_OWN(row, worker, nn_rows(node->out->shape))
-        memcpy(simd_at(nn_matrix_of(worker, node->out), row, 0).data,
-               node->weight->data + table_offset(node, worker, row),
+        memcpy(nn_row(worker, node->out, row), node->weight->data + table_offset(node, worker, row),
                sizeof(float) * node->out->shape.channels);
 }
 

@@ -118,7 +118,8 @@ static void input_gradient(const nn_node *node, const nn_worker *worker) {
              nn_next_piece(&walk, &piece);) {
             simd_rows image = nn_item_of(worker, dx, piece.item);
             if (piece.item == cleared) {
-                memset(image.data, 0, nn_item_size(dx->shape) * simd_size(dx->type));
+                memset(nn_row(worker, dx, (size_t)piece.item * nn_item_rows(dx->shape)), 0,
+                       nn_item_size(dx->shape) * simd_size(dx->type));
                 cleared++;
             }
             simd.scatter_patches(image, simd_at(patches, piece.first, 0), &state->conv.window, piece.y,

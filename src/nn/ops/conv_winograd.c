@@ -236,9 +236,9 @@ static void plane_gradients(const nn_node *node, const nn_worker *worker, simd_r
             simd_rows a = simd_at(inputs, 0, plane * plane_stride(state->chunk, x->shape.channels, x->type));
             simd_rows b =
                 simd_at(gradients, 0, plane * plane_stride(state->chunk, dy->shape.channels, dy->type));
-            float *sum = simd_at(sums, plane, 0).data;
-            memset(simd_at(a, count, 0).data, 0, (chunk - count) * a.stride * simd_size(a.type));
-            memset(simd_at(b, count, 0).data, 0, (chunk - count) * b.stride * simd_size(b.type));
+            float *sum = simd_address(sums, plane, 0);
+            memset(simd_address(a, count, 0), 0, (chunk - count) * a.stride * simd_size(a.type));
+            memset(simd_address(b, count, 0), 0, (chunk - count) * b.stride * simd_size(b.type));
             if (begin == 0)
                 memset(sum, 0, sizeof(float) * a.stride * b.stride);
             nn_outer_run(state->outer, worker, a.data, b.data, sum);

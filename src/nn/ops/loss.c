@@ -18,7 +18,7 @@ static double target(const item_loss *item, int c) {
 }
 
 static item_loss measure(const nn_node *node, const nn_worker *worker, size_t row) {
-    item_loss item = {simd_at(nn_matrix_of(worker, node->in[0]), row, 0).data,
+    item_loss item = {nn_row(worker, node->in[0], row),
                       node->in[0]->shape.channels,
                       ((const int32_t *)nn_at(worker, node->in[1]))[row],
                       *(const nn_loss_controls *)nn_at(worker, node->in[2]),
@@ -60,7 +60,7 @@ static void forward(nn_node *node, const nn_worker *worker) {
 static void backward(nn_node *node, const nn_worker *worker) {
     NN_EACH_OWN(row, worker, nn_rows(node->out->shape)) {
         item_loss item = measure(node, worker, row);
-        float *d_scores = simd_at(nn_matrix_of(worker, node->d_in[0]), row, 0).data;
+        float *d_scores = nn_row(worker, node->d_in[0], row);
         for (int c = 0; c < item.classes; c++)
             d_scores[c] =
                 (float)((expf((float)(logit(&item, c) - item.log_sum)) - target(&item, c)) *

@@ -50,17 +50,13 @@ nn_value *nn_batch_norm(nn_graph *graph, nn_name name, nn_value *x) {
     return node->out;
 }
 
-static float *floats_from(const nn_worker *worker, const nn_value *value, size_t row) {
-    return simd_at(nn_matrix_of(worker, value), row, 0).data;
-}
-
 static void layer_plan(nn_node *node, nn_plan *plan) {
     node->totals = nn_plan_scratch(plan, 2 * sizeof(float) * node->out->shape.channels);
 }
 
 static void layer_forward(nn_node *node, const nn_worker *worker) {
     nn_range own = nn_share(worker, nn_rows(node->out->shape));
-    simd.layer_norm(floats_from(worker, node->out, own.begin), floats_from(worker, node->in[0], own.begin),
+    simd.layer_norm(nn_row(worker, node->out, own.begin), nn_row(worker, node->in[0], own.begin),
                     nn_length(own), node->out->shape.channels, node->weight->data, node->bias->data,
                     *NN_STATE(float, node));
 }
@@ -68,9 +64,9 @@ static void layer_forward(nn_node *node, const nn_worker *worker) {
 static void layer_backward(nn_node *node, const nn_worker *worker) {
     int width = node->out->shape.channels;
     nn_range own = nn_share(worker, nn_rows(node->out->shape));
-    float *dy = floats_from(worker, node->out->gradient, own.begin);
-    simd.layer_norm_backward(node->d_in[0] ? floats_from(worker, node->d_in[0], own.begin) : dy, dy,
-                             floats_from(worker, node->in[0], own.begin), nn_length(own), width,
+    float *dy = nn_row(worker, node->out->gradient, own.begin);
+    simd.layer_norm_backward(node->d_in[0] ? nn_row(worker, node->d_in[0], own.begin) : dy, dy,
+                             nn_row(worker, node->in[0], own.begin), nn_length(own), width,
                              node->weight->data, *NN_STATE(float, node),
                              memset(nn_scratch(worker, node->totals), 0, 2 * sizeof(float) * width));
     nn_barrier(worker);
@@ -100,16 +96,16 @@ nn_value *nn_layer_norm(nn_graph *graph, nn_name name, nn_value *x, float epsilo
 
 static void unit_forward(nn_node *node, const nn_worker *worker) {
     NN_EACH_OWN(row, worker, nn_rows(node->out->shape))
-        nn_unit_row(floats_from(worker, node->out, row), floats_from(worker, node->in[0], row),
+        nn_unit_row(nn_row(worker, node->out, row), nn_row(worker, node->in[0], row),
                     node->out->shape.channels);
 }
 
 static void unit_backward(nn_node *node, const nn_worker *worker) {
     int width = node->out->shape.channels;
     NN_EACH_OWN(row, worker, nn_rows(node->out->shape))
-        nn_unit_row_backward(memset(floats_from(worker, node->d_in[0], row), 0, sizeof(float) * width),
-                             floats_from(worker, node->out->gradient, row),
-                             floats_from(worker, node->in[0], row), width);
+        nn_unit_row_backward(memset(nn_row(worker, node->d_in[0], row), 0, sizeof(float) * width),
+                             nn_row(worker, node->out->gradient, row), nn_row(worker, node->in[0], row),
+                             width);
 }
 
 nn_value *nn_unit_rows(nn_graph *graph, nn_value *x) {

@@ -91,9 +91,9 @@ static void max_forward(nn_node *node, const nn_worker *worker) {
 static void max_backward(nn_node *node, const nn_worker *worker) {
     reduction r = *NN_STATE(reduction, node);
     NN_EACH_OWN(i, worker, r.outer) {
-        float *dx = block_of(worker, node->d_in[0], i, r.count, r.inner).data;
-        const float *dy = block_of(worker, node->out->gradient, i, 1, r.inner).data,
-                    *where = block_of(worker, node->saved, i, 1, r.inner).data;
+        size_t row = i * nn_item_rows(node->out->shape);
+        float *dx = nn_row(worker, node->d_in[0], row * r.count);
+        const float *dy = nn_row(worker, node->out->gradient, row), *where = nn_row(worker, node->saved, row);
         memset(dx, 0, sizeof(float) * r.count * r.inner);
         for (size_t c = 0; c < r.inner; c++)
             dx[(size_t)where[c] * r.inner + c] = dy[c];

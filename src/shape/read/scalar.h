@@ -33,7 +33,7 @@ static inline double scalar_decode(const char *bytes, scalar_type type) {
         } wide = {bits};
         return type.size == 4 ? narrow.value : wide.value;
     }
-    uint64_t sign = (uint64_t)1 << (8 * type.size - 1);
+    uint64_t sign = (uint64_t)1 << ((8 * type.size - 1) & 63);
     return type.kind == SCALAR_SIGNED ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;
 }
 
