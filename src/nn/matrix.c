@@ -7,7 +7,7 @@ simd_type nn_float_operand(const nn_graph *graph, int depth) {
     return depth >= LOW_PRECISION_DEPTH ? graph->image_type : SIMD_F32;
 }
 
-bool nn_quantizes(const nn_graph *graph, int depth) {
+static bool quantizes(const nn_graph *graph, int depth) {
     return (graph->precision == NN_INT8 || graph->mode == NN_CALIBRATING) && depth >= INT8_DEPTH;
 }
 
@@ -24,7 +24,7 @@ void nn_matrix_plan(nn_matrix *matrix, nn_plan *plan, nn_matrix_spec spec) {
     *matrix = (nn_matrix){.columns = spec.columns, .panels = panels};
     simd_type type = nn_float_operand(graph, spec.depth);
     size_t inputs = (size_t)spec.sets * spec.depth, outputs = (size_t)spec.sets * panels * panel;
-    if (spec.quantize_as && nn_quantizes(graph, spec.depth)) {
+    if (spec.quantize_as && quantizes(graph, spec.depth)) {
         matrix->range = nn_buffer(graph, nn_child(*spec.quantize_as, NN_RANGE_NAME),
                                   (nn_dims){{2, spec.sets, spec.depth}}, (nn_initial){0});
         matrix->calibrating = graph->mode == NN_CALIBRATING;

@@ -23,8 +23,6 @@ typedef struct {
 
 /* The type that a product of this depth takes its input in. */
 simd_type nn_float_operand(const nn_graph *graph, int depth);
-/* Whether a layer that allows int8 runs in it. A calibrating graph makes the same choices as an int8 one. */
-bool nn_quantizes(const nn_graph *graph, int depth);
 
 void nn_matrix_plan(nn_matrix *matrix, nn_plan *plan, nn_matrix_spec spec);
 

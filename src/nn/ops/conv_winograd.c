@@ -30,14 +30,13 @@ bool winograd_suits(const nn_node *node) {
            node->out->shape.channels % 16 == 0 && node->out->shape.width >= 2;
 }
 
-static int choose_points(const nn_node *node, const nn_plan *plan) {
+/* A quantised model stores a range for each plane, so this choice is part of the model format. */
+static int choose_points(const nn_node *node) {
     simd_window w = NN_STATE(const conv_state, node)->window;
     nn_shape out = node->out->shape;
     if (w.size == 5)
         return 6;
-    /* Six points amplify rounding several times more than four. Eight bits cannot spare that. */
-    if (nn_quantizes(plan->graph, w.channels) && !getenv("SIX"))
-        return 4;
+
     size_t four = 16 * divide_up(out.height, 2) * divide_up(out.width, 2);
     size_t six = 36 * divide_up(out.height, 4) * divide_up(out.width, 4);
     return 4 * six < 3 * four ? 6 : 4; /* six points also mean more weights to pack and to read */
@@ -58,7 +57,8 @@ static size_t plan_pass(const winograd_state *state, winograd_pass *pass, nn_pla
     pass->pad = pad;
     nn_tiling_plan(&pass->tiling, plan, out, state->step);
     /* Few rows keep a block's planes in the cache; many rows pay for reading large weights. */
-    int preferred = inputs * outputs <= 64 * 64 ? 24 : inputs * outputs <= 128 * 128 ? 48 : 96;
+    int preferred = inputs * outputs <= 64 * 128 ? 48 : inputs * outputs < 256 * 256 ? 96 : 192;
+
     int block = pass->block = conv_tile(plan, nn_dense_tiles(&pass->tiling), preferred),
         tile = MIN(block, CONV_DEEP_TILE);
     nn_matrix_plan(&pass->matrix, plan,
@@ -72,10 +72,9 @@ static void plan(nn_node *node, nn_plan *plan) {
     simd_window w = state->conv.window;
     int inputs = w.channels, outputs = node->out->shape.channels;
     conv_plan(node, plan);
-    state->points = choose_points(node, plan);
+    state->points = choose_points(node);
     state->step = state->points - w.size + 1;
-    size_t bytes = plan_pass(state, &state->forward, plan, node->out, inputs, w.pad,
-                             w.size == 3 || getenv("FIVE") ? &node->name : NULL);
+    size_t bytes = plan_pass(state, &state->forward, plan, node->out, inputs, w.pad, &node->name);
     if (node->d_in[0]) {
         size_t backward_bytes =
             plan_pass(state, &state->backward, plan, node->d_in[0], outputs, w.size - 1 - w.pad, NULL);
