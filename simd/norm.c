@@ -1,96 +1,134 @@
 /* Batch norm's sums and backward pass, and layer norm. Long sums are floats within a block of rows and
- * doubles across blocks. Rows are read in order, since the tensors are far larger than the caches. */
+ * doubles across blocks. A block is crossed in strips of WIDE vectors, whose sums stay in registers. */
 #include "vector.h"
 
-enum { BLOCK = 256, STRIP = 512 };
+enum { BLOCK = 128, WIDE = 4, STRIP = WIDE * LANES };
 
+/* Runs a statement for each strip of each block, with `left` a constant for the whole strips. */
+#define EACH_STRIP(rows, width, ...)                                                                         \
+    for (int first = 0; first < (rows); first += BLOCK) {                                                    \
+        int end = min_int(first + BLOCK, rows), c = 0;                                                       \
+        for (const int left = STRIP; c + STRIP <= (width); c += STRIP)                                       \
+            __VA_ARGS__;                                                                                     \
+        const int left = (width)-c;                                                                          \
+        if (left > 0)                                                                                        \
+            __VA_ARGS__;                                                                                     \
+    }
+
+/* A strip's rows lie too far apart for the CPU to see them coming. */
+INLINE void prefetch_strip(simd_rows x, int row, int c) {
+    enum { AHEAD = 16 };
+    UNROLL
+    for (size_t byte = 0; byte < STRIP * simd_size(x.type); byte += 64)
+        v_prefetch(simd_address(x, row, c), AHEAD * x.stride * simd_size(x.type) + byte);
+}
+
+INLINE void moments_strip(simd_rows x, int first, int end, int c, int left, double *sums, double *squares) {
+    vf origin[WIDE], sum[WIDE], square[WIDE];
+    UNROLL
+    for (int v = 0, at = 0; v < WIDE; v++, at += LANES) {
+        origin[v] = v_get(x, first, c + at, left - at);
+        sum[v] = square[v] = v_zero();
+    }
+    for (int r = first + 1; r < end; r++) {
+        prefetch_strip(x, r, c);
+        UNROLL
+        for (int v = 0, at = 0; v < WIDE; v++, at += LANES) {
+            vf distance = v_sub(v_get(x, r, c + at, left - at), origin[v]);
+            sum[v] = v_add(sum[v], distance);
+            square[v] = v_fma(distance, distance, square[v]);
+        }
+    }
+    UNROLL
+    for (int v = 0, at = 0; v < WIDE; v++, at += LANES)
+        v_add_moments(sums + c + at, squares + c + at, origin[v], sum[v], square[v], end - first, left - at);
+}
+
+INLINE void moments_typed(simd_rows x, simd_type type, int rows, int width, double *sums, double *squares) {
+    x.type = type;
+    EACH_STRIP(rows, width, moments_strip(x, first, end, c, left, sums, squares))
+}
+
+/* Here and in the two backward kernels, every matrix has one type: F32 or BF16. */
 static void moments(simd_rows x, int rows, int width, double *totals, size_t second) {
-    for (int first = 0; first < rows; first += BLOCK)
-        for (int column = 0; column < width; column += STRIP) {
-            simd_rows block = simd_at(x, first, column);
-            int count = min_int(BLOCK, rows - first), strip = min_int(STRIP, width - column);
-            vf origin[STRIP / LANES], sum[STRIP / LANES], square[STRIP / LANES];
-            EACH_VECTOR(c, left, strip) {
-                origin[c / LANES] = v_get(block, 0, c, left);
-                sum[c / LANES] = square[c / LANES] = v_zero();
-            }
-            for (int r = 1; r < count; r += 4)
-                EACH_VECTOR(c, left, strip) {
-                    vf s = sum[c / LANES], q = square[c / LANES];
-                    UNROLL
-                    for (int i = r; i < r + 4; i++) {
-                        vf distance = v_sub(v_get(block, i < count ? i : 0, c, left), origin[c / LANES]);
-                        s = v_add(s, distance);
-                        q = v_fma(distance, distance, q);
-                    }
-                    sum[c / LANES] = s;
-                    square[c / LANES] = q;
-                }
-            EACH_VECTOR(c, left, strip)
-                v_add_moments(totals + column + c, totals + second + column + c, origin[c / LANES],
-                              sum[c / LANES], square[c / LANES], count, left);
-        }
+    x.type == SIMD_F32 ? moments_typed(x, SIMD_F32, rows, width, totals, totals + second)
+                       : moments_typed(x, SIMD_BF16, rows, width, totals, totals + second);
 }
 
-INLINE vf gated_gradient(const simd_norm_gradient *in, vf z, int r, int c, int left) {
+/* Runs a statement with the type and the gate of `in` known at compile time. */
+typedef enum { NO_GATE, GATE_FROM_Y, GATE_FROM_Z } gate_source;
+#define FOR_FORM(form_type, form_gate, in, ...)                                                              \
+    if ((in).z.type == (form_type) && (!(in).relu    ? NO_GATE                                               \
+                                       : (in).y.data ? GATE_FROM_Y                                           \
+                                                     : GATE_FROM_Z) == (form_gate)) {                        \
+        const gate_source gate = form_gate;                                                                  \
+        (in).dy.type = (in).z.type = (in).y.type = form_type;                                                \
+        __VA_ARGS__;                                                                                         \
+        return;                                                                                              \
+    }
+#define FOR_EACH_FORM(...)                                                                                   \
+    FOR_FORM(SIMD_F32, NO_GATE, __VA_ARGS__)                                                                 \
+    FOR_FORM(SIMD_F32, GATE_FROM_Y, __VA_ARGS__)                                                             \
+    FOR_FORM(SIMD_F32, GATE_FROM_Z, __VA_ARGS__)                                                             \
+    FOR_FORM(SIMD_BF16, NO_GATE, __VA_ARGS__)                                                                \
+    FOR_FORM(SIMD_BF16, GATE_FROM_Y, __VA_ARGS__)                                                            \
+    FOR_FORM(SIMD_BF16, GATE_FROM_Z, __VA_ARGS__)
+
+INLINE vf gated_gradient(const simd_norm_gradient *in, gate_source gate, vf z, int r, int c, int left) {
     vf dy = v_get(in->dy, r, c, left);
-    if (!in->relu)
+    if (gate == NO_GATE)
         return dy;
-    return v_gate(dy, in->y.data ? v_get(in->y, r, c, left)
-                                 : v_fma(z, v_load(in->scale + c, left), v_load(in->shift + c, left)));
+    return v_gate(dy, gate == GATE_FROM_Y
+                          ? v_get(in->y, r, c, left)
+                          : v_fma(z, v_load(in->scale + c, left), v_load(in->shift + c, left)));
 }
 
-INLINE void gradient_sums_typed(simd_norm_gradient in, simd_type type, const float *mean, double *totals) {
-    in.dy.type = in.z.type = in.y.type = type;
-    for (int first = 0; first < in.rows; first += BLOCK)
-        for (int column = 0; column < in.width; column += STRIP) {
-            int end = min_int(first + BLOCK, in.rows), strip = min_int(STRIP, in.width - column);
-            vf sum[STRIP / LANES], weighted[STRIP / LANES];
-            EACH_VECTOR(c, left, strip)
-                sum[c / LANES] = weighted[c / LANES] = v_zero();
-            for (int r = first; r < end; r++)
-                EACH_VECTOR(c, left, strip) {
-                    vf z = v_get(in.z, r, column + c, left), dy = gated_gradient(&in, z, r, column + c, left);
-                    sum[c / LANES] = v_add(sum[c / LANES], dy);
-                    weighted[c / LANES] =
-                        v_fma(dy, v_sub(z, v_load(mean + column + c, left)), weighted[c / LANES]);
-                }
-            EACH_VECTOR(c, left, strip) {
-                v_add_to_doubles(totals + column + c, sum[c / LANES], left);
-                v_add_to_doubles(totals + in.width + column + c, weighted[c / LANES], left);
-            }
+INLINE void gradient_strip(const simd_norm_gradient *in, gate_source gate, int first, int end, int c,
+                           int left, const float *mean, double *totals) {
+    vf sum[WIDE] = {v_zero(), v_zero(), v_zero(), v_zero()},
+       weighted[WIDE] = {v_zero(), v_zero(), v_zero(), v_zero()};
+    for (int r = first; r < end; r++) {
+        prefetch_strip(in->z, r, c);
+        prefetch_strip(in->dy, r, c);
+        if (gate == GATE_FROM_Y)
+            prefetch_strip(in->y, r, c);
+        UNROLL
+        for (int v = 0, at = 0; v < WIDE; v++, at += LANES) {
+            vf z = v_get(in->z, r, c + at, left - at), dy = gated_gradient(in, gate, z, r, c + at, left - at);
+            sum[v] = v_add(sum[v], dy);
+            weighted[v] = v_fma(dy, v_sub(z, v_load(mean + c + at, left - at)), weighted[v]);
         }
+    }
+    UNROLL
+    for (int v = 0, at = 0; v < WIDE; v++, at += LANES) {
+        v_add_to_doubles(totals + c + at, sum[v], left - at);
+        v_add_to_doubles(totals + in->width + c + at, weighted[v], left - at);
+    }
 }
 
-/* Every matrix has z's type, F32 or BF16, here and in norm_backward. */
-static void norm_gradient_sums(const simd_norm_gradient *in, const float *mean, double *totals) {
-    if (in->z.type == SIMD_F32)
-        gradient_sums_typed(*in, SIMD_F32, mean, totals);
-    else
-        gradient_sums_typed(*in, SIMD_BF16, mean, totals);
+static void norm_gradient_sums(const simd_norm_gradient *given, const float *mean, double *totals) {
+    simd_norm_gradient in = *given;
+    FOR_EACH_FORM(in,
+                  EACH_STRIP(in.rows, in.width, gradient_strip(&in, gate, first, end, c, left, mean, totals)))
 }
 
-INLINE void backward_typed(simd_norm_gradient in, simd_type type, simd_norm_slopes slopes, simd_rows dz,
-                           simd_rows gated) {
-    in.dy.type = in.z.type = in.y.type = dz.type = gated.type = type;
-    for (int r = 0; r < in.rows; r++)
-        EACH_VECTOR(c, left, in.width) {
-            vf z = v_get(in.z, r, c, left), dy = gated_gradient(&in, z, r, c, left);
-            if (gated.data)
-                v_put(gated, r, c, dy, left);
-            vf common = slopes.slope
-                            ? v_fma(v_load(slopes.slope + c, left), z, v_load(slopes.offset + c, left))
-                            : v_zero();
-            v_put(dz, r, c, v_fma(v_load(slopes.gain + c, left), dy, common), left);
-        }
+INLINE void backward_vector(const simd_norm_gradient *in, gate_source gate, simd_norm_slopes slopes,
+                            simd_rows dz, simd_rows gated, int r, int c, int left) {
+    dz.type = gated.type = in->z.type;
+    vf z = v_get(in->z, r, c, left), dy = gated_gradient(in, gate, z, r, c, left);
+    if (gated.data)
+        v_put(gated, r, c, dy, left);
+    vf common =
+        slopes.slope ? v_fma(v_load(slopes.slope + c, left), z, v_load(slopes.offset + c, left)) : v_zero();
+    v_put(dz, r, c, v_fma(v_load(slopes.gain + c, left), dy, common), left);
 }
 
-static void norm_backward(const simd_norm_gradient *in, const simd_norm_slopes *slopes, simd_rows dz,
+static void norm_backward(const simd_norm_gradient *given, const simd_norm_slopes *given_slopes, simd_rows dz,
                           simd_rows gated) {
-    if (in->z.type == SIMD_F32)
-        backward_typed(*in, SIMD_F32, *slopes, dz, gated);
-    else
-        backward_typed(*in, SIMD_BF16, *slopes, dz, gated);
+    simd_norm_gradient in = *given;
+    simd_norm_slopes slopes = *given_slopes;
+    FOR_EACH_FORM(in, for (int r = 0; r < in.rows; r++) WHOLE_THEN_TAIL(
+                          c, left, in.width, backward_vector(&in, gate, slopes, dz, gated, r, c, left)))
 }
 
 typedef struct {

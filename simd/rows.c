@@ -45,19 +45,26 @@ static void affine(simd_rows y, simd_rows x, int rows, int width, const simd_epi
     affine_rows(y, x, rows, width, &e);
 }
 
+INLINE void activation_vector(simd_rows dx, simd_rows dy, simd_rows kept, int r, int c, int left,
+                              simd_activation activation) {
+    vf gradient = v_get(dy, r, c, left), x = v_get(kept, r, c, left), bell;
+    if (activation == SIMD_RELU) {
+        gradient = v_gate(gradient, x);
+    } else if (activation == SIMD_GELU) {
+        vf cdf = v_normal_cdf(x, &bell);
+        gradient = v_mul(gradient, v_fma(v_mul(x, bell), v_set(0.39894228F), cdf));
+    }
+    v_put(dx, r, c, gradient, left);
+}
+
 static void activation_backward(simd_rows dx, simd_rows dy, simd_rows kept, int rows, int width,
                                 simd_activation activation) {
-    for (int r = 0; r < rows; r++)
-        EACH_VECTOR(c, left, width) {
-            vf gradient = v_get(dy, r, c, left), x = v_get(kept, r, c, left), bell;
-            if (activation == SIMD_RELU) {
-                gradient = v_gate(gradient, x);
-            } else if (activation == SIMD_GELU) {
-                vf cdf = v_normal_cdf(x, &bell);
-                gradient = v_mul(gradient, v_fma(v_mul(x, bell), v_set(0.39894228F), cdf));
-            }
-            v_put(dx, r, c, gradient, left);
-        }
+    if (activation == SIMD_RELU && dx.type == SIMD_BF16 && dy.type == SIMD_BF16 && kept.type == SIMD_BF16)
+        for (int r = 0; r < rows; r++)
+            WHOLE_THEN_TAIL(c, left, width, activation_vector(dx, dy, kept, r, c, left, SIMD_RELU));
+    else
+        for (int r = 0; r < rows; r++)
+            WHOLE_THEN_TAIL(c, left, width, activation_vector(dx, dy, kept, r, c, left, activation));
 }
 
 enum { WIDE = 4, STRIP = WIDE * LANES };

@@ -15,8 +15,10 @@ static void scan(const int8_t *codes, const float *scales, int rows, int width, 
         }
         for (int c = 0; c < whole; c += CODE_LANES) {
             UNROLL
-            for (int s = 0; s < STREAMS; s++)
+            for (int s = 0; s < STREAMS; s++) {
+                v_prefetch(codes + (size_t)row[s] * width + c, 1024);
                 sums[s] = v_codes_dot(sums[s], codes + (size_t)row[s] * width + c, query + c);
+            }
         }
         UNROLL
         for (int s = 0; s < STREAMS; s++) {

@@ -84,6 +84,11 @@ INLINE vf v_load_or(const float *optional, int index, float otherwise, int left)
     return optional ? v_load(optional + index, left) : v_set(otherwise);
 }
 
+/* A hint, so the address may lie past the buffer. */
+INLINE void v_prefetch(const void *base, size_t bytes_ahead) {
+    __builtin_prefetch((const void *)((uintptr_t)base + bytes_ahead)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 INLINE vf v_iota(void) {
     static const float numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     return v_load(numbers, LANES);
@@ -136,19 +141,19 @@ INLINE vf v_activate(vf x, simd_activation activation) {
 INLINE void v_add_to_doubles(double *totals, vf x, int left) {
     float lanes[LANES];
     v_store(lanes, x, LANES);
-    for (int i = 0; i < LANES && i < left; i++)
+    for (int i = 0; i < (left < LANES ? left : LANES); i++)
         totals[i] += lanes[i];
 }
 
 /* Adds the sum and the sum of squares of `count` values, given as those of their distances from `origin`.
  * Taking distances keeps a float's digits for the spread when the mean is large. */
-INLINE void v_add_moments(double *sums, double *squares, vf origin, vf sum, vf square, double count,
-                          int left) {
+INLINE void v_add_moments(double *restrict sums, double *restrict squares, vf origin, vf sum, vf square,
+                          double count, int left) {
     float o[LANES], s[LANES], q[LANES];
     v_store(o, origin, LANES);
     v_store(s, sum, LANES);
     v_store(q, square, LANES);
-    for (int i = 0; i < LANES && i < left; i++) {
+    for (int i = 0; i < (left < LANES ? left : LANES); i++) {
         sums[i] += s[i] + count * o[i];
         squares[i] += q[i] + (2.0 * s[i] + count * o[i]) * o[i];
     }

@@ -3,6 +3,9 @@
  * An epilogue's residual has the image's type and layout, and its activation is not GELU. */
 #include "vector.h"
 
+/* Bytes to prefetch ahead in each plane: there are more planes than the CPU can follow. */
+enum { AHEAD = 192 };
+
 #define NEAR SIMD_WINOGRAD_NEAR
 #define FAR SIMD_WINOGRAD_FAR
 
@@ -72,35 +75,48 @@ INLINE void spread(vf v[6], const vf d[6], transform_form form) {
         spread_gradient(v, d, form.points, form.window);
 }
 
+/* Moves a pointer on, and hides that from the compiler, which would otherwise work out all of a tile's
+ * hundred addresses beforehand and keep them on the stack. */
+#define ADVANCE(pointer, step)                                                                               \
+    do {                                                                                                     \
+        (pointer) += (step);                                                                                 \
+        __asm__("" : "+r"(pointer));                                                                         \
+    } while (0)
+
 /* Channels [c, c + LANES) of one tile. `lines` point at column 0 of its rows, or are NULL outside. */
 INLINE void spread_tile(const simd_tiles *t, transform_form form, const char *const lines[6], int x,
                         bool inside, char *out, int c) {
     vf half[6][6];
+    size_t at = (size_t)x * t->channels + c;
     UNROLL
     for (int j = 0; j < form.window; j++) {
         vf column[6], spread_column[6];
         bool present = inside || (unsigned)(x + j) < (unsigned)t->width;
-        size_t at = (size_t)(x + j) * t->channels + c;
         UNROLL
         for (int i = 0; i < form.window; i++)
             column[i] =
                 inside || (present && lines[i]) ? v_load_as(lines[i], at, form.image_type, LANES) : v_zero();
+        ADVANCE(at, t->channels);
         spread(spread_column, column, form);
         UNROLL
         for (int i = 0; i < form.points; i++)
             half[i][j] = spread_column[i];
     }
-    size_t at = c;
+    at = c;
+    out += c * simd_size(form.plane_type);
     UNROLL
     for (int i = 0; i < form.points; i++) {
         vf row[6];
         spread(row, half[i], form);
         UNROLL
-        for (int j = 0; j < form.points; j++, at += t->channels) {
-            if (form.plane_type == SIMD_U8)
+        for (int j = 0; j < form.points; j++) {
+            if (form.plane_type == SIMD_U8) {
                 row[j] = v_fma(row[j], v_load(t->scale + at, LANES), v_load(t->shift + at, LANES));
-            v_store_as(out, c, form.plane_type, row[j], LANES);
-            out += t->plane_stride * simd_size(form.plane_type);
+                ADVANCE(at, t->channels);
+            }
+            v_store_as(out, 0, form.plane_type, row[j], LANES);
+
+            ADVANCE(out, t->plane_stride * simd_size(form.plane_type));
         }
     }
 }
@@ -149,15 +165,19 @@ INLINE void collect_tile(const simd_tiles *t, transform_form form, const simd_ep
                          size_t origin, int rows, int columns, int c) {
     vf half[4][6];
     size_t at = c;
+    in += c * sizeof(float);
     UNROLL
     for (int i = 0; i < form.points; i++) {
         vf row[6], collected[4];
         UNROLL
-        for (int j = 0; j < form.points; j++, at += t->channels) {
-            row[j] = v_load_as(in, c, form.plane_type, LANES);
-            if (form.plane_type == SIMD_S32)
+        for (int j = 0; j < form.points; j++) {
+            row[j] = v_load_as(in, 0, form.plane_type, LANES);
+            v_prefetch(in, AHEAD);
+            ADVANCE(in, t->plane_stride * sizeof(float));
+            if (form.plane_type == SIMD_S32) {
                 row[j] = v_fma(row[j], v_load(t->scale + at, LANES), v_load(t->shift + at, LANES));
-            in += t->plane_stride * simd_size(form.plane_type);
+                ADVANCE(at, t->channels);
+            }
         }
         collect(collected, row, form.points, form.window);
         UNROLL
@@ -166,19 +186,22 @@ INLINE void collect_tile(const simd_tiles *t, transform_form form, const simd_ep
     }
     vf scale = v_load_or(e->scale, c, 1, LANES), shift = v_load_or(e->shift, c, 0, LANES);
     vf floor = v_set(e->activation == SIMD_RELU ? 0 : -INFINITY);
+    size_t top = origin + c, line = (size_t)t->width * t->channels;
     UNROLL
     for (int j = 0; j < form.window; j++) {
         vf column[4];
+        size_t pixel = top;
+        ADVANCE(top, t->channels);
         collect(column, half[j], form.points, form.window);
         UNROLL
         for (int i = 0; i < form.window; i++) {
             if (i >= rows || j >= columns)
                 continue;
-            size_t pixel = origin + ((size_t)i * t->width + j) * t->channels + c;
             vf value = v_fma(column[i], scale, shift);
             if (e->residual.data)
                 value = v_add(value, v_load_as(e->residual.data, pixel, form.image_type, LANES));
             v_store_as(t->image.data, pixel, form.image_type, v_max(floor, value), LANES);
+            ADVANCE(pixel, line);
         }
     }
 }

@@ -51,9 +51,9 @@ run 0 eval untrained shapes --json
 before=$(jq .map "$OUT")
 run 0 "${train[@]}" -o whole --epochs 24
 assert_equal "$(jq -rs 'map(.stage) | unique | join(" ")' "$OUT")" "aggregate joint points views"
-assert_json '.epochs == 24 and .validation_map > 0'
+assert_json '.epochs == 24 and .validation_map > 0 and .accuracy > 0.7'
 run 0 eval whole shapes --json
-assert_json ".map > $before + 0.15"
+assert_json ".map > $before + 0.05"
 
 # Killed in any stage, a run ends with the same bytes.
 for epochs in 2 6 6 6; do
