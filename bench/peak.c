@@ -59,13 +59,16 @@ RATE(f32, 1, "movaps %2, %1; mulps %2, %1; addps %1, %0")
 
 static vector *memory;
 
-/* Several streams keep more cache misses in flight. */
+/* Several streams, and prefetching, keep more cache misses in flight. */
 static double read_memory(void) {
     size_t length = memory_bytes / sizeof(vector) / STREAMS / (size_t)omp_get_num_threads() - 33;
     const vector *own = memory + (size_t)omp_get_thread_num() * STREAMS * length;
     vector sum = {0};
-    for (size_t i = 0; i < length; i++)
+    for (size_t i = 0; i < length; i++) {
+        for (size_t stream = 0; stream < STREAMS; stream++)
+            __builtin_prefetch(own + stream * length + i + 1024 / sizeof(vector));
         sum += (own[i] + own[length + i]) + (own[2 * length + i] + own[3 * length + i]);
+    }
     __asm__ volatile("" : : REGISTER(sum));
     return (double)(STREAMS * length * sizeof(vector));
 }

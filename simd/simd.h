@@ -116,8 +116,8 @@ typedef struct {
 } simd_window;
 
 /* A run of `count` Winograd tiles, `step` pixels apart, from pixel (y, x) of a channels-last image. Pixels
- * outside the image read as 0 and are not written. A tile is `points` x `points` (4 or 6) planes; tile t of
- * plane p is row t of simd_at(planes, 0, p * plane_stride). */
+ * outside the image read as 0 and are not written. A tile is `points` x `points` (4, 6 or 8) planes; tile t
+ * of plane p is row t of simd_at(planes, 0, p * plane_stride). */
 typedef struct {
     simd_rows image, planes;
     size_t plane_stride;
@@ -126,10 +126,13 @@ typedef struct {
     const float *scale, *shift; /* [plane][channel], to U8 or from S32 planes */
 } simd_tiles;
 
-/* The finite interpolation points of the six-point transform are 0, +-NEAR and +-FAR. These are exact in
- * bf16 and amplify rounding far less than 1 and 2 do. The four-point transform uses 0 and +-1. */
-#define SIMD_WINOGRAD_NEAR 0.6875F
-#define SIMD_WINOGRAD_FAR 1.5F
+enum { SIMD_WINOGRAD_MAX_POINTS = 8 };
+
+/* A transform's finite points are 0 and these with both signs. They were chosen to amplify rounding least:
+ * 4.8 times on six points and 19 times on eight. */
+static inline float simd_winograd_point(int points, int pair) {
+    return points == 4 ? 1 : points == 6 ? (pair ? 1.5F : 0.6875F) : 0.5F * (float)(1 << pair);
+}
 
 typedef struct {
     float rate, decay, momentum, beta2, first_bias, second_bias;

@@ -1,65 +1,70 @@
-/* Winograd's transforms for F(2, 3) on four points, and F(4, 3) and F(2, 5) on six. Images are F32 or BF16,
- * and have a multiple of 16 channels. Planes are written in the image's type or U8, and read as F32 or S32.
- * An epilogue's residual has the image's type and layout, and its activation is not GELU. */
+/* Winograd's transforms for F(2, 3) on four points, F(4, 3) on six and F(4, 5) on eight. Images are F32 or
+ * BF16, and have a multiple of 16 channels. Planes are written in the image's type and read as F32; on up to
+ * six points also U8 and S32. An epilogue's residual has the image's type and layout, and its activation is
+ * not GELU. The order of the points is 0, each pair +p and -p, and infinity. */
 #include "vector.h"
 
 /* Bytes to prefetch ahead in each plane: there are more planes than the CPU can follow. */
 enum { AHEAD = 192 };
 
-#define NEAR SIMD_WINOGRAD_NEAR
-#define FAR SIMD_WINOGRAD_FAR
+enum { MOST = SIMD_WINOGRAD_MAX_POINTS };
 
-/* v = B'd. The order of the points is 0, +near, -near, +far, -far, infinity. */
-INLINE void spread_input(vf v[6], const vf d[6], int points) {
-    if (points == 4) {
-        v[0] = v_sub(d[2], d[0]);
-        v[1] = v_add(d[2], d[1]);
-        v[2] = v_sub(d[2], d[1]);
-        v[3] = v_sub(d[3], d[1]);
-        return;
+/* d under the polynomial whose roots are every pair but one. */
+INLINE vf other_pairs(const vf *d, int points, int pair) {
+    if (points == 4)
+        return d[0];
+    float next = simd_winograd_point(points, (pair + 1) % (points / 2 - 1)), s = next * next;
+    if (points == 6)
+        return v_fma(v_set(-s), d[0], d[2]);
+    float last = simd_winograd_point(points, (pair + 2) % 3), t = last * last;
+    return v_fma(v_set(s * t), d[0], v_fma(v_set(-s - t), d[2], d[4]));
+}
+
+/* v = B'd. */
+INLINE void spread_input(vf v[MOST], const vf d[MOST], int points) {
+    UNROLL
+    for (int pair = 0; pair < points / 2 - 1; pair++) {
+        float p = simd_winograd_point(points, pair);
+        vf even = other_pairs(d + 2, points, pair), odd = other_pairs(d + 1, points, pair);
+        v[2 * pair + 1] = v_fma(v_set(p), odd, even);
+        v[2 * pair + 2] = v_fma(v_set(-p), odd, even);
+        if (pair == 0) {
+            v[0] = v_fma(v_set(-p * p), other_pairs(d, points, 0), even);
+            v[points - 1] = v_fma(v_set(-p * p), odd, other_pairs(d + 3, points, 0));
+        }
     }
-    vf near2 = v_set(-NEAR * NEAR), far2 = v_set(-FAR * FAR);
-    vf even_near = v_fma(far2, d[2], d[4]), odd_near = v_fma(far2, d[1], d[3]);
-    vf even_far = v_fma(near2, d[2], d[4]), odd_far = v_fma(near2, d[1], d[3]);
-    v[0] = v_fma(near2, v_fma(far2, d[0], d[2]), even_near);
-    v[1] = v_fma(v_set(NEAR), odd_near, even_near);
-    v[2] = v_fma(v_set(-NEAR), odd_near, even_near);
-    v[3] = v_fma(v_set(FAR), odd_far, even_far);
-    v[4] = v_fma(v_set(-FAR), odd_far, even_far);
-    v[5] = v_fma(near2, odd_near, v_fma(far2, d[3], d[5]));
 }
 
 /* v = A d: the polynomial with the `step` coefficients d, at each point. */
-INLINE void spread_gradient(vf v[6], const vf d[6], int points, int step) {
+INLINE void spread_gradient(vf v[MOST], const vf d[MOST], int points, int step) {
     v[0] = d[0];
     v[points - 1] = d[step - 1];
     UNROLL
-    for (int i = 1; i < points - 1; i += 2) {
-        float point = points == 4 ? 1 : i == 1 ? NEAR : FAR;
-        vf even = step == 4 ? v_fma(v_set(point * point), d[2], d[0]) : d[0];
-        vf odd = step == 4 ? v_fma(v_set(point * point), d[3], d[1]) : d[1];
-        v[i] = v_fma(v_set(point), odd, even);
-        v[i + 1] = v_fma(v_set(-point), odd, even);
+    for (int pair = 0; pair < points / 2 - 1; pair++) {
+        float p = simd_winograd_point(points, pair);
+        vf even = step == 4 ? v_fma(v_set(p * p), d[2], d[0]) : d[0];
+        vf odd = step == 4 ? v_fma(v_set(p * p), d[3], d[1]) : d[1];
+        v[2 * pair + 1] = v_fma(v_set(p), odd, even);
+        v[2 * pair + 2] = v_fma(v_set(-p), odd, even);
     }
 }
 
 /* y = A'm. */
-INLINE void collect(vf y[4], const vf m[6], int points, int step) {
-    vf near_sum = v_add(m[1], m[2]), near_gap = v_sub(m[1], m[2]);
-    if (points == 4) {
-        y[0] = v_add(m[0], near_sum);
-        y[1] = v_add(near_gap, m[3]);
-        return;
+INLINE void collect(vf y[4], const vf m[MOST], int points, int step) {
+    y[0] = m[0];
+    y[step - 1] = m[points - 1];
+    UNROLL
+    for (int pair = 0; pair < points / 2 - 1; pair++) {
+        vf sum = v_add(m[2 * pair + 1], m[2 * pair + 2]), gap = v_sub(m[2 * pair + 1], m[2 * pair + 2]);
+        float p = simd_winograd_point(points, pair), power = p;
+        y[0] = v_add(y[0], sum);
+        UNROLL
+        for (int i = 1; i < step; i++) {
+            vf term = i % 2 ? gap : sum;
+            y[i] = pair == 0 && i < step - 1 ? v_mul(v_set(power), term) : v_fma(v_set(power), term, y[i]);
+            power *= p;
+        }
     }
-    vf far_sum = v_add(m[3], m[4]), far_gap = v_sub(m[3], m[4]);
-    y[0] = v_add(v_add(m[0], near_sum), far_sum);
-    if (step == 2) {
-        y[1] = v_fma(v_set(NEAR), near_gap, v_fma(v_set(FAR), far_gap, m[5]));
-        return;
-    }
-    y[1] = v_fma(v_set(NEAR), near_gap, v_mul(v_set(FAR), far_gap));
-    y[2] = v_fma(v_set(NEAR * NEAR), near_sum, v_mul(v_set(FAR * FAR), far_sum));
-    y[3] = v_fma(v_set(NEAR * NEAR * NEAR), near_gap, v_fma(v_set(FAR * FAR * FAR), far_gap, m[5]));
 }
 
 /* The compile-time facts of one transform. `window` is `points` for inputs and the step for gradients. */
@@ -68,7 +73,7 @@ typedef struct {
     simd_type image_type, plane_type;
 } transform_form;
 
-INLINE void spread(vf v[6], const vf d[6], transform_form form) {
+INLINE void spread(vf v[MOST], const vf d[MOST], transform_form form) {
     if (form.window == form.points)
         spread_input(v, d, form.points);
     else
@@ -84,13 +89,13 @@ INLINE void spread(vf v[6], const vf d[6], transform_form form) {
     } while (0)
 
 /* Channels [c, c + LANES) of one tile. `lines` point at column 0 of its rows, or are NULL outside. */
-INLINE void spread_tile(const simd_tiles *t, transform_form form, const char *const lines[6], int x,
+INLINE void spread_tile(const simd_tiles *t, transform_form form, const char *const lines[MOST], int x,
                         bool inside, char *out, int c) {
-    vf half[6][6];
+    vf half[MOST][MOST];
     size_t at = (size_t)x * t->channels + c;
     UNROLL
     for (int j = 0; j < form.window; j++) {
-        vf column[6], spread_column[6];
+        vf column[MOST], spread_column[MOST];
         bool present = inside || (unsigned)(x + j) < (unsigned)t->width;
         UNROLL
         for (int i = 0; i < form.window; i++)
@@ -106,7 +111,7 @@ INLINE void spread_tile(const simd_tiles *t, transform_form form, const char *co
     out += c * simd_size(form.plane_type);
     UNROLL
     for (int i = 0; i < form.points; i++) {
-        vf row[6];
+        vf row[MOST];
         spread(row, half[i], form);
         UNROLL
         for (int j = 0; j < form.points; j++) {
@@ -122,7 +127,7 @@ INLINE void spread_tile(const simd_tiles *t, transform_form form, const char *co
 }
 
 INLINE void spread_run(simd_tiles t, transform_form form) {
-    const char *lines[6];
+    const char *lines[MOST];
     for (int i = 0; i < form.window; i++)
         lines[i] = (unsigned)(t.y + i) < (unsigned)t.height
                        ? simd_at(t.image, (size_t)(t.y + i) * t.width, 0).data
@@ -140,7 +145,8 @@ INLINE void spread_run(simd_tiles t, transform_form form) {
 }
 
 INLINE void spread_by_type(const simd_tiles *t, int points, int window) {
-    bool low = t->image.type == SIMD_BF16, quantized = window == points && t->planes.type == SIMD_U8;
+    bool low = t->image.type == SIMD_BF16,
+         quantized = window == points && points <= 6 && t->planes.type == SIMD_U8;
     if (quantized && low)
         spread_run(*t, (transform_form){points, window, SIMD_BF16, SIMD_U8});
     else if (quantized)
@@ -152,23 +158,25 @@ INLINE void spread_by_type(const simd_tiles *t, int points, int window) {
 }
 
 static void winograd_input(const simd_tiles *t) {
-    t->points == 4 ? spread_by_type(t, 4, 4) : spread_by_type(t, 6, 6);
+    t->points == 4   ? spread_by_type(t, 4, 4)
+    : t->points == 6 ? spread_by_type(t, 6, 6)
+                     : spread_by_type(t, 8, 8);
 }
 
 static void winograd_gradient(const simd_tiles *t) {
-    t->points == 4 ? spread_by_type(t, 4, 2)
-    : t->step == 2 ? spread_by_type(t, 6, 2)
-                   : spread_by_type(t, 6, 4);
+    t->points == 4   ? spread_by_type(t, 4, 2)
+    : t->points == 6 ? spread_by_type(t, 6, 4)
+                     : spread_by_type(t, 8, 4);
 }
 
 INLINE void collect_tile(const simd_tiles *t, transform_form form, const simd_epilogue *e, const char *in,
                          size_t origin, int rows, int columns, int c) {
-    vf half[4][6];
+    vf half[4][MOST];
     size_t at = c;
     in += c * sizeof(float);
     UNROLL
     for (int i = 0; i < form.points; i++) {
-        vf row[6], collected[4];
+        vf row[MOST], collected[4];
         UNROLL
         for (int j = 0; j < form.points; j++) {
             row[j] = v_load_as(in, 0, form.plane_type, LANES);
@@ -216,7 +224,7 @@ INLINE void collect_run(simd_tiles t, transform_form form, simd_epilogue e) {
 }
 
 INLINE void collect_by_type(const simd_tiles *t, int points, int step, const simd_epilogue *e) {
-    bool low = t->image.type == SIMD_BF16, quantized = t->planes.type == SIMD_S32;
+    bool low = t->image.type == SIMD_BF16, quantized = points <= 6 && t->planes.type == SIMD_S32;
     if (quantized && low)
         collect_run(*t, (transform_form){points, step, SIMD_BF16, SIMD_S32}, *e);
     else if (quantized)
@@ -228,9 +236,9 @@ INLINE void collect_by_type(const simd_tiles *t, int points, int step, const sim
 }
 
 static void winograd_output(const simd_tiles *t, const simd_epilogue *e) {
-    t->points == 4 ? collect_by_type(t, 4, 2, e)
-    : t->step == 2 ? collect_by_type(t, 6, 2, e)
-                   : collect_by_type(t, 6, 4, e);
+    t->points == 4   ? collect_by_type(t, 4, 2, e)
+    : t->points == 6 ? collect_by_type(t, 6, 4, e)
+                     : collect_by_type(t, 8, 4, e);
 }
 
 REGISTER(winograd) {

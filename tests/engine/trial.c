@@ -37,6 +37,12 @@ static ssk_status stir_weights(trial_state *state) {
         for (size_t j = 0; j < tensor->count; j++)
             tensor->data[j] = (gain * tensor->data[j] + random_between(&random, -spread, spread)) *
                               (is_gain && j % 7 == 3 ? -1.0F : 1);
+        /* Recorded values cannot share gates, and one that tips deep in a small ResNet moves every gradient
+         * by several percent. So there, few values lie near a gate's threshold. */
+        if (!state->setup->files && state->model->config.backbone == BACKBONE_RESNET18 &&
+            strstr(name, "view_net") && strstr(name, ".bias"))
+            for (size_t j = 0; j < tensor->count; j++)
+                tensor->data[j] += j % 4 == 1 ? -3 : 3;
         TRY(keep(state, nn_child(NN_ROOT, "start.%s", name), tensor->dims, tensor->data, NULL));
     }
     return SSK_OK;

@@ -46,7 +46,7 @@ static void patches(probe *p) {
 /* A run from a random place to the right edge, with the image but not yet the planes. */
 static simd_tiles draw_tiles(probe *p, int pad, double tolerance) {
     int form = draw_choice(p, 3);
-    simd_tiles t = {.points = form == 2 ? 4 : 6, .step = form == 0 ? 4 : 2};
+    simd_tiles t = {.points = 4 + 2 * form, .step = form == 0 ? 2 : 4};
     t.height = draw_size(p, 12);
     t.width = draw_size(p, 16);
     t.channels = 16 * draw_size(p, 3);
@@ -67,7 +67,7 @@ static void draw_planes(probe *p, simd_tiles *t, simd_type type, double toleranc
 
 static void winograd_input(probe *p) {
     simd_tiles t = draw_tiles(p, draw_choice(p, 3), EXACT);
-    draw_planes(p, &t, draw_choice(p, 2) ? SIMD_U8 : t.image.type, ROUNDING);
+    draw_planes(p, &t, draw_choice(p, 2) && t.points <= 6 ? SIMD_U8 : t.image.type, ROUNDING);
     CALL(p, winograd_input, &t);
 }
 
@@ -79,7 +79,7 @@ static void winograd_gradient(probe *p) {
 
 static void winograd_output(probe *p) {
     simd_tiles t = draw_tiles(p, 0, ROUNDING);
-    draw_planes(p, &t, draw_choice(p, 2) ? SIMD_S32 : SIMD_F32, EXACT);
+    draw_planes(p, &t, draw_choice(p, 2) && t.points <= 6 ? SIMD_S32 : SIMD_F32, EXACT);
     simd_epilogue epilogue = {.activation = draw_choice(p, 2) ? SIMD_IDENTITY : SIMD_RELU};
     epilogue.scale = draw_floats_or_null(p, t.channels);
     epilogue.shift = draw_floats_or_null(p, t.channels);

@@ -1,10 +1,10 @@
 /* 3x3 and 5x5 convolutions of stride 1 by Winograd's method: tiles are spread over points x points planes,
  * each plane is one product, and the results are collected. It takes a quarter of the multiplications for 3x3
- * on six points, and 9/25 for 5x5. The input's gradient is the same convolution with the weights turned
- * round. */
+ * on six points, and 4/25 for 5x5 on eight. The input's gradient is the same convolution with the weights
+ * turned round. */
 #include "nn/ops/conv.h"
 
-enum { MAX_POINTS = 6, MAX_SIZE = 5 };
+enum { MAX_POINTS = SIMD_WINOGRAD_MAX_POINTS, MAX_SIZE = 5 };
 
 /* One direction: forward, or toward the input's gradient. */
 typedef struct {
@@ -35,7 +35,7 @@ static int choose_points(const nn_node *node) {
     simd_window w = NN_STATE(const conv_state, node)->window;
     nn_shape out = node->out->shape;
     if (w.size == 5)
-        return 6;
+        return 8;
 
     size_t four = 16 * divide_up(out.height, 2) * divide_up(out.width, 2);
     size_t six = 36 * divide_up(out.height, 4) * divide_up(out.width, 4);
@@ -74,7 +74,9 @@ static void plan(nn_node *node, nn_plan *plan) {
     conv_plan(node, plan);
     state->points = choose_points(node);
     state->step = state->points - w.size + 1;
-    size_t bytes = plan_pass(state, &state->forward, plan, node->out, inputs, w.pad, &node->name);
+    /* Eight points amplify rounding more than eight bits can bear. */
+    size_t bytes = plan_pass(state, &state->forward, plan, node->out, inputs, w.pad,
+                             state->points <= 6 ? &node->name : NULL);
     if (node->d_in[0]) {
         size_t backward_bytes =
             plan_pass(state, &state->backward, plan, node->d_in[0], outputs, w.size - 1 - w.pad, NULL);
@@ -93,20 +95,20 @@ static void plan(nn_node *node, nn_plan *plan) {
     state->plane_gradients = nn_plan_shared(plan, planes_bytes(state, inputs, outputs, SIMD_F32));
 }
 
+static double finite_point(int points, int place) {
+    return place == 0 ? 0 : simd_winograd_point(points, (place - 1) / 2) * (place % 2 ? 1.0 : -1.0);
+}
+
 /* G[point][tap]: the tap's power of the point, over the point's distances to the other finite points. */
 static double tap_factor(int points, int size, int point, int tap) {
-    static const double four[] = {0, 1, -1};
-    static const double six[] = {0, SIMD_WINOGRAD_NEAR, -SIMD_WINOGRAD_NEAR, SIMD_WINOGRAD_FAR,
-                                 -SIMD_WINOGRAD_FAR};
-    const double *finite = points == 4 ? four : six;
     if (point == points - 1)
         return tap == size - 1;
-    double factor = 1;
+    double power = 1, distances = 1;
     for (int i = 0; i < tap; i++)
-        factor *= finite[point];
+        power *= finite_point(points, point);
     for (int other = 0; other < points - 1; other++)
-        factor /= other == point ? 1 : finite[point] - finite[other];
-    return factor;
+        distances *= other == point ? 1 : finite_point(points, point) - finite_point(points, other);
+    return power / distances;
 }
 
 /* How much of a tap's weight goes into a plane's. */
