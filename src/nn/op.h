@@ -23,6 +23,11 @@ struct nn_value {
     size_t offset; /* in a lane's arena */
 };
 
+typedef struct {
+    _Alignas(CACHE_LINE) _Atomic int arrived;
+    _Alignas(CACHE_LINE) _Atomic unsigned round;
+} nn_meeting;
+
 /* One thread's view of a run. Every thread of the team enters every step, and a barrier follows each. */
 typedef struct {
     int thread, threads;
@@ -30,7 +35,8 @@ typedef struct {
     char *arena, *shared, *scratch;
     size_t scratch_stride; /* to the next thread's scratch */
     nn_library *library;
-    bool blank; /* this pass records what the layers make of a blank image */
+    nn_meeting *meeting; /* NULL with more threads than cores, where OpenMP's own barrier sleeps */
+    bool blank;          /* this pass records what the layers make of a blank image */
 } nn_worker;
 
 enum { NN_FUSES_NORM = 1, NN_FUSES_ADD = 2, NN_FUSES_RELU = 4, NN_FUSES_GELU = 8 };
@@ -164,11 +170,7 @@ static inline void *nn_scratch_of(const nn_worker *worker, int thread, size_t of
     return worker->scratch + (thread - worker->thread) * (ptrdiff_t)worker->scratch_stride + offset;
 }
 
-static inline void nn_barrier(const nn_worker *worker) {
-    if (worker->threads > 1) {
-#pragma omp barrier
-    }
-}
+void nn_barrier(const nn_worker *worker);
 
 typedef struct {
     size_t begin, end;

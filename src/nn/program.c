@@ -9,6 +9,7 @@
 struct nn_program {
     nn_plan plan;
     int threads, lanes;
+    bool crowded; /* more threads than cores */
     nn_step *steps;
     int step_count;
     size_t arena_bytes, lane_bytes, scratch_bytes;
@@ -62,6 +63,7 @@ ssk_status nn_compile(nn_graph *graph, int threads, nn_threading threading, nn_p
         return SSK_NO_MEMORY;
     }
     program->threads = threads;
+    program->crowded = threads > omp_get_num_procs();
     program->lanes = threading == NN_ONE_TEAM ? 1 : threads;
     program->plan = (nn_plan){
         .graph = graph, .training = graph->mode == NN_TRAINING, .threads = threads / program->lanes};
@@ -137,7 +139,8 @@ static void load_small_nodes(const nn_program *program, nn_worker alone) {
     }
 }
 
-static void run_steps(nn_program *program, int lane, int thread, int threads, bool loading) {
+static void run_steps(nn_program *program, int lane, int thread, int threads, nn_meeting *meeting,
+                      bool loading) {
     int slot = lane + thread, outer_threads = omp_get_max_threads();
     char *arena = lane_memory(program, lane);
     nn_worker worker = {thread,
@@ -148,6 +151,7 @@ static void run_steps(nn_program *program, int lane, int thread, int threads, bo
                         lane_memory(program, program->lanes) + (size_t)slot * program->scratch_bytes,
                         program->scratch_bytes,
                         program->plan.library,
+                        meeting,
                         loading};
     uint64_t mode = simd_flush_subnormals();
     omp_set_num_threads(1);
@@ -175,8 +179,10 @@ static void run_steps(nn_program *program, int lane, int thread, int threads, bo
 
 /* The runtime may grant fewer threads than were planned for; the steps share work among those that came. */
 static ssk_status run_as_team(nn_program *program, bool loading) {
+    nn_meeting meeting = {0};
 #pragma omp parallel num_threads(program->threads)
-    run_steps(program, 0, omp_get_thread_num(), omp_get_num_threads(), loading);
+    run_steps(program, 0, omp_get_thread_num(), omp_get_num_threads(), program->crowded ? NULL : &meeting,
+              loading);
     return nn_library_status(program->plan.library);
 }
 
@@ -185,7 +191,7 @@ ssk_status nn_load(nn_program *program) { return run_as_team(program, true); }
 ssk_status nn_run(nn_program *program, int lane) {
     if (program->plan.threads > 1)
         return run_as_team(program, false);
-    run_steps(program, lane, 0, 1, false);
+    run_steps(program, lane, 0, 1, NULL, false);
     return nn_library_status(program->plan.library);
 }
 
