@@ -188,8 +188,8 @@ static void gather_patches(simd_rows patches, simd_rows image, const simd_window
     static const char zeros[16];
     for (int i = 0; i < count; i++) {
         clipped_window part = clip(w, y, x + i);
-        char *to = simd_at(patches, i, 0).data;
-        const char *from = simd_at(image, part.pixel, 0).data;
+        char *to = simd_address(patches, i, 0);
+        const char *from = simd_address(image, part.pixel, 0);
         size_t bytes = part.count * size;
         if (bytes < line || part.end_row - part.first_row < w.size || spare > sizeof zeros ||
             patch_bytes < sizeof zeros)

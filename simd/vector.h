@@ -32,7 +32,8 @@
 #endif
 
 /* Runs over `count` elements; `left` is what remains from `i` on. */
-#define EACH_VECTOR(i, left, count) for (int i = 0, left = (count); left > 0; i += LANES, left -= LANES)
+#define EACH_VECTOR(i, left, count)                                                                          \
+    for (int(i) = 0, (left) = (count); (left) > 0; (i) += LANES, (left) -= LANES)
 
 /* The same for one statement, whose whole vectors then pay nothing for the tail. */
 #define WHOLE_THEN_TAIL(i, left, count, ...)                                                                 \

@@ -162,8 +162,7 @@ static ssk_status score_queries(const gallery *g, const ssk_options *options) {
     error_slot failure = {0};
     atomic_size_t done = 0;
     size_t count = (size_t)g->count, largest = (size_t)g->largest_class;
-    int threads = MIN(options->threads, (int)divide_up(count, BLOCK_QUERIES));
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(MIN(options->threads, (int)divide_up(count, BLOCK_QUERIES)))
     {
         /* The extra cache line keeps the rows in different cache sets. */
         ranking r = {.stride = round_up(count, PANEL_SHAPES) + CACHE_LINE / sizeof(float),
