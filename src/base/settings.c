@@ -152,6 +152,8 @@ void setting_print(const setting *entry, const void *structure, char text[SETTIN
 static ssk_status write_numbered(char *text, int descriptor) {
     if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
         text += 3;
+    for (char *blank = text; (blank = strstr(blank, "\xc2\xa0"));) /* no-break spaces, from a pasted page */
+        blank[0] = blank[1] = ' ';
     for (int number = 1; *text; number++) {
         size_t whole = strcspn(text, "\r\n"), indent = strspn(text, " \t"), length = strcspn(text, "#;\r\n");
         while (length > indent && isspace((unsigned char)text[length - 1]))
@@ -185,10 +187,12 @@ static long entry_key(const dictionary *entries, ssize_t place, char key[2 * LIN
 
 static ssk_status assign_entries(const dictionary *entries, setting_assign assign, void *user) {
     char key[2 * LINE_LIMIT + 2], earlier[2 * LINE_LIMIT + 2];
+    bool any = false;
     for (ssize_t i = 0; i < entries->size; i++) {
         long line = entry_key(entries, i, key), earlier_line;
         if (!line)
             continue;
+        any = true;
         if (key[0] == '.')
             return FAIL(SSK_INVALID, "line %ld: %s stands before any [section]", line, key + 1);
         for (ssize_t j = 0; j < i; j++)
@@ -198,7 +202,7 @@ static ssk_status assign_entries(const dictionary *entries, setting_assign assig
         if (status != SSK_OK)
             return FAIL(status, "line %ld: %s", line, error_message());
     }
-    return SSK_OK;
+    return any ? SSK_OK : FAIL(SSK_INVALID, "holds no settings");
 }
 
 static int stay_silent(const char *format, ...) {

@@ -14,17 +14,18 @@ void dataset_free(dataset *data) {
     *data = (dataset){0};
 }
 
-/* Whether the path's first component is a folder that names a split. */
+/* Whether the path's first component names a split. */
 static bool read_split(const char *path, dataset_split *split) {
     static const struct {
         const char *folder;
         dataset_split split;
-    } names[] = {{"train/", SPLIT_TRAIN},
-                 {"val/", SPLIT_VALIDATION},
-                 {"validation/", SPLIT_VALIDATION},
-                 {"test/", SPLIT_TEST}};
+    } names[] = {{"train", SPLIT_TRAIN},
+                 {"val", SPLIT_VALIDATION},
+                 {"validation", SPLIT_VALIDATION},
+                 {"test", SPLIT_TEST}};
+    size_t length = strcspn(path, "/");
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strncasecmp(path, names[i].folder, strlen(names[i].folder)) == 0) {
+        if (strlen(names[i].folder) == length && strncasecmp(path, names[i].folder, length) == 0) {
             *split = names[i].split;
             return true;
         }
@@ -69,7 +70,11 @@ static ssk_status label_files(dataset *data, size_t root_length, const ssk_optio
                 return SSK_NO_MEMORY;
         }
     }
-    if (data->class_count < 2)
+    /* In one class's own folder, the splits would pass for classes. */
+    bool only_splits = true;
+    for (size_t i = 0; i < data->class_count; i++)
+        only_splits &= read_split(data->classes[i], &split);
+    if (data->class_count < 2 || only_splits)
         return FAIL(SSK_UNSUPPORTED,
                     "needs shapes in at least two class folders, as CLASS/FILE or CLASS/train/FILE");
     qsort(data->classes, data->class_count, sizeof *data->classes, compare_names);

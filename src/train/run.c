@@ -263,8 +263,8 @@ ssk_status ssk_train(const ssk_training *training, const ssk_options *options, s
     run.options.keep_points = run.options.keep_views = 0;
     ssk_status status = train(&run);
     if (status == SSK_DIVERGED)
-        error_set("training stopped after %lld steps: %s; try a lower train.learning_rate%s",
-                  run.position.step, error_message(),
+        error_set("training stopped at step %lld: %s; try a lower train.learning_rate%s", run.position.step,
+                  error_message(),
                   access(run.checkpoint, F_OK) == 0 ? " (the last good checkpoint is kept)" : "");
     if (last)
         *last = report;

@@ -16,6 +16,8 @@ sed 's/$/\t; a remark/; s/^/  /; s/ = /=/' "$compact" >saved.ini && same_model
 tr '[:lower:]\n' '[:upper:]\r' <"$compact" >saved.ini && same_model
 { printf '#%02000d\n' 0 && sed 's/count = 8/count = 008/; s/32 32 64/32, 32, 64/' "$compact"; } >saved.ini && same_model
 
+sed 's/ = / =\xc2\xa0/' "$compact" >saved.ini && same_model
+
 wrong() {
     printf '%b' "$2" >wrong.ini
     refused 2 "$1" train wrong.ini shapes --steps 0 -o never
@@ -25,10 +27,13 @@ wrong "views.size: '4' is not a whole number from 8" '[views]\nsize = 4\n'
 wrong "loss.margin: '0,5' is not a number" '[loss]\nmargin = 0,5\n'
 wrong 'line 4: views.size was already set on line 2' '[views]\nsize = 64\n[views]\nSize = 96\n'
 wrong 'line 1: size stands before any [section]' 'size = 64\n'
+wrong 'holds no settings' ''
 wrong 'line 2 is neither' '[views]\nsize 64\n'
 wrong 'aggregate.heads (5) does not divide' '[aggregate]\nheads = 5\n'
 refused 2 "train.optimizer: 'lion' is not one of: sgd adamw" train compact shapes -o never --set train.optimizer=lion
 refused 2 'no such preset' train kompakt shapes -o never
+run 0 generate more -n 100
+refused 1 'at least two class folders' train compact more/mug -o never
 assert test ! -e never
 
 # The manual lists every key that a model stores.
