@@ -56,19 +56,23 @@ run 0 eval whole shapes --json
 assert_json ".map > $before + 0.05"
 
 # Killed in any stage, a run ends with the same bytes.
-for epochs in 2 6 6 6; do
+kill_after() {
     mkfifo lines
-    "$SHAPESEEK" "${train[@]}" -o killed --epochs 24 --set train.checkpoint_seconds=0 >lines 2>/dev/null &
-    head -n "$epochs" lines >/dev/null
+    "$SHAPESEEK" "${train[@]}" -o killed --epochs 24 --set train.checkpoint_seconds=0 >lines 2>"$ERR" &
+    head -n "$1" lines >"$OUT"
     kill -KILL $! 2>/dev/null || true
     wait $! || true
     rm lines
-done
-assert test -s killed.checkpoint
+}
+kill_after 2
 refused 1 'differs in --seed' "${train[@]}" -o killed --epochs 24 --seed 9 --quiet
 refused 1 'differs in loss.scale' "${train[@]}" -o killed --epochs 24 --set loss.scale=3 --quiet
+kill_after 6
+assert_message 'resuming'
+assert test "$(jq -s '.[0].epoch' "$OUT")" -gt 2
+kill_after 6
+kill_after 6
 run 0 "${train[@]}" -o killed --epochs 24
-assert test "$(jq -s '.[0].step' "$OUT")" -gt 20
 assert cmp killed whole
 
 # A shape's descriptor depends neither on its company nor on the threads.
