@@ -32,25 +32,4 @@ static void product(const simd_product *given) {
                 product_tile(&p, first, column, p.columns - column);
 }
 
-static double spin(long rounds, float *sink) {
-    enum { CHAINS = 12 };
-    vf sums[CHAINS], factor = v_set(*sink), total = v_zero();
-    UNROLL
-    for (int i = 0; i < CHAINS; i++)
-        sums[i] = v_set((float)i);
-    for (long round = 0; round < rounds; round++) {
-        UNROLL
-        for (int i = 0; i < CHAINS; i++)
-            sums[i] = v_fma(sums[i], factor, factor);
-    }
-    UNROLL
-    for (int i = 0; i < CHAINS; i++)
-        total = v_add(total, sums[i]);
-    *sink = v_sum(total);
-    return (double)rounds * CHAINS * LANES;
-}
-
-REGISTER(product) {
-    kernels->product = product;
-    kernels->spin = spin;
-}
+REGISTER(product) { kernels->product = product; }

@@ -253,8 +253,7 @@ typedef struct {
     void (*scan)(const int8_t *codes, const float *scales, int rows, int width, const int16_t *query,
                  float *scores);
     float (*dot)(const float *a, const float *b, int width);
-    /* Multiply-adds on registers alone, to measure the peak. Returns how many were done. */
-    double (*spin)(long rounds, float *sink);
+
 } simd_kernels;
 
 static inline int simd_query_limit(int width) { return width <= 512 ? 32767 : 32767 * 512 / width; }

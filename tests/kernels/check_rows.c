@@ -159,18 +159,6 @@ static void dot(probe *p) {
     *draw_floats(p, 1, 10 * ROUNDING) = p->kernels.dot(a, b, width);
 }
 
-/* Each chain of x / 2 + 1 / 2 settles at 1, so the sink counts the multiply-adds of one round. */
-static void spin(probe *p) {
-    enum { ROUNDS = 100 };
-    float sink;
-    CALL(p, spin, ROUNDS, (sink = 0.5F, &sink));
-    sink = 0.5F;
-    double done = p->kernels.spin(ROUNDS, &sink);
-    if (fabs(done / ROUNDS - sink) > 0.01)
-        probe_fail(p, "reported %g multiply-adds, but did %g", done, (double)sink * ROUNDS);
-}
-
 const scenario row_scenarios[] = {
     affine,        activation_backward, weighted_sum, transpose, extremes, updates, moments,
-    norm_backward, layer_norm,          product,      attention, scan,     dot,     spin,
-    NULL};
+    norm_backward, layer_norm,          product,      attention, scan,     dot,     NULL};

@@ -58,9 +58,8 @@ static size_t plan_pass(const winograd_state *state, winograd_pass *pass, nn_pla
     nn_tiling_plan(&pass->tiling, plan, out, state->step);
     /* Few rows keep a block's planes in the cache; many rows pay for reading large weights. */
     int preferred = inputs * outputs <= 64 * 128 ? 48 : inputs * outputs < 256 * 256 ? 96 : 192;
-
-    int block = pass->block = conv_tile(plan, nn_dense_tiles(&pass->tiling), preferred),
-        tile = MIN(block, CONV_DEEP_TILE);
+    int block = pass->block = conv_tile(plan, nn_dense_tiles(&pass->tiling), preferred);
+    int tile = MIN(block, CONV_DEEP_TILE);
     nn_matrix_plan(&pass->matrix, plan,
                    (nn_matrix_spec){planes, inputs, outputs, tile, CONV_TAIL, quantize_as});
     return planes_bytes(state, block, inputs, pass->matrix.product.type) +
