@@ -4,6 +4,7 @@ ACLOCAL_AMFLAGS = -I m4
 relative_path = $(shell realpath -m -s --relative-to='$(1)' '$(2)')
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/simd $(PNG_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) \
+	$(IMAGE_CFLAGS) $(WEBP_CFLAGS) -DMODULEDIR='"$(moduledir)"' \
 	-DPKGDATADIR='"$(pkgdatadir)"' -DDATA_FROM_LIBDIR='"$(call relative_path,$(libdir),$(pkgdatadir))"'
 # Without contraction, sampling and rendering give the same bits on every CPU.
 COMMON_CFLAGS = -std=c11 $(WARNINGS) -fvisibility=hidden -ffp-contract=off -fno-math-errno
@@ -12,7 +13,8 @@ AM_CFLAGS = $(COMMON_CFLAGS) $(OPENMP_CFLAGS)
 # The tests link the hidden functions through libcore.
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
-libcore_la_LIBADD = libsimd.la -ldnnl -liniparser $(PNG_LIBS) $(SQLITE_LIBS) $(JANSSON_LIBS) -lm
+libcore_la_LIBADD = libsimd.la -ldnnl -liniparser $(PNG_LIBS) $(IMAGE_LIBS) $(WEBP_LIBS) $(SQLITE_LIBS) \
+	$(JANSSON_LIBS) -lm
 
 lib_LTLIBRARIES = libshapeseek.la
 libshapeseek_la_SOURCES =
@@ -21,6 +23,11 @@ libshapeseek_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 include_HEADERS = src/shapeseek.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = shapeseek.pc
+
+# See src/base/module.h.
+moduledir = $(libdir)/shapeseek-$(VERSION)
+module_LTLIBRARIES =
+MODULE_LDFLAGS = -module -avoid-version -no-undefined
 
 bin_PROGRAMS = shapeseek
 shapeseek_SOURCES =
@@ -38,6 +45,11 @@ TESTS =
 include simd/local.mk
 include src/local.mk
 include src/shape/local.mk
+include src/image/local.mk
+include src/generate/local.mk
+include src/import/local.mk
+include src/data/local.mk
+include src/eval/local.mk
 include src/index/local.mk
 include src/cli/local.mk
 include tests/local.mk

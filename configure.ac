@@ -23,10 +23,23 @@ AC_CHECK_HEADERS([iniparser/iniparser.h iniparser.h], [found_iniparser=yes; brea
 AS_IF([test "$found_iniparser" != yes], [AC_MSG_ERROR([iniparser is missing (Debian: libiniparser-dev)])])
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxHash is missing (Debian: libxxhash-dev)])])
 PKG_CHECK_MODULES([PNG], [libpng >= 1.6])
+PKG_CHECK_MODULES([IMAGE], [libjpeg libexif])
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.31])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+dnl OPTIONAL(name, VARIABLE, packages, purpose): used if found, unless --without-name.
+AC_DEFUN([OPTIONAL], [
+  AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out $4])], [], [with_$1=check])
+  have_$1=no
+  AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3], [have_$1=yes], [:])])
+  AS_IF([test "$with_$1:$have_$1" = yes:no], [AC_MSG_ERROR([--with-$1 needs $3])])
+  AS_IF([test "$have_$1" = yes], [AC_DEFINE([HAVE_$2], [1], [$4])])
+  AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])])
+OPTIONAL([webp], [WEBP], [libwebp], [WebP photos])
+OPTIONAL([curl], [CURL], [libcurl nettle], [downloads from a model hub])
+OPTIONAL([hdf5], [HDF5], [hdf5], [HDF5 data sets])
 
 AS_CASE([$host_cpu], [x86_64], [tiers="portable avx2 avx512 avx512bf16"], [aarch64], [tiers="portable neon"],
         [tiers=portable])
@@ -43,4 +56,7 @@ AC_OUTPUT
 AC_MSG_NOTICE([
   prefix:        $prefix
   kernel tiers:  $tiers
+  WebP photos:   $have_webp (libwebp)
+  hub downloads: $have_curl (libcurl, Nettle)
+  HDF5 data:     $have_hdf5
   unit tests:    $have_cmocka (cmocka)])

@@ -42,6 +42,9 @@ typedef struct {
     ssk_up up;       /* the axis that points up in shape files */
     int keep_views;  /* describe from this many evenly spaced views; 0: all */
     int keep_points; /* describe from this many points; 0: all */
+    int up_is_set;   /* `up` holds even for a layout whose own up axis is known */
+    int views;       /* images are ready-made views of shapes, not photos */
+    uint64_t turn;   /* unless 0, the seed of a random turn that each shape gets before it is described */
 
     /* A result other than 0 cancels the work. */
     int (*progress)(void *user, const char *task, size_t done, size_t total);
@@ -88,8 +91,9 @@ SSK_API ssk_status ssk_inspect_shape(const char *path, ssk_shape_info *info);
 SSK_API ssk_status ssk_render_thumbnail(const char *path, int side, const ssk_options *options,
                                         ssk_buffer *png);
 
-/* Writes `count` procedural meshes as FOLDER/class/{train,test}/NAME.off. */
-SSK_API ssk_status ssk_generate(const char *folder, size_t count, uint64_t seed, const ssk_options *options);
+/* Writes `count` procedural meshes of `families` classes as FOLDER/class/{train,test}/NAME.off. */
+SSK_API ssk_status ssk_generate(const char *folder, size_t count, int families, uint64_t seed,
+                                const ssk_options *options);
 
 /* ---- Models ---- */
 
@@ -106,6 +110,8 @@ typedef struct {
     const char *const *classes;
     const char *checksum;
     const char *settings; /* a whole preset, in INI form */
+    const char *network;  /* "sca-pvnet", "t3drn" or "backbone" */
+    int photos;           /* whether it describes photos */
 } ssk_model_info;
 
 /* The model keeps a copy of `options`, which may be NULL, for all that it does later. */
@@ -113,7 +119,12 @@ SSK_API ssk_status ssk_model_open(const char *path, const ssk_options *options, 
 SSK_API void ssk_model_close(ssk_model *model);
 SSK_API void ssk_model_inspect(const ssk_model *model, ssk_model_info *info);
 
-/* Writes one shape's descriptor, of unit length: the dot product of two is their score. */
+/* Turns a pretrained image network into a model. `source` is a hub name, a folder or a safetensors file, and
+ * each override is "section.key=value". No other function opens a connection. */
+SSK_API ssk_status ssk_import(const char *source, const char *const *overrides, size_t override_count,
+                              const char *output, const ssk_options *options);
+
+/* Writes the descriptor of one shape or photo, of unit length: the dot product of two is their score. */
 SSK_API ssk_status ssk_describe(ssk_model *model, const char *path, float *descriptor);
 
 /* Describes the shapes among `paths`, which are files or folders. Writes the descriptors to `output`, whose
@@ -153,7 +164,8 @@ typedef struct {
     int64_t epochs;     /* over all stages; negative: the preset's */
     int64_t steps;      /* likewise, and wins over `epochs` */
     uint64_t seed;
-    int restart; /* ignore a checkpoint */
+    int restart;        /* ignore a checkpoint */
+    const char *photos; /* labelled photos, for T3DRN; else NULL */
     void (*resumed)(void *user, int64_t step, int64_t steps);
     void (*epoch)(void *user, const ssk_epoch *epoch);
 } ssk_training;

@@ -12,6 +12,11 @@ endif
 
 include tests/kernels/local.mk
 include tests/shape/local.mk
+include tests/image/local.mk
+include tests/generate/local.mk
+include tests/import/local.mk
+include tests/data/local.mk
+include tests/eval/local.mk
 include tests/index/local.mk
 include tests/engine/local.mk
 include tests/cli/local.mk

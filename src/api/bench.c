@@ -1,8 +1,8 @@
 /* Timing each stage of describing and training. */
 #include "base/memory.h"
 #include "base/options.h"
+#include "generate/generate.h"
 #include "shape/collection.h"
-#include "shape/generate.h"
 #include "train/stage.h"
 
 #include <omp.h>

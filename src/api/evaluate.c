@@ -1,9 +1,9 @@
 /* Scoring a model on a labelled folder. */
 #include "base/memory.h"
 #include "base/options.h"
+#include "data/dataset.h"
 #include "eval/retrieval.h"
 #include "net/describe.h"
-#include "train/dataset.h"
 
 #include <string.h>
 
@@ -41,7 +41,7 @@ static ssk_status score(ssk_model *model, const dataset *data, const char **path
 
 ssk_status ssk_evaluate(ssk_model *model, const char *folder, ssk_scores *scores) {
     dataset data;
-    TRY(dataset_open(folder, &model->options, &data));
+    TRY(dataset_open(folder, DATASET_CLASSES, &model->options, &data));
     const char **paths = NEW(const char *, data.count);
     int *labels = NEW(int, data.count);
     ssk_status status = paths && labels ? score(model, &data, paths, labels, scores) : SSK_NO_MEMORY;

@@ -1,16 +1,14 @@
-/* The public functions that inspect, draw and generate shapes. */
+/* The public functions that inspect and draw shapes. */
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "image/encode.h"
 #include "net/model.h"
-#include "shape/generate.h"
 #include "shape/sample.h"
-#include "shape/write.h"
 
 #include <string.h>
 
-enum { THUMBNAIL_AZIMUTH = -35, TEST_EVERY = 5 };
+enum { THUMBNAIL_AZIMUTH = -35 };
 
 ssk_status ssk_inspect_shape(const char *path, ssk_shape_info *info) {
     shape loaded;
@@ -79,34 +77,4 @@ ssk_status ssk_render_views(const ssk_model *model, const char *path, const ssk_
         return FAIL(SSK_INVALID, "the model has no views");
     return render_file(path, model ? &model->config.sample : &paper, 0,
                        model && !options ? &model->options : options, png);
-}
-
-static ssk_status generate_file(const char *root, size_t place, uint64_t seed) {
-    size_t families = (size_t)generate_family_count(), number = place / families + 1;
-    int family = (int)(place % families);
-    const char *name = generate_family_name(family);
-    char *folder = text_format("%s/%s/%s", root, name, number % TEST_EVERY ? "train" : "test");
-    char *path = folder ? text_format("%s/%s_%04zu.off", folder, name, number) : NULL;
-    shape made = {0};
-    ssk_status status = path ? folder_create(folder) : SSK_NO_MEMORY;
-    if (status == SSK_OK)
-        status = generate_shape(family, random_branch(random_seeded(seed), place), &made);
-    if (status == SSK_OK)
-        status = shape_write_off(&made, path);
-    shape_free(&made);
-    free(folder);
-    free(path);
-    return status;
-}
-
-ssk_status ssk_generate(const char *folder, size_t count, uint64_t seed, const ssk_options *given) {
-    ssk_options options;
-    TRY(options_resolve(given, &options));
-    if (!*folder)
-        return FAIL(SSK_INVALID, "the folder's name is empty");
-    for (size_t place = 0; place < count; place++) {
-        TRY(generate_file(folder, place, seed));
-        TRY(report_progress(&options, "generating", place + 1, count));
-    }
-    return SSK_OK;
 }

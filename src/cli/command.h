@@ -26,6 +26,13 @@ typedef enum {
     OPTION_DATA,
     OPTION_KEEP_VIEWS,
     OPTION_KEEP_POINTS,
+    OPTION_PHOTOS,
+    OPTION_VIEWS,
+    OPTION_PROTOCOL,
+    OPTION_LISTS,
+    OPTION_TURN,
+    OPTION_RERANK,
+    OPTION_FAMILIES,
     OPTION_JSON, /* every command takes this one and those after it */
     OPTION_THREADS,
     OPTION_PRECISION,
@@ -36,7 +43,7 @@ typedef enum {
     OPTION_END
 } option_id;
 
-#define TAKES(name) (1U << OPTION_##name)
+#define TAKES(name) (UINT64_C(1) << OPTION_##name)
 #define TAKES_KEEP (TAKES(KEEP_VIEWS) | TAKES(KEEP_POINTS))
 
 typedef struct {
@@ -51,7 +58,7 @@ typedef struct {
 typedef struct {
     const char *name, *usage, *summary, *details;
     size_t least_operands, most_operands;
-    unsigned options; /* besides the common ones. A command that takes --output needs it */
+    uint64_t options; /* besides the common ones. A command that takes --output needs it */
     exit_code (*run)(const command_line *line);
 } command;
 
@@ -62,7 +69,7 @@ extern const command bench_command, embed_command, eval_command, generate_comman
 exit_code command_line_parse(int count, char **arguments, command_line *line);
 exit_code command_line_check(const command_line *line, const command *chosen);
 void command_line_free(command_line *line);
-void print_options(unsigned options);
+void print_options(uint64_t options);
 void print_common_options(void);
 
 /* checks.c */

@@ -5,7 +5,8 @@
 static exit_code run(const command_line *line) {
     const char *folder = line->operands[0];
     size_t count = (size_t)line->number[OPTION_COUNT];
-    PROCEED(outcome(ssk_generate(folder, count, (uint64_t)line->number[OPTION_SEED], &line->options)));
+    PROCEED(outcome(ssk_generate(folder, count, (int)line->number[OPTION_FAMILIES],
+                                 (uint64_t)line->number[OPTION_SEED], &line->options)));
     char *absolute = realpath(folder, NULL);
     print_result(
         json_pack("{so so}", "folder", json_text(absolute ? absolute : folder), "shapes", json_count(count)),

@@ -36,6 +36,13 @@ static const option_entry table[OPTION_END] = {
     [OPTION_DATA] = {"data", 0, "DIR", .help = "time these shapes instead of generated ones"},
     [OPTION_KEEP_VIEWS] = {"keep-views", 0, "N", "describe from only N views", 0, 1, INT32_MAX},
     [OPTION_KEEP_POINTS] = {"keep-points", 0, "N", "describe from only N points", 0, 1, INT32_MAX},
+    [OPTION_PHOTOS] = {"photos", 0, "DIR", .help = "labelled photos: a folder, or a list file"},
+    [OPTION_VIEWS] = {"views", .help = "images are ready-made views of shapes"},
+    [OPTION_PROTOCOL] = {"protocol", 0, "NAME", .help = "the measures to use (default: the layout's)"},
+    [OPTION_LISTS] = {"lists", 0, "DIR", .help = "also write each query's result list, as SHREC 2017 does"},
+    [OPTION_TURN] = {"turn", .help = "turn each shape at random first"},
+    [OPTION_RERANK] = {"rerank", 0, "no|yes", .help = "re-rank the results by their neighbours"},
+    [OPTION_FAMILIES] = {"families", 0, "N", "classes to make (default 10)", 10, 1, 1000000},
     [OPTION_JSON] = {"json", .help = "print one JSON object a line"},
     [OPTION_THREADS] = {"threads", 0, "N", "threads to use (default: all that are allowed)", 0, 1, 1024},
     [OPTION_PRECISION] = {"precision", 0, "auto|f32|bf16|int8", .help = "the arithmetic (default auto)"},
@@ -128,11 +135,15 @@ exit_code command_line_parse(int count, char **arguments, command_line *line) {
     }
     while (optind < count)
         store_operand(line, arguments[optind++]);
-    line->options = (ssk_options){.threads = (int)line->number[OPTION_THREADS],
-                                  .precision = (ssk_precision)line->number[OPTION_PRECISION],
-                                  .up = (ssk_up)line->number[OPTION_UP],
-                                  .keep_views = (int)line->number[OPTION_KEEP_VIEWS],
-                                  .keep_points = (int)line->number[OPTION_KEEP_POINTS]};
+    line->options =
+        (ssk_options){.threads = (int)line->number[OPTION_THREADS],
+                      .precision = (ssk_precision)line->number[OPTION_PRECISION],
+                      .up = (ssk_up)line->number[OPTION_UP],
+                      .keep_views = (int)line->number[OPTION_KEEP_VIEWS],
+                      .keep_points = (int)line->number[OPTION_KEEP_POINTS],
+                      .up_is_set = line->text[OPTION_UP] != NULL,
+                      .views = line->text[OPTION_VIEWS] != NULL,
+                      .turn = line->text[OPTION_TURN] ? (uint64_t)line->number[OPTION_SEED] + 1 : 0};
     return EXIT_DONE;
 }
 
@@ -154,7 +165,7 @@ void command_line_free(command_line *line) {
     free(line->overrides);
 }
 
-void print_options(unsigned options) {
+void print_options(uint64_t options) {
     for (int id = 0; id < OPTION_END; id++) {
         const option_entry *entry = &table[id];
         if (!(options >> id & 1))
@@ -167,5 +178,5 @@ void print_options(unsigned options) {
 
 void print_common_options(void) {
     puts("\nOptions of every command:");
-    print_options(~0U << OPTION_JSON);
+    print_options(UINT64_MAX << OPTION_JSON);
 }

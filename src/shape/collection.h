@@ -2,7 +2,7 @@
 #ifndef SHAPE_COLLECTION_H
 #define SHAPE_COLLECTION_H
 
-#include "base/error.h"
+#include "base/file.h"
 
 typedef struct {
     char **paths;
@@ -16,6 +16,11 @@ typedef struct {
  * that does not exist is a failure. */
 ssk_status collection_list(const char *const *roots, size_t count, const ssk_options *options,
                            path_list *list);
+/* The same for images, as photos, and for shapes as well if `with_shapes`. */
+ssk_status collection_list_photos(const char *const *roots, size_t count, bool with_shapes,
+                                  const ssk_options *options, path_list *list);
+/* Identifies the content of a listed shape or photo, which may be several files or a part of one. */
+ssk_status collection_hash(const char *path, const ssk_options *options, content_hash *hash);
 void path_list_free(path_list *list);
 
 #endif

@@ -1,10 +1,9 @@
 libcore_la_SOURCES += \
-	src/api/shapes.c src/image/encode.c src/image/encode.h src/shape/collection.c src/shape/collection.h \
-	src/shape/generate.c src/shape/generate.h src/shape/parts.c src/shape/parts.h src/shape/patches.c \
-	src/shape/patches.h src/shape/points.c src/shape/points.h src/shape/read/builder.c \
-	src/shape/read/builder.h src/shape/read/formats.h src/shape/read/input.c src/shape/read/input.h \
-	src/shape/read/npy.c src/shape/read/obj.c src/shape/read/off.c src/shape/read/ply.c \
-	src/shape/read/polygon.c src/shape/read/polygon.h src/shape/read/read.c src/shape/read/scalar.h \
-	src/shape/read/stl.c src/shape/read/table.c src/shape/render.c src/shape/render.h src/shape/sample.c \
-	src/shape/sample.h src/shape/shape.c src/shape/shape.h src/shape/vector3.h src/shape/write.c \
+	src/api/shapes.c src/shape/collection.c src/shape/collection.h src/shape/patches.c src/shape/patches.h \
+	src/shape/points.c src/shape/points.h src/shape/read/builder.c src/shape/read/builder.h \
+	src/shape/read/formats.h src/shape/read/input.c src/shape/read/input.h src/shape/read/npy.c \
+	src/shape/read/obj.c src/shape/read/off.c src/shape/read/ply.c src/shape/read/polygon.c \
+	src/shape/read/polygon.h src/shape/read/read.c src/shape/read/scalar.h src/shape/read/stl.c \
+	src/shape/read/table.c src/shape/render.c src/shape/render.h src/shape/sample.c src/shape/sample.h \
+	src/shape/shape.c src/shape/shape.h src/shape/vector3.h src/shape/views.h src/shape/write.c \
 	src/shape/write.h

@@ -4,8 +4,8 @@
 #ifndef TRAIN_CACHE_H
 #define TRAIN_CACHE_H
 
+#include "data/dataset.h"
 #include "net/source.h"
-#include "train/dataset.h"
 
 #include <stdatomic.h>
 

@@ -243,7 +243,7 @@ static ssk_status train(training_run *run) {
         return SSK_NO_MEMORY;
     TRY(file_check_writable(request->output));
     TRY(file_check_writable(run->checkpoint));
-    TRY(dataset_open(request->data, &run->options, &run->data));
+    TRY(dataset_open(request->data, DATASET_CLASSES, &run->options, &run->data));
     TRY(create_model(run, &config));
     if (request->steps == 0)
         return write_finished_model(run->model, request->output);

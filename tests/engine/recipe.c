@@ -1,6 +1,6 @@
 /* The parts of training that have an answer on paper: the plan, the groups and the augmentation. */
 #include "base/memory.h"
-#include "shape/generate.h"
+#include "generate/generate.h"
 #include "train/augment.h"
 #include "train/plan.h"
 #include "train/stage.h"

@@ -37,7 +37,7 @@ static size_t entries_now(void) {
 
 static void make_index(void) {
     ssk_changes changes;
-    assert_ok(ssk_generate("shapes", SHAPES, 1, NULL));
+    assert_ok(ssk_generate("shapes", SHAPES, 10, 1, NULL));
     assert_ok(update("model", false, &(watcher){0}, &changes));
     assert_int_equal(changes.added, SHAPES);
 }
@@ -46,7 +46,7 @@ static void an_interrupted_run_keeps_its_work(void **state) {
     (void)state;
     ssk_changes changes;
     watcher second = {0};
-    assert_ok(ssk_generate("shapes", SHAPES, 1, NULL));
+    assert_ok(ssk_generate("shapes", SHAPES, 10, 1, NULL));
     assert_int_equal(update("model", false, &(watcher){.cancel_at = 70}, &changes), SSK_CANCELLED);
     assert_int_equal(entries_now(), 70);
     assert_ok(update(NULL, false, &second, &changes));

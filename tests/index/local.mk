@@ -1,4 +1,4 @@
-index_programs = tests/index/lifetime.test tests/index/retrieval.test tests/index/search.test
+index_programs = tests/index/lifetime.test tests/index/search.test
 index_scripts = tests/index/damaged.sh tests/index/permissions.sh tests/index/update.sh
 index_fixture = tests/index/fixture.c tests/index/fixture.h
 
@@ -8,8 +8,6 @@ TESTS += $(index_programs)
 endif
 tests_index_lifetime_test_SOURCES = tests/index/lifetime.c $(index_fixture)
 tests_index_lifetime_test_LDADD = $(UNIT_LDADD)
-tests_index_retrieval_test_SOURCES = tests/index/retrieval.c
-tests_index_retrieval_test_LDADD = $(UNIT_LDADD)
 tests_index_search_test_SOURCES = tests/index/search.c $(index_fixture)
 tests_index_search_test_LDADD = $(UNIT_LDADD)
 

@@ -1,4 +1,4 @@
-shape_tests = tests/shape/collection.test tests/shape/forms.test tests/shape/generate.test \
+shape_tests = tests/shape/collection.test tests/shape/forms.test \
 	tests/shape/read.test tests/shape/sample.test
 shape_support = tests/shape/support.c tests/shape/support.h
 EXTRA_DIST += tests/shape/forms
@@ -13,9 +13,6 @@ tests_shape_collection_test_LDADD = $(UNIT_LDADD)
 
 tests_shape_forms_test_SOURCES = tests/shape/forms.c $(shape_support)
 tests_shape_forms_test_LDADD = $(UNIT_LDADD)
-
-tests_shape_generate_test_SOURCES = tests/shape/generate.c $(shape_support)
-tests_shape_generate_test_LDADD = $(UNIT_LDADD)
 
 tests_shape_read_test_SOURCES = tests/shape/read.c $(shape_support)
 tests_shape_read_test_LDADD = $(UNIT_LDADD)

@@ -1,8 +1,8 @@
 /* Points and views: their geometry, and that nothing but the shape and the settings decides them. */
 #include "support.h"
 
-#include "shape/generate.h"
-#include "shape/parts.h"
+#include "generate/generate.h"
+#include "generate/parts.h"
 #include "shape/points.h"
 #include "shape/sample.h"
 #include "simd.h"

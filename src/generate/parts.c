@@ -1,4 +1,4 @@
-#include "shape/parts.h"
+#include "generate/parts.h"
 
 #include "base/memory.h"
 

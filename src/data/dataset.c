@@ -1,4 +1,4 @@
-#include "train/dataset.h"
+#include "data/dataset.h"
 
 #include "base/memory.h"
 #include "base/options.h"
@@ -91,8 +91,9 @@ static ssk_status label_files(dataset *data, size_t root_length, const ssk_optio
     return SSK_OK;
 }
 
-ssk_status dataset_open(const char *folder, const ssk_options *options, dataset *data) {
-    *data = (dataset){0};
+ssk_status dataset_open(const char *folder, dataset_kind kind, const ssk_options *options, dataset *data) {
+    (void)kind;
+    *data = (dataset){.options = *options};
     char *root = realpath(folder, NULL);
     if (!root)
         return FAIL_ERRNO(folder);

@@ -1,6 +1,6 @@
 /* A labelled folder: CLASS/{train,val,test}/FILE, {train,val,test}/CLASS/FILE or CLASS/FILE. */
-#ifndef TRAIN_DATASET_H
-#define TRAIN_DATASET_H
+#ifndef DATA_DATASET_H
+#define DATA_DATASET_H
 
 #include "base/file.h"
 #include "shape/collection.h"
@@ -20,10 +20,17 @@ typedef struct {
     size_t count;
     char **classes; /* sorted */
     size_t class_count, class_capacity;
+    ssk_options options; /* the caller's, with the up axis and `views` that the layout implies */
 } dataset;
 
+typedef enum {
+    DATASET_CLASSES, /* shapes in two classes or more */
+    DATASET_ANY,     /* the same where there are classes; else there are none, and every label is -1 */
+    DATASET_PHOTOS   /* photos in two classes or more */
+} dataset_kind;
+
 /* Lists the files without reading them. */
-ssk_status dataset_open(const char *folder, const ssk_options *options, dataset *data);
+ssk_status dataset_open(const char *folder, dataset_kind kind, const ssk_options *options, dataset *data);
 void dataset_free(dataset *data);
 
 /* The entries of one split, in order. The caller frees `indices`. */

@@ -1,8 +1,8 @@
 /* Procedural shapes, and their pictures. */
-#include "support.h"
+#include "../shape/support.h"
 
+#include "generate/generate.h"
 #include "shape/collection.h"
-#include "shape/generate.h"
 
 #include <png.h>
 
@@ -16,9 +16,9 @@ static void the_seed_decides_a_labelled_folder(void **state) {
     size_t count = 5 * (size_t)generate_family_count(), tests = 0;
     path_list list;
     (void)state;
-    expect_ok(ssk_generate("first", count, 1, NULL));
-    expect_ok(ssk_generate("again", count, 1, NULL));
-    expect_ok(ssk_generate("other", count, 2, NULL));
+    expect_ok(ssk_generate("first", count, 10, 1, NULL));
+    expect_ok(ssk_generate("again", count, 10, 1, NULL));
+    expect_ok(ssk_generate("other", count, 10, 2, NULL));
     expect_ok(collection_list((const char *[]){"first"}, 1, NULL, &list));
     assert_int_equal(list.count, count);
     for (size_t i = 0; i < count; i++) {
@@ -54,7 +54,7 @@ static void pictures_are_valid_pngs(void **state) {
     const char *path = "one/aeroplane/train/aeroplane_0001.off";
     ssk_buffer png;
     (void)state;
-    expect_ok(ssk_generate("one", 1, 1, NULL));
+    expect_ok(ssk_generate("one", 1, 10, 1, NULL));
     expect_ok(ssk_render_thumbnail(path, 99, NULL, &png));
     expect_picture(png, 99, 99);
     expect_ok(ssk_render_views(NULL, path, NULL, &png));

@@ -1,6 +1,6 @@
 /* Procedural shapes in labelled families, Z up. */
-#ifndef SHAPE_GENERATE_H
-#define SHAPE_GENERATE_H
+#ifndef GENERATE_GENERATE_H
+#define GENERATE_GENERATE_H
 
 #include "base/random.h"
 #include "shape/shape.h"

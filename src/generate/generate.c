@@ -1,8 +1,8 @@
 /* C leaves the order of a call's arguments open, so no statement here draws two random numbers. */
-#include "shape/generate.h"
+#include "generate/generate.h"
 
 #include "base/memory.h"
-#include "shape/parts.h"
+#include "generate/parts.h"
 
 static const vector3 origin = {0, 0, 0}, forward = {1, 0, 0}, upward = {0, 0, 1};
 

@@ -1,6 +1,6 @@
 /* The solids that procedural shapes are assembled from. */
-#ifndef SHAPE_PARTS_H
-#define SHAPE_PARTS_H
+#ifndef GENERATE_PARTS_H
+#define GENERATE_PARTS_H
 
 #include "base/random.h"
 #include "shape/read/polygon.h"

@@ -1,0 +1,2 @@
+libcore_la_SOURCES += \
+	src/data/dataset.c src/data/dataset.h

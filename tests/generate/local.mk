@@ -1,0 +1,6 @@
+if HAVE_CMOCKA
+check_PROGRAMS += tests/generate/generate.test
+TESTS += tests/generate/generate.test
+endif
+tests_generate_generate_test_SOURCES = tests/generate/generate.c $(shape_support)
+tests_generate_generate_test_LDADD = $(UNIT_LDADD)
