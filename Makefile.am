@@ -27,7 +27,7 @@ pkgconfig_DATA = shapeseek.pc
 # See src/base/module.h.
 moduledir = $(libdir)/shapeseek-$(VERSION)
 module_LTLIBRARIES =
-MODULE_LDFLAGS = -module -avoid-version -no-undefined
+MODULE_FLAGS = -module -avoid-version -no-undefined
 
 bin_PROGRAMS = shapeseek
 shapeseek_SOURCES =
