@@ -180,12 +180,45 @@ typedef struct {
     double nn, ft, st; /* nearest neighbour, first tier, second tier */
 } ssk_scores;
 
-/* Scores the test split of `data`, or all of it where there is no split. */
-SSK_API ssk_status ssk_evaluate(ssk_model *model, const char *data, ssk_scores *scores);
-
 /* Scores `count` descriptors of `width` floats with their class numbers, which start at 0. */
 SSK_API ssk_status ssk_score_descriptors(const float *descriptors, const int *labels, size_t count, int width,
                                          const ssk_options *options, ssk_scores *scores);
+
+/* All zeros but `data` gives the defaults. */
+typedef struct {
+    const char *data;     /* its test split is scored, or all of it where there is no split */
+    const char *photos;   /* labelled photos, whose test split then gives the queries; or NULL */
+    const char *protocol; /* "modelnet", "shrec17", "mcb", "psb", "mi3dor" or "photos"; NULL: the layout's */
+    const char *lists;    /* a folder for the result lists of "shrec17" or "mcb"; or NULL */
+    int rerank;
+} ssk_evaluation;
+
+enum { SSK_MOST_MEASURES = 16 };
+
+typedef struct {
+    const char *key, *name; /* for programs; for people */
+    double value;           /* over all queries */
+    double macro, mean;     /* over the classes, and halfway to that; NaN where the protocol has none */
+} ssk_measure;
+
+typedef struct {
+    char *name;
+    size_t queries, shapes;
+    double values[SSK_MOST_MEASURES]; /* in the order of the report's measures; NaN where undefined */
+} ssk_class_scores;
+
+typedef struct {
+    const char *protocol;
+    size_t shapes, queries, class_count;
+    size_t classes_left_out; /* those with only photos or only shapes */
+    size_t list_length;      /* where result lists have one length, for want of predicted classes; else 0 */
+    size_t measure_count;
+    ssk_measure measures[SSK_MOST_MEASURES]; /* the first is strict mAP */
+    ssk_class_scores *classes;
+} ssk_report;
+
+SSK_API ssk_status ssk_evaluate(ssk_model *model, const ssk_evaluation *evaluation, ssk_report *report);
+SSK_API void ssk_report_free(ssk_report *report);
 
 /* ---- Indexes ---- */
 

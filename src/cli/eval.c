@@ -1,26 +1,62 @@
 #include "cli/output.h"
 
-static exit_code run(const command_line *line) {
-    ssk_model *model;
-    ssk_scores scores;
-    PROCEED(outcome(ssk_model_open(line->operands[0], &line->options, &model)));
-    exit_code code = outcome(ssk_evaluate(model, line->operands[1], &scores));
-    ssk_model_close(model);
-    PROCEED(code);
-    if (line->text[OPTION_JSON]) {
-        print_json(json_pack("{sf sf sf sf sf so so so}", "map", scores.map, "map_pvrnet", scores.map_pvrnet,
-                             "nn", scores.nn, "ft", scores.ft, "st", scores.st, "shapes",
-                             json_count(scores.shapes), "queries", json_count(scores.queries), "classes",
-                             json_count(scores.classes)));
-        return EXIT_DONE;
+#include <math.h>
+#include <stdlib.h>
+
+static void add_measure(json_t *object, const char *prefix, const char *key, double value) {
+    char *whole = formatted("%s%s", prefix, key);
+    if (!isnan(value))
+        json_object_set_new(object, whole, json_measure(value));
+    free(whole);
+}
+
+static void print_as_json(const ssk_report *report) {
+    json_t *object = allocated(json_object());
+    for (const ssk_measure *m = report->measures; m < report->measures + report->measure_count; m++) {
+        add_measure(object, isnan(m->macro) ? "" : "micro_", m->key, m->value);
+        add_measure(object, "macro_", m->key, m->macro);
+        add_measure(object, "mean_", m->key, m->mean);
     }
-    print_line("%zu queries among %zu shapes of %zu classes", scores.queries, scores.shapes, scores.classes);
-    print_line("mAP, strict        %.4f", scores.map);
-    print_line("mAP, as in PVRNet  %.4f", scores.map_pvrnet);
-    print_line("nearest neighbour  %.4f", scores.nn);
-    print_line("first tier         %.4f", scores.ft);
-    print_line("second tier        %.4f", scores.st);
-    return EXIT_DONE;
+    json_object_update_new(object,
+                           allocated(json_pack("{so so so so ss}", "shapes", json_count(report->shapes),
+                                               "queries", json_count(report->queries), "classes",
+                                               json_count(report->class_count), "classes_left_out",
+                                               json_count(report->classes_left_out), "protocol",
+                                               report->protocol)));
+    if (report->list_length)
+        json_object_set_new(object, "list_length", json_count(report->list_length));
+    print_json(object);
+}
+
+static void print_as_text(const ssk_report *report) {
+    print_line("%zu queries among %zu shapes of %zu classes (protocol %s)", report->queries, report->shapes,
+               report->class_count, report->protocol);
+    if (report->classes_left_out)
+        print_line("classes left out, with only photos or only shapes: %zu", report->classes_left_out);
+    if (report->list_length)
+        print_line("each list holds %zu shapes, as the model does not know these classes", report->list_length);
+    for (const ssk_measure *m = report->measures; m < report->measures + report->measure_count; m++)
+        if (isnan(m->macro))
+            print_line("%-18s %.4f", m->name, m->value);
+        else if (isnan(m->mean))
+            print_line("%-18s %.4f micro  %.4f macro", m->name, m->value, m->macro);
+        else
+            print_line("%-18s %.4f micro  %.4f macro  %.4f mean", m->name, m->value, m->macro, m->mean);
+}
+
+static exit_code run(const command_line *line) {
+    ssk_evaluation evaluation = {.data = line->operands[1],
+                                 .photos = line->text[OPTION_PHOTOS],
+                                 .protocol = line->text[OPTION_PROTOCOL]};
+    ssk_model *model;
+    ssk_report report;
+    PROCEED(outcome(ssk_model_open(line->operands[0], &line->options, &model)));
+    exit_code code = outcome(ssk_evaluate(model, &evaluation, &report));
+    if (code == EXIT_DONE)
+        (line->text[OPTION_JSON] ? print_as_json : print_as_text)(&report);
+    ssk_report_free(&report);
+    ssk_model_close(model);
+    return code;
 }
 
 const command eval_command = {
@@ -31,5 +67,5 @@ const command eval_command = {
                "the others. A result is right when it has the query's class.",
     .least_operands = 2,
     .most_operands = 2,
-    .options = TAKES_KEEP,
+    .options = TAKES(PHOTOS) | TAKES(VIEWS) | TAKES(PROTOCOL) | TAKES(TURN) | TAKES(SEED) | TAKES_KEEP,
     .run = run};

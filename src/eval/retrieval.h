@@ -1,10 +1,41 @@
-/* Retrieval scores, with every descriptor as a query among the others. */
+/* Scoring every query under a protocol, and averaging. */
 #ifndef EVAL_RETRIEVAL_H
 #define EVAL_RETRIEVAL_H
 
-#include "base/error.h"
+#include "eval/protocol.h"
 
-/* `options` are resolved. Labels start at 0. Memory grows with `count`, not with its square. */
+/* NaN marks a measure that is not taken. */
+typedef struct {
+    double values[MEASURE_COUNT];
+} measured;
+
+typedef struct {
+    measured *queries; /* the caller's to free, even after a failure */
+    size_t scored;     /* the queries with any measure */
+    measured overall;
+} score_table;
+
+typedef struct {
+    const protocol *protocol;
+    const int *ignored_label; /* whose shapes are no queries; may be NULL */
+    query_visitor also;       /* sees each query too; may be NULL */
+    void *user;
+} scoring_rules;
+
+/* `options` are resolved, here and below. */
+ssk_status score_queries(const ranking_task *task, const scoring_rules *rules, const ssk_options *options,
+                         score_table *table);
+
+/* A running mean of each measure, which passes over NaN. Starts as zeros. */
+typedef struct {
+    double sums[MEASURE_COUNT];
+    size_t counts[MEASURE_COUNT], rows;
+} measured_mean;
+
+void mean_add(measured_mean *mean, const measured *row);
+measured mean_result(const measured_mean *mean);
+
+/* ModelNet's protocol, with every descriptor as a query among the others. Labels start at 0. */
 ssk_status retrieval_scores(const float *descriptors, const int *labels, size_t count, int width,
                             const ssk_options *options, ssk_scores *scores);
 

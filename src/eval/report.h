@@ -1,0 +1,11 @@
+/* From each query's scores to the report's averages. */
+#ifndef EVAL_REPORT_H
+#define EVAL_REPORT_H
+
+#include "eval/exam.h"
+#include "eval/retrieval.h"
+
+/* Fills in the counts, the measures that were taken, and the classes that have shapes. */
+ssk_status report_scores(const exam *e, const score_table *table, ssk_report *report);
+
+#endif
