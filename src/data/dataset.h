@@ -1,4 +1,5 @@
-/* A labelled folder: CLASS/{train,val,test}/FILE, {train,val,test}/CLASS/FILE or CLASS/FILE. */
+/* A labelled collection: CLASS/{train,val,test}/FILE, {train,val,test}/CLASS/FILE, CLASS/FILE, or the layout
+ * of a research set. */
 #ifndef DATA_DATASET_H
 #define DATA_DATASET_H
 
@@ -7,19 +8,32 @@
 
 typedef enum { SPLIT_TRAIN, SPLIT_VALIDATION, SPLIT_TEST, SPLIT_UNREADABLE } dataset_split;
 
+typedef enum dataset_layout {
+    LAYOUT_FOLDERS,
+    LAYOUT_MODELNET,
+    LAYOUT_SHREC17,
+    LAYOUT_MCB,
+    LAYOUT_PSB,
+    LAYOUT_MI3DOR
+} dataset_layout;
+
 typedef struct {
     const char *path;
     int label;
     dataset_split split; /* SPLIT_TRAIN where the folder has no splits */
     content_hash hash;   /* set by sample_cache_prepare */
+    int grade_class;     /* SHREC's sub-synset; -1 where it is the synset itself, or there is none */
+    const char *id;      /* SHREC's six digits, else NULL */
 } dataset_entry;
 
 typedef struct {
     path_list files;
-    dataset_entry *entries;
+    dataset_entry *entries; /* in the order of the layout's list, if it has one */
     size_t count;
     char **classes; /* sorted */
     size_t class_count, class_capacity;
+    dataset_layout layout;
+    path_list ids;
     ssk_options options; /* the caller's, with the up axis and `views` that the layout implies */
 } dataset;
 

@@ -11,6 +11,8 @@ typedef struct {
     uint8_t *pixels;
     int width, height;
     double full_width, full_height; /* of the file, upright, before any reduction */
+    int reduction;                  /* the file's pixels along the side of one of these */
+    double left, top;               /* where the picture starts: a reduced edge pixel is partly padding */
 } image;
 
 /* By name, for a file that is met in a folder. Formats that are refused, such as HEIC, count. */

@@ -25,4 +25,7 @@ ssk_status photo_read_varied(const char *path, const photo_settings *settings, f
 /* The same random part and mirroring of one grey view, [side][side]. */
 ssk_status view_vary(const uint8_t *view, int side, float least_area, random_stream random, uint8_t *varied);
 
+/* A ready-made view, grey and stretched to [side][side]. */
+ssk_status view_read(const char *path, int side, uint8_t *view);
+
 #endif

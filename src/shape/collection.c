@@ -2,9 +2,10 @@
 
 #include "base/memory.h"
 #include "base/options.h"
+#include "image/image.h"
+#include "shape/groups.h"
 #include "shape/shape.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,65 +17,57 @@ typedef struct ancestry {
     const struct ancestry *parent;
 } ancestry;
 
-/* Takes over `path`, which may be NULL for want of memory. */
-static ssk_status append(path_list *list, char *path) {
-    ssk_status status = path ? RESERVE(list->paths, list->capacity, list->count + 1) : SSK_NO_MEMORY;
-    if (status == SSK_OK)
-        list->paths[list->count++] = path;
-    else
-        free(path);
-    return status;
-}
+typedef struct {
+    bool shapes, images, grouped; /* what is wanted of a folder */
+    const ssk_options *options;   /* may be NULL */
+    path_list *list;
+} search;
 
-static ssk_status skip_folder(const char *path, const ssk_options *options, path_list *list) {
+static ssk_status skip_folder(const char *path, const search *job) {
     error_set_from_errno(path);
-    if (options)
-        report_skipped(options);
-    list->skipped++;
+    if (job->options)
+        report_skipped(job->options);
+    job->list->skipped++;
     return SSK_OK;
 }
 
 /* Closes the folder before any below it is opened, so that depth costs no descriptors. */
-static ssk_status read_entries(const char *folder, const ssk_options *options, path_list *list,
-                               path_list *below) {
+static ssk_status read_entries(const char *folder, const search *job, path_list *below) {
     DIR *stream = opendir(folder);
     if (!stream)
-        return skip_folder(folder, options, list);
+        return skip_folder(folder, job);
     ssk_status status = SSK_OK;
     for (struct dirent *entry; status == SSK_OK && (errno = 0, entry = readdir(stream));) {
         if (entry->d_name[0] == '.')
             continue;
         char *path = text_format("%s/%s", folder[1] ? folder : "", entry->d_name);
-        struct stat facts = {.st_mode = DTTOIF(entry->d_type)};
-        /* A broken link with a shape's name is listed, and reading it says what is wrong. */
-        if (path && (entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN) && stat(path, &facts) != 0)
-            facts.st_mode = S_IFREG;
-        if (!path || S_ISDIR(facts.st_mode))
-            status = append(below, path);
-        else if (S_ISREG(facts.st_mode) && shape_is_recognised(path))
-            status = append(list, path);
+        mode_t type = folder_entry_type(stream, entry);
+        if (!path || S_ISDIR(type))
+            status = path_list_add(below, path);
+        else if (S_ISREG(type) &&
+                 ((job->images && image_has_extension(path)) || (job->shapes && shape_is_recognised(path))))
+            status = path_list_add(job->list, path);
         else
             free(path);
     }
     if (status == SSK_OK && errno)
-        status = skip_folder(folder, options, list);
+        status = skip_folder(folder, job);
     closedir(stream);
     return status;
 }
 
-static ssk_status walk(const char *folder, const ancestry *parent, const ssk_options *options,
-                       path_list *list) {
+static ssk_status walk(const char *folder, const ancestry *parent, const search *job) {
     struct stat facts;
     if (stat(folder, &facts) != 0)
-        return skip_folder(folder, options, list);
+        return skip_folder(folder, job);
     for (const ancestry *above = parent; above; above = above->parent)
         if (above->device == facts.st_dev && above->inode == facts.st_ino)
             return SSK_OK;
     ancestry here = {facts.st_dev, facts.st_ino, parent};
     path_list below = {0};
-    ssk_status status = read_entries(folder, options, list, &below);
+    ssk_status status = read_entries(folder, job, &below);
     for (size_t i = 0; status == SSK_OK && i < below.count; i++)
-        status = walk(below.paths[i], &here, options, list);
+        status = walk(below.paths[i], &here, job);
     path_list_free(&below);
     return status;
 }
@@ -87,16 +80,48 @@ static int by_text_then_place(const void *a, const void *b) {
     return order ? order : (first > second) - (first < second);
 }
 
-static ssk_status add_root(const char *root, const ssk_options *options, path_list *list) {
+/* Of the images from `first` on, keeps each group's first. */
+static void keep_first_views(path_list *list, size_t first) {
+    groups_sort(list->paths + first, list->count - first);
+    size_t kept = first;
+    for (size_t size; first < list->count; first += size) {
+        size = group_size(list->paths + first, list->count - first);
+        for (size_t i = 1; i < size; i++)
+            free(list->paths[first + i]);
+        list->paths[kept++] = list->paths[first];
+    }
+    list->count = kept;
+}
+
+static ssk_status add_group(const char *view, path_list *list) {
+    char *path;
+    path_list group;
+    TRY(path_resolve_folder(view, &path));
+    ssk_status status = group_list(path, &group);
+    free(path);
+    if (status == SSK_OK)
+        status = path_list_add(list, text_copy(group.paths[0]));
+    path_list_free(&group);
+    return status;
+}
+
+static ssk_status add_root(const char *root, const search *job) {
     struct stat facts;
-    char *path = stat(root, &facts) == 0 ? realpath(root, NULL) : NULL;
+    if (stat(root, &facts) != 0)
+        return FAIL_ERRNO(root);
+    path_list *list = job->list;
+    if (job->grouped && !S_ISDIR(facts.st_mode))
+        return add_group(root, list);
+    char *path = realpath(root, NULL);
     if (!path)
         return FAIL_ERRNO(root);
     if (!S_ISDIR(facts.st_mode))
-        return append(list, path);
+        return path_list_add(list, path);
     size_t first = list->count;
-    ssk_status status = walk(path, NULL, options, list);
+    ssk_status status = walk(path, NULL, job);
     free(path);
+    if (list->count > first && job->grouped)
+        keep_first_views(list, first);
     if (list->count > first)
         qsort(list->paths + first, list->count - first, sizeof *list->paths, by_text);
     return status;
@@ -123,22 +148,41 @@ static ssk_status drop_repeats(path_list *list) {
     return SSK_OK;
 }
 
-ssk_status collection_list(const char *const *roots, size_t count, const ssk_options *options,
-                           path_list *list) {
+static ssk_status list_roots(const char *const *roots, size_t count, const search *job) {
     ssk_status status = SSK_OK;
-    *list = (path_list){0};
+    *job->list = (path_list){0};
     for (size_t i = 0; status == SSK_OK && i < count; i++)
-        status = add_root(roots[i], options, list);
+        status = add_root(roots[i], job);
     if (status == SSK_OK && count > 1)
-        status = drop_repeats(list);
+        status = drop_repeats(job->list);
     if (status != SSK_OK)
-        path_list_free(list);
+        path_list_free(job->list);
     return status;
 }
 
-void path_list_free(path_list *list) {
-    for (size_t i = 0; i < list->count; i++)
-        free(list->paths[i]);
-    free(list->paths);
-    *list = (path_list){0};
+ssk_status collection_list(const char *const *roots, size_t count, const ssk_options *options,
+                           path_list *list) {
+    bool views = options && options->views;
+    return list_roots(roots, count, &(search){!views, views, views, options, list});
+}
+
+ssk_status collection_list_photos(const char *const *roots, size_t count, bool with_shapes,
+                                  const ssk_options *options, path_list *list) {
+    return list_roots(roots, count, &(search){with_shapes, true, false, options, list});
+}
+
+ssk_status collection_hash(const char *path, const ssk_options *options, content_hash *hash) {
+    if (!options || !options->views || !image_has_extension(path))
+        return file_hash(path, hash);
+    path_list group;
+    TRY(group_list(path, &group));
+    ssk_status status = SSK_OK;
+    content_hash pair[2] = {{0, 0}, {0, 0}};
+    for (size_t i = 0; status == SSK_OK && i < group.count; i++) {
+        status = file_hash(group.paths[i], pair + 1);
+        pair[0] = hash_bytes(pair, sizeof pair);
+    }
+    *hash = pair[0];
+    path_list_free(&group);
+    return status;
 }

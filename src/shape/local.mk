@@ -5,5 +5,5 @@ libcore_la_SOURCES += \
 	src/shape/read/obj.c src/shape/read/off.c src/shape/read/ply.c src/shape/read/polygon.c \
 	src/shape/read/polygon.h src/shape/read/read.c src/shape/read/scalar.h src/shape/read/stl.c \
 	src/shape/read/table.c src/shape/render.c src/shape/render.h src/shape/sample.c src/shape/sample.h \
-	src/shape/shape.c src/shape/shape.h src/shape/vector3.h src/shape/views.h src/shape/write.c \
-	src/shape/write.h
+	src/shape/shape.c src/shape/shape.h src/shape/vector3.h src/shape/write.c src/shape/write.h \
+	src/shape/groups.c src/shape/groups.h src/shape/paths.c src/shape/paths.h src/shape/views.c src/shape/views.h

@@ -1,0 +1,96 @@
+#include "data/gathering.h"
+
+#include "base/memory.h"
+#include "base/options.h"
+
+#include <string.h>
+
+bool split_from_name(const char *name, size_t length, dataset_split *split) {
+    static const struct {
+        const char *name;
+        dataset_split split;
+    } names[] = {{"train", SPLIT_TRAIN},
+                 {"val", SPLIT_VALIDATION},
+                 {"validation", SPLIT_VALIDATION},
+                 {"test", SPLIT_TEST}};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strlen(names[i].name) == length && strncasecmp(name, names[i].name, length) == 0) {
+            *split = names[i].split;
+            return true;
+        }
+    return false;
+}
+
+ssk_status gathering_add(gathering *set, char *path, const char *class_name, size_t class_length,
+                         dataset_split split) {
+    dataset *data = set->data;
+    TRY(path_list_add(&data->files, path));
+    TRY(path_list_add(&set->class_names, text_format("%.*s", (int)class_length, class_name)));
+    TRY(RESERVE(data->entries, set->entry_capacity, data->count + 1));
+    data->entries[data->count++] =
+        (dataset_entry){.path = path, .label = -1, .split = split, .grade_class = -1};
+    return SSK_OK;
+}
+
+static int by_name(const void *a, const void *b, void *names) {
+    return strcmp(((char **)names)[*(const size_t *)a], ((char **)names)[*(const size_t *)b]);
+}
+
+/* `order` sorts the entries by their classes' names. */
+static ssk_status number_classes(gathering *set, const size_t *order) {
+    dataset *data = set->data;
+    char *const *names = set->class_names.paths;
+    size_t classes = 0, loose = 0;
+    for (size_t i = 0; i < data->count; i++) {
+        loose += !*names[order[i]];
+        classes += strcmp(names[order[i]], i ? names[order[i - 1]] : "") != 0;
+    }
+    /* A folder for each shape's views is no class. */
+    if (data->options.views && data->layout == LAYOUT_FOLDERS && classes + loose == data->count)
+        classes = 0;
+    if (set->kind == DATASET_ANY && (classes < 2 || loose))
+        return SSK_OK;
+    if (classes < 2)
+        return FAIL(SSK_UNSUPPORTED,
+                    "needs %s in at least two class folders, as CLASS/FILE or CLASS/train/FILE",
+                    set->kind == DATASET_PHOTOS ? "photos" : "shapes");
+    TRY(RESERVE(data->classes, data->class_capacity, classes));
+    for (size_t i = loose; i < data->count; i++) {
+        if ((i == loose || strcmp(names[order[i]], names[order[i - 1]]) != 0) &&
+            !(data->classes[data->class_count++] = text_copy(names[order[i]])))
+            return SSK_NO_MEMORY;
+        data->entries[order[i]].label = (int)data->class_count - 1;
+    }
+    return SSK_OK;
+}
+
+static void drop_loose_entries(dataset *data) {
+    size_t kept = 0;
+    for (size_t i = 0; i < data->count; i++)
+        if (data->entries[i].label >= 0) {
+            data->entries[kept++] = data->entries[i];
+        } else {
+            error_set("%s: not in a class folder", data->entries[i].path);
+            report_skipped(&data->options);
+        }
+    data->count = kept;
+}
+
+ssk_status gathering_finish(gathering *set) {
+    dataset *data = set->data;
+    if (!data->count && set->kind == DATASET_ANY)
+        return FAIL(SSK_UNSUPPORTED, "holds no %s", data->options.views ? "views" : "shapes");
+    size_t *order = NEW(size_t, data->count);
+    if (!order)
+        return SSK_NO_MEMORY;
+    for (size_t i = 0; i < data->count; i++)
+        order[i] = i;
+    qsort_r(order, data->count, sizeof *order, by_name, set->class_names.paths);
+    ssk_status status = number_classes(set, order);
+    free(order);
+    if (status == SSK_OK && data->class_count)
+        drop_loose_entries(data);
+    return status;
+}
+
+void gathering_free(gathering *set) { path_list_free(&set->class_names); }

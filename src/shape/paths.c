@@ -1,0 +1,48 @@
+#include "shape/paths.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+ssk_status path_list_add(path_list *list, char *path) {
+    ssk_status status = path ? RESERVE(list->paths, list->capacity, list->count + 1) : SSK_NO_MEMORY;
+    if (status == SSK_OK)
+        list->paths[list->count++] = path;
+    else
+        free(path);
+    return status;
+}
+
+void path_list_free(path_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        free(list->paths[i]);
+    free(list->paths);
+    *list = (path_list){0};
+}
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *path_folder(const char *path) {
+    int length = (int)(path_name(path) - path);
+    return length ? text_format("%.*s", MAX(length - 1, 1), path) : text_copy(".");
+}
+
+ssk_status path_resolve_folder(const char *path, char **absolute) {
+    char *folder = path_folder(path), *real = folder ? realpath(folder, NULL) : NULL;
+    ssk_status status = real ? SSK_OK : FAIL_ERRNO(path);
+    *absolute = real ? text_format("%s/%s", real[1] ? real : "", path_name(path)) : NULL;
+    free(folder);
+    free(real);
+    return status == SSK_OK && !*absolute ? SSK_NO_MEMORY : status;
+}
+
+mode_t folder_entry_type(DIR *folder, const struct dirent *entry) {
+    struct stat facts;
+    if (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN)
+        return DTTOIF(entry->d_type);
+    return fstatat(dirfd(folder), entry->d_name, &facts, 0) == 0 ? facts.st_mode : S_IFREG;
+}

@@ -1,0 +1,30 @@
+/* Paths, and lists of them. */
+#ifndef SHAPE_PATHS_H
+#define SHAPE_PATHS_H
+
+#include "base/file.h"
+
+#include <dirent.h>
+#include <sys/types.h>
+
+typedef struct {
+    char **paths;
+    size_t count, capacity;
+    size_t skipped; /* folders that could not be read, each reported through the options */
+} path_list;
+
+/* Takes over `path`, which may be NULL for want of memory. */
+ssk_status path_list_add(path_list *list, char *path);
+void path_list_free(path_list *list);
+
+/* The last component, and a copy of what comes before it: "." for a bare name, NULL for want of memory. */
+const char *path_name(const char *path);
+char *path_folder(const char *path);
+
+/* An absolute path whose last component stays as it is, even if that is a link. */
+ssk_status path_resolve_folder(const char *path, char **absolute);
+
+/* Follows links. A broken one counts as a file, so that reading it says what is wrong. */
+mode_t folder_entry_type(DIR *folder, const struct dirent *entry);
+
+#endif
