@@ -87,7 +87,7 @@ typedef struct {
 
 SSK_API ssk_status ssk_inspect_shape(const char *path, ssk_shape_info *info);
 
-/* A shaded picture of the shape, `side` pixels square. */
+/* A picture `side` pixels square: a shape, shaded, or the middle of a photo or a ready-made view. */
 SSK_API ssk_status ssk_render_thumbnail(const char *path, int side, const ssk_options *options,
                                         ssk_buffer *png);
 
@@ -191,9 +191,11 @@ typedef struct {
     const char *protocol; /* "modelnet", "shrec17", "mcb", "psb", "mi3dor" or "photos"; NULL: the layout's */
     const char *lists;    /* a folder for the result lists of "shrec17" or "mcb"; or NULL */
     int rerank;
+    int details; /* also gather ssk_details, which describes some shapes again */
+    uint64_t seed; /* of their samples and their map */
 } ssk_evaluation;
 
-enum { SSK_MOST_MEASURES = 16 };
+enum { SSK_MOST_MEASURES = 16, SSK_MOST_LOSSES = 8, SSK_CURVE_POINTS = 128, SSK_EXAMPLES = 4, SSK_SHOWN = 6 };
 
 typedef struct {
     const char *key, *name; /* for programs; for people */
@@ -203,9 +205,49 @@ typedef struct {
 
 typedef struct {
     char *name;
+    int label; /* rises from class to class */
     size_t queries, shapes;
     double values[SSK_MOST_MEASURES]; /* in the order of the report's measures; NaN where undefined */
 } ssk_class_scores;
+
+typedef struct {
+    char name[32]; /* of a term of the loss */
+    size_t count;  /* 0 where the model has no such curve */
+    double x[SSK_CURVE_POINTS], y[SSK_CURVE_POINTS];
+} ssk_curve;
+
+typedef struct {
+    float x, y; /* from 0 to 1 */
+    int label, is_photo;
+} ssk_place;
+
+typedef struct {
+    char *path;
+    int label;
+    double score; /* for a query, its average precision */
+} ssk_shown;
+
+typedef struct {
+    ssk_shown query, results[SSK_SHOWN];
+    size_t count;
+} ssk_example;
+
+typedef struct {
+    ssk_example items[SSK_EXAMPLES]; /* no two of one class */
+    size_t count;
+} ssk_examples;
+
+typedef struct {
+    ssk_curve precision;           /* interpolated, by recall */
+    ssk_curve by_views, by_points; /* strict mAP among `sampled_shapes`, by how many are kept */
+    size_t sampled_shapes;
+    ssk_curve losses[SSK_MOST_LOSSES]; /* by training step */
+    size_t loss_count;
+    ssk_place *places; /* a t-SNE map of a sample */
+    size_t place_count;
+    ssk_examples best, worst;
+    ssk_options reading; /* to draw the set's shapes upright with */
+} ssk_details;
 
 typedef struct {
     const char *protocol;
@@ -215,6 +257,7 @@ typedef struct {
     size_t measure_count;
     ssk_measure measures[SSK_MOST_MEASURES]; /* the first is strict mAP */
     ssk_class_scores *classes;
+    ssk_details *details; /* NULL unless asked for */
 } ssk_report;
 
 SSK_API ssk_status ssk_evaluate(ssk_model *model, const ssk_evaluation *evaluation, ssk_report *report);
@@ -258,9 +301,17 @@ typedef struct {
     size_t count;
 } ssk_results;
 
+/* Searches with a file, and re-ranks if ssk_reranks_by_default(). */
 SSK_API ssk_status ssk_search(ssk_index *index, const char *query, size_t count, ssk_results *results);
+SSK_API int ssk_reranks_by_default(const ssk_index *index, const char *query);
+
+/* Ranks by the dot product. */
 SSK_API ssk_status ssk_search_descriptor(ssk_index *index, const float *descriptor, size_t count,
                                          ssk_results *results);
+/* Then reorders the best results by their neighbours; `descriptor` has unit length. Each place keeps its
+ * score. The best result and copies of the query keep their places. */
+SSK_API ssk_status ssk_search_reranked(ssk_index *index, const float *descriptor, size_t count,
+                                       ssk_results *results);
 SSK_API void ssk_results_free(ssk_results *results);
 
 /* ---- Timing ---- */

@@ -1,6 +1,8 @@
 /* Scoring a model on labelled shapes and photos. */
 #include "base/memory.h"
 #include "base/options.h"
+#include "eval/details.h"
+#include "eval/listing.h"
 #include "eval/report.h"
 
 ssk_status ssk_score_descriptors(const float *descriptors, const int *labels, size_t count, int width,
@@ -10,19 +12,36 @@ ssk_status ssk_score_descriptors(const float *descriptors, const int *labels, si
     return retrieval_scores(descriptors, labels, count, width, &resolved, scores);
 }
 
+static ssk_status examine(exam *e, const ssk_evaluation *evaluation, result_lists *lists, score_table *table,
+                          ssk_report *report) {
+    if (evaluation->lists)
+        TRY(listing_check(e, evaluation->lists));
+    TRY(exam_describe(e));
+    if (e->protocol->lists)
+        TRY(listing_create(e, evaluation->lists, lists));
+    report->list_length = lists->predicted ? 0 : lists->length;
+
+    ranking_task task = exam_task(e, &e->shapes);
+    int ignored = exam_ignored_label(e);
+    scoring_rules rules = {e->protocol, &ignored, lists, evaluation->details};
+    TRY(score_queries(&task, &rules, &e->model->options, table));
+    TRY(report_scores(e, table, report));
+    if (!evaluation->details)
+        return SSK_OK;
+    report->details = NEW(ssk_details, 1);
+    return report->details ? details_gather(e, table, evaluation->seed, report->details) : SSK_NO_MEMORY;
+}
+
 ssk_status ssk_evaluate(ssk_model *model, const ssk_evaluation *evaluation, ssk_report *report) {
     exam e;
+    result_lists lists = {0};
     score_table table = {0};
     *report = (ssk_report){0};
     ssk_status status = exam_open(model, evaluation, &e);
     if (status == SSK_OK)
-        status = exam_describe(&e);
-    ranking_task task = exam_task(&e);
-    if (status == SSK_OK)
-        status = score_queries(&task, &(scoring_rules){.protocol = e.protocol}, &model->options, &table);
-    if (status == SSK_OK)
-        status = report_scores(&e, &table, report);
-    free(table.queries);
+        status = examine(&e, evaluation, &lists, &table, report);
+    score_table_free(&table);
+    listing_free(&lists);
     exam_free(&e);
     if (status != SSK_OK)
         ssk_report_free(report);
@@ -33,5 +52,8 @@ void ssk_report_free(ssk_report *report) {
     for (size_t i = 0; i < report->class_count; i++)
         free(report->classes[i].name);
     free(report->classes);
+    if (report->details)
+        details_free(report->details);
+    free(report->details);
     *report = (ssk_report){0};
 }

@@ -1,8 +1,10 @@
 /* The public calls on indexes. */
 #include "base/memory.h"
+#include "image/image.h"
 #include "index/search.h"
 #include "index/update.h"
 #include "net/describe.h"
+#include "rank/rerank.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -141,22 +143,36 @@ ssk_status ssk_index_inspect(ssk_index *index, ssk_index_info *info) {
 
 ssk_model *ssk_index_model(ssk_index *index) { return index->model; }
 
+static ssk_status search(ssk_index *index, const float *descriptor, size_t count, bool reranked,
+                         ssk_results *results) {
+    ssk_status status = search_index(&index->db, &index->cache, descriptor, count, reranked, results);
+    if (status != SSK_OK)
+        ssk_results_free(results);
+    return status;
+}
+
+int ssk_reranks_by_default(const ssk_index *index, const char *query) {
+    bool is_photo = !index->model->options.views && image_is_recognised(query);
+    return is_photo ? RERANK_PHOTOS_BY_DEFAULT : RERANK_SHAPES_BY_DEFAULT;
+}
+
 ssk_status ssk_search(ssk_index *index, const char *query, size_t count, ssk_results *results) {
     *results = (ssk_results){0};
     float *descriptor = NEW(float, (size_t)model_width(index->model));
     ssk_status status = descriptor ? describe_file(index->model, query, descriptor) : SSK_NO_MEMORY;
     if (status == SSK_OK)
-        status = ssk_search_descriptor(index, descriptor, count, results);
+        status = search(index, descriptor, count, ssk_reranks_by_default(index, query), results);
     free(descriptor);
     return status;
 }
 
 ssk_status ssk_search_descriptor(ssk_index *index, const float *descriptor, size_t count,
                                  ssk_results *results) {
-    ssk_status status = search_index(&index->db, &index->cache, descriptor, count, results);
-    if (status != SSK_OK)
-        ssk_results_free(results);
-    return status;
+    return search(index, descriptor, count, false, results);
+}
+
+ssk_status ssk_search_reranked(ssk_index *index, const float *descriptor, size_t count, ssk_results *results) {
+    return search(index, descriptor, count, true, results);
 }
 
 void ssk_results_free(ssk_results *results) {

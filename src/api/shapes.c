@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "image/encode.h"
+#include "image/image.h"
+#include "image/thumbnail.h"
 #include "net/model.h"
 #include "shape/sample.h"
 
@@ -66,6 +68,8 @@ ssk_status ssk_render_thumbnail(const char *path, int side, const ssk_options *o
     if (side < 1 || side > SAMPLE_MAX_SIDE)
         return FAIL(SSK_INVALID, "a thumbnail's side must be from 1 to %d pixels, not %d", SAMPLE_MAX_SIDE,
                     side);
+    if (image_is_recognised(path))
+        return image_thumbnail(path, side, png);
     return render_file(path, &settings, THUMBNAIL_AZIMUTH, options, png);
 }
 

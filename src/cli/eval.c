@@ -1,4 +1,5 @@
 #include "cli/output.h"
+#include "cli/report.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -44,7 +45,34 @@ static void print_as_text(const ssk_report *report) {
             print_line("%-18s %.4f micro  %.4f macro  %.4f mean", m->name, m->value, m->macro, m->mean);
 }
 
+static exit_code evaluate(const command_line *line, ssk_report *report) {
+    ssk_evaluation evaluation = {.data = line->operands[1],
+                                 .photos = line->text[OPTION_PHOTOS],
+                                 .protocol = line->text[OPTION_PROTOCOL],
+                                 .lists = line->text[OPTION_LISTS],
+                                 .rerank = (int)line->number[OPTION_RERANK],
+                                 .details = line->text[OPTION_HTML] != NULL,
+                                 .seed = (uint64_t)line->number[OPTION_SEED]};
+    ssk_model *model;
+    PROCEED(outcome(ssk_model_open(line->operands[0], &line->options, &model)));
+    exit_code code = outcome(ssk_evaluate(model, &evaluation, report));
+    ssk_model_close(model);
+    return code;
+}
+
 static exit_code run(const command_line *line) {
+    const char *html = line->text[OPTION_HTML];
+    ssk_report report;
+    if (html)
+        PROCEED(check_output(line, html));
+    PROCEED(evaluate(line, &report));
+    (line->text[OPTION_JSON] ? print_as_json : print_as_text)(&report);
+    exit_code code = html ? write_report(line, &report, html) : EXIT_DONE;
+    ssk_report_free(&report);
+    return code;
+}
+
+const command_line *line) {
     ssk_evaluation evaluation = {.data = line->operands[1],
                                  .photos = line->text[OPTION_PHOTOS],
                                  .protocol = line->text[OPTION_PROTOCOL]};
@@ -64,8 +92,9 @@ const command eval_command = {
     .usage = "MODEL DATA",
     .summary = "Score a model's retrieval on labelled shapes",
     .details = "Each shape of DATA's test split, or of all DATA where there is no split, is a query among\n"
-               "the others. A result is right when it has the query's class.",
+               "the others; with --photos, the test photos are the queries. A result is right when it has\n"
+               "the query's class. The protocols are modelnet, shrec17, mcb, psb, mi3dor and photos.",
     .least_operands = 2,
     .most_operands = 2,
-    .options = TAKES(PHOTOS) | TAKES(VIEWS) | TAKES(PROTOCOL) | TAKES(TURN) | TAKES(SEED) | TAKES_KEEP,
+    .options = TAKES(PHOTOS) | TAKES(VIEWS) | TAKES(PROTOCOL) | TAKES(LISTS) | TAKES(HTML) | TAKES(RERANK) | TAKES(TURN) | TAKES(SEED) | TAKES_KEEP,
     .run = run};

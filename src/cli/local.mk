@@ -3,6 +3,7 @@ shapeseek_SOURCES += \
 	src/cli/index.c src/cli/info.c src/cli/main.c src/cli/options.c src/cli/output.c src/cli/output.h \
 	src/cli/page.c src/cli/page.h src/cli/progress.c src/cli/progress.h src/cli/quantize.c src/cli/render.c \
 	src/cli/search.c src/cli/text.c src/cli/text.h src/cli/train.c
+shapeseek_SOURCES += src/cli/chart.c src/cli/chart.h src/cli/report.c src/cli/report.h
 
 dist_pkgdata_DATA += data/results.html
 

@@ -11,8 +11,8 @@
 enum { PICTURE_SIDE = 256 };
 static const char FRAME_NAME[] = "results.html", MARKER[] = "<!-- results -->";
 
-exit_code page_open(results_page *page, const ssk_options *options) {
-    *page = (results_page){.options = options};
+exit_code page_open(results_page *page, const ssk_options *options, const char *title, const char *subtitle) {
+    *page = (results_page){.options = options, .picture_side = PICTURE_SIDE};
     PROCEED(outcome(ssk_read_data_file(FRAME_NAME, &page->frame)));
     const char *start = page->frame.bytes, *marker = strstr(start, MARKER);
     if (!marker) {
@@ -22,6 +22,8 @@ exit_code page_open(results_page *page, const ssk_options *options) {
     page->ending = marker + strlen(MARKER);
     page->stream = allocated(open_memstream(&page->text, &page->size));
     fwrite(start, 1, (size_t)(marker - start), page->stream);
+    write_element(page->stream, "<header><h1>", title, "</h1>\n");
+    write_element(page->stream, "<p>", subtitle, "</p></header>\n");
     return EXIT_DONE;
 }
 
@@ -39,7 +41,7 @@ static void write_base64(FILE *stream, const unsigned char *bytes, size_t size) 
 /* An index may name files that are gone, or on another machine. */
 static void write_picture(const results_page *page, const char *path, const char *name) {
     ssk_buffer png;
-    if (ssk_render_thumbnail(path, PICTURE_SIDE, page->options, &png) != SSK_OK) {
+    if (ssk_render_thumbnail(path, page->picture_side, page->options, &png) != SSK_OK) {
         print_note("no picture of %s", ssk_last_error());
         fputs("<div class=\"picture\">No picture</div>", page->stream);
         return;
@@ -50,37 +52,50 @@ static void write_picture(const results_page *page, const char *path, const char
     ssk_buffer_free(&png);
 }
 
-/* Rank 0 is the query. */
-static void write_card(const results_page *page, const char *path, size_t rank, float score) {
-    char *whole = text_for_page(path);
+static void write_card(const results_page *page, const page_card *card) {
+    char *whole = text_for_page(card->path);
     const char *name = base_name(whole);
-    fprintf(page->stream, "<figure title=\"%s\">", whole);
-    write_picture(page, path, name);
+    fprintf(page->stream, "<figure%s title=\"%s\">", card->wrong ? " class=\"wrong\"" : "", whole);
+    write_picture(page, card->path, name);
     fputs("<figcaption>", page->stream);
-    if (rank)
+    if (card->rank)
         fprintf(page->stream, "<p class=\"score\"><span>%zu</span><i style=\"--share:%.0f%%\"></i>%.3f</p>",
-                rank, 100 * fmax(score, 0), score);
+                card->rank, 100 * fmax(card->score, 0), card->score);
     else
         fputs("<p class=\"label\">Query</p>", page->stream);
-    fprintf(page->stream, "<p class=\"name\">%s</p><p class=\"folder\"><bdi>%.*s</bdi></p>", name,
-            (int)(name - whole), whole);
+    fprintf(page->stream, "<p class=\"name\">%s</p>", name);
+    if (card->caption)
+        write_element(page->stream, "<p class=\"caption\">", card->caption, "</p>");
+    else
+        fprintf(page->stream, "<p class=\"folder\"><bdi>%.*s</bdi></p>", (int)(name - whole), whole);
     fputs("</figcaption></figure>\n", page->stream);
     free(whole);
 }
 
-exit_code page_add(results_page *page, const char *query, const ssk_results *results) {
-    char *absolute = absolute_path(query);
+exit_code page_add_cards(results_page *page, const page_card *cards, size_t count) {
     fputs("<section>\n", page->stream);
-    write_card(page, absolute, 0, 0);
-    free(absolute);
+    write_card(page, cards);
     fputs("<div class=\"matches\">\n", page->stream);
-    for (size_t i = 0; i < results->count; i++) {
-        if (progress_update(NULL, "drawing", i, results->count))
+    for (size_t i = 1; i < count; i++) {
+        if (progress_update(NULL, "drawing", i, count))
             return failure("interrupted");
-        write_card(page, results->matches[i].path, i + 1, results->matches[i].score);
+        write_card(page, &cards[i]);
     }
-    fprintf(page->stream, "%s</div>\n</section>\n", results->count ? "" : "<p>The index is empty.</p>");
+    fprintf(page->stream, "%s</div>\n</section>\n", count > 1 ? "" : "<p>The index is empty.</p>");
     return EXIT_DONE;
+}
+
+exit_code page_add(results_page *page, const char *query, const ssk_results *results) {
+    page_card *cards = allocated(calloc(results->count + 1, sizeof *cards));
+    char *absolute = absolute_path(query);
+    cards[0].path = absolute;
+    for (size_t i = 0; i < results->count; i++)
+        cards[i + 1] =
+            (page_card){.path = results->matches[i].path, .rank = i + 1, .score = results->matches[i].score};
+    exit_code code = page_add_cards(page, cards, results->count + 1);
+    free(absolute);
+    free(cards);
+    return code;
 }
 
 exit_code page_write(results_page *page, const char *path) {

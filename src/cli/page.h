@@ -1,4 +1,4 @@
-/* Search results as one HTML file that holds its own pictures. */
+/* One HTML file that holds its own pictures. */
 #ifndef CLI_PAGE_H
 #define CLI_PAGE_H
 
@@ -8,6 +8,7 @@
 
 typedef struct {
     const ssk_options *options;
+    int picture_side;
     ssk_buffer frame;   /* data/results.html */
     const char *ending; /* what follows the results in `frame` */
     FILE *stream;       /* fills `text` */
@@ -15,7 +16,18 @@ typedef struct {
     size_t size;
 } results_page;
 
-exit_code page_open(results_page *page, const ssk_options *options);
+typedef struct {
+    const char *path;
+    size_t rank;         /* 0 for a query */
+    double score;        /* of a result */
+    const char *caption; /* shown instead of the folder; may be NULL */
+    bool wrong;
+} page_card;
+
+/* Here and below, text is escaped. */
+exit_code page_open(results_page *page, const ssk_options *options, const char *title, const char *subtitle);
+/* A query, which is the first card, beside its results. */
+exit_code page_add_cards(results_page *page, const page_card *cards, size_t count);
 exit_code page_add(results_page *page, const char *query, const ssk_results *results);
 exit_code page_write(results_page *page, const char *path);
 void page_close(results_page *page);

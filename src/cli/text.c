@@ -55,6 +55,12 @@ char *text_as_utf8(const char *bytes) { return escaped(bytes, FOR_JSON); }
 char *text_for_terminal(const char *bytes) { return escaped(bytes, FOR_TERMINAL); }
 char *text_for_page(const char *bytes) { return escaped(bytes, FOR_PAGE); }
 
+void write_element(FILE *stream, const char *opening, const char *bytes, const char *closing) {
+    char *text = text_for_page(bytes);
+    fprintf(stream, "%s%s%s", opening, text, closing);
+    free(text);
+}
+
 const char *base_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

@@ -1,6 +1,7 @@
 #include "eval/exam.h"
 
 #include "base/memory.h"
+#include "base/random.h"
 #include "net/describe.h"
 #include "simd.h"
 
@@ -8,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEFT_OUT = -1 };
+enum { LEFT_OUT = -1, LEAST_SHARE = 4 };
 
 bool same_class_name(const char *a, const char *b) {
     for (;; a++, b++) {
@@ -21,19 +22,24 @@ bool same_class_name(const char *a, const char *b) {
     }
 }
 
-static ssk_status open_part(const char *path, dataset_kind kind, const ssk_options *options, exam_part *part) {
+static ssk_status allocate_part(exam_part *part, size_t capacity, size_t width) {
+    part->entries = NEW(const dataset_entry *, capacity);
+    part->paths = NEW(const char *, capacity);
+    part->labels = NEW(int, capacity);
+    part->descriptors = NEW(float, capacity *width);
+    return part->entries && part->paths && part->labels && part->descriptors ? SSK_OK : SSK_NO_MEMORY;
+}
+
+static ssk_status open_part(const char *path, dataset_kind kind, const ssk_options *options, size_t width,
+                            exam_part *part) {
     const dataset *data = &part->data;
     TRY(dataset_open(path, kind, options, &part->data));
-    part->entries = NEW(const dataset_entry *, data->count);
-    part->paths = NEW(const char *, data->count);
-    part->labels = NEW(int, data->count);
-    if (!part->entries || !part->paths || !part->labels)
-        return SSK_NO_MEMORY;
-    bool has_test = false;
+    size_t tests = 0;
     for (size_t i = 0; i < data->count; i++)
-        has_test |= data->entries[i].split == SPLIT_TEST;
+        tests += data->entries[i].split == SPLIT_TEST;
+    TRY(allocate_part(part, tests ? tests : data->count, width));
     for (const dataset_entry *entry = data->entries; entry < data->entries + data->count; entry++)
-        if (!has_test || entry->split == SPLIT_TEST) {
+        if (!tests || entry->split == SPLIT_TEST) {
             part->entries[part->count] = entry;
             part->paths[part->count] = entry->path;
             part->labels[part->count++] = entry->label;
@@ -41,18 +47,21 @@ static ssk_status open_part(const char *path, dataset_kind kind, const ssk_optio
     return SSK_OK;
 }
 
+/* `target` may be `source`. */
+static void append(exam_part *target, const exam_part *source, size_t item, size_t width) {
+    size_t place = target->count++;
+    memmove(target->descriptors + place * width, source->descriptors + item * width, width * sizeof(float));
+    target->entries[place] = source->entries[item];
+    target->paths[place] = source->paths[item];
+    target->labels[place] = source->labels[item];
+}
+
 static void drop_left_out(exam_part *part, size_t width) {
-    size_t kept = 0;
-    for (size_t i = 0; i < part->count; i++) {
-        if (part->labels[i] == LEFT_OUT)
-            continue;
-        if (part->descriptors)
-            memmove(part->descriptors + kept * width, part->descriptors + i * width, width * sizeof(float));
-        part->entries[kept] = part->entries[i];
-        part->paths[kept] = part->paths[i];
-        part->labels[kept++] = part->labels[i];
-    }
-    part->count = kept;
+    size_t count = part->count;
+    part->count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (part->labels[i] != LEFT_OUT)
+            append(part, part, i, width);
 }
 
 /* The place among `classes` of the very same name, or else of a like one, or else LEFT_OUT. */
@@ -106,8 +115,18 @@ static ssk_status keep_common_classes(exam *e) {
 }
 
 static protocol_id usual_protocol(const dataset *shapes, bool photos) {
-    (void)shapes;
-    return photos ? PROTOCOL_PHOTOS : PROTOCOL_MODELNET;
+    if (photos)
+        return shapes->layout == LAYOUT_MI3DOR ? PROTOCOL_MI3DOR : PROTOCOL_PHOTOS;
+    switch (shapes->layout) {
+    case LAYOUT_SHREC17:
+        return PROTOCOL_SHREC17;
+    case LAYOUT_MCB:
+        return PROTOCOL_MCB;
+    case LAYOUT_PSB:
+        return PROTOCOL_PSB;
+    default:
+        return PROTOCOL_MODELNET;
+    }
 }
 
 ssk_status exam_open(ssk_model *model, const ssk_evaluation *evaluation, exam *e) {
@@ -117,14 +136,17 @@ ssk_status exam_open(ssk_model *model, const ssk_evaluation *evaluation, exam *e
         TRY(protocol_find(evaluation->protocol, &e->protocol));
     if (e->protocol && e->protocol->photos != photos)
         return FAIL(SSK_INVALID, "the protocol %s %s photos", e->protocol->name, photos ? "takes no" : "needs");
-    TRY(open_part(evaluation->data, DATASET_CLASSES, &model->options, &e->shapes));
+    if (photos && !model_describes_photos(model))
+        return FAIL(SSK_INVALID, "the model cannot describe photos");
+    size_t width = (size_t)model_width(model);
+    TRY(open_part(evaluation->data, DATASET_CLASSES, &model->options, width, &e->shapes));
     if (!e->protocol)
         e->protocol = &protocols[usual_protocol(&e->shapes.data, photos)];
     if (!photos)
         return SSK_OK;
     ssk_options as_photos = model->options;
     as_photos.views = false;
-    TRY(open_part(evaluation->photos, DATASET_PHOTOS, &as_photos, &e->photos));
+    TRY(open_part(evaluation->photos, DATASET_PHOTOS, &as_photos, width, &e->photos));
     TRY(relabel_photos(e));
     return keep_common_classes(e);
 }
@@ -137,16 +159,17 @@ static void rectify(float *descriptor, int width) {
         descriptor[i] /= length;
 }
 
-static ssk_status describe_part(const exam *e, exam_part *part, size_t before, size_t total) {
+ssk_status exam_describe_part(const exam *e, exam_part *part, const ssk_options *reading, size_t before, size_t total) {
     size_t width = (size_t)model_width(e->model);
     describe_batch batch = {.paths = part->paths,
                             .count = part->count,
-                            .descriptors = part->descriptors = NEW(float, part->count *width),
+                            .descriptors = part->descriptors,
                             .described = NEW(bool, part->count),
                             .before = before,
-                            .total = total};
+                            .total = total,
+.reading = reading};
     ssk_status status =
-        batch.descriptors && batch.described ? describe_files(e->model, &batch) : SSK_NO_MEMORY;
+        batch.described ? describe_files(e->model, &batch) : SSK_NO_MEMORY;
     for (size_t i = 0; status == SSK_OK && i < part->count; i++)
         if (!batch.described[i])
             part->labels[i] = LEFT_OUT;
@@ -159,22 +182,65 @@ static ssk_status describe_part(const exam *e, exam_part *part, size_t before, s
 
 ssk_status exam_describe(exam *e) {
     size_t shapes = e->shapes.count, total = shapes + e->photos.count;
-    TRY(describe_part(e, &e->shapes, 0, total));
+    TRY(exam_describe_part(e, &e->shapes, &e->shapes.data.options, 0, total));
     if (!e->protocol->photos)
         return SSK_OK;
-    TRY(describe_part(e, &e->photos, shapes, total));
+    TRY(exam_describe_part(e, &e->photos, &e->photos.data.options, shapes, total));
     return keep_common_classes(e);
+}
+
+/* Fills `quotas`, which holds each class's size. With too many classes for all, the last ones get nothing. */
+static void share_out(size_t *quotas, size_t classes, size_t limit, size_t least_size) {
+    size_t total = 0, present = 0;
+    for (size_t label = 0; label < classes; label++) {
+        total += quotas[label];
+        present += quotas[label] >= least_size;
+    }
+    if (total <= limit)
+        return;
+    size_t share = MAX(limit / MAX(present, 1), LEAST_SHARE);
+    for (size_t label = 0; label < classes; label++) {
+        quotas[label] = quotas[label] < least_size ? 0 : MIN(MIN(quotas[label], share), limit);
+        limit -= quotas[label];
+    }
+}
+
+ssk_status exam_sample(const exam *e, const exam_part *part, size_t limit, uint64_t seed, exam_part *sample) {
+    size_t width = (size_t)model_width(e->model), classes = e->shapes.data.class_count;
+    *sample = (exam_part){0};
+    TRY(allocate_part(sample, limit, width));
+    size_t *quotas = NEW(size_t, 2 * classes);
+    if (!quotas)
+        return SSK_NO_MEMORY;
+    size_t *unseen = quotas + classes;
+    for (size_t i = 0; i < part->count; i++)
+        unseen[part->labels[i]] = ++quotas[part->labels[i]];
+    share_out(quotas, classes, limit, e->photos.count ? 1 : 2);
+    random_stream random = random_seeded(seed);
+    for (size_t i = 0; i < part->count; i++)
+        if (random_below(&random, unseen[part->labels[i]]--) < quotas[part->labels[i]]) {
+            quotas[part->labels[i]]--;
+            append(sample, part, i, width);
+        }
+    free(quotas);
+    return SSK_OK;
+}
+
+int exam_ignored_label(const exam *e) {
+    const char *name = e->protocol->ignored_class;
+    int label = name ? find_class(&e->shapes.data, name) : LEFT_OUT;
+    return label != LEFT_OUT && strcmp(e->shapes.data.classes[label], name) == 0 ? label : LEFT_OUT;
 }
 
 static labelled_set labelled(const exam_part *part) {
     return (labelled_set){part->descriptors, part->labels, part->count};
 }
 
-ranking_task exam_task(const exam *e) {
-    return (ranking_task){labelled(&e->shapes), labelled(&e->photos), model_width(e->model), e->rerank};
+ranking_task exam_task(const exam *e, const exam_part *shapes) {
+    return (ranking_task){labelled(shapes), labelled(&e->photos), model_width(e->model), e->rerank};
 }
 
-static void free_part(exam_part *part) {
+void exam_part_free(exam_part *part) {
     dataset_free(&part->data);
     free(part->entries);
     free(part->paths);
@@ -183,6 +249,6 @@ static void free_part(exam_part *part) {
 }
 
 void exam_free(exam *e) {
-    free_part(&e->shapes);
-    free_part(&e->photos);
+    exam_part_free(&e->shapes);
+    exam_part_free(&e->photos);
 }

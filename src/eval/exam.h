@@ -29,7 +29,18 @@ ssk_status exam_open(ssk_model *model, const ssk_evaluation *evaluation, exam *e
 ssk_status exam_describe(exam *e);
 void exam_free(exam *e);
 
-ranking_task exam_task(const exam *e);
+/* A seeded choice of at most `limit` of a described part, with as many of each class as it has, up to an even
+ * share. `sample` needs exam_part_free() even after a failure. */
+ssk_status exam_sample(const exam *e, const exam_part *part, size_t limit, uint64_t seed, exam_part *sample);
+/* Progress is reported as `before` + i of `total`. */
+ssk_status exam_describe_part(const exam *e, exam_part *part, const ssk_options *reading, size_t before,
+                              size_t total);
+void exam_part_free(exam_part *part);
+
+/* The label of the class that the protocol takes no queries from, or a negative number. */
+int exam_ignored_label(const exam *e);
+/* `shapes` is the exam's own part, or a sample of it. */
+ranking_task exam_task(const exam *e, const exam_part *shapes);
 static inline const exam_part *exam_queries(const exam *e) { return e->photos.count ? &e->photos : &e->shapes; }
 
 /* Whether two class names differ in no more than case, spaces, underscores and hyphens. */

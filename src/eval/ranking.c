@@ -4,20 +4,22 @@
 
 #include "base/memory.h"
 #include "base/options.h"
+#include "rank/panels.h"
+#include "rank/rerank.h"
 #include "simd.h"
 
 #include <math.h>
 #include <stdatomic.h>
 #include <string.h>
 
-enum { BLOCK_QUERIES = 96, PANEL_SHAPES = 64, CELLS_PER_CLASSMATE = 8 };
+enum { BLOCK_QUERIES = 96, CELLS_PER_CLASSMATE = 8 };
 
 typedef struct {
     const ranking_task *task;
     const labelled_set *queries;
     int count, width, largest_class;
     uint64_t *by_class; /* label, then shape number */
-    float *panels;      /* [panel][width][PANEL_SHAPES] */
+    panels columns;
     query_visitor visit;
     void *user;
 } gallery;
@@ -30,6 +32,7 @@ typedef struct {
     int *cell_start, *ranks;
     int classmates, cells;
     float best, worst, cells_per_unit;
+    reranker *reranker; /* NULL unless the task asks for it */
 } ranking;
 
 static int compare_keys(const void *left, const void *right) {
@@ -115,7 +118,34 @@ static int class_start(const gallery *g, uint64_t label) {
     return low;
 }
 
+size_t best_results(const ranked_query *ranked, const int *groups, scored_slot *best, size_t limit) {
+    shortlist kept = {.items = best, .limit = limit};
+    int count = ranked->listed + (ranked->self >= 0);
+    for (int shape = 0; limit > 0 && shape < count; shape++)
+        if (ranked->scores[shape] > shortlist_floor(&kept) && shape != ranked->self &&
+            (!groups || groups[shape] == groups[ranked->self]))
+            shortlist_offer(&kept, (scored_slot){ranked->scores[shape], shape});
+    shortlist_sort(&kept);
+    return kept.count;
+}
+
+/* As a search of an index of the whole gallery would. */
+static void rerank_scores(const gallery *g, reranker *buffers, int query, float *scores) {
+    scored_slot best[RERANK_SHORTLIST];
+    size_t width = (size_t)g->width;
+    size_t count = best_results(&(ranked_query){.self = -1, .scores = scores, .listed = g->count}, NULL, best,
+                                RERANK_SHORTLIST);
+    for (size_t i = 0; i < count; i++)
+        memcpy(reranker_row(buffers, i), g->task->gallery.descriptors + best[i].slot * width,
+               width * sizeof(float));
+    rerank(buffers, g->queries->descriptors + query * width, best, count);
+    for (size_t i = 0; i < count; i++)
+        scores[best[i].slot] = best[i].score;
+}
+
 static ssk_status rank_query(const gallery *g, ranking *r, int query, float *scores) {
+    if (r->reranker)
+        rerank_scores(g, r->reranker, query, scores);
     uint64_t label = (uint64_t)g->queries->labels[query];
     int self = g->task->photos.count ? -1 : query;
     int first = class_start(g, label), size = class_start(g, label + 1) - first;
@@ -128,18 +158,7 @@ static ssk_status rank_query(const gallery *g, ranking *r, int query, float *sco
 }
 
 static ssk_status rank_block(const gallery *g, ranking *r, int first, int rows) {
-    for (int shape = 0; shape < g->count; shape += PANEL_SHAPES)
-        simd.product(&(simd_product){.a = g->queries->descriptors + (size_t)first * g->width,
-                                     .b = g->panels + (size_t)shape * g->width,
-                                     .c = r->similarities + shape,
-                                     .a_row = (size_t)g->width,
-                                     .a_step = 1,
-                                     .b_row = PANEL_SHAPES,
-                                     .c_row = r->stride,
-                                     .rows = rows,
-                                     .depth = g->width,
-                                     .columns = MIN(PANEL_SHAPES, g->count - shape),
-                                     .alpha = 1});
+    panels_score(&g->columns, g->queries->descriptors + (size_t)first * g->width, rows, r->similarities);
     for (int row = 0; row < rows; row++)
         TRY(rank_query(g, r, first + row, r->similarities + (size_t)row * r->stride));
     return SSK_OK;
@@ -151,14 +170,15 @@ static ssk_status rank_blocks(const gallery *g, const ssk_options *options) {
     size_t count = g->queries->count, largest = (size_t)g->largest_class + 1;
 #pragma omp parallel num_threads(MIN(options->threads, (int)divide_up(count, BLOCK_QUERIES)))
     {
-        /* The extra cache line keeps the rows in different cache sets. */
-        ranking r = {.stride = round_up((size_t)g->count, PANEL_SHAPES) + CACHE_LINE / sizeof(float),
+        ranking r = {.stride = panels_stride(g->count),
                      .keys = NEW(uint64_t, largest),
                      .cell_start = NEW(int, CELLS_PER_CLASSMATE *largest),
                      .ranks = NEW(int, largest)};
         r.similarities = memory_aligned(BLOCK_QUERIES * r.stride * sizeof(float));
         if (!r.similarities || !r.keys || !r.cell_start || !r.ranks)
             error_keep(&failure, SSK_NO_MEMORY);
+        if (g->task->rerank)
+            error_keep(&failure, reranker_create(g->width, &r.reranker));
 #pragma omp for schedule(dynamic)
         for (int first = 0; first < (int)count; first += BLOCK_QUERIES) {
             int rows = MIN(BLOCK_QUERIES, (int)count - first);
@@ -173,6 +193,7 @@ static ssk_status rank_blocks(const gallery *g, const ssk_options *options) {
         free(r.keys);
         free(r.cell_start);
         free(r.ranks);
+        reranker_free(r.reranker);
     }
     return error_raise(&failure);
 }
@@ -186,11 +207,7 @@ static void arrange_gallery(gallery *g) {
         end = class_start(g, (g->by_class[first] >> 32) + 1);
         g->largest_class = MAX(g->largest_class, end - first);
     }
-    for (int shape = 0; shape < g->count; shape += PANEL_SHAPES) {
-        size_t start = (size_t)shape * g->width;
-        simd.transpose(g->panels + start, PANEL_SHAPES, shapes->descriptors + start, (size_t)g->width,
-                       MIN(PANEL_SHAPES, g->count - shape), g->width);
-    }
+    panels_fill(&g->columns, shapes->descriptors, g->count);
 }
 
 static ssk_status check_set(const labelled_set *set, int width) {
@@ -220,15 +237,15 @@ ssk_status rank_queries(const ranking_task *task, const ssk_options *options, qu
                  .count = (int)count,
                  .width = task->width,
                  .by_class = NEW(uint64_t, count),
-                 .panels = memory_aligned(round_up(count, PANEL_SHAPES) * (size_t)task->width * sizeof(float)),
-                 .visit = visit,
+                 .columns = panels_create((int)count, task->width),
+.visit = visit,
                  .user = user};
     ssk_status status = SSK_NO_MEMORY;
-    if (g.by_class && g.panels) {
+    if (g.by_class && g.columns.floats) {
         arrange_gallery(&g);
         status = rank_blocks(&g, options);
     }
     free(g.by_class);
-    free(g.panels);
+    free(g.columns.floats);
     return status;
 }

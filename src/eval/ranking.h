@@ -3,6 +3,7 @@
 #define EVAL_RANKING_H
 
 #include "base/error.h"
+#include "rank/shortlist.h"
 
 #include <stdbool.h>
 
@@ -31,6 +32,10 @@ typedef struct {
     const int *ranks;    /* the places of its classmates among those, from 1, rising */
     int classmates, largest_class;
 } ranked_query;
+
+/* The query's first `limit` results, without itself; returns how many there are. Unless `groups` is NULL, only
+ * the shapes of the query's own group count. */
+size_t best_results(const ranked_query *ranked, const int *groups, scored_slot *best, size_t limit);
 
 /* Called once for each query, from many threads at once. */
 typedef ssk_status (*query_visitor)(void *user, const ranked_query *ranked);

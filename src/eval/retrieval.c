@@ -26,14 +26,25 @@ measured mean_result(const measured_mean *mean) {
 typedef struct {
     const scoring_rules *rules;
     const int *labels;
-    measured *queries;
+    score_table *table;
     size_t *hits; /* at each rank, where measures are pooled */
 } scoring;
+
+static void take_notes(const ranked_query *ranked, query_notes *notes) {
+    notes->count = best_results(ranked, NULL, notes->best, SSK_SHOWN);
+    float best = 0;
+    int64_t hits = ranked->classmates;
+    for (int level = RECALL_LEVELS; level > 0; level--) {
+        for (; hits > 0 && hits * RECALL_LEVELS >= (int64_t)level * ranked->classmates; hits--)
+            best = MAX(best, (float)hits / (float)ranked->ranks[hits - 1]);
+        notes->precision[level - 1] = best;
+    }
+}
 
 static ssk_status measure_query(void *user, const ranked_query *ranked) {
     const scoring *s = user;
     const scoring_rules *rules = s->rules;
-    double *values = s->queries[ranked->query].values;
+    double *values = s->table->queries[ranked->query].values;
     for (int id = 0; id < MEASURE_COUNT; id++)
         values[id] = NAN;
     if (ranked->classmates > 0 && !(rules->ignored_label && *rules->ignored_label == s->labels[ranked->query]))
@@ -42,11 +53,13 @@ static ssk_status measure_query(void *user, const ranked_query *ranked) {
 #pragma omp atomic
         s->hits[ranked->ranks[i] - 1]++;
     }
-    return rules->also ? rules->also(rules->user, ranked) : SSK_OK;
+    if (rules->notes)
+        take_notes(ranked, &s->table->notes[ranked->query]);
+    return rules->protocol->lists ? judge_list(rules->lists, ranked, values) : SSK_OK;
 }
 
-static ssk_status fill_table(const ranking_task *task, scoring *s, const ssk_options *options,
-                             score_table *table) {
+static ssk_status fill_table(const ranking_task *task, scoring *s, const ssk_options *options) {
+    score_table *table = s->table;
     TRY(rank_queries(task, options, measure_query, s));
     measured_mean mean = {0}; /* summed in order, so that the thread count changes no bit */
     for (size_t query = 0; query < task_queries(task)->count; query++)
@@ -64,11 +77,18 @@ static ssk_status fill_table(const ranking_task *task, scoring *s, const ssk_opt
 ssk_status score_queries(const ranking_task *task, const scoring_rules *rules, const ssk_options *options,
                          score_table *table) {
     const labelled_set *queries = task_queries(task);
-    *table = (score_table){.queries = NEW(measured, queries->count)};
-    scoring s = {rules, queries->labels, table->queries, NEW(size_t, task->gallery.count)};
-    ssk_status status = s.queries && s.hits ? fill_table(task, &s, options, table) : SSK_NO_MEMORY;
+    *table = (score_table){.queries = NEW(measured, queries->count),
+                           .notes = rules->notes ? NEW(query_notes, queries->count) : NULL};
+    scoring s = {rules, queries->labels, table, NEW(size_t, task->gallery.count)};
+    bool allocated = table->queries && (table->notes || !rules->notes) && s.hits;
+    ssk_status status = allocated ? fill_table(task, &s, options) : SSK_NO_MEMORY;
     free(s.hits);
     return status;
+}
+
+void score_table_free(score_table *table) {
+    free(table->queries);
+    free(table->notes);
 }
 
 static int compare_labels(const void *left, const void *right) {
@@ -92,7 +112,7 @@ ssk_status retrieval_scores(const float *descriptors, const int *labels, size_t 
     ssk_status status =
         score_queries(&(ranking_task){.gallery = {descriptors, labels, count}, .width = width},
                       &(scoring_rules){.protocol = &protocols[PROTOCOL_MODELNET]}, options, &table);
-    free(table.queries);
+    score_table_free(&table);
     const double *values = table.overall.values;
     *scores = (ssk_scores){.shapes = count,
                            .queries = table.scored,

@@ -2,6 +2,7 @@
 #ifndef EVAL_RETRIEVAL_H
 #define EVAL_RETRIEVAL_H
 
+#include "eval/lists.h"
 #include "eval/protocol.h"
 
 /* NaN marks a measure that is not taken. */
@@ -9,22 +10,33 @@ typedef struct {
     double values[MEASURE_COUNT];
 } measured;
 
+enum { RECALL_LEVELS = 20 };
+
+/* What a report with pictures needs to know of one query. */
 typedef struct {
-    measured *queries; /* the caller's to free, even after a failure */
-    size_t scored;     /* the queries with any measure */
+    float precision[RECALL_LEVELS]; /* the best at a recall of (i + 1) / RECALL_LEVELS or more */
+    scored_slot best[SSK_SHOWN];
+    size_t count;
+} query_notes;
+
+typedef struct {
+    measured *queries;
+    query_notes *notes; /* NULL unless the rules ask for them */
+    size_t scored;      /* the queries with any measure */
     measured overall;
 } score_table;
 
 typedef struct {
     const protocol *protocol;
-    const int *ignored_label; /* whose shapes are no queries; may be NULL */
-    query_visitor also;       /* sees each query too; may be NULL */
-    void *user;
+    const int *ignored_label;  /* whose shapes are no queries; may be NULL */
+    const result_lists *lists; /* for a protocol that has them */
+    bool notes;
 } scoring_rules;
 
-/* `options` are resolved, here and below. */
+/* `options` are resolved, here and below. `table` needs score_table_free() even after a failure. */
 ssk_status score_queries(const ranking_task *task, const scoring_rules *rules, const ssk_options *options,
                          score_table *table);
+void score_table_free(score_table *table);
 
 /* A running mean of each measure, which passes over NaN. Starts as zeros. */
 typedef struct {

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "index/codes.h"
 #include "index/entries.h"
-#include "index/shortlist.h"
+#include "rank/rerank.h"
 #include "simd.h"
 
 #include <omp.h>
@@ -23,7 +23,8 @@ typedef struct {
     search_cache *cache;
     const float *descriptor;
     int width, threads;
-    size_t entries, wanted;
+    size_t entries, wanted, named; /* of the `wanted` best, the first `named` are the results */
+    bool reranked;
     coded_query query;
     findings *found; /* one a thread */
     shortlist best;
@@ -135,12 +136,24 @@ static ssk_status score_candidates(search *s) {
     return SSK_OK;
 }
 
+static ssk_status rerank_best(search *s) {
+    size_t count = MIN(s->best.count, RERANK_SHORTLIST);
+    reranker *buffers;
+    ssk_status status = reranker_create(s->width, &buffers);
+    for (size_t i = 0; i < count && status == SSK_OK; i++)
+        status = entry_descriptor(s->db, s->best.items[i].slot, reranker_row(buffers, i));
+    if (status == SSK_OK)
+        rerank(buffers, s->descriptor, s->best.items, count);
+    reranker_free(buffers);
+    return status;
+}
+
 static ssk_status name_results(search *s) {
     ssk_results *results = s->results;
-    qsort(s->best.items, s->best.count, sizeof *s->best.items, compare_scored);
-    if (!(results->matches = NEW(ssk_match, s->best.count)))
+    size_t count = MIN(s->best.count, s->named);
+    if (!(results->matches = NEW(ssk_match, count)))
         return SSK_NO_MEMORY;
-    for (; results->count < s->best.count; results->count++) {
+    for (; results->count < count; results->count++) {
         ssk_match *match = &results->matches[results->count];
         match->score = s->best.items[results->count].score;
         TRY(entry_path(s->db, s->best.items[results->count].slot, &match->path));
@@ -181,16 +194,21 @@ static ssk_status run_search(void *user) {
     TRY(s->cache->codes ? scan_cache(s) : scan_file(s));
     TRY(merge_findings(s));
     TRY(score_candidates(s));
+    shortlist_sort(&s->best);
+    if (s->reranked)
+        TRY(rerank_best(s));
     return name_results(s);
 }
 
-ssk_status search_index(database *db, search_cache *cache, const float *descriptor, size_t count,
-                        ssk_results *results) {
+ssk_status search_index(database *db, search_cache *cache, const float *descriptor, size_t count, bool reranked,
+ ssk_results *results) {
     search s = {.db = db,
                 .cache = cache,
                 .descriptor = descriptor,
                 .width = model_width(db->model),
-                .wanted = count,
+                .wanted = reranked ? MAX(count, RERANK_SHORTLIST) : count,
+.named = count,
+.reranked = reranked,
                 .results = results};
     *results = (ssk_results){0};
     if (!isfinite(simd.dot(descriptor, descriptor, s.width)))

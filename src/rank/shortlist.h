@@ -1,6 +1,6 @@
 /* The best few of a stream of scored slots. */
-#ifndef INDEX_SHORTLIST_H
-#define INDEX_SHORTLIST_H
+#ifndef RANK_SHORTLIST_H
+#define RANK_SHORTLIST_H
 
 #include <math.h>
 #include <stddef.h>
@@ -21,6 +21,8 @@ typedef struct {
 } shortlist;
 
 void shortlist_offer(shortlist *list, scored_slot item);
+/* Puts the best first. Nothing can be offered afterwards. */
+void shortlist_sort(shortlist *list);
 
 /* Nothing that scores less can get in. */
 static inline float shortlist_floor(const shortlist *list) {

@@ -1,4 +1,6 @@
-#include "index/shortlist.h"
+#include "rank/shortlist.h"
+
+#include <stdlib.h>
 
 int compare_scored(const void *left, const void *right) {
     const scored_slot *a = left, *b = right;
@@ -6,6 +8,8 @@ int compare_scored(const void *left, const void *right) {
         return a->score > b->score ? -1 : 1;
     return (a->slot > b->slot) - (a->slot < b->slot);
 }
+
+void shortlist_sort(shortlist *list) { qsort(list->items, list->count, sizeof *list->items, compare_scored); }
 
 void shortlist_offer(shortlist *list, scored_slot item) {
     scored_slot *heap = list->items;

@@ -1,0 +1,22 @@
+/* Scoring many descriptors against many others. */
+#ifndef RANK_PANELS_H
+#define RANK_PANELS_H
+
+#include <stddef.h>
+
+/* Descriptors, transposed in groups that suit the product kernel. free() releases `floats`. */
+typedef struct {
+    float *floats;
+    int count, width;
+} panels;
+
+/* With room for `capacity` descriptors. `floats` is NULL when out of memory. */
+panels panels_create(int capacity, int width);
+void panels_fill(panels *target, const float *descriptors, int count);
+
+/* The floats between the rows of a score matrix that has `count` columns. */
+size_t panels_stride(int count);
+/* scores[row * panels_stride(count) + i] is the dot product of that query and descriptor i. */
+void panels_score(const panels *source, const float *queries, int rows, float *scores);
+
+#endif

@@ -1,0 +1,33 @@
+/* Re-ranking a query's best results by their neighbours, for searching and scoring alike. docs/index.md gives
+ * the method. */
+#ifndef RANK_RERANK_H
+#define RANK_RERANK_H
+
+#include "base/error.h"
+#include "rank/shortlist.h"
+
+#include <stdbool.h>
+
+static const bool RERANK_SHAPES_BY_DEFAULT = false, RERANK_PHOTOS_BY_DEFAULT = false; /* in a search */
+enum {
+    RERANK_SHORTLIST = 256,
+    RERANK_NEIGHBOURS = 10,
+    RERANK_SHAPES_PER_NEIGHBOUR = 8 /* a small collection has fewer, or all its shapes would look alike */
+};
+static const float RERANK_TEMPERATURE = 0.2F;
+static const float RERANK_COPY_SCORE = 0.99F; /* a result that reaches it keeps its place */
+
+/* Buffers that are kept from one query to the next. One serves one thread at a time. */
+typedef struct reranker reranker;
+
+ssk_status reranker_create(int width, reranker **created);
+void reranker_free(reranker *unused);
+
+/* Where the caller puts the descriptor of result `place`, from 0, before each rerank(). */
+float *reranker_row(reranker *buffers, size_t place);
+
+/* `best` holds at most RERANK_SHORTLIST results, best first. Their slots move and the scores stay where they
+ * are, so whatever follows in a longer list still follows. */
+void rerank(reranker *buffers, const float *query, scored_slot *best, size_t count);
+
+#endif
