@@ -151,36 +151,38 @@ INLINE vf standardised(const float *x, row_statistics row, int left) {
     return v_mul(v_sub(v_load(x, left), row.mean), row.inverse_deviation);
 }
 
-static void layer_norm(float *y, const float *x, int rows, int width, const float *weight, const float *bias,
-                       float epsilon) {
-    for (int r = 0; r < rows; r++, x += width, y += width) {
+static void layer_norm(simd_rows y, const float *x, int rows, int width, const float *weight,
+                       const float *bias, float epsilon) {
+    for (int r = 0; r < rows; r++, x += width) {
         row_statistics row = measure_row(x, width, epsilon);
         EACH_VECTOR(c, left, width)
-            v_store(y + c,
-                    v_fma(standardised(x + c, row, left), v_load(weight + c, left), v_load(bias + c, left)),
-                    left);
+            v_put(y, r, c,
+                  v_fma(standardised(x + c, row, left), v_load(weight + c, left), v_load(bias + c, left)),
+                  left);
     }
 }
 
-static void layer_norm_backward(float *dx, const float *dy, const float *x, int rows, int width,
+static void layer_norm_backward(float *dx, simd_rows dy, const float *x, int rows, int width,
                                 const float *weight, float epsilon, float *sums) {
-    for (int r = 0; r < rows; r++, x += width, dy += width, dx += width) {
+    for (int r = 0; r < rows; r++, x += width) {
         row_statistics row = measure_row(x, width, epsilon);
         vf plain = v_zero(), along = v_zero();
         EACH_VECTOR(c, left, width) {
-            vf unit = standardised(x + c, row, left), gradient = v_load(dy + c, left);
+            vf unit = standardised(x + c, row, left), gradient = v_get(dy, r, c, left);
             vf inner = v_mul(gradient, v_load(weight + c, left));
             plain = v_add(plain, inner);
             along = v_fma(inner, unit, along);
             v_add_to(sums + c, v_mul(gradient, unit), left);
             v_add_to(sums + width + c, gradient, left);
         }
+        if (!dx)
+            continue;
         plain = v_set(-v_sum(plain) / (float)width);
         along = v_set(-v_sum(along) / (float)width);
         EACH_VECTOR(c, left, width) {
-            vf inner = v_fma(v_load(dy + c, left), v_load(weight + c, left), plain);
-            v_store(dx + c, v_mul(v_fma(standardised(x + c, row, left), along, inner), row.inverse_deviation),
-                    left);
+            vf inner = v_fma(v_get(dy, r, c, left), v_load(weight + c, left), plain);
+            v_store(dx + (size_t)r * width + c,
+                    v_mul(v_fma(standardised(x + c, row, left), along, inner), row.inverse_deviation), left);
         }
     }
 }

@@ -136,6 +136,7 @@ static inline float simd_winograd_point(int points, int pair) {
 
 typedef struct {
     float rate, decay, momentum, beta2, first_bias, second_bias;
+    bool nesterov;
 } simd_update;
 
 /* Triangles in columns: corner[c][axis][t], and unit normals normal[axis][t]. */
@@ -182,10 +183,11 @@ typedef struct {
     /* Writes dz, and the gated dy too unless `gated` is absent. */
     void (*norm_backward)(const simd_norm_gradient *in, const simd_norm_slopes *slopes, simd_rows dz,
                           simd_rows gated);
-    void (*layer_norm)(float *y, const float *x, int rows, int width, const float *weight, const float *bias,
-                       float epsilon);
-    /* Adds the weight's and the bias's gradients to sums[0 .. width) and sums[width .. 2 width). */
-    void (*layer_norm_backward)(float *dx, const float *dy, const float *x, int rows, int width,
+    void (*layer_norm)(simd_rows y, const float *x, int rows, int width, const float *weight,
+                       const float *bias, float epsilon);
+    /* Adds the weight's and the bias's gradients to sums[0 .. width) and sums[width .. 2 width). `dx` may be
+     * NULL. */
+    void (*layer_norm_backward)(float *dx, simd_rows dy, const float *x, int rows, int width,
                                 const float *weight, float epsilon, float *sums);
 
     /* pool.c */

@@ -4,10 +4,10 @@
 static void sgd(float *weight, float *gradient, float *velocity, size_t count, const simd_update *update) {
     vf rate = v_set(-update->rate), decay = v_set(update->decay), momentum = v_set(update->momentum);
     EACH_VECTOR(i, left, (int)count) {
-        vf w = v_load(weight + i, left);
-        vf v = v_fma(momentum, v_load(velocity + i, left), v_fma(decay, w, v_load(gradient + i, left)));
+        vf w = v_load(weight + i, left), g = v_fma(decay, w, v_load(gradient + i, left));
+        vf v = v_fma(momentum, v_load(velocity + i, left), g);
         v_store(velocity + i, v, left);
-        v_store(weight + i, v_fma(rate, v, w), left);
+        v_store(weight + i, v_fma(rate, update->nesterov ? v_fma(momentum, v, g) : v, w), left);
         v_store(gradient + i, v_zero(), left);
     }
 }

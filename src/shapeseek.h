@@ -136,9 +136,10 @@ SSK_API ssk_status ssk_embed(ssk_model *model, const char *const *paths, size_t 
 SSK_API ssk_status ssk_render_views(const ssk_model *model, const char *path, const ssk_options *options,
                                     ssk_buffer *png);
 
-/* Measures the ranges that int8 needs on up to `limit` shapes of `folder`, and writes the model with them. */
-SSK_API ssk_status ssk_quantize(ssk_model *model, const char *folder, size_t limit, const char *output,
-                                size_t *used);
+/* Measures the ranges that int8 needs on up to `limit` shapes of `folder` and as many of `photos`, which may
+ * be NULL, and writes the model with them. */
+SSK_API ssk_status ssk_quantize(ssk_model *model, const char *folder, const char *photos, size_t limit,
+                                const char *output, size_t *used);
 
 /* ---- Training and scoring ---- */
 

@@ -89,9 +89,10 @@ static void add_program(ssk_timings *timings, const char *job, const nn_program 
 static ssk_status time_describing(bench_run *run, nn_threading threading, double *ms) {
     const ssk_options *options = &run->model->options;
     describer *timed;
-    TRY(describer_create(run->model, DESCRIBE_DESCRIPTORS, threading, &timed));
+    TRY(describer_create(run->model, (describer_request){.threading = threading}, &timed));
     size_t count = round_up(SHAPES, (size_t)timed->lanes), shapes = 0;
-    describer_batch batch = {{prepare, run}, NULL, count, NEW(float, count * timed->width), NULL, NULL, 0, 0};
+    describer_batch batch = {{prepare, run}, NULL, count, NEW(float, count * timed->width), NULL, NULL, 0, 0,
+                             false};
     ssk_status status = batch.results ? SSK_OK : SSK_NO_MEMORY;
     run->render_threads = threading == NN_ONE_TEAM ? options->threads : 1;
     double start = omp_get_wtime();
@@ -185,7 +186,7 @@ static ssk_status bench(bench_run *run, const char *preset, const char *const *o
     TRY(model_create(&config, classes, CLASSES, 0, &options, fresh));
     run->model = run->model ? run->model : *fresh;
     nn_precision precision;
-    TRY(model_precision(run->model, &precision));
+    TRY(model_precision(run->model, false, &precision));
     *run->timings = (ssk_timings){.kernels = simd.name,
                                   .precision = (const char *[]){"f32", "bf16", "int8"}[precision],
                                   .threads = options.threads};

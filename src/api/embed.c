@@ -89,7 +89,10 @@ ssk_status ssk_embed(ssk_model *model, const char *const *paths, size_t count, c
     char *list_name = text_format("%.*stxt", (int)strlen(output) - 3, output);
     path_list files = {0};
     replacement written[2] = {0};
-    ssk_status status = list_name ? collection_list(paths, count, &model->options, &files) : SSK_NO_MEMORY;
+    ssk_status status = !list_name ? SSK_NO_MEMORY
+                        : model_describes_photos(model) && !model->options.views
+                            ? collection_list_photos(paths, count, true, &model->options, &files)
+                            : collection_list(paths, count, &model->options, &files);
     if (status == SSK_OK) {
         drop_unlistable(&files, &model->options);
         status = write_both(model, &files, (const char *const[]){output, list_name}, written, rows);

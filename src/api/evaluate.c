@@ -25,7 +25,7 @@ static ssk_status score(ssk_model *model, const dataset *data, const char **path
             paths[count] = entry->path;
             labels[count++] = entry->label;
         }
-    describe_batch batch = {paths, count, NEW(float, count *width), NEW(bool, count), 0, count};
+    describe_batch batch = {paths, count, NEW(float, count *width), NEW(bool, count), 0, count, NULL};
     ssk_status status = batch.descriptors && batch.described ? describe_files(model, &batch) : SSK_NO_MEMORY;
     for (size_t i = 0; status == SSK_OK && i < count; i++)
         if (batch.described[i]) {

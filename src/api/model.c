@@ -21,7 +21,9 @@ void ssk_model_inspect(const ssk_model *model, ssk_model_info *info) {
                              (size_t)model->class_count,
                              model->classes,
                              model_checksum(model),
-                             model_metadata(model, "preset")};
+                             model_metadata(model, "preset"),
+                             network_names[model->config.network],
+                             model_describes_photos(model)};
     for (size_t i = 0; i < model->weights.count; i++) {
         const nn_tensor *tensor = model->weights.tensors[i];
         if (!nn_is_range(tensor) && !strstr(tensor->name.text, ".running_"))

@@ -38,7 +38,8 @@ static int find_word(const char *words, const char *word, size_t length) {
 static bool parse_number(const setting *entry, const char *text, size_t length, double *number) {
     char *end;
     locale_t previous = use_c_locale();
-    *number = entry->type == SETTING_REAL ? strtod(text, &end) : (double)strtoll(text, &end, 10);
+    *number = entry->type == SETTING_REAL || entry->type == SETTING_TRIPLE ? strtod(text, &end)
+                                                                           : (double)strtoll(text, &end, 10);
     restore_locale(previous);
     return length > 0 && end == text + length && *number >= entry->low && *number <= entry->high;
 }
@@ -67,6 +68,18 @@ static bool parse_items(const setting *entry, const char *text, void *field) {
     return subset || list.count;
 }
 
+static bool parse_triple(const setting *entry, const char *text, float *field) {
+    for (int i = 0; i < 3; i++) {
+        double number;
+        size_t length = strcspn(text += strspn(text, separators), separators);
+        if (!parse_number(entry, text, length, &number))
+            return false;
+        field[i] = (float)number;
+        text += length;
+    }
+    return !text[strspn(text, separators)];
+}
+
 ssk_status setting_parse(const setting *entry, const char *text, void *structure) {
     void *field = (char *)structure + entry->offset;
     double number;
@@ -92,6 +105,11 @@ ssk_status setting_parse(const setting *entry, const char *text, void *structure
             return FAIL(SSK_INVALID, "'%s' is not one of: %s", text, entry->words);
         *(int *)field = place;
         return SSK_OK;
+    case SETTING_TRIPLE:
+        return parse_triple(entry, text, field)
+                   ? SSK_OK
+                   : FAIL(SSK_INVALID, "'%s' is not three numbers from %.10g to %.10g", text, entry->low,
+                          entry->high);
     case SETTING_SUBSET:
         return parse_items(entry, text, field)
                    ? SSK_OK
@@ -133,6 +151,13 @@ void setting_print(const setting *entry, const void *structure, char text[SETTIN
         break;
     case SETTING_REAL:
         print_real(*(const float *)field, text);
+        break;
+    case SETTING_TRIPLE:
+        for (int i = 0; i < 3; i++) {
+            text += sprintf(text, "%s", i ? " " : "");
+            print_real(((const float *)field)[i], text);
+            text += strlen(text);
+        }
         break;
     case SETTING_FLAG:
     case SETTING_CHOICE:

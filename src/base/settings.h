@@ -16,7 +16,8 @@ typedef enum {
     SETTING_FLAG,    /* int, from yes or no */
     SETTING_CHOICE,  /* int, the place of a word in `words` */
     SETTING_SUBSET,  /* int, with a bit for each of `words` that is named */
-    SETTING_LIST     /* setting_list of integers */
+    SETTING_LIST,    /* setting_list of integers */
+    SETTING_TRIPLE   /* float[3] */
 } setting_type;
 
 typedef struct {

@@ -40,5 +40,5 @@ const command embed_command = {
                "dot product of two is their score. OUT.txt lists each row's path.",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
-    .options = TAKES(OUTPUT) | TAKES(MODEL) | TAKES_KEEP,
+    .options = TAKES(OUTPUT) | TAKES(MODEL) | TAKES(VIEWS) | TAKES_KEEP,
     .run = run};

@@ -25,5 +25,5 @@ const command index_command = {
                "it. An update describes only what changed, and leaves other folders' entries alone.",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
-    .options = TAKES(OUTPUT) | TAKES(MODEL) | TAKES(REBUILD) | TAKES_KEEP,
+    .options = TAKES(OUTPUT) | TAKES(MODEL) | TAKES(VIEWS) | TAKES(REBUILD) | TAKES_KEEP,
     .run = run};

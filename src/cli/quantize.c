@@ -5,8 +5,8 @@ static exit_code run(const command_line *line) {
     ssk_model *model;
     size_t used;
     PROCEED(outcome(ssk_model_open(line->operands[0], &line->options, &model)));
-    exit_code code =
-        outcome(ssk_quantize(model, line->operands[1], (size_t)line->number[OPTION_SHAPES], output, &used));
+    exit_code code = outcome(ssk_quantize(model, line->operands[1], line->text[OPTION_PHOTOS],
+                                          (size_t)line->number[OPTION_SHAPES], output, &used));
     ssk_model_close(model);
     PROCEED(code);
     print_result(json_pack("{so so}", "model", json_path(output), "shapes", json_count(used)),
@@ -22,5 +22,5 @@ const command quantize_command = {
                "weights, and with it '--precision auto' means int8.",
     .least_operands = 2,
     .most_operands = 2,
-    .options = TAKES(OUTPUT) | TAKES(SHAPES),
+    .options = TAKES(OUTPUT) | TAKES(SHAPES) | TAKES(PHOTOS) | TAKES(VIEWS),
     .run = run};

@@ -40,6 +40,7 @@ static exit_code run(const command_line *line) {
                              .steps = line->number[OPTION_STEPS],
                              .seed = (uint64_t)line->number[OPTION_SEED],
                              .restart = line->text[OPTION_RESTART] != NULL,
+                             .photos = line->text[OPTION_PHOTOS],
                              .resumed = print_resumed,
                              .epoch = print_epoch};
     char *checkpoint = formatted("%s.checkpoint", training.output);
@@ -64,5 +65,5 @@ const command train_command = {
     .least_operands = 2,
     .most_operands = 2,
     .options = TAKES(OUTPUT) | TAKES(FROM) | TAKES(EPOCHS) | TAKES(STEPS) | TAKES(SEED) | TAKES(SET) |
-               TAKES(RESTART),
+               TAKES(RESTART) | TAKES(PHOTOS) | TAKES(VIEWS),
     .run = run};

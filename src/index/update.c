@@ -164,7 +164,7 @@ static ssk_status run_batch(batch *b, size_t before, size_t total) {
     TRY(database_transact(db, DATABASE_READ, assign_rows, b));
     memset(b->described, 0, b->count * sizeof *b->described);
     describe_batch work = {
-        b->fresh_paths, b->fresh, b->descriptors, b->described, before + b->count - b->fresh, total};
+        b->fresh_paths, b->fresh, b->descriptors, b->described, before + b->count - b->fresh, total, NULL};
     error_slot stop = {0}; /* what was described before an interruption is still stored */
     error_keep(&stop, b->fresh
                           ? describe_files(b->update->model, &work)

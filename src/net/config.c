@@ -2,71 +2,13 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "simd.h"
+#include "net/keys.h"
 
 #include <string.h>
 #include <unistd.h>
 
 const char *const stage_names[STAGE_COUNT] = {"points", "views", "aggregate", "joint"};
-
-#define AT(field) offsetof(model_config, field)
-#define STAGE_AT(field) offsetof(stage_config, field)
-
-/* A key that a stored model lacks takes the default here, so a default may never change what a model
- * computes. */
-static const setting keys[] = {
-    {"points.count", SETTING_INTEGER, AT(sample.points), "1024", 8, SAMPLE_MAX_POINTS, NULL},
-    {"points.candidates", SETTING_INTEGER, AT(sample.candidates), "4", 1, 16, NULL},
-    {"points.neighbours", SETTING_INTEGER, AT(neighbours), "20", 2, SIMD_KNN_MAX_K, NULL},
-    {"points.transform", SETTING_FLAG, AT(transform), "yes", 0, 0, NULL},
-    {"points.widths", SETTING_LIST, AT(point_widths), "64 64 64 128", 1, 1024, NULL},
-    {"points.outputs", SETTING_INTEGER, AT(point_outputs), "1024", 4, 4096, NULL},
-    {"views.count", SETTING_INTEGER, AT(sample.views), "12", 1, SAMPLE_MAX_VIEWS, NULL},
-    {"views.size", SETTING_INTEGER, AT(sample.side), "224", 8, SAMPLE_MAX_SIDE, NULL},
-    {"views.supersample", SETTING_INTEGER, AT(sample.supersample), "1", 1, 4, NULL},
-    {"views.shading", SETTING_CHOICE, AT(sample.shading), "phong", 0, 0, "phong depth"},
-    {"views.framing", SETTING_CHOICE, AT(sample.framing), "sphere", 0, 0, "sphere tight"},
-    {"views.elevation", SETTING_REAL, AT(sample.elevation), "30", -89, 89, NULL},
-    {"views.backbone", SETTING_CHOICE, AT(backbone), "alexnet", 0, 0, "alexnet resnet18 resnet34 small"},
-    {"views.widths", SETTING_LIST, AT(view_widths), "32 64 128 256", 1, 2048, NULL},
-    {"aggregate.width", SETTING_INTEGER, AT(width), "512", 2, 4096, NULL},
-    {"aggregate.hidden", SETTING_INTEGER, AT(hidden), "128", 1, 16384, NULL},
-    {"aggregate.heads", SETTING_INTEGER, AT(heads), "4", 1, 64, NULL},
-    {"descriptor.width", SETTING_INTEGER, AT(descriptor), "512", 2, 4096, NULL},
-    {"descriptor.norm", SETTING_FLAG, AT(descriptor_norm), "no", 0, 0, NULL},
-    {"loss.margin", SETTING_REAL, AT(margin), "0.5", 0, 1.5, NULL},
-    {"loss.scale", SETTING_REAL, AT(scale), "64", 0.01, 1000, NULL},
-    {"loss.margin_ramp", SETTING_REAL, AT(margin_ramp), "0", 0, 1, NULL},
-    {"loss.smoothing", SETTING_REAL, AT(smoothing), "0", 0, 0.9, NULL},
-    {"loss.branch_weight", SETTING_REAL, AT(branch_weight), "0", 0, 100, NULL},
-    {"loss.dropout", SETTING_REAL, AT(dropout), "0.5", 0, 0.95, NULL},
-    {"augment.turn", SETTING_CHOICE, AT(augment.turn), "none", 0, 0, "none points both"},
-    {"augment.mirror", SETTING_CHOICE, AT(augment.mirror), "none", 0, 0, "none x y"},
-    {"augment.jitter", SETTING_REAL, AT(augment.jitter), "0", 0, 1, NULL},
-    {"augment.scale", SETTING_REAL, AT(augment.scale), "1", 1, 4, NULL},
-    {"augment.tilt", SETTING_REAL, AT(augment.tilt), "0", 0, 1, NULL},
-    {"augment.shift", SETTING_REAL, AT(augment.shift), "0", 0, 1, NULL},
-    {"augment.view_shift", SETTING_REAL, AT(augment.view_shift), "0", 0, 0.5, NULL},
-    {"augment.drop", SETTING_REAL, AT(augment.drop), "0", 0, 1, NULL},
-    {"train.stages", SETTING_SUBSET, AT(stages), "points views aggregate joint", 0, 0,
-     "points views aggregate joint"},
-    {"train.group", SETTING_INTEGER, AT(group), "28", 2, 4096, NULL},
-    {"train.validation", SETTING_REAL, AT(validation), "0.05", 0, 0.5, NULL},
-    {"train.keep", SETTING_CHOICE, AT(keep), "last", 0, 0, "last best"},
-    {"train.checkpoint_seconds", SETTING_REAL, AT(checkpoint_seconds), "300", 0, 1e6, NULL},
-};
-
-/* These stand in [train], and in [stage.NAME] where a stage differs. */
-static const setting stage_keys[] = {
-    {"epochs", SETTING_INTEGER, STAGE_AT(epochs), "50", 0, 1e6, NULL},
-    {"batch", SETTING_INTEGER, STAGE_AT(batch), "28", 2, 1e6, NULL},
-    {"optimizer", SETTING_CHOICE, STAGE_AT(optimizer), "sgd", 0, 0, "sgd adamw"},
-    {"learning_rate", SETTING_REAL, STAGE_AT(learning_rate), "0.01", 0, 1e38, NULL},
-    {"weight_decay", SETTING_REAL, STAGE_AT(weight_decay), "0", 0, 10, NULL},
-    {"momentum", SETTING_REAL, STAGE_AT(momentum), "0.9", 0, 0.9999, NULL},
-    {"schedule", SETTING_CHOICE, STAGE_AT(schedule), "constant", 0, 0, "constant cosine step"},
-    {"warmup", SETTING_REAL, STAGE_AT(warmup), "0", 0, 1, NULL},
-};
+const char *const network_names[NETWORK_COUNT] = {"sca-pvnet", "t3drn", "backbone"};
 
 enum { KEY_SIZE = 64 };
 
@@ -96,11 +38,13 @@ static ssk_status assign_stage_key(model_config *config, int stage, size_t place
 /* With `wins`, a key of [train] also replaces the stages' own values. */
 static ssk_status assign(model_config *config, const char *key, const char *value, bool wins) {
     char text[KEY_SIZE];
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (strcasecmp(key, keys[i].key) == 0)
-            return error_about(key, setting_parse(&keys[i], value, config));
+    for (size_t i = 0; i < config_key_count; i++)
+        if (strcasecmp(key, config_keys[i].entry.key) == 0) {
+            config->given[i] = true;
+            return error_about(key, setting_parse(&config_keys[i].entry, value, config));
+        }
     for (int stage = -1; stage < STAGE_COUNT; stage++)
-        for (size_t i = 0; i < COUNT_OF(stage_keys); i++)
+        for (size_t i = 0; i < stage_key_count; i++)
             if (strcasecmp(key, stage_key(text, stage, i)) == 0)
                 return error_about(key, assign_stage_key(config, stage, i, value, wins));
     return FAIL(SSK_INVALID, "%s: no such setting (see shapeseek-preset(5))", key);
@@ -112,15 +56,43 @@ static ssk_status assign_from_file(void *config, const char *key, const char *va
 
 static ssk_status set_defaults(model_config *config) {
     *config = (model_config){0};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        TRY(setting_parse(&keys[i], keys[i].initial, config));
-    for (size_t i = 0; i < COUNT_OF(stage_keys); i++)
+    for (size_t i = 0; i < config_key_count; i++)
+        TRY(setting_parse(&config_keys[i].entry, config_keys[i].entry.initial, config));
+    for (size_t i = 0; i < stage_key_count; i++)
         TRY(assign_stage_key(config, -1, i, stage_keys[i].initial, true));
     return SSK_OK;
 }
 
-static ssk_status check_together(const model_config *config) {
-    if (config->neighbours > config->sample.points)
+static ssk_status check_vit(const model_config *config) {
+    if (config->vit.width % config->vit.heads)
+        return FAIL(SSK_INVALID, "vit.heads (%d) does not divide vit.width (%d)", config->vit.heads,
+                    config->vit.width);
+    if (config->sample.side % config->vit.patch)
+        return FAIL(SSK_INVALID, "views.size (%d) is not a multiple of vit.patch (%d)", config->sample.side,
+                    config->vit.patch);
+    return SSK_OK;
+}
+
+/* Fills in what follows from the keys, and checks them against each other. */
+static ssk_status check_together(model_config *config) {
+    for (size_t i = 0; i < config_key_count; i++)
+        if (config->given[i] && !(config_keys[i].uses & 1U << config->network))
+            return FAIL(SSK_INVALID, "%s: not a setting of a %s network", config_keys[i].entry.key,
+                        network_names[config->network]);
+    config->photo.side = config->sample.side;
+    if (config->network != NETWORK_SCAPVNET) {
+        config->sample.points = 0;
+        config->stages = 1 << STAGE_JOINT;
+    }
+    config->stages &= ~((config_reads_points(config) ? 0 : 1 << STAGE_POINTS) |
+                        (config_reads_views(config) ? 0 : 1 << STAGE_VIEWS));
+    if (!config->stages)
+        return FAIL(SSK_INVALID, "train.stages names only a branch that aggregate.form leaves out");
+    if (config->network == NETWORK_T3DRN && config->backbone != BACKBONE_VIT)
+        return FAIL(SSK_INVALID, "T3DRN's image network must be a ViT (views.backbone = vit)");
+    if (config->backbone == BACKBONE_VIT)
+        TRY(check_vit(config));
+    if (config->sample.points && config->neighbours > config->sample.points)
         return FAIL(SSK_INVALID, "points.neighbours (%d) is more than points.count (%d)", config->neighbours,
                     config->sample.points);
     if (config->width % config->heads)
@@ -154,20 +126,41 @@ ssk_status config_override(model_config *config, const char *const *overrides, s
     return check_together(config);
 }
 
+static bool stores(const model_config *config, const config_key *key) {
+    return key->uses & 1U << config->network &&
+           (!(key->uses & KEY_OF_VIT) || config->backbone == BACKBONE_VIT);
+}
+
+static ssk_status adopt_keys(model_config *config, const model_config *source) {
+    char value[SETTING_TEXT_SIZE];
+    for (const config_key *key = config_keys; key < config_keys + config_key_count; key++)
+        if (key->uses & KEY_OF_WEIGHTS && stores(source, key)) {
+            setting_print(&key->entry, source, value);
+            TRY(setting_parse(&key->entry, value, config));
+        }
+    return SSK_OK;
+}
+
 ssk_status config_from_preset(const char *preset, const char *const *overrides, size_t count,
                               model_config *config) {
+    return config_from_preset_on(preset, NULL, overrides, count, config);
+}
+
+ssk_status config_from_preset_on(const char *preset, const model_config *source, const char *const *overrides,
+                                 size_t count, model_config *config) {
     TRY(set_defaults(config));
     bool named = !strpbrk(preset, "/.");
     char *file = named ? text_format("%s.ini", preset) : NULL,
          *installed = file ? installed_file(file) : NULL;
     const char *path = installed && access(installed, F_OK) == 0 ? installed : preset;
-    ssk_status status =
-        named && access(path, F_OK) != 0
-            ? FAIL(SSK_INVALID, "%s: no such preset (try compact, paper-alexnet or paper-resnet34)", preset)
-            : settings_read_file(path, assign_from_file, config);
+    ssk_status status = named && access(path, F_OK) != 0
+                            ? FAIL(SSK_INVALID, "%s: no such preset (see shapeseek-preset(5))", preset)
+                            : settings_read_file(path, assign_from_file, config);
     free(file);
     free(installed);
     TRY(status);
+    if (source)
+        TRY(adopt_keys(config, source));
     return config_override(config, overrides, count);
 }
 
@@ -175,12 +168,14 @@ json_t *config_to_json(const model_config *config) {
     json_t *settings = json_object();
     char key[KEY_SIZE], value[SETTING_TEXT_SIZE];
     int failed = 0;
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        setting_print(&keys[i], config, value);
-        failed |= json_object_set_new(settings, keys[i].key, json_string(value));
+    for (size_t i = 0; i < config_key_count; i++) {
+        if (!stores(config, &config_keys[i]))
+            continue;
+        setting_print(&config_keys[i].entry, config, value);
+        failed |= json_object_set_new(settings, config_keys[i].entry.key, json_string(value));
     }
-    for (int stage = -1; stage < STAGE_COUNT; stage++)
-        for (size_t i = 0; i < COUNT_OF(stage_keys); i++)
+    for (int stage = -1; config->network != NETWORK_BACKBONE && stage < STAGE_COUNT; stage++)
+        for (size_t i = 0; i < stage_key_count; i++)
             if (stage < 0 || config->overridden[stage] & 1U << i) {
                 setting_print(&stage_keys[i], stage < 0 ? &config->train : &config->stage[stage], value);
                 failed |= json_object_set_new(settings, stage_key(key, stage, i), json_string(value));

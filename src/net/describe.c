@@ -1,49 +1,107 @@
 #include "net/describe.h"
 
+#include "base/memory.h"
+#include "image/image.h"
 #include "net/describer.h"
 
-static ssk_status model_describer(ssk_model *model, nn_threading threading, describer **found) {
-    if (!model->describers[threading])
-        TRY(describer_create(model, DESCRIBE_DESCRIPTORS, threading, &model->describers[threading]));
-    *found = model->describers[threading];
+typedef struct {
+    const ssk_model *model;
+    const char *const *paths;
+    const ssk_options *reading;
+    int threads; /* for one file */
+} file_source;
+
+static bool is_photo(const file_source *files, size_t index) {
+    return !files->reading->views && image_is_recognised(files->paths[index]);
+}
+
+static ssk_status load_photo(const void *user, size_t index, const sample_space *space) {
+    const file_source *files = user;
+    return photo_read(files->paths[index], &files->model->config.photo, space->views);
+}
+
+static ssk_status load_shape(const void *user, size_t index, const sample_space *space) {
+    const file_source *files = user;
+    if (is_photo(files, index))
+        return FAIL(SSK_UNSUPPORTED,
+                    "%s: is a photo, and this model describes only shapes; "
+                    "`shapeseek import facebook/dinov2-small` makes one that describes both",
+                    files->paths[index]);
+    return sample_space_read(space, &files->model->config, files->reading, files->paths[index],
+                             files->threads);
+}
+
+static ssk_status model_describer(ssk_model *model, describer_request request, describer **found) {
+    describer **kept = &model->describers[request.job == DESCRIBE_PHOTOS][request.threading];
+    if (*kept && ((*kept)->request.keep_views != request.keep_views ||
+                  (*kept)->request.keep_points != request.keep_points)) {
+        describer_free(*kept);
+        *kept = NULL;
+    }
+    if (!*kept)
+        TRY(describer_create(model, request, kept));
+    *found = *kept;
     return SSK_OK;
 }
 
+static describer_request request_for(const file_source *files, bool photos, nn_threading threading) {
+    return photos ? (describer_request){.job = DESCRIBE_PHOTOS, .threading = threading}
+                  : (describer_request){DESCRIBE_SHAPES, threading, files->reading->keep_views,
+                                        files->reading->keep_points, false};
+}
+
 ssk_status describe_file(ssk_model *model, const char *path, float *descriptor) {
+    file_source file = {model, &path, &model->options, model->options.threads};
+    bool photo = model_describes_photos(model) && is_photo(&file, 0);
     describer *team;
-    TRY(model_describer(model, NN_ONE_TEAM, &team));
-    const sample_space *space = team->spaces;
-    TRY(sample_file(space->buffers, path, model->options.up, model->options.threads, space->points,
-                    space->views));
+    TRY(model_describer(model, request_for(&file, photo, NN_ONE_TEAM), &team));
+    TRY((photo ? load_photo : load_shape)(&file, 0, team->spaces));
     return describer_run(team, 0, descriptor);
 }
 
-typedef struct {
-    const char *const *paths;
-    ssk_up up;
-} file_source;
-
-static ssk_status load_file(const void *user, size_t index, const sample_space *space) {
-    const file_source *files = user;
-    return sample_file(space->buffers, files->paths[index], files->up, 1, space->points, space->views);
+/* The shapes, then the photos: each kind has a graph of its own. */
+static ssk_status describe_kinds(ssk_model *model, const describe_batch *batch, bool calibrating,
+                                 size_t *order) {
+    file_source files = {model, batch->paths, batch->reading ? batch->reading : &model->options, 1};
+    size_t counts[2] = {0, 0};
+    for (size_t i = 0; i < batch->count; i++) {
+        bool photo = model_describes_photos(model) && is_photo(&files, i);
+        order[photo * batch->count + counts[photo]++] = i;
+    }
+    for (int photos = 0; photos < 2; photos++) {
+        describer_request request = request_for(&files, photos, NN_LANE_A_THREAD);
+        describer *lanes;
+        request.calibrating = calibrating;
+        if (!counts[photos])
+            continue;
+        TRY(calibrating ? describer_create(model, request, &lanes) : model_describer(model, request, &lanes));
+        ssk_status status =
+            describer_run_all(lanes, &(describer_batch){{photos ? load_photo : load_shape, &files},
+                                                        order + photos * batch->count,
+                                                        counts[photos],
+                                                        batch->descriptors,
+                                                        batch->described,
+                                                        "describing",
+                                                        batch->before + photos * counts[0],
+                                                        batch->total,
+                                                        true});
+        if (calibrating)
+            describer_free(lanes);
+        TRY(status);
+    }
+    return SSK_OK;
 }
 
-ssk_status describe_files_with(const describer *lanes, const describe_batch *batch) {
-    file_source files = {batch->paths, lanes->model->options.up};
-    return describer_run_all(lanes, &(describer_batch){{load_file, &files},
-                                                       NULL,
-                                                       batch->count,
-                                                       batch->descriptors,
-                                                       batch->described,
-                                                       "describing",
-                                                       batch->before,
-                                                       batch->total});
+static ssk_status describe_all(ssk_model *model, const describe_batch *batch, bool calibrating) {
+    size_t *order = NEW(size_t, 2 * batch->count);
+    ssk_status status = order ? describe_kinds(model, batch, calibrating, order) : SSK_NO_MEMORY;
+    free(order);
+    return status;
 }
 
 ssk_status describe_files(ssk_model *model, const describe_batch *batch) {
-    describer *lanes;
-    if (batch->count == 0)
-        return SSK_OK;
-    TRY(model_describer(model, NN_LANE_A_THREAD, &lanes));
-    return describe_files_with(lanes, batch);
+    return describe_all(model, batch, false);
+}
+ssk_status calibrate_on_files(ssk_model *model, const describe_batch *batch) {
+    return describe_all(model, batch, true);
 }

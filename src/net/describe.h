@@ -1,14 +1,14 @@
-/* From shape files to descriptors of unit length. */
+/* From files to descriptors of unit length. */
 #ifndef NET_DESCRIBE_H
 #define NET_DESCRIBE_H
 
 #include "net/model.h"
 #include "nn/program.h"
 
-/* One shape, with all threads at work on it. */
+/* One shape or photo, with all threads at work on it. An image is a photo unless the options say `views`. */
 ssk_status describe_file(ssk_model *model, const char *path, float *descriptor);
 
-/* Many shapes, one a thread. A file that cannot be described is reported as skipped, and its `described` is
+/* Many, one a thread. A file that cannot be described is reported as skipped, and its `described` is
  * false. Progress is reported as `before` + i of `total`, for a caller that works in batches. */
 typedef struct {
     const char *const *paths;
@@ -16,9 +16,12 @@ typedef struct {
     float *descriptors; /* [count][model_width] */
     bool *described;
     size_t before, total;
+    const ssk_options
+        *reading; /* how files are read, and how much of each is kept; NULL for the model's options */
 } describe_batch;
 
 ssk_status describe_files(ssk_model *model, const describe_batch *batch);
-ssk_status describe_files_with(const describer *lanes, const describe_batch *batch);
+/* The same in f32, while the model's weights grow the ranges that int8 needs. */
+ssk_status calibrate_on_files(ssk_model *model, const describe_batch *batch);
 
 #endif

@@ -2,21 +2,38 @@
 
 #include "base/memory.h"
 #include "base/options.h"
+#include "net/t3drn.h"
 
 #include <omp.h>
 #include <stdatomic.h>
 #include <string.h>
 
-ssk_status model_precision(const ssk_model *model, nn_precision *precision) {
+#define PHOTO_RANGES "photos"
+
+static bool has_ranges(const ssk_model *model, bool photos) {
+    for (size_t i = 0; i < model->weights.count; i++) {
+        const nn_tensor *tensor = model->weights.tensors[i];
+        if (nn_is_range(tensor) &&
+            (strncmp(tensor->name.text, PHOTO_RANGES ".", sizeof PHOTO_RANGES) == 0) == photos)
+            return true;
+    }
+    return false;
+}
+
+ssk_status model_precision(const ssk_model *model, bool photos, nn_precision *precision) {
     ssk_precision wanted = model->options.precision;
-    bool quantized = model_is_quantized(model);
+    bool quantized = has_ranges(model, photos);
     if (!simd_cap_is_known())
         return FAIL(SSK_INVALID, "SHAPESEEK_SIMD is not one of: portable avx2 avx512 avx512bf16 neon");
     if (wanted == SSK_BF16 && !nn_has_bf16())
         return FAIL(SSK_UNSUPPORTED, "this CPU has no bf16 instructions; use the precision f32 or auto");
     if (wanted == SSK_INT8 && !quantized)
-        return FAIL(SSK_INVALID,
-                    "int8 needs a model that `shapeseek quantize` has written, and does not train");
+        return model_is_quantized(model)
+                   ? FAIL(SSK_INVALID,
+                          "the model was quantized without %s, so it cannot describe them in int8",
+                          photos ? "photos" : "shapes")
+                   : FAIL(SSK_INVALID,
+                          "int8 needs a model that `shapeseek quantize` has written, and does not train");
     *precision = wanted == SSK_F32    ? NN_F32
                  : wanted == SSK_BF16 ? NN_BF16
                  : quantized          ? NN_INT8
@@ -34,47 +51,73 @@ void describer_free(describer *unused) {
     }
 }
 
-static ssk_status build(describer *self, ssk_model *model, describer_job job, nn_threading threading) {
-    const model_config *config = &model->config;
-    const ssk_options *options = &model->options;
-    int points = options->keep_points ? options->keep_points : config->sample.points;
-    int views = options->keep_views ? options->keep_views : config->sample.views;
+static bool takes_rgb(const describer *self) {
+    return self->request.job == DESCRIBE_PHOTOS || self->request.job == DESCRIBE_TOKENS;
+}
+
+static ssk_status make_inputs(describer *self, nn_graph *graph) {
+    const model_config *config = &self->model->config;
+    int points = self->request.keep_points ? self->request.keep_points : config->sample.points;
+    int views = self->request.keep_views ? self->request.keep_views : config->sample.views;
+    if (takes_rgb(self)) {
+        nn_graph_name_ranges(graph, (nn_name){PHOTO_RANGES});
+        self->inputs = net_make_photo_input(graph, config);
+        return SSK_OK;
+    }
     if (views > config->sample.views)
         return FAIL(SSK_INVALID, "the model has %d views, so %d cannot be kept", config->sample.views, views);
-    if (points > config->sample.points || points < config->neighbours)
+    if (points && !config->sample.points)
+        return FAIL(SSK_INVALID, "the model reads no points");
+    if (points && (points > config->sample.points || points < config->neighbours))
         return FAIL(SSK_INVALID, "the model can keep from %d to %d points", config->neighbours,
                     config->sample.points);
+    self->inputs = net_make_inputs(graph, config, 1, points, views);
+    return SSK_OK;
+}
+
+static void make_outputs(describer *self, nn_graph *graph) {
+    const model_config *config = &self->model->config;
+    if (self->request.job == DESCRIBE_FEATURES) {
+        net_features features = net_extract(graph, config, &self->inputs);
+        memcpy(self->outputs, features.levels, sizeof self->outputs);
+    } else if (self->request.job == DESCRIBE_TOKENS) {
+        self->outputs[0] = net_vit_below(graph, config, self->inputs.views, t3drn_frozen_layers(config));
+    } else {
+        net_outputs made = net_describe(graph, config, &self->inputs, self->model->class_count);
+        self->outputs[0] = config->class_share < 1 ? nn_unit_rows(graph, made.embedding) : NULL;
+        self->outputs[1] = config->class_share > 0 ? made.scores : NULL;
+    }
+    for (int i = 0; i < FEATURE_COUNT; i++)
+        self->width += self->outputs[i] ? nn_item_size(nn_shape_of(nn_output(self->outputs[i]))) : 0;
+}
+
+static ssk_status build(describer *self, ssk_model *model) {
     nn_precision precision = NN_F32;
-    if (job != DESCRIBE_RANGES)
-        TRY(model_precision(model, &precision));
-    TRY(sample_spaces_create(&config->sample, self->lanes, &self->spaces));
-    nn_graph *graph =
-        nn_graph_create(&model->weights, job == DESCRIBE_RANGES ? NN_CALIBRATING : NN_INFERENCE, precision);
+    if (!self->request.calibrating)
+        TRY(model_precision(model, takes_rgb(self), &precision));
+    TRY(sample_spaces_create(&model->config.sample, self->lanes, &self->spaces));
+    nn_graph *graph = nn_graph_create(&model->weights,
+                                      self->request.calibrating ? NN_CALIBRATING : NN_INFERENCE, precision);
     if (!graph)
         return SSK_NO_MEMORY;
-    self->inputs = net_make_inputs(graph, config, 1, points, views);
-    net_features features = net_extract(graph, config, &self->inputs);
-    if (job == DESCRIBE_FEATURES)
-        memcpy(self->outputs, features.levels, sizeof self->outputs);
-    else
-        self->outputs[0] = nn_unit_rows(graph, net_aggregate(graph, config, &features, self->inputs.slots));
-    for (int i = 0; i < FEATURE_COUNT && self->outputs[i]; i++)
-        self->width += nn_item_size(nn_shape_of(nn_output(self->outputs[i])));
-    TRY(nn_compile(graph, options->threads, threading, &self->program));
+    nn_graph_fail(graph, make_inputs(self, graph));
+    if (self->inputs.views)
+        make_outputs(self, graph);
+    TRY(nn_compile(graph, model->options.threads, self->request.threading, &self->program));
     if (!(self->memory = memory_aligned(nn_memory_needed(self->program))))
         return SSK_NO_MEMORY;
     nn_bind(self->program, self->memory);
     return nn_load(self->program);
 }
 
-ssk_status describer_create(ssk_model *model, describer_job job, nn_threading threading,
-                            describer **created) {
+ssk_status describer_create(ssk_model *model, describer_request request, describer **created) {
     describer *self = *created = NEW(describer, 1);
     if (!self)
         return SSK_NO_MEMORY;
     self->model = model;
-    self->lanes = threading == NN_ONE_TEAM ? 1 : model->options.threads;
-    ssk_status status = build(self, model, job, threading);
+    self->request = request;
+    self->lanes = request.threading == NN_ONE_TEAM ? 1 : model->options.threads;
+    ssk_status status = build(self, model);
     if (status != SSK_OK) {
         describer_free(self);
         *created = NULL;
@@ -82,13 +125,14 @@ ssk_status describer_create(ssk_model *model, describer_job job, nn_threading th
     return status;
 }
 
-ssk_status describer_run(const describer *self, int lane, float *result) {
+static void fill_inputs(const describer *self, int lane) {
     const sample_settings *settings = &self->model->config.sample;
     const sample_space *space = &self->spaces[lane];
     const net_inputs *inputs = &self->inputs;
-    memcpy(nn_data(self->program, lane, inputs->points), space->points,
-           nn_item_size(nn_shape_of(inputs->points)) * sizeof(float));
-    size_t bytes = sample_view_bytes(settings);
+    if (inputs->points)
+        memcpy(nn_data(self->program, lane, inputs->points), space->points,
+               nn_item_size(nn_shape_of(inputs->points)) * sizeof(float));
+    size_t bytes = nn_item_size(nn_shape_of(inputs->views));
     int32_t *slots = inputs->slots ? nn_data(self->program, lane, inputs->slots) : NULL;
     for (int view = 0, views = nn_shape_of(inputs->views).items; view < views; view++) {
         int camera = view * settings->views / views;
@@ -98,26 +142,48 @@ ssk_status describer_run(const describer *self, int lane, float *result) {
             slots[0] = 0;
             slots[1 + view] = 1 + camera;
         }
+        if (inputs->cameras)
+            ((int32_t *)nn_data(self->program, lane, inputs->cameras))[view] = camera;
     }
+}
+
+/* Turns the class scores into probabilities, and gives each part its share of a dot product. */
+static void blend_classes(const ssk_model *model, float *descriptor) {
+    const model_config *config = &model->config;
+    int width = model_embedding_width(model);
+    float *scores = descriptor + width, top = -INFINITY;
+    float sharpness = config->class_sharpness * (config->network == NETWORK_SCAPVNET ? config->scale : 1);
+    for (int c = 0; c < model->class_count; c++)
+        top = fmaxf(top, scores[c]);
+    for (int c = 0; c < model->class_count; c++)
+        scores[c] = expf(sharpness * (scores[c] - top));
+    float gain = sqrtf(config->class_share / simd.dot(scores, scores, model->class_count));
+    for (int i = 0; i < width + model->class_count; i++)
+        descriptor[i] *= i < width ? sqrtf(1 - config->class_share) : gain;
+}
+
+ssk_status describer_run(const describer *self, int lane, float *result) {
+    fill_inputs(self, lane);
     TRY(nn_run(self->program, lane));
     float *to = result;
-    for (int i = 0; i < FEATURE_COUNT && self->outputs[i]; i++)
-        to = mempcpy(to, nn_data(self->program, lane, self->outputs[i]),
-                     nn_item_size(nn_shape_of(self->outputs[i])) * sizeof(float));
+    for (int i = 0; i < FEATURE_COUNT; i++)
+        if (self->outputs[i])
+            to = mempcpy(to, nn_data(self->program, lane, self->outputs[i]),
+                         nn_item_size(nn_shape_of(self->outputs[i])) * sizeof(float));
+    if (self->request.job <= DESCRIBE_PHOTOS && self->outputs[1])
+        blend_classes(self->model, result);
     return isfinite(simd.dot(result, result, (int)self->width))
                ? SSK_OK
                : FAIL(SSK_DIVERGED, "the model gives numbers that are not finite");
 }
 
 static ssk_status run_one(const describer *self, const describer_batch *batch, size_t i, int lane) {
-    ssk_status status =
-        batch->source.load(batch->source.user, batch->indices ? batch->indices[i] : i, &self->spaces[lane]);
-    if (status == SSK_OK) {
-        TRY(describer_run(self, lane, batch->results + i * self->width));
-        if (batch->done)
-            batch->done[i] = true;
-        return SSK_OK;
-    }
+    size_t index = batch->indices ? batch->indices[i] : i, row = batch->by_index ? index : i;
+    ssk_status status = batch->source.load(batch->source.user, index, &self->spaces[lane]);
+    if (batch->done)
+        batch->done[row] = status == SSK_OK;
+    if (status == SSK_OK)
+        return describer_run(self, lane, batch->results + row * self->width);
     if (!batch->done)
         return status;
     report_skipped(&self->model->options);
@@ -127,9 +193,7 @@ static ssk_status run_one(const describer *self, const describer_batch *batch, s
 ssk_status describer_run_all(const describer *self, const describer_batch *batch) {
     error_slot failure = {0};
     atomic_size_t finished = batch->before;
-    if (batch->done)
-        memset(batch->done, 0, batch->count * sizeof *batch->done);
-        /* One lane may be a team, which opens a region of its own. */
+    /* One lane may be a team, which opens a region of its own. */
 #pragma omp parallel for schedule(dynamic) num_threads(self->lanes) if (self->lanes > 1)
     for (size_t i = 0; i < batch->count; i++) {
         if (failure.status == SSK_OK)

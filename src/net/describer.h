@@ -8,27 +8,36 @@
 #include "nn/program.h"
 
 typedef enum {
-    DESCRIBE_DESCRIPTORS,
-    DESCRIBE_FEATURES, /* the branches' FEATURE_COUNT outputs, one after another */
-    DESCRIBE_RANGES    /* descriptors in f32, while calibrating for int8 */
+    DESCRIBE_SHAPES,
+    DESCRIBE_PHOTOS,
+    DESCRIBE_FEATURES, /* of SCA-PVNet's branches: their outputs, one after another */
+    DESCRIBE_TOKENS    /* of an RGB image, as they leave T3DRN's frozen layers */
 } describer_job;
+
+typedef struct {
+    describer_job job;
+    nn_threading threading;
+    int keep_views, keep_points; /* 0: all */
+    bool calibrating;            /* runs in f32 and widens the ranges that int8 needs */
+} describer_request;
 
 struct describer {
     const ssk_model *model;
+    describer_request request;
     nn_program *program;
     void *memory;
     int lanes;
     sample_space *spaces;
     net_inputs inputs;
-    nn_value *outputs[FEATURE_COUNT];
-    size_t width; /* floats in one shape's result */
+    nn_value *outputs[FEATURE_COUNT]; /* some may be NULL */
+    size_t width;                     /* floats in one result */
 };
 
-/* The precision that the model's options ask for on this CPU. */
-ssk_status model_precision(const ssk_model *model, nn_precision *precision);
+/* The precision that the model's options ask for on this CPU, for shapes or for photos. */
+ssk_status model_precision(const ssk_model *model, bool photos, nn_precision *precision);
 
 /* Call nn_load on its program after the weights change. */
-ssk_status describer_create(ssk_model *model, describer_job job, nn_threading threading, describer **created);
+ssk_status describer_create(ssk_model *model, describer_request request, describer **created);
 void describer_free(describer *unused);
 
 /* Runs the sample that lies in the lane's space. */
@@ -43,6 +52,7 @@ typedef struct {
         *done; /* with it, a sample that fails to load is reported and left out; without, that is a failure */
     const char *task; /* for progress, as `before` + i of `total`; NULL reports none */
     size_t before, total;
+    bool by_index; /* `results` and `done` are indexed as the source is */
 } describer_batch;
 
 ssk_status describer_run_all(const describer *self, const describer_batch *batch);

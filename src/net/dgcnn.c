@@ -20,7 +20,7 @@ static nn_value *spatial_transform(nn_graph *graph, nn_name name, nn_value *poin
     x = net_dense_unit(graph, nn_child(name, "head.0"), x, 512);
     x = net_dense_unit(graph, nn_child(name, "head.1"), x, 256);
     x = nn_linear(graph, nn_child(name, "head.2"), x,
-                  (nn_linear_spec){.outputs = 9, .bias = true, .starts_zero = true});
+                  (nn_linear_spec){.outputs = 9, .bias = true, .start = (nn_initial[2]){{NN_CONSTANT, 0}}});
     return nn_turn_points(graph, points, x);
 }
 

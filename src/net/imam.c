@@ -17,7 +17,6 @@ nn_value *net_imam(nn_graph *graph, nn_name name, const model_config *config, nn
     z = nn_add(graph,
                net_self_attention(graph, nn_child(name, "attention"), norm(graph, name, 1, z), config->heads),
                z);
-    nn_value *hidden =
-        nn_gelu(graph, net_dense(graph, nn_child(name, "mlp.0"), norm(graph, name, 2, z), config->hidden));
-    return norm(graph, name, 3, nn_add(graph, net_dense(graph, nn_child(name, "mlp.2"), hidden, width), z));
+    return norm(graph, name, 3,
+                nn_add(graph, net_mlp(graph, name, norm(graph, name, 2, z), config->hidden, nn_gelu), z));
 }

@@ -39,3 +39,23 @@ nn_value *net_one_query_attention(nn_graph *graph, nn_name name, nn_value *query
     nn_value *mixed = nn_attention(graph, query, tokens, tokens, 1, attention_scale(width, heads));
     return nn_merge_heads(graph, net_dense(graph, nn_child(name, "value"), mixed, width));
 }
+
+nn_value *net_mlp(nn_graph *graph, nn_name name, nn_value *x, int hidden,
+                  nn_value *(*activation)(nn_graph *, nn_value *)) {
+    int width = nn_shape_of(x).channels;
+    x = nn_linear(graph, nn_child(name, "mlp.0"), x,
+                  (nn_linear_spec){.outputs = hidden, .bias = true, .narrow = true});
+    return net_dense(graph, nn_child(name, "mlp.2"), activation(graph, x), width);
+}
+
+nn_value *net_post_norm(nn_graph *graph, nn_name name, nn_value *attended, nn_value *x, int hidden,
+                        float epsilon) {
+    x = nn_layer_norm(graph, nn_child(name, "norm1"), nn_add(graph, attended, x), epsilon);
+    return nn_layer_norm(graph, nn_child(name, "norm2"),
+                         nn_add(graph, net_mlp(graph, name, x, hidden, nn_relu), x), epsilon);
+}
+
+nn_value *net_pixels(nn_graph *graph, const model_config *config, nn_value *images) {
+    return nn_pixels(graph, images, sample_background(&config->sample), config->pixel_mean,
+                     config->pixel_deviation);
+}

@@ -12,8 +12,8 @@
 void model_free(ssk_model *model) {
     if (!model)
         return;
-    for (size_t i = 0; i < COUNT_OF(model->describers); i++)
-        describer_free(model->describers[i]);
+    for (int i = 0; i < 4; i++)
+        describer_free(model->describers[i / 2][i % 2]);
     nn_weights_free(&model->weights);
     json_decref(model->metadata);
     json_decref(model->class_names);
@@ -37,6 +37,47 @@ bool model_is_quantized(const ssk_model *model) {
         if (nn_is_range(model->weights.tensors[i]))
             return true;
     return false;
+}
+
+int model_embedding_width(const ssk_model *model) {
+    return model->config.class_share < 1 ? net_embedding_width(&model->config) : 0;
+}
+
+int model_width(const ssk_model *model) {
+    return model_embedding_width(model) + (model->config.class_share > 0 ? model->class_count : 0);
+}
+
+ssk_status model_classify(const ssk_model *model, const float *descriptors, size_t count, int *classes) {
+    int width = model_embedding_width(model);
+    bool by_cosine = model->config.network == NETWORK_SCAPVNET, listed = model->config.class_share > 0;
+    const nn_tensor *last =
+        nn_weights_find(&model->weights, by_cosine ? "arcface.weight" : "classifier.3.weight");
+    if (!model->class_count || !last || (!listed && last->count != (size_t)model->class_count * width))
+        return FAIL(SSK_UNSUPPORTED, "the model has no classes");
+    for (size_t i = 0; i < count; i++, descriptors += model_width(model)) {
+        float best = -INFINITY;
+        for (int c = 0; c < model->class_count; c++) {
+            const float *row = last->data + (size_t)c * width;
+            float score = listed ? descriptors[width + c]
+                                 : simd.dot(row, descriptors, width) /
+                                       (by_cosine ? sqrtf(simd.dot(row, row, width)) : 1);
+            classes[i] = !c || score > best ? c : classes[i];
+            best = fmaxf(best, score);
+        }
+    }
+    return SSK_OK;
+}
+
+ssk_status model_declare(ssk_model *model) {
+    const model_config *config = &model->config;
+    nn_graph *graph = nn_graph_create(&model->weights, NN_INFERENCE, NN_F32);
+    if (!graph)
+        return SSK_NO_MEMORY;
+    net_inputs inputs = net_make_inputs(graph, config, 1, config->sample.points, config->sample.views);
+    net_describe(graph, config, &inputs, model->class_count);
+    ssk_status status = nn_graph_status(graph);
+    nn_graph_free(graph);
+    return status;
 }
 
 static ssk_status list_classes(ssk_model *model) {
@@ -67,10 +108,10 @@ static ssk_status describe_new(ssk_model *model, const char *const *classes, int
     json_t *settings = config_to_json(&model->config);
     char *texts[] = {config_to_ini(&model->config), json_dumps(settings, JSON_COMPACT),
                      json_dumps(model->class_names, JSON_COMPACT)};
-    model->metadata =
-        json_pack("{s:s, s:o, s:o, s:s, s:s, s:s, s:s}", "format", "pt", "shapeseek.format",
-                  json_sprintf("%d", MODEL_FORMAT), "sampler", json_sprintf("%d", SAMPLE_VERSION), "network",
-                  "sca-pvnet", "preset", texts[0], "settings", texts[1], "classes", texts[2]);
+    model->metadata = json_pack(
+        "{s:s, s:o, s:o, s:s, s:s, s:s, s:s}", "format", "pt", "shapeseek.format",
+        json_sprintf("%d", MODEL_FORMAT), "sampler", json_sprintf("%d", SAMPLE_VERSION), "network",
+        network_names[model->config.network], "preset", texts[0], "settings", texts[1], "classes", texts[2]);
     json_decref(settings);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);

@@ -18,13 +18,16 @@ struct ssk_model {
     int class_count;
     ssk_buffer file; /* the whole file, which the weights point into */
     bool mapped;
-    ssk_options options;      /* resolved */
-    describer *describers[2]; /* by nn_threading; made on first use */
+    ssk_options options;         /* resolved */
+    describer *describers[2][2]; /* [photos][nn_threading]; made on first use */
 };
 
 /* An untrained model, whose tensors appear as graphs ask for them. */
 ssk_status model_create(const model_config *config, const char *const *classes, int class_count,
                         uint64_t seed, const ssk_options *options, ssk_model **model);
+
+/* Creates every tensor that describing needs. */
+ssk_status model_declare(ssk_model *model);
 
 /* `options` may be NULL. Messages name the file. */
 ssk_status model_open(const char *path, const ssk_options *options, ssk_model **model);
@@ -41,6 +44,15 @@ const char *model_metadata(const ssk_model *model, const char *key);
 /* 32 hexadecimal digits that identify the weights and the settings. */
 const char *model_checksum(const ssk_model *model);
 bool model_is_quantized(const ssk_model *model);
-static inline int model_width(const ssk_model *model) { return model->config.descriptor; }
+static inline bool model_describes_photos(const ssk_model *model) {
+    return model->config.network != NETWORK_SCAPVNET;
+}
+
+/* A descriptor is the embedding, then the class probabilities, as far as descriptor.classes keeps them. */
+int model_embedding_width(const ssk_model *model);
+int model_width(const ssk_model *model);
+
+/* Each descriptor's likeliest class. */
+ssk_status model_classify(const ssk_model *model, const float *descriptors, size_t count, int *classes);
 
 #endif

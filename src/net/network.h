@@ -1,5 +1,5 @@
-/* SCA-PVNet's parts. Each builds a piece of graph, for every mode and precision alike. Tensors are named as
- * in bench/scapvnet.py. */
+/* The networks' parts. Each builds a piece of graph, for every mode and precision alike. Tensors are named as
+ * in bench/scapvnet.py and bench/t3drn.py. */
 #ifndef NET_NETWORK_H
 #define NET_NETWORK_H
 
@@ -16,10 +16,42 @@ nn_value *net_self_attention(nn_graph *graph, nn_name name, nn_value *tokens, in
 nn_value *net_one_query_attention(nn_graph *graph, nn_name name, nn_value *query, nn_value *tokens,
                                   int heads);
 
+/* NAME.mlp.0, the activation, and NAME.mlp.2 back to the input's width. */
+nn_value *net_mlp(nn_graph *graph, nn_name name, nn_value *x, int hidden,
+                  nn_value *(*activation)(nn_graph *, nn_value *));
+/* What follows attention in a post-norm layer: add and norm, a ReLU MLP, add and norm. */
+nn_value *net_post_norm(nn_graph *graph, nn_name name, nn_value *attended, nn_value *x, int hidden,
+                        float epsilon);
+nn_value *net_pixels(nn_graph *graph, const model_config *config, nn_value *images);
+
+/* ---- vit.c, positions.c, svam.c ---- */
+
+static inline int net_vit_length(const model_config *config) {
+    int side = config->sample.side / config->vit.patch;
+    return 1 + side * side;
+}
+
+nn_value *net_vit_tokens(nn_graph *graph, const model_config *config, nn_value *images);
+/* The last layer includes the final norm. With `class_only`, it gives the class token alone. */
+nn_value *net_vit_layer(nn_graph *graph, const model_config *config, nn_value *x, int layer, bool class_only);
+nn_value *net_vit_below(nn_graph *graph, const model_config *config, nn_value *images, int layers);
+nn_value *net_vit(nn_graph *graph, const model_config *config, nn_value *images, bool class_only);
+
+/* Both tables start with the class token's position. Sides are at most SAMPLE_MAX_SIDE. */
+void net_resample_positions(float *to, int to_side, const float *from, int from_side, int width,
+                            bool antialiased);
+
+/* Each view's class token, with the guided one added. */
+nn_value *net_svam(nn_graph *graph, const model_config *config, nn_value *tokens, nn_value *cameras);
+
 /* ---- dgcnn.c, view_cnn.c, imam.c, cmam.c ---- */
 
 nn_value *net_dgcnn(nn_graph *graph, nn_name name, const model_config *config, nn_value *points);
-nn_value *net_view_cnn(nn_graph *graph, nn_name name, const model_config *config, nn_value *views);
+#define VIEW_HEAD_PREFIX "view_head"
+enum { ALEXNET_HIDDEN = 4096 };
+/* A feature map for each image, and the one vector that the image network makes of it. */
+nn_value *net_image_maps(nn_graph *graph, const model_config *config, nn_value *images);
+nn_value *net_image_vectors(nn_graph *graph, const model_config *config, nn_value *images);
 /* `slots`, which may be NULL, picks each token's place among the class token and `tokens` positions. */
 nn_value *net_imam(nn_graph *graph, nn_name name, const model_config *config, nn_value *features, int tokens,
                    nn_value *slots);
@@ -29,27 +61,49 @@ nn_value *net_cmam(nn_graph *graph, nn_name name, const model_config *config, nn
 /* Each branch's own classifier. `keys` is dropout's. */
 nn_value *net_point_head(nn_graph *graph, nn_name name, const model_config *config, nn_value *point,
                          int classes, nn_value *keys);
-nn_value *net_view_head(nn_graph *graph, nn_name name, const model_config *config, nn_value *maps,
-                        int classes, nn_value *keys);
+nn_value *net_view_head(nn_graph *graph, const model_config *config, nn_value *maps, int classes,
+                        nn_value *keys);
+
+/* ---- network.c ---- */
+
+typedef struct {
+    int items;
+    nn_value *points;  /* F32 [items, points, 1, 3] */
+    nn_value *views;   /* U8 [items * views, side, side, 1]; a photo has three channels */
+    nn_value *slots;   /* S32 [items, 1 + views, 1, 1]: 0, then 1 + each view's camera. NULL with all views */
+    nn_value *cameras; /* T3DRN's: S32 [items * views, 1, 1, 1] */
+} net_inputs;
+
+typedef struct {
+    nn_value *embedding; /* not yet of unit length */
+    nn_value *scores;    /* for each class; may be NULL where descriptor.classes is 0 */
+} net_outputs;
+
+net_inputs net_make_inputs(nn_graph *graph, const model_config *config, int items, int points, int views);
+net_inputs net_make_photo_input(nn_graph *graph, const model_config *config);
+/* For one shape or photo. */
+net_outputs net_describe(nn_graph *graph, const model_config *config, const net_inputs *inputs, int classes);
+int net_embedding_width(const model_config *config);
+/* From a row an image to one row. */
+nn_value *net_pool_views(nn_graph *graph, const model_config *config, nn_value *x);
+
+/* ---- t3drn.c ---- */
+
+net_outputs net_t3drn(nn_graph *graph, const model_config *config, nn_value *images, nn_value *cameras,
+                      int classes);
 
 /* ---- scapvnet.c ---- */
 
-typedef struct {
-    nn_value *points; /* F32 [items, points, 1, 3] */
-    nn_value *views;  /* U8 [items * views, side, side, 1] */
-    nn_value *slots;  /* S32 [items, 1 + views, 1, 1]: 0, then 1 + each view's camera. NULL with all views */
-} net_inputs;
-
 enum { FEATURE_POINT, FEATURE_OBJECT, FEATURE_VIEW, FEATURE_COUNT };
 
-/* What the branches give the aggregation. `maps` is for the view branch's head. */
+/* What the branches give the aggregation. `maps` is for the view branch's head. What
+ * aggregate.form leaves out is NULL. */
 typedef struct {
     nn_value *levels[FEATURE_COUNT], *maps;
 } net_features;
 
-net_inputs net_make_inputs(nn_graph *graph, const model_config *config, int items, int points, int views);
 nn_value *net_point_branch(nn_graph *graph, const model_config *config, const net_inputs *inputs);
-nn_value *net_view_branch(nn_graph *graph, const model_config *config, const net_inputs *inputs);
+
 net_features net_extract(nn_graph *graph, const model_config *config, const net_inputs *inputs);
 /* The descriptor, before it is scaled to unit length. */
 nn_value *net_aggregate(nn_graph *graph, const model_config *config, const net_features *features,

@@ -1,48 +1,56 @@
 /* SCA-PVNet from its parts (equations 1 to 4, 14 and 15). */
 #include "net/network.h"
 
-net_inputs net_make_inputs(nn_graph *graph, const model_config *config, int items, int points, int views) {
-    int side = config->sample.side;
-    net_inputs inputs = {0};
-    inputs.points = nn_input(graph, (nn_shape){items, points, 1, 3}, SIMD_F32);
-    inputs.views = nn_input(graph, (nn_shape){items * views, side, side, 1}, SIMD_U8);
-    if (views < config->sample.views)
-        inputs.slots = nn_input(graph, (nn_shape){items, 1 + views, 1, 1}, SIMD_S32);
-    return inputs;
-}
-
 nn_value *net_point_branch(nn_graph *graph, const model_config *config, const net_inputs *inputs) {
     return net_dgcnn(graph, (nn_name){"point_net"}, config, inputs->points);
 }
 
-nn_value *net_view_branch(nn_graph *graph, const model_config *config, const net_inputs *inputs) {
-    return net_view_cnn(graph, (nn_name){"view_net"}, config, inputs->views);
+/* The paper's ablations leave out a level, or the attention: the views then meet in a maximum, as in MVCNN.
+ */
+static bool attends(const model_config *config, int level) {
+    return config->fusion == FUSION_WHOLE ||
+           config->fusion == (level == FEATURE_OBJECT ? FUSION_OBJECT_LEVEL : FUSION_VIEW_LEVEL);
 }
 
 net_features net_extract(nn_graph *graph, const model_config *config, const net_inputs *inputs) {
-    int views = nn_shape_of(inputs->views).items / nn_shape_of(inputs->points).items;
-    net_features features;
-    features.levels[FEATURE_POINT] = net_point_branch(graph, config, inputs);
-    features.maps = net_view_branch(graph, config, inputs);
-    features.levels[FEATURE_OBJECT] = nn_mean_over_views(graph, features.maps, views);
-    features.levels[FEATURE_VIEW] = nn_mean_over_cells(graph, features.maps, views);
+    int views = nn_shape_of(inputs->views).items / inputs->items;
+    net_features features = {0};
+    if (config_reads_points(config))
+        features.levels[FEATURE_POINT] = net_point_branch(graph, config, inputs);
+    if (!config_reads_views(config))
+        return features;
+    features.maps = net_image_maps(graph, config, inputs->views);
+    if (attends(config, FEATURE_OBJECT))
+        features.levels[FEATURE_OBJECT] = nn_mean_over_views(graph, features.maps, views);
+    if (attends(config, FEATURE_VIEW))
+        features.levels[FEATURE_VIEW] = nn_mean_over_cells(graph, features.maps, views);
+    else if (!attends(config, FEATURE_OBJECT))
+        features.levels[FEATURE_VIEW] =
+            nn_max_over_views(graph, nn_mean_over_cells(graph, features.maps, 1), views);
     return features;
 }
 
 nn_value *net_aggregate(nn_graph *graph, const model_config *config, const net_features *features,
                         nn_value *slots) {
+
+    int count = 0, levels = attends(config, FEATURE_OBJECT) + attends(config, FEATURE_VIEW);
     nn_value *parts[4];
-    for (int level = 0; level < 2; level++) {
-        nn_value *tokens = features->levels[FEATURE_OBJECT + level];
-        int places = level ? config->sample.views : nn_item_rows(nn_shape_of(tokens));
-        tokens = net_imam(graph, nn_child(NN_ROOT, "imam.%d", level), config, tokens, places,
-                          level ? slots : NULL);
-        parts[level] = nn_first_row(graph, tokens);
-        parts[2 + level] = net_cmam(graph, nn_child(NN_ROOT, "cmam.%d", level), config,
-                                    features->levels[FEATURE_POINT], tokens);
+    for (int level = 0; level < FEATURE_COUNT; level++) {
+        nn_value *tokens = features->levels[level];
+        if (tokens && !levels)
+            parts[count++] = tokens;
+        if (level == FEATURE_POINT || !attends(config, level))
+            continue;
+        int number = level - FEATURE_OBJECT;
+        tokens = net_imam(graph, nn_child(NN_ROOT, "imam.%d", number), config, tokens,
+                          number ? config->sample.views : nn_item_rows(nn_shape_of(tokens)),
+                          number ? slots : NULL);
+        parts[count] = nn_first_row(graph, tokens);
+        parts[levels + count++] = net_cmam(graph, nn_child(NN_ROOT, "cmam.%d", number), config,
+                                           features->levels[FEATURE_POINT], tokens);
     }
-    nn_value *descriptor =
-        net_dense(graph, (nn_name){"descriptor"}, nn_join_channels(graph, parts, 4), config->descriptor);
+    nn_value *descriptor = net_dense(graph, (nn_name){"descriptor"},
+                                     nn_join_channels(graph, parts, count + levels), config->descriptor);
     return config->descriptor_norm ? nn_batch_norm(graph, (nn_name){"descriptor_norm"}, descriptor)
                                    : descriptor;
 }

@@ -1,13 +1,18 @@
 #include "net/source.h"
 
 #include "base/memory.h"
+#include "image/image.h"
+#include "shape/pose.h"
+#include "shape/views.h"
+
+#include <string.h>
 
 ssk_status sample_spaces_create(const sample_settings *settings, int count, sample_space **created) {
     sample_space *spaces = *created = NEW(sample_space, count);
     size_t floats = 3 * (size_t)settings->points,
            bytes = floats * sizeof(float) + settings->views * sample_view_bytes(settings);
     for (int i = 0; i < count; i++) {
-        if (!spaces || !(spaces[i].points = memory_aligned(bytes)))
+        if (!spaces || !(spaces[i].points = memory_aligned(bytes + 2 * sample_view_bytes(settings))))
             return SSK_NO_MEMORY;
         spaces[i].views = (uint8_t *)(spaces[i].points + floats);
         spaces[i].bytes = bytes;
@@ -23,4 +28,36 @@ void sample_spaces_free(sample_space *spaces, int count) {
         free(spaces[i].points);
     }
     free(spaces);
+}
+
+static ssk_status read_ready_made(const sample_space *space, const model_config *config,
+                                  const ssk_options *reading, const char *path) {
+    if (reading->turn)
+        return FAIL(SSK_INVALID, "%s: ready-made views cannot be turned", path);
+    TRY(views_read(path, config->sample.views, config->sample.side, space->views));
+    memset(space->points, 0, 3 * sizeof(float) * config->sample.points);
+    if (!config_reads_points(config))
+        return SSK_OK;
+    char *cloud = NULL;
+    TRY(views_find_cloud(path, &cloud));
+    ssk_status status = sample_file(space->buffers, cloud, reading->up, 1, space->points, NULL);
+    free(cloud);
+    return status;
+}
+
+ssk_status sample_space_read(const sample_space *space, const model_config *config,
+                             const ssk_options *reading, const char *path, int threads) {
+    if (reading->views && image_is_recognised(path))
+        return read_ready_made(space, config, reading, path);
+    shape loaded;
+    TRY(shape_read(path, &loaded));
+    if (reading->turn)
+        shape_turn_at_random(
+            &loaded,
+            random_branch(random_seeded(reading->turn),
+                          hash_bytes(loaded.vertices, loaded.vertex_count * sizeof *loaded.vertices).low));
+    ssk_status status =
+        sample_shape(space->buffers, &loaded, reading->up, threads, space->points, space->views);
+    shape_free(&loaded);
+    return error_about(path, status);
 }

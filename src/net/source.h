@@ -2,18 +2,22 @@
 #ifndef NET_SOURCE_H
 #define NET_SOURCE_H
 
-#include "shape/sample.h"
+#include "net/config.h"
 
 /* One thread's sampler, and the sample that it last loaded. */
 typedef struct {
     sampler *buffers;
     float *points;
-    uint8_t *views; /* follows the points in memory */
+    uint8_t *views; /* follows the points in memory, and has room for a photo too */
     size_t bytes;   /* of both */
 } sample_space;
 
 ssk_status sample_spaces_create(const sample_settings *settings, int count, sample_space **spaces);
 void sample_spaces_free(sample_space *spaces, int count);
+
+/* Reads a shape, or its ready-made views, into `space`. `reading` gives the up axis, `views` and `turn`. */
+ssk_status sample_space_read(const sample_space *space, const model_config *config,
+                             const ssk_options *reading, const char *path, int threads);
 
 /* `load` is called from several threads at once. */
 typedef struct {

@@ -25,22 +25,39 @@ static nn_value *conv_norm(nn_graph *graph, nn_name conv, nn_name norm, nn_value
         graph, norm, nn_conv(graph, conv, x, (nn_conv_spec){outputs, size, stride, size / 2, false, false}));
 }
 
-static nn_value *residual_block(nn_graph *graph, nn_name name, nn_value *x, int width) {
-    int stride = nn_shape_of(x).channels == width ? 1 : 2;
-    nn_value *shortcut = stride == 1 ? x
-                                     : conv_norm(graph, nn_child(name, "downsample.0"),
-                                                 nn_child(name, "downsample.1"), x, width, 1, 2);
-    x = nn_relu(graph, conv_norm(graph, nn_child(name, "conv1"), nn_child(name, "bn1"), x, width, 3, stride));
-    x = conv_norm(graph, nn_child(name, "conv2"), nn_child(name, "bn2"), x, width, 3, 1);
+static nn_value *unit(nn_graph *graph, nn_name block, int number, nn_value *x, int outputs, int size,
+                      int stride) {
+    return conv_norm(graph, nn_child(block, "conv%d", number), nn_child(block, "bn%d", number), x, outputs,
+                     size, stride);
+}
+
+/* A bottleneck block strides in its 3x3 convolution, and gives four times `width`. */
+static nn_value *residual_block(nn_graph *graph, nn_name name, nn_value *x, int width, int stride,
+                                bool bottleneck) {
+    int outputs = bottleneck ? 4 * width : width;
+    nn_value *shortcut = nn_shape_of(x).channels == outputs
+                             ? x
+                             : conv_norm(graph, nn_child(name, "downsample.0"),
+                                         nn_child(name, "downsample.1"), x, outputs, 1, stride);
+    if (bottleneck)
+        x = nn_relu(graph, unit(graph, name, 1, x, width, 1, 1));
+    x = nn_relu(graph, unit(graph, name, 1 + bottleneck, x, width, 3, stride));
+    x = unit(graph, name, 2 + bottleneck, x, outputs, bottleneck ? 1 : 3, 1);
     return nn_relu(graph, nn_add(graph, x, shortcut));
 }
 
-static nn_value *resnet(nn_graph *graph, nn_name name, nn_value *x, const int blocks[4]) {
+static nn_value *resnet(nn_graph *graph, nn_name name, nn_value *x, int backbone) {
+    static const int blocks[][4] = {[BACKBONE_RESNET18] = {2, 2, 2, 2},
+                                    [BACKBONE_RESNET34] = {3, 4, 6, 3},
+                                    [BACKBONE_RESNET50] = {3, 4, 6, 3},
+                                    [BACKBONE_RESNET101] = {3, 4, 23, 3},
+                                    [BACKBONE_RESNET152] = {3, 8, 36, 3}};
     x = nn_conv(graph, nn_child(name, "0"), x, (nn_conv_spec){64, 7, 2, 3, false, true});
     x = nn_max_pool(graph, nn_relu(graph, nn_batch_norm(graph, nn_child(name, "1"), x)), 3, 2, 1);
     for (int stage = 0; stage < 4; stage++)
-        for (int block = 0; block < blocks[stage]; block++)
-            x = residual_block(graph, nn_child(name, "%d.%d", 4 + stage, block), x, 64 << stage);
+        for (int block = 0; block < blocks[backbone][stage]; block++)
+            x = residual_block(graph, nn_child(name, "%d.%d", 4 + stage, block), x, 64 << stage,
+                               stage && !block ? 2 : 1, backbone >= BACKBONE_RESNET50);
     return x;
 }
 
@@ -55,30 +72,40 @@ static nn_value *small_cnn(nn_graph *graph, nn_name name, nn_value *x, const set
     return x;
 }
 
-nn_value *net_view_cnn(nn_graph *graph, nn_name name, const model_config *config, nn_value *views) {
-    nn_value *x = nn_pixels(graph, views, sample_background(&config->sample));
-    switch (config->backbone) {
-    case BACKBONE_ALEXNET:
-        return alexnet(graph, name, x);
-    case BACKBONE_RESNET18:
-        return resnet(graph, name, x, (const int[]){2, 2, 2, 2});
-    case BACKBONE_RESNET34:
-        return resnet(graph, name, x, (const int[]){3, 4, 6, 3});
-    default:
-        return small_cnn(graph, name, x, &config->view_widths);
-    }
+nn_value *net_image_maps(nn_graph *graph, const model_config *config, nn_value *images) {
+    nn_name name = {"view_net"};
+    if (config->backbone == BACKBONE_VIT)
+        return net_vit(graph, config, images, false);
+    nn_value *x = net_pixels(graph, config, images);
+    return config->backbone == BACKBONE_ALEXNET ? alexnet(graph, name, x)
+           : config->backbone == BACKBONE_SMALL ? small_cnn(graph, name, x, &config->view_widths)
+                                                : resnet(graph, name, x, config->backbone);
 }
 
-/* MVCNN: the backbone's own last layers on each view, then the maximum over views. */
-nn_value *net_view_head(nn_graph *graph, nn_name name, const model_config *config, nn_value *maps,
-                        int classes, nn_value *keys) {
-    int views = nn_shape_of(maps).items / nn_shape_of(keys).items;
-    nn_value *x = config->backbone == BACKBONE_ALEXNET ? maps : nn_mean_over_cells(graph, maps, 1);
-    for (int i = 0; config->backbone == BACKBONE_ALEXNET && i < 2; i++) {
-        nn_name layer = nn_child(name, "%d", i);
+/* The backbone's own last layers. */
+static nn_value *summarise(nn_graph *graph, const model_config *config, nn_value *x, nn_value *keys) {
+    if (config->backbone != BACKBONE_ALEXNET)
+        return nn_mean_over_cells(graph, x, 1);
+    for (int i = 0; i < 2; i++) {
+        nn_name layer = nn_child((nn_name){VIEW_HEAD_PREFIX}, "%d", i);
         x = nn_dropout(graph, layer, x, keys, config->dropout);
-        x = nn_relu(graph, nn_linear(graph, layer, x,
-                                     (nn_linear_spec){.outputs = 4096, .bias = true, .flatten = true}));
+        x = nn_relu(graph,
+                    nn_linear(graph, layer, x,
+                              (nn_linear_spec){.outputs = ALEXNET_HIDDEN, .bias = true, .flatten = true}));
     }
-    return net_dense(graph, nn_child(name, "2"), nn_max_over_views(graph, x, views), classes);
+    return x;
+}
+
+nn_value *net_image_vectors(nn_graph *graph, const model_config *config, nn_value *images) {
+    return config->backbone == BACKBONE_VIT
+               ? net_vit(graph, config, images, true)
+               : summarise(graph, config, net_image_maps(graph, config, images), NULL);
+}
+
+/* MVCNN: the maximum over views. */
+nn_value *net_view_head(nn_graph *graph, const model_config *config, nn_value *maps, int classes,
+                        nn_value *keys) {
+    int views = nn_shape_of(maps).items / nn_shape_of(keys).items;
+    return net_dense(graph, (nn_name){VIEW_HEAD_PREFIX ".2"},
+                     nn_max_over_views(graph, summarise(graph, config, maps, keys), views), classes);
 }

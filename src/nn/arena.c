@@ -29,6 +29,19 @@ static int larger_first(const void *first, const void *second) {
                                               : (a > b) - (a < b);
 }
 
+static bool in_gap(int first, int last, const nn_value *other) {
+    return first >= other->gap_begin && last < other->gap_end;
+}
+
+static bool meets(int first, int last, const nn_value *other) {
+    return first <= other->last_step && other->first_step <= last && !in_gap(first, last, other);
+}
+
+static bool alive_together(const nn_value *a, const nn_value *b) {
+    return a->gap_end ? meets(a->first_step, a->gap_begin - 1, b) || meets(a->gap_end, a->last_step, b)
+                      : meets(a->first_step, a->last_step, b);
+}
+
 /* Largest first, each in the lowest gap among those placed that are alive with it. */
 ssk_status nn_plan_arena(nn_graph *graph, size_t *bytes) {
     nn_value **waiting = NEW(nn_value *, 2 * (size_t)graph->value_count);
@@ -52,7 +65,7 @@ ssk_status nn_plan_arena(nn_graph *graph, size_t *bytes) {
         size_t size = padded_bytes(value), place = i;
         value->offset = 0;
         for (size_t j = 0; j < i && placed[j]->offset < value->offset + size; j++)
-            if (placed[j]->first_step <= value->last_step && value->first_step <= placed[j]->last_step)
+            if (alive_together(placed[j], value))
                 value->offset = MAX(value->offset, placed[j]->offset + padded_bytes(placed[j]));
         for (; place > 0 && placed[place - 1]->offset > value->offset; place--)
             placed[place] = placed[place - 1];

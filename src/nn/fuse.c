@@ -9,7 +9,7 @@ static unsigned epilogue_parts(const nn_node *node) {
                                             : 0);
 }
 
-static nn_node *producer_of(nn_graph *graph, const nn_value *value, int before) {
+nn_node *nn_producer(nn_graph *graph, const nn_value *value, int before) {
     for (int i = before - 1; i >= 0; i--)
         if (graph->nodes[i].op && graph->nodes[i].out == value)
             return &graph->nodes[i];
@@ -19,7 +19,7 @@ static nn_node *producer_of(nn_graph *graph, const nn_value *value, int before) 
 static bool absorb(nn_graph *graph, int place) {
     nn_node *follower = &graph->nodes[place];
     nn_value *between = follower->in[0];
-    nn_node *producer = producer_of(graph, between, place);
+    nn_node *producer = nn_producer(graph, between, place);
     if (!producer || between->readers > 1 || between->pinned || between->type != follower->out->type)
         return false;
     unsigned wanted = epilogue_parts(follower);

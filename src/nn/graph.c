@@ -15,6 +15,7 @@ nn_graph *nn_graph_create(nn_weights *weights, nn_mode mode, nn_precision precis
 }
 
 void nn_graph_free(nn_graph *graph) { free(graph); }
+void nn_graph_name_ranges(nn_graph *graph, nn_name prefix) { graph->range_prefix = prefix; }
 ssk_status nn_graph_status(const nn_graph *graph) { return error_raise(&graph->failure); }
 void nn_graph_fail(nn_graph *graph, ssk_status status) { error_keep(&graph->failure, status); }
 nn_shape nn_shape_of(const nn_value *value) { return value->shape; }

@@ -28,6 +28,8 @@ bool nn_has_bf16(void);
 
 nn_graph *nn_graph_create(nn_weights *weights, nn_mode mode, nn_precision precision);
 void nn_graph_free(nn_graph *graph);
+/* Puts this before the names of int8's ranges, so that inputs of another kind get their own. */
+void nn_graph_name_ranges(nn_graph *graph, nn_name prefix);
 ssk_status nn_graph_status(const nn_graph *graph);
 /* Records a failure whose message is already set. */
 void nn_graph_fail(nn_graph *graph, ssk_status status);
@@ -43,14 +45,16 @@ nn_value *nn_output(nn_value *value);
 
 /* ---- Images ---- */
 
-/* Grey U8 images as numbers from 0 to 1. In inference, the convolutions after this skip whatever sees
- * nothing but `background`. */
-nn_value *nn_pixels(nn_graph *graph, nn_value *images, uint8_t background);
+/* Grey or RGB U8 images as (byte / 255 - mean) / deviation. Grey stays one channel if all three would be the
+ * same. In inference, the convolutions after this skip whatever sees nothing but a grey `background`. */
+nn_value *nn_pixels(nn_graph *graph, nn_value *images, uint8_t background, const float mean[3],
+                    const float deviation[3]);
+uint8_t *nn_grey_to_rgb(uint8_t *rgb, const uint8_t *grey, size_t pixels); /* returns `rgb` */
 
 typedef struct {
     int outputs, size, stride, pad;
     bool bias;
-    bool grey_as_rgb; /* the input has one channel and the weights have three */
+    bool grey_as_rgb; /* the weights have three channels, even where the input has one */
 } nn_conv_spec;
 
 nn_value *nn_conv(nn_graph *graph, nn_name name, nn_value *x, nn_conv_spec spec);
@@ -75,13 +79,16 @@ typedef struct {
     int outputs;
     bool bias;
     nn_linear_form form;
-    bool flatten;     /* an item is one row */
-    bool starts_zero; /* else PyTorch's initial weights */
+    bool flatten;            /* an item is one row */
+    bool narrow;             /* the output has the type of feature maps, not F32 */
+    const nn_initial *start; /* of the weights and of the bias; NULL for PyTorch's */
 } nn_linear_spec;
 
 nn_value *nn_linear(nn_graph *graph, nn_name name, nn_value *x, nn_linear_spec spec);
 nn_value *nn_batch_norm(nn_graph *graph, nn_name name, nn_value *x);
 nn_value *nn_layer_norm(nn_graph *graph, nn_name name, nn_value *x, float epsilon);
+/* The same for an output that only linear layers read: it has the type of feature maps. */
+nn_value *nn_narrow_layer_norm(nn_graph *graph, nn_name name, nn_value *x, float epsilon);
 nn_value *nn_relu(nn_graph *graph, nn_value *x);
 nn_value *nn_gelu(nn_graph *graph, nn_value *x);
 nn_value *nn_add(nn_graph *graph, nn_value *a, nn_value *b);
@@ -93,6 +100,11 @@ nn_value *nn_dropout(nn_graph *graph, nn_name name, nn_value *x, nn_value *keys,
 /* Rows of a learned [1, rows, channels] table, for each of `items`: all of them, or those that `indices`
  * ([items, n, 1, 1], may be NULL) names. */
 nn_value *nn_table(nn_graph *graph, nn_name name, int rows, int channels, int items, nn_value *indices);
+
+/* The same from an embedding, [rows, channels], with one index an item. */
+nn_value *nn_embedding(nn_graph *graph, nn_name name, int rows, int channels, nn_value *indices);
+/* The original transformer's fixed positions: sines in even channels, cosines in odd ones. */
+nn_value *nn_sinusoids(nn_graph *graph, nn_shape size);
 
 /* Declares a tensor that the definition has but that cannot affect the result. */
 void nn_idle_parameter(nn_graph *graph, nn_name name, nn_dims dims, nn_initial initial);
@@ -108,6 +120,17 @@ nn_value *nn_first_row(nn_graph *graph, nn_value *x);
 /* One row to `heads` rows, each with its own head's channels and zeros elsewhere; and the way back. */
 nn_value *nn_split_heads(nn_graph *graph, nn_value *x, int heads);
 nn_value *nn_merge_heads(nn_graph *graph, nn_value *x);
+
+/* ---- Items: each gives F32. A control is an input of one float. ---- */
+
+nn_value *nn_take_items(nn_graph *graph, nn_value *x, int first, int count);
+nn_value *nn_join_items(nn_graph *graph, nn_value *first, nn_value *second);
+nn_value *nn_scale(nn_graph *graph, nn_value *x, float factor);
+/* x, whose gradient is multiplied by -strength. */
+nn_value *nn_reverse_gradient(nn_graph *graph, nn_value *x, nn_value *strength);
+/* Appends a copy of each of the last `copies` items, moved by the share `alpha` toward its partner: the first
+ * of them toward the last, and so on. */
+nn_value *nn_perturb(nn_graph *graph, nn_value *x, int copies, nn_value *alpha);
 
 /* ---- Points ---- */
 
@@ -135,5 +158,23 @@ typedef struct {
 /* Cross-entropy of scale * scores. Gives, as an output, each item's loss and whether its best score is right.
  */
 nn_value *nn_cross_entropy(nn_graph *graph, nn_value *scores, nn_value *labels, nn_value *controls);
+/* The same with a sigmoid and a binary cross-entropy for each class, summed. A label past the last class
+ * makes every target 0. */
+nn_value *nn_binary_cross_entropy(nn_graph *graph, nn_value *scores, nn_value *labels, nn_value *controls);
+
+typedef struct {
+    float weight; /* of the mean over confident items */
+    float threshold, clean_leads;
+    float confident; /* the count that the mean divides by; negative for this run's own */
+} nn_refinement_controls;
+
+typedef struct {
+    float divergence, confident, prediction; /* the last is the clean item's best class */
+} nn_refinement_result;
+
+#define NN_REFINEMENT_GUARD 1e-6
+
+/* `scores` holds clean items, then their perturbed copies. Gives a result for each pair, as an output. */
+nn_value *nn_refinement(nn_graph *graph, nn_value *scores, nn_value *controls);
 
 #endif

@@ -25,8 +25,9 @@ void nn_matrix_plan(nn_matrix *matrix, nn_plan *plan, nn_matrix_spec spec) {
     simd_type type = nn_float_operand(graph, spec.depth);
     size_t inputs = (size_t)spec.sets * spec.depth, outputs = (size_t)spec.sets * panels * panel;
     if (spec.quantize_as && quantizes(graph, spec.depth)) {
-        matrix->range = nn_buffer(graph, nn_child(*spec.quantize_as, NN_RANGE_NAME),
-                                  (nn_dims){{2, spec.sets, spec.depth}}, (nn_initial){0});
+        matrix->range =
+            nn_buffer(graph, nn_child(graph->range_prefix, "%s." NN_RANGE_NAME, spec.quantize_as->text),
+                      (nn_dims){{2, spec.sets, spec.depth}}, (nn_initial){0});
         matrix->calibrating = graph->mode == NN_CALIBRATING;
         if (!matrix->calibrating) {
             type = SIMD_U8;

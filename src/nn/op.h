@@ -20,7 +20,8 @@ struct nn_value {
     nn_value *spans; /* where an image differs from a blank one: see bands.h */
     int readers;
     int first_step, last_step;
-    size_t offset; /* in a lane's arena */
+    int gap_begin, gap_end; /* steps in which a value that is made twice needs no memory */
+    size_t offset;          /* in a lane's arena */
 };
 
 typedef struct {
@@ -47,6 +48,7 @@ typedef struct {
     bool keeps_inputs;                              /* for the backward pass */
     bool regates;                                   /* recomputes a ReLU's gate, unless there is a residual */
     bool follows_spans;
+    bool reruns; /* cheap: its output is made again for the backward pass, not kept */
     bool is_loss;
     bool loads_as_team; /* else one thread loads it, as a team of one, while others load other nodes */
     void (*plan)(nn_node *node, nn_plan *plan);
@@ -92,6 +94,7 @@ struct nn_graph {
     nn_mode mode;
     nn_precision precision;
     simd_type image_type; /* of feature maps and edge tensors */
+    nn_name range_prefix;
     error_slot failure;
     int node_count, value_count, tensor_count;
     struct {
@@ -122,6 +125,8 @@ static inline size_t nn_value_bytes(const nn_value *value) {
 
 /* Folds norms, additions and activations into the operations before them. */
 void nn_fuse(nn_graph *graph);
+/* The node, among the first `before`, that makes `value`. NULL for an input. */
+nn_node *nn_producer(nn_graph *graph, const nn_value *value, int before);
 extern const nn_op nn_batch_norm_op, nn_pointwise_op;
 
 /* ---- Planning ---- */

@@ -108,7 +108,7 @@ static void accumulate(const nn_step *step, const nn_worker *worker) {
 }
 
 static void run_step(const nn_step *step, nn_worker *worker) {
-    if (step->kind == NN_STEP_FORWARD)
+    if (step->kind == NN_STEP_FORWARD || step->kind == NN_STEP_RERUN)
         step->node->op->forward(step->node, worker);
     else if (step->kind == NN_STEP_BACKWARD)
         step->node->op->backward(step->node, worker);
@@ -139,8 +139,11 @@ static void load_small_nodes(const nn_program *program, nn_worker alone) {
     }
 }
 
+typedef enum { PASS_LOAD, PASS_FORWARD, PASS_WHOLE } pass_kind;
+
 static void run_steps(nn_program *program, int lane, int thread, int threads, nn_meeting *meeting,
-                      bool loading) {
+                      pass_kind pass) {
+    bool loading = pass == PASS_LOAD;
     int slot = lane + thread, outer_threads = omp_get_max_threads();
     char *arena = lane_memory(program, lane);
     nn_worker worker = {thread,
@@ -159,8 +162,9 @@ static void run_steps(nn_program *program, int lane, int thread, int threads, nn
     if (loading)
         load_small_nodes(program, worker);
     for (const nn_step *step = program->steps; step < program->steps + program->step_count; step++) {
-        if (loading &&
-            (step->kind != NN_STEP_FORWARD || !(step->node->op->loads_as_team || step->node->out->spans)))
+        if (pass != PASS_WHOLE && step->kind != NN_STEP_FORWARD)
+            break;
+        if (loading && !step->node->op->loads_as_team && !step->node->out->spans)
             continue;
         (loading ? load_step : run_step)(step, &worker);
         nn_barrier(&worker);
@@ -178,20 +182,21 @@ static void run_steps(nn_program *program, int lane, int thread, int threads, nn
 }
 
 /* The runtime may grant fewer threads than were planned for; the steps share work among those that came. */
-static ssk_status run_as_team(nn_program *program, bool loading) {
+static ssk_status run_as_team(nn_program *program, pass_kind pass) {
     nn_meeting meeting = {0};
 #pragma omp parallel num_threads(program->threads)
     run_steps(program, 0, omp_get_thread_num(), omp_get_num_threads(), program->crowded ? NULL : &meeting,
-              loading);
+              pass);
     return nn_library_status(program->plan.library);
 }
 
-ssk_status nn_load(nn_program *program) { return run_as_team(program, true); }
+ssk_status nn_load(nn_program *program) { return run_as_team(program, PASS_LOAD); }
+ssk_status nn_run_forward(nn_program *program) { return run_as_team(program, PASS_FORWARD); }
 
 ssk_status nn_run(nn_program *program, int lane) {
     if (program->plan.threads > 1)
-        return run_as_team(program, false);
-    run_steps(program, lane, 0, 1, NULL, false);
+        return run_as_team(program, PASS_WHOLE);
+    run_steps(program, lane, 0, 1, NULL, PASS_WHOLE);
     return nn_library_status(program->plan.library);
 }
 

@@ -29,6 +29,8 @@ void *nn_data(const nn_program *program, int lane, const nn_value *value);
 /* Runs every step. With NN_ONE_TEAM it opens a parallel region and `lane` is 0; with NN_LANE_A_THREAD, each
  * thread of the caller's region runs its own lane. */
 ssk_status nn_run(nn_program *program, int lane);
+/* One team runs the forward steps alone. */
+ssk_status nn_run_forward(nn_program *program);
 
 /* The time that lane 0 has spent on a node since compiling. False past the last. */
 typedef struct {

@@ -23,6 +23,30 @@ static void schedule_forward(nn_graph *graph, nn_node *node, int step) {
             nn_input(graph, (nn_shape){node->out->shape.items, node->out->shape.height, 1, 1}, SIMD_S32);
 }
 
+static bool keeps(const nn_node *node, int input) {
+    return node->in[input] && input != NN_RESIDUAL &&
+           (node->op->keeps_inputs || node->activation == SIMD_GELU);
+}
+
+/* A layer norm or a GELU keeps its input anyway, so its output is made again just before the backward pass
+ * first reads it, and its memory serves others meanwhile. */
+static int schedule_reruns(nn_graph *graph, const nn_node *reader, nn_step *steps, int step) {
+    for (int i = 0; i < NN_INPUTS; i++) {
+        nn_value *value = keeps(reader, i) ? reader->in[i] : NULL;
+        nn_node *maker = value ? nn_producer(graph, value, (int)(reader - graph->nodes)) : NULL;
+        if (maker && (maker->op->reruns || maker->activation == SIMD_GELU) && !value->pinned &&
+            !value->gap_end) {
+            step = schedule_reruns(graph, maker, steps, step);
+            value->gap_begin = value->last_step + 1;
+            value->gap_end = step;
+            touch(value, step);
+            touch(maker->in[0], step);
+            steps[step++] = (nn_step){NN_STEP_RERUN, maker, 0};
+        }
+    }
+    return step;
+}
+
 /* An operation always overwrites its inputs' gradients. A value's second reader therefore gets a buffer of
  * its own, and a step that adds it to the first. */
 static int schedule_backward(nn_graph *graph, nn_node *node, nn_step *steps, int step) {
@@ -34,7 +58,7 @@ static int schedule_backward(nn_graph *graph, nn_node *node, nn_step *steps, int
         touch(node->out, step);
     for (int i = 0; i < NN_INPUTS; i++) {
         nn_value *input = node->in[i];
-        if (i != NN_RESIDUAL && (node->op->keeps_inputs || node->activation == SIMD_GELU))
+        if (keeps(node, i))
             touch(input, step);
         if (!input || !input->needs_gradient)
             continue;
@@ -61,7 +85,7 @@ int nn_schedule(nn_graph *graph, nn_step *steps) {
     for (int i = count - 1; graph->mode == NN_TRAINING && i >= 0; i--) {
         nn_node *node = steps[i].node;
         if (node->out->needs_gradient && (node->out->gradient || node->op->is_loss))
-            count = schedule_backward(graph, node, steps, count);
+            count = schedule_backward(graph, node, steps, schedule_reruns(graph, node, steps, count));
     }
     return count;
 }

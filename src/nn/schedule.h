@@ -5,12 +5,12 @@
 #include "nn/op.h"
 
 typedef struct {
-    enum { NN_STEP_FORWARD, NN_STEP_BACKWARD, NN_STEP_ACCUMULATE } kind;
+    enum { NN_STEP_FORWARD, NN_STEP_RERUN, NN_STEP_BACKWARD, NN_STEP_ACCUMULATE } kind;
     nn_node *node;
     int input; /* ACCUMULATE adds d_in[input] to the gradient of in[input] */
 } nn_step;
 
-enum { NN_STEPS_A_NODE = 2 + NN_INPUTS };
+enum { NN_STEPS_A_NODE = 3 + NN_INPUTS };
 
 /* Fills `steps`, makes the gradient values and sets every value's lifetime. Returns the step count. */
 int nn_schedule(nn_graph *graph, nn_step *steps);

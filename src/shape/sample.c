@@ -113,14 +113,19 @@ ssk_status sample_views(sampler *buffers, const shape *source, int threads, uint
     return sample_turned_views(buffers, source, 0, threads, views);
 }
 
+ssk_status sample_shape(sampler *buffers, shape *source, ssk_up up, int threads, float *points,
+                        uint8_t *views) {
+    shape_normalise(source, up);
+    if (points)
+        TRY(sample_points(buffers, source, points));
+    return views ? sample_views(buffers, source, threads, views) : SSK_OK;
+}
+
 ssk_status sample_file(sampler *buffers, const char *path, ssk_up up, int threads, float *points,
                        uint8_t *views) {
     shape loaded;
     TRY(shape_read(path, &loaded));
-    shape_normalise(&loaded, up);
-    ssk_status status = points ? sample_points(buffers, &loaded, points) : SSK_OK;
-    if (status == SSK_OK && views)
-        status = sample_views(buffers, &loaded, threads, views);
+    ssk_status status = sample_shape(buffers, &loaded, up, threads, points, views);
     shape_free(&loaded);
     return error_about(path, status);
 }

@@ -52,7 +52,10 @@ ssk_status sample_views(sampler *buffers, const shape *source, int threads, uint
 ssk_status sample_turned_views(sampler *buffers, const shape *source, double azimuth, int threads,
                                uint8_t *views);
 
-/* Reads the file and samples it. Either output may be NULL. */
+/* Normalises the shape in place and samples it. Either output may be NULL. */
+ssk_status sample_shape(sampler *buffers, shape *source, ssk_up up, int threads, float *points,
+                        uint8_t *views);
+/* The same for a file. */
 ssk_status sample_file(sampler *buffers, const char *path, ssk_up up, int threads, float *points,
                        uint8_t *views);
 

@@ -66,7 +66,8 @@ void optimizer_step(const optimizer *self, int64_t step, int64_t steps, int thre
                           settings->momentum,
                           (float)beta2,
                           (float)(1 - pow(settings->momentum, taken)),
-                          (float)(1 - pow(beta2, taken))};
+                          (float)(1 - pow(beta2, taken)),
+                          settings->optimizer == OPTIMIZER_NESTEROV};
 #pragma omp parallel num_threads(threads)
     {
         uint64_t mode = simd_flush_subnormals();

@@ -71,7 +71,8 @@ static ssk_status validate(training_run *run, double *map) {
     if (run->validator)
         TRY(nn_load(run->validator->program));
     else
-        TRY(describer_create(run->model, DESCRIBE_DESCRIPTORS, NN_LANE_A_THREAD, &run->validator));
+        TRY(describer_create(run->model, (describer_request){.threading = NN_LANE_A_THREAD},
+                             &run->validator));
     const labelled_part *part = &run->validation;
     describer_batch batch = {sample_cache_source(&run->cache),
                              part->indices,
@@ -80,7 +81,8 @@ static ssk_status validate(training_run *run, double *map) {
                              NULL,
                              NULL,
                              0,
-                             0};
+                             0,
+                             false};
     ssk_scores scores = {0};
     ssk_status status = batch.results ? describer_run_all(run->validator, &batch) : SSK_NO_MEMORY;
     if (status == SSK_OK)
@@ -197,7 +199,7 @@ static ssk_status create_model(training_run *run, const model_config *config) {
     nn_precision precision;
     TRY(model_create(config, (const char *const *)run->data.classes, (int)run->data.class_count,
                      request->seed, &run->options, &run->model));
-    TRY(model_precision(run->model, &precision));
+    TRY(model_precision(run->model, false, &precision));
     TRY(stage_declare_model(run->model));
     ssk_model *source = NULL;
     if (request->from)

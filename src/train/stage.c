@@ -21,6 +21,8 @@ static void build_graph(const training_stage *stage, stage_program *built, nn_gr
     built->keys = nn_input(graph, (nn_shape){items, 1, 1, 2}, SIMD_S32);
     net_features features = {0};
     for (int i = 0; stage->extractor && i < FEATURE_COUNT; i++) {
+        if (!stage->extractor->outputs[i])
+            continue;
         nn_shape level = nn_shape_of(stage->extractor->outputs[i]);
         level.items = items;
         features.levels[i] = built->features[i] = nn_input(graph, level, SIMD_F32);
@@ -31,22 +33,21 @@ static void build_graph(const training_stage *stage, stage_program *built, nn_gr
     if (stage->kind == STAGE_POINTS)
         features.levels[FEATURE_POINT] = net_point_branch(graph, config, &built->inputs);
     else if (stage->kind == STAGE_VIEWS)
-        features.maps = net_view_branch(graph, config, &built->inputs);
+        features.maps = net_image_maps(graph, config, built->inputs.views);
     else if (stage->kind == STAGE_JOINT)
         features = net_extract(graph, config, &built->inputs);
 
     if (stage->kind >= STAGE_AGGREGATE)
         add_loss(built, graph,
                  net_cosines(graph, net_aggregate(graph, config, &features, built->inputs.slots), classes));
-    bool both_heads = stage->kind == STAGE_JOINT && config->branch_weight > 0;
+    bool both_heads = stage->kind == STAGE_JOINT && config->branch_weight > 0 && features.maps &&
+                      features.levels[FEATURE_POINT];
     if (both_heads || stage->kind == STAGE_POINTS)
         add_loss(built, graph,
                  net_point_head(graph, (nn_name){POINT_HEAD_PREFIX}, config, features.levels[FEATURE_POINT],
                                 classes, built->keys));
     if (both_heads || stage->kind == STAGE_VIEWS)
-        add_loss(
-            built, graph,
-            net_view_head(graph, (nn_name){VIEW_HEAD_PREFIX}, config, features.maps, classes, built->keys));
+        add_loss(built, graph, net_view_head(graph, config, features.maps, classes, built->keys));
 }
 
 ssk_status stage_declare_model(ssk_model *model) {
@@ -64,7 +65,7 @@ static ssk_status compile_program(training_stage *stage, bool dropped, bool is_s
     stage_program *built = &stage->programs[dropped][is_short];
     ssk_model *model = stage->model;
     nn_precision precision;
-    TRY(model_precision(model, &precision));
+    TRY(model_precision(model, false, &precision));
     nn_graph *graph = nn_graph_create(&model->weights, NN_TRAINING, precision);
     if (!graph)
         return SSK_NO_MEMORY;
@@ -78,13 +79,22 @@ static ssk_status compile_program(training_stage *stage, bool dropped, bool is_s
 
 /* Frozen branches see no augmentation, so that their features need computing only once. */
 static ssk_status prepare_features(training_stage *stage, int group) {
-    TRY(describer_create(stage->model, DESCRIBE_FEATURES, NN_LANE_A_THREAD, &stage->extractor));
+    TRY(describer_create(stage->model,
+                         (describer_request){.job = DESCRIBE_FEATURES, .threading = NN_LANE_A_THREAD},
+                         &stage->extractor));
     size_t row = stage->extractor->width * sizeof(float), count = stage->set.count;
     stage->features_kept = count * row <= memory_limit() / 4;
     if (!(stage->features = memory_aligned((stage->features_kept ? count : (size_t)group) * row)))
         return SSK_NO_MEMORY;
-    describer_batch all = {
-        stage->set.source, stage->set.indices, count, stage->features, NULL, "frozen features", 0, count};
+    describer_batch all = {stage->set.source,
+                           stage->set.indices,
+                           count,
+                           stage->features,
+                           NULL,
+                           "frozen features",
+                           0,
+                           count,
+                           false};
     return stage->features_kept ? describer_run_all(stage->extractor, &all) : SSK_OK;
 }
 
@@ -131,6 +141,8 @@ static ssk_status fill_features(const training_stage *stage, const stage_program
         TRY(describer_run(extractor, lane, from));
     }
     for (int i = 0; i < FEATURE_COUNT; i++) {
+        if (!group->features[i])
+            continue;
         size_t size = nn_item_size(nn_shape_of(group->features[i]));
         memcpy((float *)nn_data(group->program, 0, group->features[i]) + item * size, from,
                size * sizeof(float));

@@ -7,7 +7,6 @@
 #include "train/optimizer.h"
 
 #define POINT_HEAD_PREFIX "point_head"
-#define VIEW_HEAD_PREFIX "view_head"
 
 enum { STAGE_MAX_LOSSES = 3 };
 

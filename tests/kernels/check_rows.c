@@ -102,8 +102,8 @@ static void layer_norm(probe *p) {
     float *x = draw_floats(p, rows * width, EXACT), *weight = draw_floats(p, 2 * width, EXACT);
     float *y = draw_floats(p, rows * width, ROUNDING), *dx = draw_floats(p, rows * width, ROUNDING);
     float *dy = draw_floats(p, rows * width, EXACT), *sums = draw_floats(p, 2 * width, ROUNDING);
-    CALL(p, layer_norm, y, x, rows, width, weight, weight + width, 1e-5F);
-    CALL(p, layer_norm_backward, dx, dy, x, rows, width, weight, 1e-5F, sums);
+    CALL(p, layer_norm, simd_floats(y, width), x, rows, width, weight, weight + width, 1e-5F);
+    CALL(p, layer_norm_backward, dx, simd_floats(dy, width), x, rows, width, weight, 1e-5F, sums);
 }
 
 static void product(probe *p) {

@@ -55,7 +55,8 @@ nn_value *trial_images(trial *t, nn_shape shape) {
                 *pixel++ = drawn ? (uint8_t)(1 + random_below(&t->random, 254)) : TRIAL_BACKGROUND;
             }
     }
-    return nn_pixels(t->graph, value, t->settings.dense ? 0 : TRIAL_BACKGROUND);
+    return nn_pixels(t->graph, value, t->settings.dense ? 0 : TRIAL_BACKGROUND, (float[]){0, 0, 0},
+                     (float[]){1, 1, 1});
 }
 
 static void add_loss(trial *t) {

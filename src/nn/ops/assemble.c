@@ -1,4 +1,4 @@
-/* Moving numbers without changing them: joining, picking, and reading learned tables. */
+/* Moving numbers without changing them: joining and picking within each item. */
 #include "nn/op.h"
 
 /* For each item, a block of input i goes to the output. Offsets and strides count elements within an item. */
@@ -103,33 +103,4 @@ nn_value *nn_merge_heads(nn_graph *graph, nn_value *x) {
     int width = x->shape.channels, heads = x->shape.height, head = width / heads;
     return assemble(graph, (nn_shape){x->shape.items, 1, 1, width}, &x,
                     &(block){0, width + head, 0, head, heads, head}, 1);
-}
-
-static size_t table_offset(const nn_node *node, const nn_worker *worker, size_t row) {
-    const int32_t *indices = nn_at(worker, node->in[0]);
-    return (indices ? (size_t)indices[row] : row % node->out->shape.height) * node->out->shape.channels;
-}
-
-static void table_forward(nn_node *node, const nn_worker *worker) {
-    NN_EACH_OWN(row, worker, nn_rows(node->out->shape))
-        memcpy(nn_row(worker, node->out, row), node->weight->data + table_offset(node, worker, row),
-               sizeof(float) * node->out->shape.channels);
-}
-
-/* Rows repeat, so the threads share the columns. */
-static void table_backward(nn_node *node, const nn_worker *worker) {
-    nn_range own = nn_share_by(worker, node->out->shape.channels, 16);
-    for (size_t row = 0; own.begin < own.end && row < nn_rows(node->out->shape); row++)
-        nn_add_rows(simd_floats(node->weight->gradient + table_offset(node, worker, row) + own.begin, 0),
-                    simd_at(nn_matrix_of(worker, node->out->gradient), row, own.begin), 1, nn_length(own));
-}
-
-nn_value *nn_table(nn_graph *graph, nn_name name, int rows, int channels, int items, nn_value *indices) {
-    static const nn_op op = {
-        .name = "table", .keeps_inputs = true, .forward = table_forward, .backward = table_backward};
-    nn_node *node =
-        nn_node_create(graph, &op, name, indices,
-                       (nn_shape){items, indices ? indices->shape.height : rows, 1, channels}, SIMD_F32);
-    node->weight = nn_parameter(graph, name, (nn_dims){{1, rows, channels}}, (nn_initial){NN_NORMAL, 0.02F});
-    return node->out;
 }

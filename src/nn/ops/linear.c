@@ -124,7 +124,7 @@ nn_value *nn_linear(nn_graph *graph, nn_name name, nn_value *x, nn_linear_spec s
     int inputs = spec.flatten ? (int)nn_item_size(x->shape) : x->shape.channels;
     nn_shape out = spec.flatten ? (nn_shape){x->shape.items, 1, 1, 0} : x->shape;
     out.channels = edge ? 2 * spec.outputs : spec.outputs;
-    nn_node *node = nn_node_create(graph, &op, name, x, out, SIMD_F32);
+    nn_node *node = nn_node_create(graph, &op, name, x, out, spec.narrow ? graph->image_type : SIMD_F32);
     *NN_STATE(linear_state, node) =
         (linear_state){.form = spec.form, .rows = nn_rows(out), .inputs = inputs, .outputs = out.channels};
     nn_dims dims = edge                         ? (nn_dims){{spec.outputs, 2 * inputs, 1, 1}}
@@ -133,11 +133,11 @@ nn_value *nn_linear(nn_graph *graph, nn_name name, nn_value *x, nn_linear_spec s
     nn_initial initial = nn_default_initial(dims.sizes[1]);
     if (spec.form == NN_UNIT_ROWS)
         initial.value = sqrtf(6.0F / (float)(inputs + spec.outputs)); /* Xavier's */
-    if (spec.starts_zero)
-        initial = (nn_initial){NN_CONSTANT, 0};
-    node->weight = nn_parameter(graph, nn_child(name, "weight"), dims, initial);
+
+    node->weight = nn_parameter(graph, nn_child(name, "weight"), dims, spec.start ? spec.start[0] : initial);
     if (spec.bias)
-        node->bias = nn_parameter(graph, nn_child(name, "bias"), (nn_dims){{spec.outputs}}, initial);
+        node->bias = nn_parameter(graph, nn_child(name, "bias"), (nn_dims){{spec.outputs}},
+                                  spec.start ? spec.start[1] : initial);
     node->work = (double)nn_rows(out) * inputs * out.channels;
     return node->out;
 }

@@ -1,4 +1,4 @@
-/* Cross-entropy with label smoothing and ArcFace's margin. */
+/* Cross-entropy with label smoothing: over a softmax, with ArcFace's margin, or over a sigmoid a class. */
 #include "nn/op.h"
 
 typedef struct {
@@ -17,14 +17,18 @@ static double target(const item_loss *item, int c) {
            (c == item->label ? 1.0 - item->controls.smoothing : 0);
 }
 
+static item_loss item_of(const nn_node *node, const nn_worker *worker, size_t row) {
+    return (item_loss){nn_row(worker, node->in[0], row),
+                       node->in[0]->shape.channels,
+                       ((const int32_t *)nn_at(worker, node->in[1]))[row],
+                       *(const nn_loss_controls *)nn_at(worker, node->in[2]),
+                       0,
+                       1,
+                       0};
+}
+
 static item_loss measure(const nn_node *node, const nn_worker *worker, size_t row) {
-    item_loss item = {nn_row(worker, node->in[0], row),
-                      node->in[0]->shape.channels,
-                      ((const int32_t *)nn_at(worker, node->in[1]))[row],
-                      *(const nn_loss_controls *)nn_at(worker, node->in[2]),
-                      0,
-                      1,
-                      0};
+    item_loss item = item_of(node, worker, row);
     double cosine = item.scores[item.label], margin = item.controls.margin,
            sine_squared = 1 - cosine * cosine;
     item.own = cosine - margin * sin(margin);
@@ -42,22 +46,27 @@ static item_loss measure(const nn_node *node, const nn_worker *worker, size_t ro
     return item;
 }
 
-static void forward(nn_node *node, const nn_worker *worker) {
+static void write_result(const nn_node *node, const nn_worker *worker, size_t row, const item_loss *item,
+                         double loss) {
+    int best = 0;
+    for (int c = 0; c < item->classes; c++)
+        best = item->scores[c] > item->scores[best] ? c : best;
+    float *out = nn_row(worker, node->out, row);
+    out[0] = (float)loss;
+    out[1] = best == item->label ? 1 : 0;
+}
+
+static void softmax_forward(nn_node *node, const nn_worker *worker) {
     NN_EACH_OWN(row, worker, nn_rows(node->out->shape)) {
         item_loss item = measure(node, worker, row);
         double loss = 0;
-        int best = 0;
-        for (int c = 0; c < item.classes; c++) {
+        for (int c = 0; c < item.classes; c++)
             loss += target(&item, c) * (item.log_sum - logit(&item, c));
-            best = item.scores[c] > item.scores[best] ? c : best;
-        }
-        float *out = (float *)nn_at(worker, node->out) + 2 * row;
-        out[0] = (float)loss;
-        out[1] = best == item.label ? 1 : 0;
+        write_result(node, worker, row, &item, loss);
     }
 }
 
-static void backward(nn_node *node, const nn_worker *worker) {
+static void softmax_backward(nn_node *node, const nn_worker *worker) {
     NN_EACH_OWN(row, worker, nn_rows(node->out->shape)) {
         item_loss item = measure(node, worker, row);
         float *d_scores = nn_row(worker, node->d_in[0], row);
@@ -68,16 +77,50 @@ static void backward(nn_node *node, const nn_worker *worker) {
     }
 }
 
-nn_value *nn_cross_entropy(nn_graph *graph, nn_value *scores, nn_value *labels, nn_value *controls) {
-    static const nn_op op = {.name = "cross_entropy",
-                             .keeps_inputs = true,
-                             .is_loss = true,
-                             .forward = forward,
-                             .backward = backward};
+static nn_value *add_loss(nn_graph *graph, const nn_op *op, nn_value *scores, nn_value *labels,
+                          nn_value *controls) {
     nn_shape shape = scores->shape;
     shape.channels = 2;
-    nn_node *node = nn_node_create(graph, &op, NN_ROOT, scores, shape, SIMD_F32);
+    nn_node *node = nn_node_create(graph, op, NN_ROOT, scores, shape, SIMD_F32);
     node->in[1] = labels;
     node->in[2] = controls;
     return nn_output(node->out);
+}
+
+#define LOSS_OP(title, prefix)                                                                               \
+    {                                                                                                        \
+        .name = (title), .keeps_inputs = true, .is_loss = true, .forward = prefix##forward,                  \
+        .backward = prefix##backward                                                                         \
+    }
+
+nn_value *nn_cross_entropy(nn_graph *graph, nn_value *scores, nn_value *labels, nn_value *controls) {
+    static const nn_op op = LOSS_OP("cross_entropy", softmax_);
+    return add_loss(graph, &op, scores, labels, controls);
+}
+
+static void binary_forward(nn_node *node, const nn_worker *worker) {
+    NN_EACH_OWN(row, worker, nn_rows(node->out->shape)) {
+        item_loss item = item_of(node, worker, row);
+        double loss = 0;
+        for (int c = 0; c < item.classes; c++) {
+            double score = item.scores[c];
+            loss += MAX(score, 0) - score * target(&item, c) + log1p(exp(-fabs(score)));
+        }
+        write_result(node, worker, row, &item, loss);
+    }
+}
+
+static void binary_backward(nn_node *node, const nn_worker *worker) {
+    NN_EACH_OWN(row, worker, nn_rows(node->out->shape)) {
+        item_loss item = item_of(node, worker, row);
+        float *d_scores = nn_row(worker, node->d_in[0], row);
+        for (int c = 0; c < item.classes; c++)
+            d_scores[c] =
+                (float)((1 / (1 + exp(-(double)item.scores[c])) - target(&item, c)) * item.controls.weight);
+    }
+}
+
+nn_value *nn_binary_cross_entropy(nn_graph *graph, nn_value *scores, nn_value *labels, nn_value *controls) {
+    static const nn_op op = LOSS_OP("binary_cross_entropy", binary_);
+    return add_loss(graph, &op, scores, labels, controls);
 }

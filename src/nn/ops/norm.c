@@ -56,16 +56,16 @@ static void layer_plan(nn_node *node, nn_plan *plan) {
 
 static void layer_forward(nn_node *node, const nn_worker *worker) {
     nn_range own = nn_share(worker, nn_rows(node->out->shape));
-    simd.layer_norm(nn_row(worker, node->out, own.begin), nn_row(worker, node->in[0], own.begin),
-                    nn_length(own), node->out->shape.channels, node->weight->data, node->bias->data,
-                    *NN_STATE(float, node));
+    simd.layer_norm(simd_at(nn_matrix_of(worker, node->out), own.begin, 0),
+                    nn_row(worker, node->in[0], own.begin), nn_length(own), node->out->shape.channels,
+                    node->weight->data, node->bias->data, *NN_STATE(float, node));
 }
 
 static void layer_backward(nn_node *node, const nn_worker *worker) {
     int width = node->out->shape.channels;
     nn_range own = nn_share(worker, nn_rows(node->out->shape));
-    float *dy = nn_row(worker, node->out->gradient, own.begin);
-    simd.layer_norm_backward(node->d_in[0] ? nn_row(worker, node->d_in[0], own.begin) : dy, dy,
+    simd_rows dy = simd_at(nn_matrix_of(worker, node->out->gradient), own.begin, 0);
+    simd.layer_norm_backward(node->d_in[0] ? nn_row(worker, node->d_in[0], own.begin) : NULL, dy,
                              nn_row(worker, node->in[0], own.begin), nn_length(own), width,
                              node->weight->data, *NN_STATE(float, node),
                              memset(nn_scratch(worker, node->totals), 0, 2 * sizeof(float) * width));
@@ -80,18 +80,27 @@ static void layer_backward(nn_node *node, const nn_worker *worker) {
     }
 }
 
-nn_value *nn_layer_norm(nn_graph *graph, nn_name name, nn_value *x, float epsilon) {
+static nn_value *layer_norm(nn_graph *graph, nn_name name, nn_value *x, float epsilon, simd_type type) {
     static const nn_op op = {.name = "layer_norm",
                              .keeps_inputs = true,
+                             .reruns = true,
                              .plan = layer_plan,
                              .forward = layer_forward,
                              .backward = layer_backward};
-    nn_node *node = nn_node_create(graph, &op, name, x, x->shape, SIMD_F32);
+    nn_node *node = nn_node_create(graph, &op, name, x, x->shape, type);
     nn_dims dims = {{x->shape.channels}};
     node->weight = nn_parameter(graph, nn_child(name, "weight"), dims, (nn_initial){NN_CONSTANT, 1});
     node->bias = nn_parameter(graph, nn_child(name, "bias"), dims, (nn_initial){NN_CONSTANT, 0});
     *NN_STATE(float, node) = epsilon;
     return node->out;
+}
+
+nn_value *nn_layer_norm(nn_graph *graph, nn_name name, nn_value *x, float epsilon) {
+    return layer_norm(graph, name, x, epsilon, SIMD_F32);
+}
+
+nn_value *nn_narrow_layer_norm(nn_graph *graph, nn_name name, nn_value *x, float epsilon) {
+    return layer_norm(graph, name, x, epsilon, graph->image_type);
 }
 
 static void unit_forward(nn_node *node, const nn_worker *worker) {

@@ -1,0 +1,35 @@
+/* The graph of one step of T3DRN's training (equation 6). */
+#ifndef NET_T3DRN_H
+#define NET_T3DRN_H
+
+#include "net/network.h"
+
+#define DISCRIMINATOR_PREFIX "discriminator"
+
+enum { TERM_CLASS, TERM_DOMAIN, TERM_REFINEMENT, TERM_COUNT };
+enum { DOMAIN_PHOTO, DOMAIN_VIEW };
+
+/* Without either term that needs them, training sees no views. */
+static inline bool t3drn_adapts(const model_config *config) {
+    return config->adapt.domain_weight > 0 || config->adapt.beta > 0;
+}
+
+static inline int t3drn_frozen_layers(const model_config *config) {
+    return config->vit.trained < config->vit.depth ? config->vit.depth - config->vit.trained : 0;
+}
+
+/* Items stand in the order n photos, n views, n perturbed copies. What a model does not use is NULL. */
+typedef struct {
+    nn_value *images;             /* RGB pixels, or the tokens that leave the frozen layers */
+    nn_value *labels;             /* of the photos */
+    nn_value *cameras;            /* of the views and their copies */
+    nn_value *domains;            /* of the photos and the views */
+    nn_value *keys, *domain_keys; /* dropout's, for all items and for those with a domain */
+    nn_value *alpha, *reversal;
+    nn_value *controls[TERM_COUNT], *terms[TERM_COUNT];
+} t3drn_step;
+
+t3drn_step net_t3drn_step(nn_graph *graph, const model_config *config, int n, int perturbed_layer,
+                          int classes);
+
+#endif
