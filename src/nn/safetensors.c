@@ -7,42 +7,46 @@
 #include <limits.h>
 #include <string.h>
 
-enum { HEADER_LIMIT = 16 << 20, TENSOR_LIMIT = 8192, CHECKSUM_SIZE = 33 };
+enum { HEADER_LIMIT = 16 << 20, CHECKSUM_SIZE = 33 };
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stored numbers are used in place");
 
 bool safetensors_recognise(const void *bytes, size_t size) {
-    return size >= 10 && memcmp((const char *)bytes + 4, "\0\0\0\0{\"", 6) == 0;
+    const char *text = bytes;
+    return size >= 10 && memcmp(text + 4, "\0\0\0\0{", 5) == 0 && text[9] && strchr("\"} \t\r\n", text[9]);
 }
 
-static ssk_status parse_tensor(const char *name, json_t *entry, char *data, size_t size,
-                               nn_weights *weights) {
-    const char *type;
+/* A type's name gives its bits, as BF16 and F8_E4M3 do. */
+static double bytes_of_type(const char *type) {
+    return strcmp(type, "BOOL") == 0 ? 1 : (double)strtol(type + strcspn(type, "123456789"), NULL, 10) / 8;
+}
+
+static ssk_status parse_entry(json_t *entry, char *data, size_t size, safetensors_entry *tensor) {
     json_t *shape;
     json_int_t begin, end;
-    if (json_unpack(entry, "{s:s, s:o, s:[II]}", "dtype", &type, "shape", &shape, "data_offsets", &begin,
-                    &end))
-        return FAIL(SSK_DAMAGED, "the entry of tensor %.100s is malformed", name);
-    if (strcmp(type, "F32") != 0 || json_array_size(shape) > NN_MAX_RANK || strlen(name) >= NN_NAME_SIZE)
-        return FAIL(SSK_UNSUPPORTED, "tensor %.100s has a type, rank or name that Shapeseek does not write",
-                    name);
-    nn_dims dims = {0};
-    double bytes = sizeof(float);
-    for (size_t i = 0; i < json_array_size(shape); i++) {
-        json_int_t extent = json_integer_value(json_array_get(shape, i));
-        dims.sizes[i] = extent > 0 && extent <= INT_MAX ? (int)extent : 0;
-        bytes *= dims.sizes[i];
+    if (json_unpack(entry, "{s:s, s:o, s:[II]}", "dtype", &tensor->type, "shape", &shape, "data_offsets",
+                    &begin, &end) ||
+        !json_is_array(shape))
+        return FAIL(SSK_DAMAGED, "the entry of tensor %.100s is malformed", tensor->name);
+    double bytes = bytes_of_type(tensor->type);
+    tensor->rank = (int)json_array_size(shape);
+    for (int i = 0; i < tensor->rank; i++) {
+        json_int_t extent = json_integer_value(json_array_get(shape, (size_t)i));
+        extent = extent > 0 && extent <= INT_MAX ? extent : 0;
+        if (i < NN_MAX_RANK)
+            tensor->dims.sizes[i] = (int)extent;
+        bytes *= (double)extent;
     }
     if (begin < 0 || end <= begin || (double)(end - begin) != bytes)
-        return FAIL(SSK_DAMAGED, "the size of tensor %s does not fit its shape", name);
+        return FAIL(SSK_DAMAGED, "the size of tensor %.100s does not fit its shape", tensor->name);
     if ((size_t)end > size)
-        return FAIL(SSK_DAMAGED, "cut short: tensor %s lies past the end", name);
-    if ((uintptr_t)(data + begin) % sizeof(float))
-        return FAIL(SSK_UNSUPPORTED, "tensor %s is not aligned", name);
-    return nn_weights_add(weights, name, dims, (float *)(void *)(data + begin), NULL);
+        return FAIL(SSK_DAMAGED, "cut short: tensor %.100s lies past the end", tensor->name);
+    tensor->data = data + begin;
+    return SSK_OK;
 }
 
-ssk_status safetensors_parse(void *bytes, size_t size, nn_weights *weights, json_t **metadata) {
+ssk_status safetensors_walk(void *bytes, size_t size, safetensors_visit visit, void *user,
+                            json_t **metadata) {
     *metadata = NULL;
     if (!safetensors_recognise(bytes, size))
         return size ? FAIL(SSK_UNSUPPORTED, "not a model (a safetensors file)")
@@ -56,16 +60,36 @@ ssk_status safetensors_parse(void *bytes, size_t size, nn_weights *weights, json
     if (!header)
         return FAIL(SSK_DAMAGED, "its header is not valid JSON: %s", problem.text);
     ssk_status status = SSK_OK;
-    if (json_object_size(header) > TENSOR_LIMIT)
-        status = FAIL(SSK_UNSUPPORTED, "more than %d tensors", TENSOR_LIMIT);
+    if (json_object_size(header) > SAFETENSORS_MAX_TENSORS)
+        status = FAIL(SSK_UNSUPPORTED, "more than %d tensors", SAFETENSORS_MAX_TENSORS);
     *metadata = json_incref(json_object_get(header, "__metadata__"));
     const char *name;
     json_object_foreach(header, name, entry) {
-        if (status == SSK_OK && entry != *metadata)
-            status = parse_tensor(name, entry, (char *)bytes + 8 + length, size - 8 - length, weights);
+        if (status != SSK_OK || entry == *metadata)
+            continue;
+        safetensors_entry tensor = {.name = name};
+        status = parse_entry(entry, (char *)bytes + 8 + length, size - 8 - length, &tensor);
+        if (status == SSK_OK)
+            status = visit(user, &tensor);
     }
     json_decref(header);
     return status;
+}
+
+static ssk_status add_in_place(void *weights, const safetensors_entry *tensor) {
+    if (strcmp(tensor->type, "F32") != 0 || tensor->rank > NN_MAX_RANK ||
+        strlen(tensor->name) >= NN_NAME_SIZE)
+        return FAIL(SSK_UNSUPPORTED,
+                    "tensor %.100s has a type, rank or name that Shapeseek does not write; "
+                    "'shapeseek import' converts other programs' files",
+                    tensor->name);
+    if ((uintptr_t)tensor->data % sizeof(float))
+        return FAIL(SSK_UNSUPPORTED, "tensor %s is not aligned", tensor->name);
+    return nn_weights_add(weights, tensor->name, tensor->dims, tensor->data, NULL);
+}
+
+ssk_status safetensors_parse(void *bytes, size_t size, nn_weights *weights, json_t **metadata) {
+    return safetensors_walk(bytes, size, add_in_place, weights, metadata);
 }
 
 /* A sum over named parts, so that a tool which reorders a file's entries leaves it valid. */

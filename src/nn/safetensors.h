@@ -1,4 +1,4 @@
-/* Safetensors files of f32 tensors, with a checksum over everything in their metadata. */
+/* Safetensors files: the header of any, and our own, which hold f32 tensors and a checksum over everything. */
 #ifndef NN_SAFETENSORS_H
 #define NN_SAFETENSORS_H
 
@@ -6,10 +6,22 @@
 
 #include <jansson.h>
 
+enum { SAFETENSORS_MAX_TENSORS = 8192 };
+
 bool safetensors_recognise(const void *bytes, size_t size);
 
-/* Adds the tensors to `weights` as views into `bytes`. `metadata` is an object of strings, the caller's to
- * release even on failure. The checksum is left to safetensors_verify. */
+typedef struct {
+    const char *name, *type; /* valid during the visit */
+    int rank;
+    nn_dims dims; /* the first NN_MAX_RANK sizes */
+    void *data;   /* within the file, of the size that type and shape give, and perhaps unaligned */
+} safetensors_entry;
+
+/* Visits each tensor. `metadata` is an object of strings or NULL, the caller's to release even on failure. */
+typedef ssk_status (*safetensors_visit)(void *user, const safetensors_entry *tensor);
+ssk_status safetensors_walk(void *bytes, size_t size, safetensors_visit visit, void *user, json_t **metadata);
+
+/* Adds the tensors to `weights` as views into `bytes`. The checksum is left to safetensors_verify. */
 ssk_status safetensors_parse(void *bytes, size_t size, nn_weights *weights, json_t **metadata);
 ssk_status safetensors_verify(const nn_weights *weights, json_t *metadata);
 

@@ -1,0 +1,36 @@
+/* Importing a pretrained network. */
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/options.h"
+#include "import/convert.h"
+
+#include <string.h>
+
+/* The last component alone: a model that is handed on should not reveal its maker's folders. */
+static json_t *local_origin(const char *path) {
+    size_t end = strlen(path);
+    while (end && path[end - 1] == '/')
+        end--;
+    const char *slash = memrchr(path, '/', end), *start = slash ? slash + 1 : path;
+    json_t *name = json_stringn(start, (size_t)(path + end - start));
+    return name ? name : json_string("");
+}
+
+ssk_status ssk_import(const char *source, const char *const *overrides, size_t override_count,
+                      const char *output, const ssk_options *given) {
+    ssk_options options;
+    TRY(options_resolve(given, &options));
+    TRY(file_check_writable(output));
+    pretrained network;
+    ssk_model *model = NULL;
+    ssk_status status = pretrained_open(&network, source, output);
+    if (status == SSK_OK)
+        status = error_about(source, convert_pretrained(&network, overrides, override_count, &options, &model));
+    pretrained_close(&network);
+    if (status == SSK_OK && json_object_set_new(model->metadata, "source", local_origin(source)))
+        status = FAIL(SSK_NO_MEMORY, "out of memory");
+    if (status == SSK_OK)
+        status = model_write(model, &model->weights, NULL, output);
+    model_free(model);
+    return status;
+}

@@ -1,0 +1,182 @@
+#include "import/pretrained.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { JSON_LIMIT = 16 << 20 };
+
+typedef struct {
+    char text[PATH_MAX + NAME_MAX + 1];
+} path_text;
+
+static path_text inside(const char *folder, const char *name) {
+    path_text path;
+    snprintf(path.text, sizeof path.text, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
+             name);
+    return path;
+}
+
+/* A link that leads nowhere counts, so that it is reported and not passed over. */
+static bool is_present(const char *path) {
+    struct stat facts;
+    return lstat(path, &facts) == 0;
+}
+
+static ssk_status protect(const char *input, const char *output) {
+    struct stat a, b;
+    if (stat(input, &a) == 0 && stat(output, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino)
+        return FAIL(SSK_INVALID, "%s: the output is also an input", output);
+    return SSK_OK;
+}
+
+static ssk_status read_object(const char *path, json_t **object) {
+    ssk_buffer file;
+    TRY(file_read(path, JSON_LIMIT, &file));
+    size_t mark = strncmp(file.bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    json_error_t problem;
+    *object = json_loadb((char *)file.bytes + mark, file.size - mark, JSON_REJECT_DUPLICATES, &problem);
+    free(file.bytes);
+    if (!*object)
+        return FAIL(SSK_DAMAGED, "%s:%d: not valid JSON in UTF-8: %s", path, problem.line, problem.text);
+    return json_is_object(*object) ? SSK_OK : FAIL(SSK_DAMAGED, "%s: not a JSON object", path);
+}
+
+static ssk_status read_if_present(const char *path, const char *output, json_t **object) {
+    TRY(protect(path, output));
+    return is_present(path) ? read_object(path, object) : SSK_OK;
+}
+
+ssk_status shards_list(const char *index, json_t **shards) {
+    json_t *content = NULL, *file;
+    ssk_status status = read_object(index, &content);
+    json_t *map = json_object_get(content, "weight_map");
+    if (status == SSK_OK && (json_object_size(map) == 0 || json_object_size(map) > SAFETENSORS_MAX_TENSORS))
+        status = FAIL(SSK_DAMAGED, "%s: weight_map must list from 1 to %d tensors", index,
+                      SAFETENSORS_MAX_TENSORS);
+    *shards = json_object();
+    const char *tensor;
+    json_object_foreach(map, tensor, file) {
+        const char *name = json_string_value(file);
+        if (status != SSK_OK)
+            break;
+        if (!name || strchr(name, '/') || strcasecmp(path_extension(name), "safetensors") != 0)
+            status = FAIL(SSK_DAMAGED, "%s: the shard of tensor %.100s is not a .safetensors file beside it",
+                          index, tensor);
+        else if (json_object_set_new(*shards, name, json_true()))
+            status = FAIL(SSK_NO_MEMORY, "out of memory");
+    }
+    json_decref(content);
+    return status;
+}
+
+static ssk_status add_weights(pretrained *network, const char *path, const char *output) {
+    TRY(protect(path, output));
+    TRY(archive_add_file(&network->tensors, path));
+    return network->tensors.is_ours ? FAIL(SSK_INVALID, "%s: already a Shapeseek model", path) : SSK_OK;
+}
+
+static ssk_status add_shards(pretrained *network, const char *folder, const char *output) {
+    path_text index = inside(folder, SHARD_INDEX_FILE);
+    TRY(protect(index.text, output));
+    json_t *shards, *unused;
+    ssk_status status = shards_list(index.text, &shards);
+    const char *name;
+    json_object_foreach(shards, name, unused) {
+        if (status == SSK_OK)
+            status = add_weights(network, inside(folder, name).text, output);
+    }
+    json_decref(shards);
+    return status;
+}
+
+typedef struct {
+    int count; /* of safetensors files, up to 2; an earlier import's output is not one */
+    char weights[NAME_MAX + 1], pickle[NAME_MAX + 1];
+} folder_survey;
+
+static bool is_our_model(const char *path) {
+    archive probe = {0};
+    bool ours = archive_add_file(&probe, path) == SSK_OK && probe.is_ours;
+    archive_free(&probe);
+    return ours;
+}
+
+static ssk_status survey_folder(const char *folder, folder_survey *survey) {
+    *survey = (folder_survey){0};
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return FAIL_ERRNO(folder);
+    for (const struct dirent *entry; survey->count < 2 && (entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        if (name[0] == '.')
+            continue;
+        if (is_pickle_name(name))
+            snprintf(survey->pickle, sizeof survey->pickle, "%s", name);
+        if (strcasecmp(path_extension(name), "safetensors") == 0 &&
+            !is_our_model(inside(folder, name).text)) {
+            snprintf(survey->weights, sizeof survey->weights, "%s", name);
+            survey->count++;
+        }
+    }
+    closedir(listing);
+    return SSK_OK;
+}
+
+static ssk_status add_folder(pretrained *network, const char *folder, const char *output) {
+    path_text usual = inside(folder, WEIGHTS_FILE);
+    if (is_present(usual.text) && !is_our_model(usual.text))
+        return add_weights(network, usual.text, output);
+    if (is_present(inside(folder, SHARD_INDEX_FILE).text))
+        return add_shards(network, folder, output);
+    folder_survey survey;
+    TRY(survey_folder(folder, &survey));
+    if (survey.count == 1)
+        return add_weights(network, inside(folder, survey.weights).text, output);
+    if (survey.count)
+        return FAIL(SSK_INVALID, "%s: holds several .safetensors files; name one", folder);
+    return *survey.pickle ? refuse_pickle(inside(folder, survey.pickle).text)
+                          : FAIL(SSK_UNSUPPORTED, "%s: holds no .safetensors file to import", folder);
+}
+
+static ssk_status add_descriptions(pretrained *network, const char *folder, const char *output) {
+    TRY(read_if_present(inside(folder, CONFIG_FILE).text, output, &network->config));
+    return read_if_present(inside(folder, PREPROCESSOR_FILE).text, output, &network->preprocessor);
+}
+
+/* A folder's JSON files describe "model.safetensors" and its kin, such as "model.fp16.safetensors", or else
+ * the only weights there. */
+static bool is_described(const char *folder, const char *name) {
+    folder_survey survey;
+    return strncmp(name, "model.", strlen("model.")) == 0 ||
+           (survey_folder(folder, &survey) == SSK_OK && survey.count == 1 &&
+            strcmp(survey.weights, name) == 0);
+}
+
+ssk_status pretrained_open(pretrained *network, const char *path, const char *output) {
+    *network = (pretrained){0};
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return FAIL_ERRNO(path);
+    if (S_ISDIR(facts.st_mode)) {
+        TRY(add_folder(network, path, output));
+        return add_descriptions(network, path, output);
+    }
+    TRY(add_weights(network, path, output));
+    const char *name = basename(path);
+    path_text folder = {"."};
+    if (name != path)
+        snprintf(folder.text, sizeof folder.text, "%.*s", (int)(name - path), path);
+    return is_described(folder.text, name) ? add_descriptions(network, folder.text, output) : SSK_OK;
+}
+
+void pretrained_close(pretrained *network) {
+    archive_free(&network->tensors);
+    json_decref(network->config);
+    json_decref(network->preprocessor);
+}
