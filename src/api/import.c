@@ -1,10 +1,11 @@
 /* Importing a pretrained network. */
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/options.h"
 #include "import/convert.h"
+#include "import/hub.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* The last component alone: a model that is handed on should not reveal its maker's folders. */
 static json_t *local_origin(const char *path) {
@@ -21,13 +22,17 @@ ssk_status ssk_import(const char *source, const char *const *overrides, size_t o
     ssk_options options;
     TRY(options_resolve(given, &options));
     TRY(file_check_writable(output));
+    bool on_hub = access(source, F_OK) != 0 && is_hub_name(source);
+    path_text snapshot;
+    if (on_hub)
+        TRY(hub_fetch(source, &options, &snapshot));
     pretrained network;
     ssk_model *model = NULL;
-    ssk_status status = pretrained_open(&network, source, output);
+    ssk_status status = pretrained_open(&network, on_hub ? snapshot.text : source, output);
     if (status == SSK_OK)
         status = error_about(source, convert_pretrained(&network, overrides, override_count, &options, &model));
     pretrained_close(&network);
-    if (status == SSK_OK && json_object_set_new(model->metadata, "source", local_origin(source)))
+    if (status == SSK_OK && json_object_set_new(model->metadata, "source", on_hub ? json_string(source) : local_origin(source)))
         status = FAIL(SSK_NO_MEMORY, "out of memory");
     if (status == SSK_OK)
         status = model_write(model, &model->weights, NULL, output);

@@ -2,10 +2,12 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "import/files.h"
 
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
+
+bool is_safetensors_name(const char *path) { return strcasecmp(path_extension(path), "safetensors") == 0; }
 
 bool is_pickle_name(const char *path) {
     static const char *const extensions[] = {"bin", "pth", "pt", "ckpt", "pkl"};
@@ -54,20 +56,13 @@ ssk_status archive_add_file(archive *tensors, const char *path) {
     if (is_pickle_name(path))
         return refuse_pickle(path);
     TRY(RESERVE(tensors->files, tensors->file_capacity, tensors->file_count + 1));
-    int descriptor;
     ssk_buffer file;
-    TRY(file_open_regular(path, &descriptor, &file.size));
-    file.bytes = mmap(NULL, file.size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    ssk_status status = !file.size                 ? FAIL(SSK_DAMAGED, "%s: empty file", path)
-                        : file.bytes == MAP_FAILED ? FAIL_ERRNO(path)
-                                                   : SSK_OK;
-    close(descriptor);
-    TRY(status);
+    TRY(file_map(path, &file));
     tensors->files[tensors->file_count++] = file;
     if (!safetensors_recognise(file.bytes, file.size))
         return refuse_content(file, path);
     json_t *metadata;
-    status = safetensors_walk(file.bytes, file.size, add_tensor, tensors, &metadata);
+    ssk_status status = safetensors_walk(file.bytes, file.size, add_tensor, tensors, &metadata);
     tensors->is_ours |= json_object_get(metadata, "shapeseek.format") != NULL;
     json_decref(metadata);
     return error_about(path, status);

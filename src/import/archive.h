@@ -25,6 +25,7 @@ typedef struct {
 ssk_status archive_add_file(archive *tensors, const char *path);
 void archive_free(archive *tensors);
 
+bool is_safetensors_name(const char *path);
 bool is_pickle_name(const char *path);
 ssk_status refuse_pickle(const char *path);
 

@@ -13,7 +13,7 @@ static ssk_status describe_cnn(conversion *job, const char *name) {
                     name, job->architecture);
     if (json_object_get(job->config, "model_type") && !job->architecture)
         return FAIL(SSK_DAMAGED, "the tensors are %s's, but " CONFIG_FILE " describes a transformer", name);
-    TRY(expect_word(job, "global_pool", "avg"));
+    TRY(expect_word(job->config, "global_pool", "avg"));
     TRY(check_timm_arguments(job, "zero_init_last"));
     job->photos = imagenet_preparation;
     derive(job, "views.backbone=%s", name);

@@ -55,13 +55,16 @@ static ssk_status refuse_leftovers(const conversion *job) {
     return SSK_OK;
 }
 
+ssk_status convert_check_kind(json_t *config) {
+    return timm_architecture(config) ? SSK_OK : expect_word(config, "model_type", "vit dinov2");
+}
+
 static ssk_status recognise(conversion *job, const family **found) {
     static const char *const prefixes[] = {"", "vit.", "dinov2.", "module."};
     static const family *const families[] = {&timm_vit_family, &transformers_vit_family, &resnet_family,
                                              &alexnet_family};
-    job->architecture = json_string_value(json_object_get(job->config, "architecture"));
-    if (!job->architecture)
-        TRY(expect_word(job, "model_type", "vit dinov2"));
+    job->architecture = timm_architecture(job->config);
+    TRY(convert_check_kind(job->config));
     TRY(refuse_known_variants(job->tensors));
     for (size_t p = 0; p < COUNT_OF(prefixes); p++)
         for (size_t f = 0; f < COUNT_OF(families); f++) {

@@ -110,8 +110,8 @@ ssk_status read_flag(json_t *object, const char *key, bool *value) {
     return SSK_OK;
 }
 
-ssk_status expect_word(const conversion *job, const char *key, const char *words) {
-    json_t *found = given(job->config, key);
+ssk_status expect_word(json_t *config, const char *key, const char *words) {
+    json_t *found = given(config, key);
     if (found && !json_is_string(found))
         return refuse_type(key, "text");
     if (found && !is_among(json_string_value(found), words))

@@ -57,7 +57,7 @@ ssk_status read_number(json_t *object, const char *key, double *value);
 ssk_status read_count(json_t *object, const char *key, int *value);
 ssk_status read_flag(json_t *object, const char *key, bool *value);
 /* Refuses any value of the configuration's key but one of `words`. */
-ssk_status expect_word(const conversion *job, const char *key, const char *words);
+ssk_status expect_word(json_t *config, const char *key, const char *words);
 /* Refuses an argument of timm's constructor that might change the arithmetic, unless it is `understood`. */
 ssk_status check_timm_arguments(const conversion *job, const char *understood);
 ssk_status refuse_architecture(const conversion *job);

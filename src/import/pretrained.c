@@ -1,26 +1,10 @@
 #include "import/pretrained.h"
 
-#include "base/file.h"
-#include "base/memory.h"
+#include "import/files.h"
 
 #include <dirent.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-enum { JSON_LIMIT = 16 << 20 };
-
-typedef struct {
-    char text[PATH_MAX + NAME_MAX + 1];
-} path_text;
-
-static path_text inside(const char *folder, const char *name) {
-    path_text path;
-    snprintf(path.text, sizeof path.text, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
-             name);
-    return path;
-}
 
 /* A link that leads nowhere counts, so that it is reported and not passed over. */
 static bool is_present(const char *path) {
@@ -29,32 +13,17 @@ static bool is_present(const char *path) {
 }
 
 static ssk_status protect(const char *input, const char *output) {
-    struct stat a, b;
-    if (stat(input, &a) == 0 && stat(output, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino)
-        return FAIL(SSK_INVALID, "%s: the output is also an input", output);
-    return SSK_OK;
-}
-
-static ssk_status read_object(const char *path, json_t **object) {
-    ssk_buffer file;
-    TRY(file_read(path, JSON_LIMIT, &file));
-    size_t mark = strncmp(file.bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    json_error_t problem;
-    *object = json_loadb((char *)file.bytes + mark, file.size - mark, JSON_REJECT_DUPLICATES, &problem);
-    free(file.bytes);
-    if (!*object)
-        return FAIL(SSK_DAMAGED, "%s:%d: not valid JSON in UTF-8: %s", path, problem.line, problem.text);
-    return json_is_object(*object) ? SSK_OK : FAIL(SSK_DAMAGED, "%s: not a JSON object", path);
+    return is_same_file(input, output) ? FAIL(SSK_INVALID, "%s: the output is also an input", output) : SSK_OK;
 }
 
 static ssk_status read_if_present(const char *path, const char *output, json_t **object) {
     TRY(protect(path, output));
-    return is_present(path) ? read_object(path, object) : SSK_OK;
+    return is_present(path) ? file_read_object(path, object) : SSK_OK;
 }
 
 ssk_status shards_list(const char *index, json_t **shards) {
     json_t *content = NULL, *file;
-    ssk_status status = read_object(index, &content);
+    ssk_status status = file_read_object(index, &content);
     json_t *map = json_object_get(content, "weight_map");
     if (status == SSK_OK && (json_object_size(map) == 0 || json_object_size(map) > SAFETENSORS_MAX_TENSORS))
         status = FAIL(SSK_DAMAGED, "%s: weight_map must list from 1 to %d tensors", index,
@@ -65,7 +34,7 @@ ssk_status shards_list(const char *index, json_t **shards) {
         const char *name = json_string_value(file);
         if (status != SSK_OK)
             break;
-        if (!name || strchr(name, '/') || strcasecmp(path_extension(name), "safetensors") != 0)
+        if (!name || strchr(name, '/') || !is_safetensors_name(name))
             status = FAIL(SSK_DAMAGED, "%s: the shard of tensor %.100s is not a .safetensors file beside it",
                           index, tensor);
         else if (json_object_set_new(*shards, name, json_true()))
@@ -82,14 +51,14 @@ static ssk_status add_weights(pretrained *network, const char *path, const char 
 }
 
 static ssk_status add_shards(pretrained *network, const char *folder, const char *output) {
-    path_text index = inside(folder, SHARD_INDEX_FILE);
+    path_text index = path_inside(folder, SHARD_INDEX_FILE);
     TRY(protect(index.text, output));
     json_t *shards, *unused;
     ssk_status status = shards_list(index.text, &shards);
     const char *name;
     json_object_foreach(shards, name, unused) {
         if (status == SSK_OK)
-            status = add_weights(network, inside(folder, name).text, output);
+            status = add_weights(network, path_inside(folder, name).text, output);
     }
     json_decref(shards);
     return status;
@@ -118,8 +87,8 @@ static ssk_status survey_folder(const char *folder, folder_survey *survey) {
             continue;
         if (is_pickle_name(name))
             snprintf(survey->pickle, sizeof survey->pickle, "%s", name);
-        if (strcasecmp(path_extension(name), "safetensors") == 0 &&
-            !is_our_model(inside(folder, name).text)) {
+        if (is_safetensors_name(name) &&
+            !is_our_model(path_inside(folder, name).text)) {
             snprintf(survey->weights, sizeof survey->weights, "%s", name);
             survey->count++;
         }
@@ -129,24 +98,24 @@ static ssk_status survey_folder(const char *folder, folder_survey *survey) {
 }
 
 static ssk_status add_folder(pretrained *network, const char *folder, const char *output) {
-    path_text usual = inside(folder, WEIGHTS_FILE);
+    path_text usual = path_inside(folder, WEIGHTS_FILE);
     if (is_present(usual.text) && !is_our_model(usual.text))
         return add_weights(network, usual.text, output);
-    if (is_present(inside(folder, SHARD_INDEX_FILE).text))
+    if (is_present(path_inside(folder, SHARD_INDEX_FILE).text))
         return add_shards(network, folder, output);
     folder_survey survey;
     TRY(survey_folder(folder, &survey));
     if (survey.count == 1)
-        return add_weights(network, inside(folder, survey.weights).text, output);
+        return add_weights(network, path_inside(folder, survey.weights).text, output);
     if (survey.count)
         return FAIL(SSK_INVALID, "%s: holds several .safetensors files; name one", folder);
-    return *survey.pickle ? refuse_pickle(inside(folder, survey.pickle).text)
+    return *survey.pickle ? refuse_pickle(path_inside(folder, survey.pickle).text)
                           : FAIL(SSK_UNSUPPORTED, "%s: holds no .safetensors file to import", folder);
 }
 
 static ssk_status add_descriptions(pretrained *network, const char *folder, const char *output) {
-    TRY(read_if_present(inside(folder, CONFIG_FILE).text, output, &network->config));
-    return read_if_present(inside(folder, PREPROCESSOR_FILE).text, output, &network->preprocessor);
+    TRY(read_if_present(path_inside(folder, CONFIG_FILE).text, output, &network->config));
+    return read_if_present(path_inside(folder, PREPROCESSOR_FILE).text, output, &network->preprocessor);
 }
 
 /* A folder's JSON files describe "model.safetensors" and its kin, such as "model.fp16.safetensors", or else
@@ -169,10 +138,12 @@ ssk_status pretrained_open(pretrained *network, const char *path, const char *ou
     }
     TRY(add_weights(network, path, output));
     const char *name = basename(path);
-    path_text folder = {"."};
-    if (name != path)
-        snprintf(folder.text, sizeof folder.text, "%.*s", (int)(name - path), path);
+    path_text folder = name == path ? path_format(".") : path_format("%.*s", (int)(name - path), path);
     return is_described(folder.text, name) ? add_descriptions(network, folder.text, output) : SSK_OK;
+}
+
+const char *timm_architecture(json_t *config) {
+    return json_string_value(json_object_get(config, "architecture"));
 }
 
 void pretrained_close(pretrained *network) {

@@ -19,6 +19,9 @@ typedef struct {
 ssk_status pretrained_open(pretrained *network, const char *path, const char *output);
 void pretrained_close(pretrained *network);
 
+/* NULL unless the configuration is timm's. */
+const char *timm_architecture(json_t *config);
+
 /* An object whose keys are the shards' file names, none of which leaves the index's folder. */
 ssk_status shards_list(const char *index, json_t **shards);
 

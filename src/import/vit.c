@@ -136,7 +136,7 @@ static bool is_plain_timm_vit(const char *architecture) {
 static ssk_status describe_timm(conversion *job) {
     if (job->architecture && !is_plain_timm_vit(job->architecture))
         return refuse_architecture(job);
-    TRY(expect_word(job, "global_pool", "token"));
+    TRY(expect_word(job->config, "global_pool", "token"));
     TRY(check_timm_arguments(job, "img_size dynamic_img_size patch_size embed_dim depth num_heads mlp_ratio "
                                   "init_values qkv_bias"));
     job->spelling = &timm;
@@ -160,7 +160,7 @@ static ssk_status describe_timm(conversion *job) {
 static ssk_status describe_transformers(conversion *job) {
     if (job->architecture)
         return refuse_architecture(job);
-    TRY(expect_word(job, "hidden_act", "gelu gelu_python"));
+    TRY(expect_word(job->config, "hidden_act", "gelu gelu_python"));
     bool is_dinov2 = has_tensor_under(job, "encoder.layer.0.norm"), biased = true;
     job->spelling = is_dinov2 ? &dinov2 : &google;
     job->photos = (preparation){{0.5, 0.5, 0.5}, {0.5, 0.5, 0.5}, .crop = 1, .stretch = true};
