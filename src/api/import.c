@@ -30,9 +30,11 @@ ssk_status ssk_import(const char *source, const char *const *overrides, size_t o
     ssk_model *model = NULL;
     ssk_status status = pretrained_open(&network, on_hub ? snapshot.text : source, output);
     if (status == SSK_OK)
-        status = error_about(source, convert_pretrained(&network, overrides, override_count, &options, &model));
+        status =
+            error_about(source, convert_pretrained(&network, overrides, override_count, &options, &model));
     pretrained_close(&network);
-    if (status == SSK_OK && json_object_set_new(model->metadata, "source", on_hub ? json_string(source) : local_origin(source)))
+    if (status == SSK_OK &&
+        json_object_set_new(model->metadata, "source", on_hub ? json_string(source) : local_origin(source)))
         status = FAIL(SSK_NO_MEMORY, "out of memory");
     if (status == SSK_OK)
         status = model_write(model, &model->weights, NULL, output);

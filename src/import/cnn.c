@@ -9,7 +9,8 @@ enum { STAGES = 4, FIRST_STAGE_NUMBER = 4, ALEXNET_CELLS = 36, ALEXNET_CHANNELS 
 static ssk_status describe_cnn(conversion *job, const char *name) {
     if (job->architecture && strcmp(job->architecture, name) != 0)
         return FAIL(SSK_UNSUPPORTED,
-                    "the tensors are named as %s's, but " CONFIG_FILE " says %.100s, which computes otherwise",
+                    "the tensors are named as %s's, but " CONFIG_FILE
+                    " says %.100s, which computes otherwise",
                     name, job->architecture);
     if (json_object_get(job->config, "model_type") && !job->architecture)
         return FAIL(SSK_DAMAGED, "the tensors are %s's, but " CONFIG_FILE " describes a transformer", name);
@@ -60,8 +61,9 @@ static ssk_status fill_resnet(conversion *job, nn_tensor *tensor) {
 static ssk_status describe_alexnet(conversion *job) {
     TRY(describe_cnn(job, "alexnet"));
     /* VGG and others name their layers in the same way. */
-    return error_about("read as AlexNet", archive_expect(job->tensors, source_name(job, "features.0.weight").text,
-                                                         (nn_dims){{64, 3, 11, 11}}));
+    return error_about(
+        "read as AlexNet",
+        archive_expect(job->tensors, source_name(job, "features.0.weight").text, (nn_dims){{64, 3, 11, 11}}));
 }
 
 static void put_channels_last(nn_tensor *weight) {

@@ -20,7 +20,8 @@ ssk_status derive_numbers(conversion *job, const char *key, const double *values
     char text[3][32] = {""};
     for (size_t i = 0; i < count; i++) {
         json_t *number = json_real(values[i]);
-        size_t length = json_dumpb(number, text[i], sizeof text[i] - 1, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
+        size_t length =
+            json_dumpb(number, text[i], sizeof text[i] - 1, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
         json_decref(number);
         if (!length)
             return FAIL(SSK_DAMAGED, "its configuration gives no finite %s", key);
@@ -132,6 +133,7 @@ ssk_status check_timm_arguments(const conversion *job, const char *understood) {
 }
 
 ssk_status refuse_architecture(const conversion *job) {
-    return FAIL(SSK_UNSUPPORTED, "Shapeseek does not compute the architecture %.100s (see shapeseek-import(1))",
+    return FAIL(SSK_UNSUPPORTED,
+                "Shapeseek does not compute the architecture %.100s (see shapeseek-import(1))",
                 job->architecture);
 }

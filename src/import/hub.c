@@ -26,8 +26,10 @@ static ssk_status explain_no_weights(repository *repo) {
     TRY(repository_has(repo, "pytorch_model.bin", &pickled));
     if (pickled)
         return refuse_pickle("pytorch_model.bin is all that the repository offers");
-    return *repo->commit ? FAIL(SSK_UNSUPPORTED, "the repository has no " WEIGHTS_FILE)
-                         : FAIL(SSK_IO, "no such file or folder, and the hub has no such repository with a " WEIGHTS_FILE);
+    return *repo->commit
+               ? FAIL(SSK_UNSUPPORTED, "the repository has no " WEIGHTS_FILE)
+               : FAIL(SSK_IO,
+                      "no such file or folder, and the hub has no such repository with a " WEIGHTS_FILE);
 }
 
 /* These come first, so that a network of another kind is refused before its weights are downloaded. */
@@ -49,7 +51,8 @@ static ssk_status fetch_descriptions(repository *repo) {
 static ssk_status fetch_shards(repository *repo) {
     TRY(repository_fetch(repo, SHARD_INDEX_FILE, NULL));
     json_t *shards, *unused;
-    ssk_status status = shards_list(path_inside(repository_snapshot(repo).text, SHARD_INDEX_FILE).text, &shards);
+    ssk_status status =
+        shards_list(path_inside(repository_snapshot(repo).text, SHARD_INDEX_FILE).text, &shards);
     const char *name;
     json_object_foreach(shards, name, unused) {
         if (status == SSK_OK)

@@ -24,8 +24,8 @@ static ssk_status refuse_unless_overridden(const conversion *job, const char *wh
                                            const char *key) {
     if (is_overridden(job, key))
         return SSK_OK;
-    return FAIL(SSK_UNSUPPORTED, "Shapeseek lacks the %s %.100s; choose the nearest with --set %s=VALUE", what,
-                value, key);
+    return FAIL(SSK_UNSUPPORTED, "Shapeseek lacks the %s %.100s; choose the nearest with --set %s=VALUE",
+                what, value, key);
 }
 
 /* Sets `second` if the key's text is the second word. */

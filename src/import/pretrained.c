@@ -13,7 +13,8 @@ static bool is_present(const char *path) {
 }
 
 static ssk_status protect(const char *input, const char *output) {
-    return is_same_file(input, output) ? FAIL(SSK_INVALID, "%s: the output is also an input", output) : SSK_OK;
+    return is_same_file(input, output) ? FAIL(SSK_INVALID, "%s: the output is also an input", output)
+                                       : SSK_OK;
 }
 
 static ssk_status read_if_present(const char *path, const char *output, json_t **object) {
@@ -87,8 +88,7 @@ static ssk_status survey_folder(const char *folder, folder_survey *survey) {
             continue;
         if (is_pickle_name(name))
             snprintf(survey->pickle, sizeof survey->pickle, "%s", name);
-        if (is_safetensors_name(name) &&
-            !is_our_model(path_inside(folder, name).text)) {
+        if (is_safetensors_name(name) && !is_our_model(path_inside(folder, name).text)) {
             snprintf(survey->weights, sizeof survey->weights, "%s", name);
             survey->count++;
         }

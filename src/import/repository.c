@@ -81,7 +81,8 @@ ssk_status repository_use_cache(repository *repo) {
     start(repo);
     if (read_reference(repo, repo->commit))
         return SSK_OK;
-    return FAIL(SSK_IO, "no such file or folder, and not in the hub's cache, %s", repo->environment.cache.text);
+    return FAIL(SSK_IO, "no such file or folder, and not in the hub's cache, %s",
+                repo->environment.cache.text);
 }
 
 static bool is_cached(const repository *repo, const char *file) {
@@ -150,8 +151,9 @@ static bool receive(void *user, const void *bytes, size_t size) {
 static bool proceed(void *user) {
     remote_file *file = user;
     if (file->status == SSK_OK)
-        file->status = report_progress(file->repo->options, path_format("downloading %s, MB", file->name).text,
-                                       divide_up(file->received, MEGABYTE), divide_up(file->size, MEGABYTE));
+        file->status =
+            report_progress(file->repo->options, path_format("downloading %s, MB", file->name).text,
+                            divide_up(file->received, MEGABYTE), divide_up(file->size, MEGABYTE));
     return file->status == SSK_OK;
 }
 
@@ -177,25 +179,28 @@ static ssk_status ask(remote_file *file, bool for_content, transfer_response *re
     repo->unreachable = !answered || response->status == 429 || response->status >= 500;
     if (answered)
         return SSK_OK;
-    return *repo->commit ? FAIL(SSK_IO, "fetching %s from the hub failed: %s", file->name, response->problem)
-                         : FAIL(SSK_IO, "no such file or folder, and the hub is out of reach: %s",
-                                response->problem);
+    return *repo->commit
+               ? FAIL(SSK_IO, "fetching %s from the hub failed: %s", file->name, response->problem)
+               : FAIL(SSK_IO, "no such file or folder, and the hub is out of reach: %s", response->problem);
 }
 
 static ssk_status explain_refusal(const remote_file *file, const transfer_response *response) {
     const repository *repo = file->repo;
     const char *advice = *repo->environment.token ? "check the token and its rights" : "set HF_TOKEN";
     if (strcmp(response->error_code, "GatedRepo") == 0)
-        return FAIL(SSK_IO, "the repository is gated: accept its terms on its page at the hub, and %s", advice);
+        return FAIL(SSK_IO, "the repository is gated: accept its terms on its page at the hub, and %s",
+                    advice);
     if (strcmp(response->error_code, "RevisionNotFound") == 0)
         return FAIL(SSK_IO, "the repository has no revision %s", repo->revision);
     /* The hub answers a stranger in the same way for an absent repository and a private one. */
     if (!*repo->commit && (response->status == 401 || response->status == 404))
-        return FAIL(SSK_IO,
-                    "no such file or folder, and no such repository on the hub (HTTP %ld); if it is private, %s",
-                    response->status, advice);
+        return FAIL(
+            SSK_IO,
+            "no such file or folder, and no such repository on the hub (HTTP %ld); if it is private, %s",
+            response->status, advice);
     if (response->status == 401 || response->status == 403)
-        return FAIL(SSK_IO, "the hub denies access to %s (HTTP %ld); %s", file->name, response->status, advice);
+        return FAIL(SSK_IO, "the hub denies access to %s (HTTP %ld); %s", file->name, response->status,
+                    advice);
     return FAIL(SSK_IO, "the hub answered HTTP %ld for %s", response->status, file->name);
 }
 
@@ -225,8 +230,8 @@ static ssk_status describe(remote_file *file, bool optional) {
     TRY(ask(file, false, &response));
     if (response.status == 200)
         return take_description(file, &response);
-    bool absent =
-        response.status == 404 && (!*response.error_code || strcmp(response.error_code, "EntryNotFound") == 0);
+    bool absent = response.status == 404 &&
+                  (!*response.error_code || strcmp(response.error_code, "EntryNotFound") == 0);
     if (!absent || !optional)
         return explain_refusal(file, &response);
     if (!*file->repo->commit && is_hash(response.commit, SHA1_DIGITS))
@@ -240,7 +245,8 @@ static ssk_status verify(const remote_file *file, const char *path) {
     TRY(file_map(path, &content));
     const transfer_module *module = file->repo->module;
     if (!file->size || content.size == file->size)
-        (strlen(file->hash) == SHA1_DIGITS ? module->git_sha1 : module->sha256)(content.bytes, content.size, digits);
+        (strlen(file->hash) == SHA1_DIGITS ? module->git_sha1 : module->sha256)(content.bytes, content.size,
+                                                                                digits);
     munmap(content.bytes, content.size);
     if (strcmp(digits, file->hash) != 0)
         return FAIL(SSK_DAMAGED, "the download of %s does not have the size and hash that the hub announced",
@@ -255,7 +261,8 @@ static ssk_status fill_copy(remote_file *file) {
         return explain_refusal(file, &response);
     if (!file->received)
         return FAIL(SSK_DAMAGED, "the hub sent an empty %s", file->name);
-    return fflush(file->copy.stream) == 0 ? verify(file, file->copy.temporary) : FAIL_ERRNO(file->copy.target);
+    return fflush(file->copy.stream) == 0 ? verify(file, file->copy.temporary)
+                                          : FAIL_ERRNO(file->copy.target);
 }
 
 static ssk_status download(remote_file *file, path_text blob) {

@@ -18,8 +18,8 @@ typedef struct {
     hub_environment environment;
     path_text folder;
     const transfer_module *module; /* NULL when only the cache is used */
-    char commit[SHA1_DIGITS + 1];  /* "" until the first file is found; later ones come from the same commit */
-    bool unreachable;              /* the latest failure was the network's or the server's */
+    char commit[SHA1_DIGITS + 1]; /* "" until the first file is found; later ones come from the same commit */
+    bool unreachable;             /* the latest failure was the network's or the server's */
 } repository;
 
 /* Whether `text` is a safe relative path of letters, digits and "._+-", with at most so many slashes. */

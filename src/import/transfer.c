@@ -105,7 +105,8 @@ static bool give_up(transfer_response *response, const char *problem) {
     return false;
 }
 
-/* Redirects are followed here, not by libcurl, to read each answer's headers and to say who gets the token. */
+/* Redirects are followed here, not by libcurl, to read each answer's headers and to say who gets the token.
+ */
 static bool follow(session *state, CURLU *first, CURLU *url, struct curl_slist *authorisation) {
     transfer_response *response = state->response;
     const char *protocols = strncasecmp(state->request->url, "https:", 6) == 0 ? "https" : "http,https";

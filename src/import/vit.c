@@ -9,8 +9,8 @@ enum { NORM1, QUERY, KEY, VALUE, OUTPUT, NORM2, EXPAND, CONTRACT, PART_COUNT };
 enum { USUAL_HEAD_WIDTH = 64, DINOV2_PATCH = 14, DINOV2_GRID = 37 };
 
 static const char *const our_parts[PART_COUNT] = {
-    "norm1.",            "attention.query.", "attention.key.", "attention.value.",
-    "attention.output.", "norm2.",           "mlp.0.",         "mlp.2."};
+    "norm1.", "attention.query.", "attention.key.", "attention.value.", "attention.output.",
+    "norm2.", "mlp.0.",           "mlp.2."};
 
 typedef struct vit_spelling {
     const char *class_token, *positions, *patches, *layers, *norm;
@@ -31,9 +31,17 @@ static const vit_spelling timm = {
     {                                                                                                        \
         "embeddings.cls_token", "embeddings.position_embeddings", "embeddings.patch_embeddings.projection",  \
             "encoder.layer.", "layernorm",                                                                   \
-            {norm1, "attention.attention.query", "attention.attention.key", "attention.attention.value",     \
-             "attention.output.dense", norm2, expand, contract},                                             \
-            {"layer_scale1.lambda1", "layer_scale2.lambda1"}                                                 \
+            {norm1,                                                                                          \
+             "attention.attention.query",                                                                    \
+             "attention.attention.key",                                                                      \
+             "attention.attention.value",                                                                    \
+             "attention.output.dense",                                                                       \
+             norm2,                                                                                          \
+             expand,                                                                                         \
+             contract},                                                                                      \
+        {                                                                                                    \
+            "layer_scale1.lambda1", "layer_scale2.lambda1"                                                   \
+        }                                                                                                    \
     }
 
 static const vit_spelling google =
@@ -240,8 +248,9 @@ static ssk_status fill(conversion *job, nn_tensor *tensor) {
         for (int part = 0; part < PART_COUNT; part++)
             if ((kind = after(strchr(rest, '.') + 1, our_parts[part])))
                 return fill_part(job, (int)strtol(rest, NULL, 10), part, kind, tensor);
-    return *name.text ? archive_read(job->tensors, name.text, tensor->dims, tensor->data)
-                      : FAIL(SSK_INVALID, "these settings need tensor %s, which a pretrained ViT lacks", ours);
+    return *name.text
+               ? archive_read(job->tensors, name.text, tensor->dims, tensor->data)
+               : FAIL(SSK_INVALID, "these settings need tensor %s, which a pretrained ViT lacks", ours);
 }
 
 const family timm_vit_family = {{"cls_token", "patch_embed."}, describe_timm, fill};

@@ -1,4 +1,5 @@
-/* Safetensors files: the header of any, and our own, which hold f32 tensors and a checksum over everything. */
+/* Safetensors files: the header of any, and our own, which hold f32 tensors and a checksum over everything.
+ */
 #ifndef NN_SAFETENSORS_H
 #define NN_SAFETENSORS_H
 

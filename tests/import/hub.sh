@@ -1,0 +1,118 @@
+#!/bin/bash
+# Downloads from a stand-in for the hub on the loopback interface.
+# shellcheck source=tests/import/common.sh
+source "$SOURCE_DIR/tests/import/common.sh"
+
+checkpoint vit served/good/vit
+checkpoint timm-vit served/good/shards --shards
+mkdir served/good/{pickled,empty,bare}
+touch served/good/pickled/pytorch_model.bin
+cp served/good/vit/model.safetensors served/good/bare
+cp -r served/good/{vit,bert}
+edit served/good/bert/config.json '.model_type = "bert"'
+for owner in private stalls cuts corrupts pads shortens odd-commit odd-hash huge to-file to-other-host loops; do
+    ln -s good served/$owner
+done
+
+coproc SERVER { exec python3 "$SOURCE_DIR/tests/import/server.py" served log; }
+server=$SERVER_PID
+trap 'kill $server 2>/dev/null || true; rm -rf "$SCRATCH"' EXIT
+read -r HF_ENDPOINT <&"${SERVER[0]}"
+export HF_ENDPOINT=$HF_ENDPOINT/
+unset HF_HUB_OFFLINE
+cache=$XDG_CACHE_HOME/huggingface/hub commit=$(printf 'a%.0s' {1..40})
+requests() { grep -c "$1" log || true; }
+
+# The cache has the hub's own layout, and a second import downloads nothing.
+run 0 import good/vit -o first
+assert_equal "$(metadata first | jq -r .source)" good/vit
+repository=$cache/models--good--vit hash=$(sha256sum <served/good/vit/model.safetensors | cut -c-64)
+assert_equal "$(cat "$repository/refs/main")" "$commit"
+assert_equal "$(readlink "$repository/snapshots/$commit/model.safetensors")" "../../blobs/$hash"
+assert diff -r "$repository/snapshots/$commit" served/good/vit
+: >log
+run 0 import good/vit -o again
+assert_equal "$(requests GET)" 0
+assert cmp first again
+refused 1 'the output is also an input' import good/vit -o "$repository/blobs/$hash"
+
+# A damaged blob is fetched again.
+printf x | dd of="$repository/blobs/$hash" bs=1 seek=99999 conv=notrunc status=none
+run 0 import good/vit -o again
+assert cmp first again
+
+for name in good/shards good/bare renamed/vit good/vit@refs/pr/1 "good/vit@$commit"; do
+    run 0 import "$name" -o model
+    : >log
+    HF_HUB_OFFLINE=true run 0 import "$name" -o again
+    assert cmp model again
+    assert test ! -s log
+done
+assert_equal "$(cat "$repository/refs/refs/pr/1")" "${commit//a/b}"
+HF_HOME=$PWD/home HF_HUB_ETAG_TIMEOUT=1e99 HF_HUB_DOWNLOAD_TIMEOUT=99999999999999999999 run 0 import good/vit -o model
+HF_HOME=$PWD/home HF_HUB_CACHE=elsewhere run 0 import good/vit -o model
+assert test -d home/hub/models--good--vit -a -d elsewhere/models--good--vit
+
+# A file that was never fetched does not pass for one that the repository lacks.
+rm "home/hub/models--good--vit/snapshots/$commit/preprocessor_config.json"
+HF_HOME=$PWD/home HF_HUB_OFFLINE=1 not_imported 'lacks its preprocessor_config.json' good/vit
+HF_HUB_OFFLINE=1 not_imported 'HF_HUB_OFFLINE is set' good/other
+
+# The token goes to the hub, and to no other port or host.
+not_imported 'if it is private, set HF_TOKEN' private/vit
+: >log
+HF_TOKEN=secret run 0 import private/vit -o model
+printf 'secret\r\n' >"$cache/../token"
+run 0 import to-other-host/vit -o model
+assert_equal "$(requests '^hub .* None$') $(requests '^storage .* None$') $(requests '^storage')" '0 2 2'
+HF_HUB_DISABLE_IMPLICIT_TOKEN=1 not_imported 'set HF_TOKEN' private/vit
+HF_TOKEN=$'secret\nHost: x' not_imported 'a token is one word' private/vit
+assert test "$(grep -c secret "$ERR")" = 0
+rm "$cache/../token"
+
+while read -r name message; do
+    not_imported "$message" "$name"
+done <<'END'
+models/typo no such file or folder, and no such repository on the hub
+404/vit no such file or folder
+403/vit denies access
+500/vit HTTP 500
+gated/vit accept its terms
+good/vit@v9 no revision v9
+good/vit@../x No such file
+good/pickled a pickle
+good/empty has no model.safetensors
+good/bert model_type is 'bert'
+cuts/vit fetching model.safetensors from the hub failed
+corrupts/vit size and hash
+shortens/vit size and hash
+pads/vit more of model.safetensors than it announced
+odd-commit/vit cannot be verified
+odd-hash/vit cannot be verified
+huge/vit larger than the limit
+to-file/vit protocol that is not allowed
+loops/vit too many times
+END
+assert_equal "$(requests 'GET /good/bert/.*safetensors')" 0
+HF_HUB_DOWNLOAD_TIMEOUT=soon not_imported HF_HUB_DOWNLOAD_TIMEOUT good/vit
+HF_ENDPOINT=file://$PWD/served not_imported 'must start with https://' good/vit
+
+HF_HUB_DOWNLOAD_TIMEOUT=600 "$SHAPESEEK" import stalls/vit -o refused.model 2>"$ERR" &
+until grep -q '^storage GET /stalls' log; do
+    assert kill -0 $!
+    sleep 0.05
+done
+kill -INT $!
+wait $! && fail 'an interrupted import succeeded'
+assert_message interrupted
+
+# None of the failures left weights behind, whole or in part.
+assert_equal "$(find "$SCRATCH" -name '*.tmp' -o -name 'escaped*')" ''
+assert_equal "$(find "$cache"/models--{stalls,cuts,corrupts,shortens,pads}--vit -name "$hash" -o -name refs)" ''
+
+# With the hub out of reach, the cache serves.
+kill "$server"
+wait "$server" || true
+run 0 import good/vit -o again
+assert cmp first again
+not_imported 'the hub is out of reach' good/other
