@@ -22,5 +22,5 @@ const command generate_command = {
     .details = "Writes DIR/CLASS/train/*.off and DIR/CLASS/test/*.off. A seed always gives the same shapes.",
     .least_operands = 1,
     .most_operands = 1,
-    .options = TAKES(COUNT) | TAKES(SEED),
+    .options = TAKES(COUNT) | TAKES(FAMILIES) | TAKES(SEED),
     .run = run};

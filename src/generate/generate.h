@@ -1,12 +1,18 @@
-/* Procedural shapes in labelled families, Z up. */
+/* Procedural shapes in labelled families, Z up. The named families come first; every later number is a random
+ * family, whose recipe follows from the number alone. */
 #ifndef GENERATE_GENERATE_H
 #define GENERATE_GENERATE_H
 
 #include "base/random.h"
 #include "shape/shape.h"
 
+enum { GENERATE_NAME_SIZE = 32 };
+
+/* Of named families. */
 int generate_family_count(void);
-const char *generate_family_name(int family);
+
+/* Both take any family from 0 up, and are safe in a parallel region. `random` decides the member. */
+void generate_family_name(int family, char name[GENERATE_NAME_SIZE]);
 ssk_status generate_shape(int family, random_stream random, shape *result);
 
 #endif

@@ -2,13 +2,18 @@
 
 #include "base/memory.h"
 
-static uint32_t add_vertex(assembly *work, vector3 vertex) {
+uint32_t part_vertex(assembly *work, vector3 vertex) {
     if (work->status == SSK_OK)
         work->status = shape_add_vertex(&work->mesh, vertex);
     return (uint32_t)work->mesh.vertex_count - 1;
 }
 
-static void add_face(assembly *work, const uint32_t *corners, int count) {
+void part_triangle(assembly *work, uint32_t a, uint32_t b, uint32_t c) {
+    if (work->status == SSK_OK)
+        work->status = shape_add_triangle(&work->mesh, a, b, c);
+}
+
+void part_face(assembly *work, const uint32_t *corners, int count) {
     if (work->status == SSK_OK)
         work->status = polygon_split(&work->splitter, &work->mesh, corners, (size_t)count);
 }
@@ -18,21 +23,21 @@ static void add_band(assembly *work, const uint32_t *lower, const uint32_t *uppe
     for (int i = 0; i < count; i++) {
         int next = (i + 1) % count;
         if (lower[i] != lower[next])
-            add_face(work, (uint32_t[]){lower[i], lower[next], upper[next]}, 3);
+            part_triangle(work, lower[i], lower[next], upper[next]);
         if (upper[i] != upper[next])
-            add_face(work, (uint32_t[]){lower[i], upper[next], upper[i]}, 3);
+            part_triangle(work, lower[i], upper[next], upper[i]);
     }
 }
 
 void part_prism(assembly *work, const vector3 *outline, int count, vector3 depth) {
     uint32_t near[PART_MAX_CORNERS], far[PART_MAX_CORNERS], reversed[PART_MAX_CORNERS];
     for (int i = 0; i < count; i++) {
-        reversed[count - 1 - i] = near[i] = add_vertex(work, outline[i]);
-        far[i] = add_vertex(work, vector3_add(outline[i], depth));
+        reversed[count - 1 - i] = near[i] = part_vertex(work, outline[i]);
+        far[i] = part_vertex(work, vector3_add(outline[i], depth));
     }
     add_band(work, near, far, count);
-    add_face(work, reversed, count);
-    add_face(work, far, count);
+    part_face(work, reversed, count);
+    part_face(work, far, count);
 }
 
 void part_box(assembly *work, double x, double y, double bottom, vector3 size) {
@@ -52,7 +57,7 @@ void part_lathe(assembly *work, vector3 base, vector3 axis, const profile_point 
             vector3 out = vector3_scale(vector3_heading(360 * (s + 0.5) / sides), profile[p].radius);
             ring[s] = s && profile[p].radius == 0
                           ? ring[0]
-                          : add_vertex(work, vector3_step(vector3_step(centre, first, out.x), second, out.y));
+                          : part_vertex(work, vector3_step(vector3_step(centre, first, out.x), second, out.y));
         }
         if (p)
             add_band(work, rings[1 - p % 2], ring, sides);

@@ -1,4 +1,4 @@
-/* The solids that procedural shapes are assembled from. */
+/* A mesh under construction, and the solids of the basic families. */
 #ifndef GENERATE_PARTS_H
 #define GENERATE_PARTS_H
 
@@ -18,6 +18,10 @@ enum { PART_MAX_CORNERS = 128, PART_ROUND = 20 };
 typedef struct {
     double radius, along;
 } profile_point;
+
+uint32_t part_vertex(assembly *work, vector3 vertex);
+void part_triangle(assembly *work, uint32_t a, uint32_t b, uint32_t c);
+void part_face(assembly *work, const uint32_t *corners, int count);
 
 /* A flat outline of `count` corners, swept along `depth`. */
 void part_prism(assembly *work, const vector3 *outline, int count, vector3 depth);

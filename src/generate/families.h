@@ -1,0 +1,40 @@
+/* The families of each file. A shape faces +X, is symmetric about Y = 0 if at all, and is two or three units
+ * across: the number of facets on a round part follows from its radius. */
+#ifndef GENERATE_FAMILIES_H
+#define GENERATE_FAMILIES_H
+
+#include "generate/components.h"
+
+enum { BASIC_FAMILIES = 10 };
+
+typedef struct {
+    const char *name;
+    void (*assemble)(assembly *work);
+} basic_family;
+
+extern const basic_family basic_families[BASIC_FAMILIES];
+
+typedef struct {
+    const char *name;
+    void (*draw)(pen p);
+} named_family;
+
+typedef struct {
+    const named_family *families;
+    int count;
+} theme;
+
+#define FAMILY(function) {#function, function}
+#define THEME(name, ...) const theme name = {LIST(named_family, __VA_ARGS__)}
+
+void random_family(pen p);
+
+/* Kinds of random family. */
+void random_assembly(pen p, bool organic);
+void random_machine_part(pen p);
+
+/* Parts whose form is a trait of the family. They stand on Z = 0; x, y and radius are half-widths. */
+void random_plate(pen p, double x, double y, double height);
+void random_turning(pen p, double radius, double height);
+
+#endif
