@@ -32,6 +32,7 @@ typedef enum {
     OPTION_LISTS,
     OPTION_TURN,
     OPTION_RERANK,
+    OPTION_NO_RERANK,
     OPTION_FAMILIES,
     OPTION_JSON, /* every command takes this one and those after it */
     OPTION_THREADS,

@@ -50,7 +50,7 @@ static exit_code evaluate(const command_line *line, ssk_report *report) {
                                  .photos = line->text[OPTION_PHOTOS],
                                  .protocol = line->text[OPTION_PROTOCOL],
                                  .lists = line->text[OPTION_LISTS],
-                                 .rerank = (int)line->number[OPTION_RERANK],
+                                 .rerank = line->text[OPTION_RERANK] != NULL,
                                  .details = line->text[OPTION_HTML] != NULL,
                                  .seed = (uint64_t)line->number[OPTION_SEED]};
     ssk_model *model;
@@ -72,21 +72,6 @@ static exit_code run(const command_line *line) {
     return code;
 }
 
-const command_line *line) {
-    ssk_evaluation evaluation = {.data = line->operands[1],
-                                 .photos = line->text[OPTION_PHOTOS],
-                                 .protocol = line->text[OPTION_PROTOCOL]};
-    ssk_model *model;
-    ssk_report report;
-    PROCEED(outcome(ssk_model_open(line->operands[0], &line->options, &model)));
-    exit_code code = outcome(ssk_evaluate(model, &evaluation, &report));
-    if (code == EXIT_DONE)
-        (line->text[OPTION_JSON] ? print_as_json : print_as_text)(&report);
-    ssk_report_free(&report);
-    ssk_model_close(model);
-    return code;
-}
-
 const command eval_command = {
     .name = "eval",
     .usage = "MODEL DATA",
@@ -96,5 +81,5 @@ const command eval_command = {
                "the query's class. The protocols are modelnet, shrec17, mcb, psb, mi3dor and photos.",
     .least_operands = 2,
     .most_operands = 2,
-    .options = TAKES(PHOTOS) | TAKES(VIEWS) | TAKES(PROTOCOL) | TAKES(LISTS) | TAKES(HTML) | TAKES(RERANK) | TAKES(TURN) | TAKES(SEED) | TAKES_KEEP,
+    .options = TAKES(PHOTOS) | TAKES(VIEWS) | TAKES(PROTOCOL) | TAKES(LISTS) | TAKES(HTML) | TAKES(RERANK) | TAKES(NO_RERANK) | TAKES(TURN) | TAKES(SEED) | TAKES_KEEP,
     .run = run};

@@ -41,7 +41,8 @@ static const option_entry table[OPTION_END] = {
     [OPTION_PROTOCOL] = {"protocol", 0, "NAME", .help = "the measures to use (default: the layout's)"},
     [OPTION_LISTS] = {"lists", 0, "DIR", .help = "also write each query's result list, as SHREC 2017 does"},
     [OPTION_TURN] = {"turn", .help = "turn each shape at random first"},
-    [OPTION_RERANK] = {"rerank", 0, "no|yes", .help = "re-rank the results by their neighbours"},
+    [OPTION_RERANK] = {"rerank", .help = "re-rank the results by their neighbours"},
+    [OPTION_NO_RERANK] = {"no-rerank", .help = "rank by score alone"},
     [OPTION_FAMILIES] = {"families", 0, "N", "classes to make (default 10)", 10, 1, 1000000},
     [OPTION_JSON] = {"json", .help = "print one JSON object a line"},
     [OPTION_THREADS] = {"threads", 0, "N", "threads to use (default: all that are allowed)", 0, 1, 1024},
@@ -76,6 +77,8 @@ static int64_t place_of_choice(const char *choices, const char *word) {
 static exit_code store_option(command_line *line, int id, const char *text) {
     const option_entry *entry = &table[id];
     line->text[id] = entry->value ? text : "";
+    if (id == OPTION_RERANK || id == OPTION_NO_RERANK) /* the last one given holds */
+        line->text[id == OPTION_RERANK ? OPTION_NO_RERANK : OPTION_RERANK] = NULL;
     if (!entry->value)
         return EXIT_DONE;
     if (!*text)

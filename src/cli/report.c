@@ -24,7 +24,7 @@ static void write_conditions(FILE *stream, const command_line *line, const ssk_r
     if (line->options.keep_points)
         fprintf(stream, " Points kept: %d.", line->options.keep_points);
     fprintf(stream, "%s%s</p>\n", line->options.turn ? " Each shape is turned at random." : "",
-            line->number[OPTION_RERANK] ? " Results are re-ranked." : "");
+            line->text[OPTION_RERANK] ? " Results are re-ranked." : "");
 }
 
 static void write_scores(FILE *stream, const ssk_report *report) {

@@ -36,7 +36,7 @@ static exit_code answer_queries(const command_line *line, ssk_index *index, floa
         }
         PROCEED(outcome(status));
         ssk_results results;
-        bool reranked = line->text[OPTION_RERANK] ? line->number[OPTION_RERANK] : ssk_reranks_by_default(index, query);
+        bool reranked = line->text[OPTION_RERANK] || (!line->text[OPTION_NO_RERANK] && ssk_reranks_by_default(index, query));
         PROCEED(outcome((reranked ? ssk_search_reranked : ssk_search_descriptor)(
             index, descriptor, (size_t)line->number[OPTION_MATCHES], &results)));
         print_matches(line, query, &results);
@@ -83,5 +83,5 @@ const command search_command = {
  "Results come best first, with a score from -1 to 1.",
     .least_operands = 2,
     .most_operands = SIZE_MAX,
-    .options = TAKES(MATCHES) | TAKES(HTML) | TAKES(VIEWS) | TAKES(RERANK) | TAKES_KEEP,
+    .options = TAKES(MATCHES) | TAKES(HTML) | TAKES(VIEWS) | TAKES(RERANK) | TAKES(NO_RERANK) | TAKES_KEEP,
     .run = run};

@@ -137,7 +137,7 @@ ssk_status exam_open(ssk_model *model, const ssk_evaluation *evaluation, exam *e
     if (e->protocol && e->protocol->photos != photos)
         return FAIL(SSK_INVALID, "the protocol %s %s photos", e->protocol->name, photos ? "takes no" : "needs");
     if (photos && !model_describes_photos(model))
-        return FAIL(SSK_INVALID, "the model cannot describe photos");
+        return FAIL(SSK_INVALID, "this model describes only shapes, so it cannot be scored on photos");
     size_t width = (size_t)model_width(model);
     TRY(open_part(evaluation->data, DATASET_CLASSES, &model->options, width, &e->shapes));
     if (!e->protocol)

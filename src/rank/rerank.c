@@ -95,7 +95,7 @@ void rerank(reranker *buffers, const float *query, scored_slot *best, size_t cou
     if (moving < 2)
         return;
     /* The query takes the place of the results that equal it, so that it counts once, indexed or not. */
-    while (best[same].score >= SAME_SCORE)
+    while (same < fixed && best[same].score >= SAME_SCORE)
         same++;
     size_t width = (size_t)buffers->columns.width;
     float *rows = memcpy(buffers->rows + same * width, query, width * sizeof(float));

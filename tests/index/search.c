@@ -2,6 +2,8 @@
 #include "fixture.h"
 
 #include "base/random.h"
+#include "eval/retrieval.h"
+#include "rank/rerank.h"
 #include "simd.h"
 
 #include <string.h>
@@ -130,9 +132,91 @@ static void an_open_handle_follows_the_file(void **state) {
     ssk_index_close(index);
 }
 
+/* ---- Re-ranking ---- */
+
+enum { FEW = RERANK_SHORTLIST + 44, CLUSTERS = 10 };
+
+static long row_of(const ssk_match *match) { return strtol(match->path + 1, NULL, 10); }
+
+/* Rows 1 and 2 are a copy and a near copy of row 0, and lie between two clusters. */
+static ssk_index *open_few_rows(void) {
+    make_rows(CLUSTERS, 2.5F, 0);
+    float length = sqrtf(2 + 2 * simd.dot(rows[0], rows[2], WIDTH));
+    for (int c = 0; c < WIDTH; c++) {
+        rows[1][c] = rows[0][c] = (rows[0][c] + rows[2][c]) / length;
+        rows[2][c] = 0.995F * rows[0][c];
+    }
+    ssk_index *index;
+    edit_index((edit){.end = FEW, .step = 1});
+    assert_ok(ssk_index_open("index", NULL, &index));
+    return index;
+}
+
+static void reranking_moves_only_what_it_may(void **state) {
+    (void)state;
+    ssk_index *index = open_few_rows();
+    ssk_results plain, whole, first;
+    assert_ok(ssk_search_descriptor(index, rows[0], FEW, &plain));
+    assert_ok(ssk_search_reranked(index, rows[0], SIZE_MAX, &whole));
+    assert_ok(ssk_search_reranked(index, rows[0], BEST, &first));
+    assert_int_equal(whole.count, FEW);
+    assert_int_equal(first.count, BEST);
+    bool listed[FEW] = {0};
+    int moved = 0;
+    for (size_t i = 0; i < FEW; i++) {
+        long row = row_of(&whole.matches[i]);
+        bool fixed = i <= 3 || i >= RERANK_SHORTLIST; /* the three copies and the best of the rest */
+        assert_true(whole.matches[i].score == plain.matches[i].score && !listed[row]);
+        assert_true(!fixed || row == row_of(&plain.matches[i]));
+        assert_true(i >= BEST || row == row_of(&first.matches[i]));
+        listed[row] = true;
+        moved += row != row_of(&plain.matches[i]);
+    }
+    assert_true(moved > RERANK_SHORTLIST / 2);
+    ssk_results_free(&plain);
+    ssk_results_free(&whole);
+    ssk_results_free(&first);
+    ssk_index_close(index);
+}
+
+static double average_precision(ssk_index *index, int query) {
+    ssk_results results;
+    assert_ok(ssk_search_reranked(index, rows[query], FEW, &results));
+    double sum = 0, hits = 0, rank = 0;
+    for (size_t i = 0; i < results.count; i++) {
+        long row = row_of(&results.matches[i]);
+        rank += row != query;
+        sum += row != query && row % CLUSTERS == query % CLUSTERS ? ++hits / rank : 0;
+    }
+    ssk_results_free(&results);
+    return sum / hits;
+}
+
+static void scoring_sees_the_gain_that_searches_get(void **state) {
+    (void)state;
+    ssk_index *index = open_few_rows();
+    int labels[FEW];
+    for (int i = 0; i < FEW; i++)
+        labels[i] = i % CLUSTERS;
+    score_table tables[2];
+    for (int reranked = 0; reranked < 2; reranked++)
+        assert_ok(score_queries(
+            &(ranking_task){.gallery = {(float *)rows, labels, FEW}, .width = WIDTH, .rerank = reranked},
+            &(scoring_rules){.protocol = &protocols[PROTOCOL_MODELNET]}, &(ssk_options){.threads = 2},
+            &tables[reranked]));
+    assert_true(tables[1].overall.values[MEASURE_MAP] > tables[0].overall.values[MEASURE_MAP]);
+    for (int query = 0; query < FEW; query += 23)
+        assert_true(fabs(average_precision(index, query) - tables[1].queries[query].values[MEASURE_MAP]) < 1e-4);
+    score_table_free(&tables[0]);
+    score_table_free(&tables[1]);
+    ssk_index_close(index);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {in_folder(scattered_and_clustered_rows),
                                        in_folder(rows_whose_differences_lie_below_one_step),
-                                       in_folder(an_open_handle_follows_the_file)};
+                                       in_folder(an_open_handle_follows_the_file),
+in_folder(reranking_moves_only_what_it_may),
+in_folder(scoring_sees_the_gain_that_searches_get)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
