@@ -38,7 +38,7 @@ AC_DEFUN([OPTIONAL], [
   AS_IF([test "$have_$1" = yes], [AC_DEFINE([HAVE_$2], [1], [$4])])
   AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])])
 OPTIONAL([webp], [WEBP], [libwebp], [WebP photos])
-OPTIONAL([curl], [CURL], [libcurl nettle], [downloads from a model hub])
+OPTIONAL([curl], [CURL], [libcurl >= 7.85 nettle], [downloads from a model hub])
 OPTIONAL([hdf5], [HDF5], [hdf5], [HDF5 data sets])
 
 AS_CASE([$host_cpu], [x86_64], [tiers="portable avx2 avx512 avx512bf16"], [aarch64], [tiers="portable neon"],

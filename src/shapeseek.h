@@ -153,13 +153,14 @@ typedef struct {
     double validation_map;  /* NaN when not measured */
     double seconds;         /* that the epoch's steps took in this process */
     uint64_t timed_samples; /* seen in those seconds */
+    int restores;           /* how often T3DRN's safe training has gone back to its snapshot */
 } ssk_epoch;
 
 typedef struct {
     const char *preset;           /* an installed preset's name, or an INI file */
     const char *const *overrides; /* each "section.key=value" */
     size_t override_count;
-    const char *data;
+    const char *data;   /* NULL for generated shapes, where the preset has data.families */
     const char *output; /* its checkpoint is this name with ".checkpoint" added */
     const char *from;   /* a model whose weights start the run, or NULL */
     int64_t epochs;     /* over all stages; negative: the preset's */

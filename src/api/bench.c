@@ -155,7 +155,10 @@ static ssk_status time_training(bench_run *run, ssk_model *fresh) {
     }
     if (status == SSK_OK)
         status = stage_create(&stage, fresh, STAGE_JOINT,
-                              (training_set){{recall, run}, indices, labels, (size_t)batch}, batch);
+                              (training_set){.source = {recall, run},
+                                             .part = {indices, (size_t)batch, labels},
+                                             .classes = CLASSES},
+                              batch);
     if (status == SSK_OK)
         status = time_steps(run, &stage, order);
     stage_free(&stage);

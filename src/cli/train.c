@@ -5,23 +5,26 @@
 #include <stdlib.h>
 
 static json_t *epoch_as_json(const ssk_epoch *epoch) {
-    return allocated(json_pack(
-        "{ss? si si sI sI so so so s[o] so so}", "stage", epoch->stage, "epoch", epoch->epoch, "epochs",
-        epoch->epochs, "step", (json_int_t)epoch->step, "steps", (json_int_t)epoch->steps, "loss",
-        json_measure(epoch->loss), "accuracy", json_measure(epoch->accuracy), "validation_map",
-        json_measure(epoch->validation_map), "samples_by_rank", json_count(epoch->samples), "seconds",
-        json_measure(epoch->seconds), "timed_samples", json_count(epoch->timed_samples)));
+    return allocated(
+        json_pack("{ss? si si sI sI so so so s[o] so so si}", "stage", epoch->stage, "epoch", epoch->epoch,
+                  "epochs", epoch->epochs, "step", (json_int_t)epoch->step, "steps", (json_int_t)epoch->steps,
+                  "loss", json_measure(epoch->loss), "accuracy", json_measure(epoch->accuracy),
+                  "validation_map", json_measure(epoch->validation_map), "samples_by_rank",
+                  json_count(epoch->samples), "seconds", json_measure(epoch->seconds), "timed_samples",
+                  json_count(epoch->timed_samples), "restores", epoch->restores));
 }
 
 static void print_epoch(void *user, const ssk_epoch *epoch) {
     (void)user;
-    char validation[48] = "", speed[48] = "";
+    char validation[48] = "", speed[48] = "", restores[32] = "";
     if (isfinite(epoch->validation_map))
         snprintf(validation, sizeof validation, "  validation mAP %.4f", epoch->validation_map);
     if (epoch->seconds > 0)
-        snprintf(speed, sizeof speed, "  %.1f shapes/s", (double)epoch->timed_samples / epoch->seconds);
-    print_result(epoch_as_json(epoch), "epoch %d/%d  %-9s  loss %.4f  accuracy %.3f%s%s", epoch->epoch,
-                 epoch->epochs, epoch->stage, epoch->loss, epoch->accuracy, speed, validation);
+        snprintf(speed, sizeof speed, "  %.1f samples/s", (double)epoch->timed_samples / epoch->seconds);
+    if (epoch->restores)
+        snprintf(restores, sizeof restores, "  restores %d", epoch->restores);
+    print_result(epoch_as_json(epoch), "epoch %d/%d  %-9s  loss %.4f  accuracy %.3f%s%s%s", epoch->epoch,
+                 epoch->epochs, epoch->stage, epoch->loss, epoch->accuracy, speed, validation, restores);
 }
 
 static void print_resumed(void *user, int64_t step, int64_t steps) {
@@ -62,7 +65,7 @@ const command train_command = {
     .summary = "Train a model on a folder of labelled shapes",
     .details = "PRESET is compact, paper-alexnet, paper-resnet34 or an INI file. DATA holds CLASS/train/*\n"
                "and CLASS/test/*, or CLASS/*. An interrupted run resumes from MODEL.checkpoint.",
-    .least_operands = 2,
+    .least_operands = 1,
     .most_operands = 2,
     .options = TAKES(OUTPUT) | TAKES(FROM) | TAKES(EPOCHS) | TAKES(STEPS) | TAKES(SEED) | TAKES(SET) |
                TAKES(RESTART) | TAKES(PHOTOS) | TAKES(VIEWS),

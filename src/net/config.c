@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-const char *const stage_names[STAGE_COUNT] = {"points", "views", "aggregate", "joint"};
+const char *const stage_names[STAGE_COUNT] = {"points", "views", "aggregate", "joint", "adapt"};
 const char *const network_names[NETWORK_COUNT] = {"sca-pvnet", "t3drn", "backbone"};
 
 enum { KEY_SIZE = 64 };
@@ -100,6 +100,15 @@ static ssk_status check_together(model_config *config) {
                     config->width);
     if (config->backbone == BACKBONE_ALEXNET && config->sample.side < 63)
         return FAIL(SSK_INVALID, "views.size must be at least 63 for AlexNet");
+    if (config->sample.rig == RIG_CUBE && config->sample.views > CUBE_VIEWS)
+        return FAIL(SSK_INVALID, "views.rig = cube has at most %d views", CUBE_VIEWS);
+    if (config->sample.visible && config->sample.shading != SHADING_DEPTH)
+        return FAIL(SSK_INVALID, "points.visible needs views.shading = depth");
+    if (config->sample.rig == RIG_CUBE && config->augment.turn == TURN_BOTH)
+        return FAIL(SSK_INVALID, "augment.turn = both needs views.rig = ring");
+    if (config->augment.mirror != MIRROR_NONE &&
+        (config->sample.rig == RIG_CUBE || config->sample.azimuth != 0))
+        return FAIL(SSK_INVALID, "augment.mirror needs views.rig = ring and views.azimuth = 0");
     if (config->augment.mirror == MIRROR_X && config->sample.views % 2)
         return FAIL(SSK_INVALID, "augment.mirror = x needs an even views.count; y suits any");
     return SSK_OK;

@@ -24,18 +24,20 @@ enum { FUSION_WHOLE, FUSION_POINTS, FUSION_VIEWS, FUSION_JOINED, FUSION_OBJECT_L
 enum { VIT_PRE_NORM, VIT_POST_NORM };
 enum { POOLING_MAX, POOLING_MEAN };
 enum { CLASS_LOSS_SOFTMAX, CLASS_LOSS_BINARY };
-/* T3DRN has the last alone. */
-typedef enum { STAGE_POINTS, STAGE_VIEWS, STAGE_AGGREGATE, STAGE_JOINT, STAGE_COUNT } stage_kind;
+enum { LABELS_FOLDERS, LABELS_NONE };
+/* T3DRN has the joint stage alone. The last is a joint stage that replaces all others when a trained
+ * SCA-PVNet goes on with a user's shapes. */
+typedef enum { STAGE_POINTS, STAGE_VIEWS, STAGE_AGGREGATE, STAGE_JOINT, STAGE_ADAPT, STAGE_COUNT } stage_kind;
 enum { OPTIMIZER_SGD, OPTIMIZER_ADAMW, OPTIMIZER_NESTEROV };
 enum { SCHEDULE_CONSTANT, SCHEDULE_COSINE, SCHEDULE_STEP, SCHEDULE_INVERSE };
 enum { TURN_NONE, TURN_POINTS, TURN_BOTH };
 enum { MIRROR_NONE, MIRROR_X, MIRROR_Y };
 enum { KEEP_LAST, KEEP_BEST };
-enum { VIT_MAX_DEPTH = 32, VIT_MAX_BLOCKS = 8, CONFIG_MAX_KEYS = 128 };
+enum { VIT_MAX_DEPTH = 32, VIT_MAX_BLOCKS = 8, SAFE_MAX_LEVELS = 8, CONFIG_MAX_KEYS = 128 };
 
 /* The keys of [train] that a [stage.NAME] section can override. */
 typedef struct {
-    int epochs, batch, optimizer, schedule;
+    int epochs, epoch_steps, batch, optimizer, schedule;
     float learning_rate, backbone_rate, weight_decay, momentum, warmup;
 } stage_config;
 
@@ -72,9 +74,11 @@ typedef struct {
     struct {
         int turn, mirror, variants;
         float jitter, scale, tilt, shift, view_shift, drop, photo_area, view_area;
+        float lean, stretch, clouds, scans, noise;
     } augment;
 
-    int stages, group, keep, epoch_steps;
+    int labels, families, cluster_size;
+    int stages, group, keep;
     float validation, checkpoint_seconds;
     stage_config train, stage[STAGE_COUNT];
     unsigned overridden[STAGE_COUNT]; /* a bit for each stage key that the stage sets itself */

@@ -74,7 +74,9 @@ ssk_status model_declare(ssk_model *model) {
     if (!graph)
         return SSK_NO_MEMORY;
     net_inputs inputs = net_make_inputs(graph, config, 1, config->sample.points, config->sample.views);
-    net_describe(graph, config, &inputs, model->class_count);
+    net_outputs made = net_describe(graph, config, &inputs, model->class_count);
+    if (config->network == NETWORK_SCAPVNET && model->class_count)
+        net_cosines(graph, made.embedding, model->class_count);
     ssk_status status = nn_graph_status(graph);
     nn_graph_free(graph);
     return status;

@@ -26,7 +26,7 @@ struct ssk_model {
 ssk_status model_create(const model_config *config, const char *const *classes, int class_count,
                         uint64_t seed, const ssk_options *options, ssk_model **model);
 
-/* Creates every tensor that describing needs. */
+/* Creates every tensor that a finished model has. */
 ssk_status model_declare(ssk_model *model);
 
 /* `options` may be NULL. Messages name the file. */

@@ -79,6 +79,8 @@ ssk_status nn_compile(nn_graph *graph, int threads, nn_threading threading, nn_p
     return status;
 }
 
+const nn_graph *nn_graph_of(const nn_program *program) { return program->plan.graph; }
+
 static char *lane_memory(const nn_program *program, int lane) {
     return program->memory + program->plan.kept + (size_t)lane * program->lane_bytes;
 }

@@ -15,6 +15,8 @@ typedef enum {
 ssk_status nn_compile(nn_graph *graph, int threads, nn_threading threading, nn_program **program);
 void nn_program_free(nn_program *program);
 
+const nn_graph *nn_graph_of(const nn_program *program);
+
 /* A program runs in memory that the caller owns. Programs that take turns may share it: bind and load
  * again after another has run. */
 size_t nn_memory_needed(const nn_program *program);

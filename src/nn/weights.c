@@ -103,3 +103,15 @@ ssk_status nn_weights_require(nn_weights *weights, const char *name, nn_dims dim
     *tensor = found;
     return SSK_OK;
 }
+
+bool nn_is_under(const nn_tensor *tensor, const char *prefix) {
+    return strncmp(tensor->name.text, prefix, strlen(prefix)) == 0 &&
+           tensor->name.text[strlen(prefix)] == '.';
+}
+
+ssk_status nn_weights_copy(nn_weights *weights, const char *name, const nn_tensor *from) {
+    nn_tensor *to;
+    TRY(nn_weights_require(weights, name, from->dims, (nn_initial){NN_CONSTANT, 0}, &to));
+    memcpy(to->data, from->data, from->count * sizeof(float));
+    return SSK_OK;
+}

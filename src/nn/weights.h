@@ -53,6 +53,9 @@ void nn_weights_remove(nn_weights *weights, bool (*unwanted)(const nn_tensor *te
 #define NN_RANGE_NAME "input_range"
 bool nn_is_range(const nn_tensor *tensor);
 
+/* Whether the tensor belongs to the module `prefix`. */
+bool nn_is_under(const nn_tensor *tensor, const char *prefix);
+
 nn_tensor *nn_weights_find(const nn_weights *weights, const char *name);
 
 /* `data` stays the caller's. With NULL, the tensor gets zeros of its own. */
@@ -61,5 +64,8 @@ ssk_status nn_weights_add(nn_weights *weights, const char *name, nn_dims dims, f
 
 ssk_status nn_weights_require(nn_weights *weights, const char *name, nn_dims dims, nn_initial initial,
                               nn_tensor **tensor);
+
+/* Gives the tensor `name`, which is made if need be, the values of `from`. */
+ssk_status nn_weights_copy(nn_weights *weights, const char *name, const nn_tensor *from);
 
 #endif

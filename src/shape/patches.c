@@ -41,10 +41,6 @@ static void find_neighbours(const point_pool *pool, int count, int k, workspace 
     simd.knn(&search, work->neighbours, work->columns + 4 * stride);
 }
 
-static vector3 transform(const vector3 rows[3], vector3 v) {
-    return (vector3){vector3_dot(rows[0], v), vector3_dot(rows[1], v), vector3_dot(rows[2], v)};
-}
-
 /* The direction of a covariance's largest variance, by power iteration from its longest row. */
 static vector3 main_axis(const vector3 rows[3], vector3 otherwise) {
     vector3 axis = rows[0];
@@ -54,14 +50,8 @@ static vector3 main_axis(const vector3 rows[3], vector3 otherwise) {
     if (vector3_length(axis) < 1e-9)
         return otherwise;
     for (int step = 0; step < POWER_STEPS; step++)
-        axis = transform(rows, axis);
+        axis = vector3_transform(rows, axis);
     return vector3_unit(axis);
-}
-
-static void add_outer_product(vector3 rows[3], vector3 v, double weight) {
-    rows[0] = vector3_step(rows[0], v, v.x * weight);
-    rows[1] = vector3_step(rows[1], v, v.y * weight);
-    rows[2] = vector3_step(rows[2], v, v.z * weight);
 }
 
 static patch fit(const point_pool *pool, int rank, const int32_t *neighbours, int k) {
@@ -69,13 +59,13 @@ static patch fit(const point_pool *pool, int rank, const int32_t *neighbours, in
     for (int n = 0; n < k; n++)
         mean = vector3_step(mean, pool_chosen(pool, neighbours[n]), 1.0 / k);
     for (int n = 0; n < k; n++)
-        add_outer_product(covariance, vector3_sub(pool_chosen(pool, neighbours[n]), mean), 1.0 / k);
+        vector3_add_outer(covariance, vector3_sub(pool_chosen(pool, neighbours[n]), mean), 1.0 / k);
     patch fitted = {.centre = pool_chosen(pool, rank)};
     vector3 inward = vector3_sub(mean, fitted.centre);
     for (int a = 0; a < 2; a++) {
         vector3 axis = main_axis(covariance, a ? vector3_across(fitted.axes[0]) : (vector3){1, 0, 0});
-        double variance = vector3_dot(axis, transform(covariance, axis));
-        add_outer_product(covariance, axis, -variance);
+        double variance = vector3_dot(axis, vector3_transform(covariance, axis));
+        vector3_add_outer(covariance, axis, -variance);
         fitted.axes[a] = axis;
         fitted.radii[a] = REACH * sqrt(MAX(variance, 0));
     }

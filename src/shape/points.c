@@ -66,6 +66,18 @@ void pool_draw_surface(point_pool *pool, const shape *mesh, int count) {
     }
 }
 
+void pool_filter(point_pool *pool, bool (*test)(const void *user, vector3 point), const void *user,
+                 int least) {
+    int kept = 0;
+    for (int i = 0; i < pool->count; i++)
+        if (test(user, pool_point(pool, i)))
+            pool->chosen[kept++] = i;
+    if (kept < least)
+        return;
+    for (pool->count = 0; pool->count < kept;)
+        add(pool, pool_chosen(pool, pool->count));
+}
+
 int pool_choose(point_pool *pool, int count) {
     pool->chosen[0] = 0;
     simd.farthest_points(pool->columns, pool->stride, pool->count, count, pool->chosen,

@@ -1,11 +1,8 @@
 #include "shape/pose.h"
 
 void shape_transform(shape *target, const vector3 axes[3]) {
-    for (size_t i = 0; i < target->vertex_count; i++) {
-        vector3 p = vector3_load(target->vertices[i]);
-        vector3_store(target->vertices[i],
-                      (vector3){vector3_dot(axes[0], p), vector3_dot(axes[1], p), vector3_dot(axes[2], p)});
-    }
+    for (size_t i = 0; i < target->vertex_count; i++)
+        vector3_store(target->vertices[i], vector3_transform(axes, vector3_load(target->vertices[i])));
 }
 
 static vector3 random_direction(random_stream *random) {

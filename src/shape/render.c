@@ -8,6 +8,7 @@
 
 /* Triangles beyond the kept blocks are laid out again for each view, which bounds the memory. */
 enum { BLOCK = 256, KEPT_BLOCKS = 1024, ROW_PADDING = 16 };
+enum { DEPTH_TOLERANCE = 3 }; /* grey levels: a slanting surface changes its depth within a pixel */
 
 #define TIGHT_FILL 0.95
 
@@ -54,8 +55,18 @@ static double measure(const shape *mesh, const vector3 axes[2], double middle[2]
     return MAX(MAX(high[0] - low[0], high[1] - low[1]), 1e-3);
 }
 
-static simd_camera aim(const sample_settings *settings, const shape *mesh, double azimuth) {
-    vector3 around = vector3_heading(azimuth), tilt = vector3_heading(settings->elevation);
+#define CORNER_ELEVATION 35.26
+
+static simd_camera aim(const sample_settings *settings, const shape *mesh, int view, double turn) {
+    static const double faces[6][2] = {{0, 0}, {180, 0}, {90, 0}, {270, 0}, {90, 90}, {270, -90}};
+    double azimuth = 360.0 * view / settings->views, elevation = settings->elevation;
+    if (settings->rig == RIG_CUBE) {
+        azimuth = view < 6 ? faces[view][0] : 45 + 90 * (view % 4);
+        elevation = view < 6                    ? faces[view][1]
+                    : (view + (view >= 10)) % 2 ? -CORNER_ELEVATION
+                                                : CORNER_ELEVATION;
+    }
+    vector3 around = vector3_heading(turn + settings->azimuth + azimuth), tilt = vector3_heading(elevation);
     vector3 toward = {tilt.x * around.x, tilt.x * around.y, tilt.y};
     vector3 axes[2] = {{-around.y, around.x, 0}, {tilt.y * around.x, tilt.y * around.y, -tilt.x}};
     /* The light adds up to less than the white background. */
@@ -127,15 +138,15 @@ static ssk_status reserve(renderer *buffers, const sample_settings *settings, si
 }
 
 static void draw_view(const renderer *buffers, const sample_settings *settings, const shape *mesh,
-                      double azimuth, int thread, uint8_t *view) {
+                      const simd_camera *camera, int thread, uint8_t *view) {
     float *keys = buffers->canvases + (size_t)thread * canvas_size(settings);
-    simd_camera camera = aim(settings, mesh, azimuth);
+
     clear(keys, canvas_size(settings));
     for (size_t b = 0; b < divide_up(mesh->triangle_count, BLOCK); b++) {
         triangle_block spare;
         if (b >= KEPT_BLOCKS)
             lay_out(mesh, b, &spare);
-        draw_block(b < KEPT_BLOCKS ? buffers->blocks + b : &spare, &camera, keys);
+        draw_block(b < KEPT_BLOCKS ? buffers->blocks + b : &spare, camera, keys);
     }
     develop(settings, keys, view);
 }
@@ -151,11 +162,29 @@ ssk_status render_views(renderer *buffers, const sample_settings *settings, cons
         for (size_t b = 0; b < kept; b++)
             lay_out(mesh, b, buffers->blocks + b);
 #pragma omp for schedule(dynamic) nowait
-        for (int v = 0; v < settings->views; v++)
-            draw_view(buffers, settings, mesh, azimuth + 360.0 * v / settings->views, omp_get_thread_num(),
+        for (int v = 0; v < settings->views; v++) {
+            buffers->cameras[v] = aim(settings, mesh, v, azimuth);
+            draw_view(buffers, settings, mesh, &buffers->cameras[v], omp_get_thread_num(),
                       views + (size_t)v * sample_view_bytes(settings));
+        }
     }
     return SSK_OK;
+}
+
+bool render_shows(const renderer *buffers, const sample_settings *settings, const uint8_t *views,
+                  vector3 point) {
+    for (int v = 0; v < settings->views; v++, views += sample_view_bytes(settings)) {
+        double seen[3];
+        int pixel[2];
+        for (int a = 0; a < 3; a++)
+            seen[a] = vector3_dot(vector3_load(buffers->cameras[v].rows[a]), point) +
+                      buffers->cameras[v].rows[a][3];
+        for (int a = 0; a < 2; a++)
+            pixel[a] = MAX(0, MIN((int)((seen[a] + 0.5) / settings->supersample), settings->side - 1));
+        if (256 * seen[2] + DEPTH_TOLERANCE >= views[pixel[1] * settings->side + pixel[0]])
+            return true;
+    }
+    return false;
 }
 
 void renderer_free(renderer *buffers) {

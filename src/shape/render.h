@@ -3,6 +3,7 @@
 #define SHAPE_RENDER_H
 
 #include "shape/sample.h"
+#include "simd.h"
 
 /* Starts as zeros, and serves one set of settings. */
 typedef struct {
@@ -10,11 +11,15 @@ typedef struct {
     size_t block_capacity;
     float *canvases; /* one a thread */
     int canvas_count;
+    simd_camera cameras[SAMPLE_MAX_VIEWS]; /* of the last views */
 } renderer;
 
 /* Draws all the views, each turned by a further `azimuth` degrees. */
 ssk_status render_views(renderer *buffers, const sample_settings *settings, const shape *mesh, double azimuth,
                         int threads, uint8_t *views);
+/* Whether any of the last `views`, which are depth views, shows a point of their mesh. */
+bool render_shows(const renderer *buffers, const sample_settings *settings, const uint8_t *views,
+                  vector3 point);
 void renderer_free(renderer *buffers);
 
 #endif

@@ -1,6 +1,7 @@
 #include "shape/sample.h"
 
 #include "base/memory.h"
+#include "shape/axes.h"
 #include "shape/patches.h"
 #include "shape/render.h"
 
@@ -63,14 +64,32 @@ void shape_normalise(shape *target, ssk_up up) {
     fit_unit_sphere(target->vertices, target->vertex_count, centre, up);
 }
 
-static ssk_status choose_points(sampler *buffers, const shape *source) {
+typedef struct {
+    const renderer *canvas;
+    const sample_settings *settings;
+    const uint8_t *views;
+} sight;
+
+static bool is_seen(const void *user, vector3 point) {
+    const sight *from = user;
+    return render_shows(from->canvas, from->settings, from->views, point);
+}
+
+/* `views`, unless NULL, hide what they do not see. */
+static int choose_visible(sampler *buffers, const uint8_t *views, int wanted) {
+    if (views)
+        pool_filter(&buffers->pool, is_seen, &(sight){&buffers->canvas, &buffers->settings, views}, wanted);
+    return pool_choose(&buffers->pool, wanted);
+}
+
+static ssk_status choose_points(sampler *buffers, const shape *source, const uint8_t *views) {
     point_pool *pool = &buffers->pool;
     int wanted = buffers->settings.points, candidates = wanted * buffers->settings.candidates;
     int own = source->triangle_count ? 0 : (int)MIN(source->vertex_count, (size_t)candidates);
     if (own >= wanted) {
         TRY(pool_reset(pool, own));
         pool_draw_vertices(pool, source, own);
-        if (pool_choose(pool, wanted) == wanted)
+        if (choose_visible(buffers, views, wanted) == wanted)
             return SSK_OK;
     }
     /* A cloud that has too few distinct points is filled up from its patches. */
@@ -79,15 +98,16 @@ static ssk_status choose_points(sampler *buffers, const shape *source) {
     TRY(pool_reset(pool, own + candidates));
     pool_draw_vertices(pool, source, own);
     pool_draw_surface(pool, own ? &buffers->patches : source, candidates);
-    pool_choose(pool, wanted);
+    choose_visible(buffers, views, wanted);
     return SSK_OK;
 }
 
-ssk_status sample_points(sampler *buffers, const shape *source, float *points) {
+static ssk_status sample_seen_points(sampler *buffers, const shape *source, const uint8_t *views,
+                                     float *points) {
     int count = buffers->settings.points;
     if (!count)
         return SSK_OK;
-    TRY(choose_points(buffers, source));
+    TRY(choose_points(buffers, source, views));
     float(*rows)[3] = (float(*)[3])points;
     vector3 sum = {0};
     for (int i = 0; i < count; i++) {
@@ -96,6 +116,10 @@ ssk_status sample_points(sampler *buffers, const shape *source, float *points) {
     }
     fit_unit_sphere(rows, (size_t)count, vector3_scale(sum, 1.0 / count), SSK_UP_Z);
     return SSK_OK;
+}
+
+ssk_status sample_points(sampler *buffers, const shape *source, float *points) {
+    return sample_seen_points(buffers, source, NULL, points);
 }
 
 ssk_status sample_turned_views(sampler *buffers, const shape *source, double azimuth, int threads,
@@ -113,12 +137,25 @@ ssk_status sample_views(sampler *buffers, const shape *source, int threads, uint
     return sample_turned_views(buffers, source, 0, threads, views);
 }
 
+void sample_pose(const sample_settings *settings, shape *target, ssk_up up) {
+    shape_normalise(target, up);
+    if (settings->pose == POSE_PRINCIPAL) {
+        shape_pose_principal(target);
+        shape_normalise(target, SSK_UP_Z);
+    }
+}
+
+ssk_status sample_posed(sampler *buffers, const shape *source, int threads, float *points, uint8_t *views) {
+    if (views)
+        TRY(sample_views(buffers, source, threads, views));
+    return points ? sample_seen_points(buffers, source, buffers->settings.visible ? views : NULL, points)
+                  : SSK_OK;
+}
+
 ssk_status sample_shape(sampler *buffers, shape *source, ssk_up up, int threads, float *points,
                         uint8_t *views) {
-    shape_normalise(source, up);
-    if (points)
-        TRY(sample_points(buffers, source, points));
-    return views ? sample_views(buffers, source, threads, views) : SSK_OK;
+    sample_pose(&buffers->settings, source, up);
+    return sample_posed(buffers, source, threads, points, views);
 }
 
 ssk_status sample_file(sampler *buffers, const char *path, ssk_up up, int threads, float *points,
@@ -128,4 +165,27 @@ ssk_status sample_file(sampler *buffers, const char *path, ssk_up up, int thread
     ssk_status status = sample_shape(buffers, &loaded, up, threads, points, views);
     shape_free(&loaded);
     return error_about(path, status);
+}
+
+static ssk_status keep_one_side(sampler *buffers, const shape *mesh) {
+    sample_settings one = buffers->settings;
+    one.views = 1;
+    one.shading = SHADING_DEPTH;
+    uint8_t *view = memory_aligned(sample_view_bytes(&one));
+    ssk_status status = view ? render_views(&buffers->canvas, &one, mesh, 0, 1, view) : SSK_NO_MEMORY;
+    if (status == SSK_OK)
+        pool_filter(&buffers->pool, is_seen, &(sight){&buffers->canvas, &one, view},
+                    buffers->pool.count / 16 + 1);
+    free(view);
+    return status;
+}
+
+ssk_status sample_cloud(sampler *buffers, const shape *mesh, int count, bool one_sided, shape *cloud) {
+    TRY(pool_reset(&buffers->pool, count));
+    pool_draw_surface(&buffers->pool, mesh, count);
+    if (one_sided)
+        TRY(keep_one_side(buffers, mesh));
+    for (int i = 0; i < buffers->pool.count; i++)
+        TRY(shape_add_vertex(cloud, pool_point(&buffers->pool, i)));
+    return SSK_OK;
 }

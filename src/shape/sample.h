@@ -10,18 +10,24 @@ enum { SAMPLE_VERSION = 1 };
 
 enum { SHADING_PHONG, SHADING_DEPTH };
 enum { FRAMING_SPHERE, FRAMING_TIGHT };
+enum { RIG_RING, RIG_CUBE, CUBE_VIEWS = 14 };
+enum { POSE_UPRIGHT, POSE_PRINCIPAL };
 enum { SAMPLE_MAX_VIEWS = 80, SAMPLE_MAX_SIDE = 1024, SAMPLE_MAX_POINTS = 16384 };
 
-/* View v looks at the shape from the azimuth 360 v / views degrees about +Z, counted from +X toward +Y, with
- * +Z up in the image. So mirroring y turns view v into view (views - v) % views, flipped left to right. */
+/* On the ring, view v looks at the shape from 360 v / views degrees past `azimuth` about +Z, counted from +X
+ * toward +Y, with +Z up in the image. So, from azimuth 0, mirroring y turns view v into view
+ * (views - v) % views, flipped left to right. On the cube, the views are from its six faces, then its
+ * corners. */
 typedef struct {
     int points;
     int candidates; /* points drawn by area for each one that farthest-point sampling keeps */
     int views, side;
     int supersample; /* 1 to 4 rendered pixels along each side of an output pixel */
     int shading;
-    int framing;     /* the bounding sphere fills every view, or each view is centred and scaled on its own */
-    float elevation; /* in degrees */
+    int framing; /* the bounding sphere fills every view, or each view is centred and scaled on its own */
+    float elevation, azimuth; /* in degrees */
+    int rig, pose;
+    int visible; /* points are drawn only from what the views see */
 } sample_settings;
 
 static inline uint8_t sample_background(const sample_settings *settings) {
@@ -52,11 +58,18 @@ ssk_status sample_views(sampler *buffers, const shape *source, int threads, uint
 ssk_status sample_turned_views(sampler *buffers, const shape *source, double azimuth, int threads,
                                uint8_t *views);
 
-/* Normalises the shape in place and samples it. Either output may be NULL. */
+/* Normalises the shape, and poses it as the settings say. */
+void sample_pose(const sample_settings *settings, shape *target, ssk_up up);
+/* Samples a shape that is posed. Either output may be NULL. */
+ssk_status sample_posed(sampler *buffers, const shape *source, int threads, float *points, uint8_t *views);
+/* Both, in place. */
 ssk_status sample_shape(sampler *buffers, shape *source, ssk_up up, int threads, float *points,
                         uint8_t *views);
 /* The same for a file. */
 ssk_status sample_file(sampler *buffers, const char *path, ssk_up up, int threads, float *points,
                        uint8_t *views);
+
+/* Draws `count` points on a normalised mesh. With `one_sided`, keeps those that the first camera sees. */
+ssk_status sample_cloud(sampler *buffers, const shape *mesh, int count, bool one_sided, shape *cloud);
 
 #endif

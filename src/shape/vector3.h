@@ -35,6 +35,17 @@ static inline vector3 vector3_unit(vector3 a) {
     return length > 0 ? vector3_scale(a, 1 / length) : a;
 }
 
+static inline vector3 vector3_transform(const vector3 rows[3], vector3 v) {
+    return (vector3){vector3_dot(rows[0], v), vector3_dot(rows[1], v), vector3_dot(rows[2], v)};
+}
+
+/* rows += weight v v' */
+static inline void vector3_add_outer(vector3 rows[3], vector3 v, double weight) {
+    rows[0] = vector3_step(rows[0], v, v.x * weight);
+    rows[1] = vector3_step(rows[1], v, v.y * weight);
+    rows[2] = vector3_step(rows[2], v, v.z * weight);
+}
+
 /* Some unit vector at right angles to `a`. */
 static inline vector3 vector3_across(vector3 a) {
     return vector3_unit(fabs(a.x) > fabs(a.z) ? (vector3){-a.y, a.x, 0} : (vector3){0, -a.z, a.y});

@@ -1,27 +1,24 @@
-/* Prepared samples on disk, so that a file is parsed once. A sample's name is a hash of the file's content
- * and of the settings, so a stale one cannot be found. The cache only ever saves time: when it is full,
- * damaged or unwritable, files are read again. */
+/* A data set's samples, or its photos, through the store: each file is parsed once. */
 #ifndef TRAIN_CACHE_H
 #define TRAIN_CACHE_H
 
 #include "data/dataset.h"
 #include "net/source.h"
-
-#include <stdatomic.h>
+#include "train/store.h"
 
 typedef struct {
+    blob_store *store;
     dataset *data;
-    const sample_settings *settings;
-    const ssk_options *options;
-    char *folder; /* NULL: no cache */
-    _Atomic int64_t room;
+    const model_config *config;
+    bool photos;
 } sample_cache;
 
 /* Hashes every training and validation file and prepares those that are new. One that cannot be read is
  * reported and becomes SPLIT_UNREADABLE. */
-ssk_status sample_cache_prepare(sample_cache *cache, dataset *data, const sample_settings *settings,
-                                const ssk_options *options);
-void sample_cache_free(sample_cache *cache);
+ssk_status sample_cache_prepare(sample_cache *cache);
+
+/* Stands for an entry's content and for all that decides its sample. */
+content_hash sample_cache_key(const sample_cache *cache, size_t index);
 
 /* Its indices are those of the data set's entries. */
 sample_source sample_cache_source(const sample_cache *cache);

@@ -1,28 +1,25 @@
 #include "train/checkpoint.h"
 
 #include "base/memory.h"
+#include "net/t3drn.h"
 #include "train/stage.h"
 
 #include <string.h>
 
 #define BEST_PREFIX "best"
-#define POSITION_FORMAT "{s:I, s:I, s:I, s:f, s:f, s:f, s:O}"
+#define POSITION_FORMAT "{s:I, s:I, s:I, s:f, s:f, s:f, s:O"
 #define POSITION_FIELDS(position, of)                                                                        \
     "step", of(position)->step, "samples", of(position)->samples, "epoch_samples",                           \
         of(position)->epoch_samples, "epoch_loss", of(position)->epoch_loss, "epoch_correct",                \
         of(position)->epoch_correct, "best_map", of(position)->best_map
 
-static bool is_under(const nn_tensor *tensor, const char *prefix) {
-    return strncmp(tensor->name.text, prefix, strlen(prefix)) == 0 &&
-           tensor->name.text[strlen(prefix)] == '.';
-}
-
-static bool is_optimizer_state(const nn_tensor *tensor) { return is_under(tensor, OPTIMIZER_PREFIX); }
+static bool is_optimizer_state(const nn_tensor *tensor) { return nn_is_under(tensor, OPTIMIZER_PREFIX); }
 static bool is_head(const nn_tensor *tensor) {
-    return is_under(tensor, POINT_HEAD_PREFIX) || is_under(tensor, VIEW_HEAD_PREFIX);
+    return nn_is_under(tensor, POINT_HEAD_PREFIX) || nn_is_under(tensor, VIEW_HEAD_PREFIX);
 }
 static bool is_model_tensor(const nn_tensor *tensor) {
-    return !is_optimizer_state(tensor) && !is_head(tensor) && !is_under(tensor, BEST_PREFIX);
+    return !is_optimizer_state(tensor) && !is_head(tensor) && !nn_is_under(tensor, BEST_PREFIX) &&
+           !nn_is_under(tensor, TRAINING_PREFIX) && !nn_is_under(tensor, DISCRIMINATOR_PREFIX);
 }
 static nn_name best_name(const nn_tensor *tensor) {
     return nn_child((nn_name){BEST_PREFIX}, "%s", tensor->name.text);
@@ -44,20 +41,14 @@ static ssk_status write_if_finite(const ssk_model *model, const nn_weights *tens
 
 ssk_status checkpoint_write(const ssk_model *model, json_t *identity, const run_position *position,
                             const char *path) {
-    json_t *state = json_pack(POSITION_FORMAT, POSITION_FIELDS(position, ), "identity", identity);
+    json_t *state = json_pack(POSITION_FORMAT ", s:O, s:O}", POSITION_FIELDS(position, ), "identity",
+                              identity, "history", position->history, "notes", position->notes);
     char *text = json_dumps(state, JSON_COMPACT);
     ssk_status status =
         text ? write_if_finite(model, &model->weights, text, path) : FAIL(SSK_NO_MEMORY, "out of memory");
     free(text);
     json_decref(state);
     return status;
-}
-
-static ssk_status copy_tensor(nn_weights *weights, const char *name, const nn_tensor *from) {
-    nn_tensor *to;
-    TRY(nn_weights_require(weights, name, from->dims, (nn_initial){NN_CONSTANT, 0}, &to));
-    memcpy(to->data, from->data, from->count * sizeof(float));
-    return SSK_OK;
 }
 
 static const char *first_difference(json_t *a, json_t *b) {
@@ -77,18 +68,20 @@ static ssk_status restore(ssk_model *model, json_t *identity, run_position *posi
     json_t *settings = config_to_json(&model->config), *saved_settings = config_to_json(&saved->config);
     ssk_status status = SSK_OK;
     const char *difference;
-    if (json_unpack(state, POSITION_FORMAT, POSITION_FIELDS(position, &), "identity", &saved_identity) ||
+    if (json_unpack(state, POSITION_FORMAT "}", POSITION_FIELDS(position, &), "identity", &saved_identity) ||
         position->step < 0)
         status = FAIL(SSK_DAMAGED, "not a checkpoint");
     else if ((difference = first_difference(settings, saved_settings)) ||
              (difference = first_difference(identity, saved_identity)))
         status = FAIL(SSK_UNSUPPORTED, "belongs to a run that differs in %s", difference);
+    json_object_update(position->history, json_object_get(state, "history"));
+    json_object_update(position->notes, json_object_get(state, "notes"));
     json_t *all[] = {state, saved_identity, settings, saved_settings};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         json_decref(all[i]);
     for (size_t i = 0; status == SSK_OK && i < saved->weights.count; i++)
         status =
-            copy_tensor(&model->weights, saved->weights.tensors[i]->name.text, saved->weights.tensors[i]);
+            nn_weights_copy(&model->weights, saved->weights.tensors[i]->name.text, saved->weights.tensors[i]);
     return status;
 }
 
@@ -101,40 +94,34 @@ ssk_status checkpoint_read(ssk_model *model, json_t *identity, run_position *pos
     return status == SSK_OK ? SSK_OK : FAIL(status, "%s; --restart starts afresh", error_message());
 }
 
-ssk_status weights_start_from(ssk_model *model, const ssk_model *source) {
-    bool same_classes = json_equal(model->class_names, source->class_names);
-    for (size_t i = 0; i < source->weights.count; i++) {
-        const nn_tensor *tensor = source->weights.tensors[i];
-        bool per_class = is_under(tensor, "arcface") || is_head(tensor);
-        if (nn_weights_find(&model->weights, tensor->name.text) && (same_classes || !per_class) &&
-            copy_tensor(&model->weights, tensor->name.text, tensor) != SSK_OK)
-            return FAIL(SSK_UNSUPPORTED, "its tensor %s has another shape than the preset's network needs",
-                        tensor->name.text);
-    }
-    return SSK_OK;
-}
-
 ssk_status weights_keep_as_best(ssk_model *model) {
     for (size_t i = 0, count = model->weights.count; i < count; i++)
         if (is_model_tensor(model->weights.tensors[i]))
-            TRY(copy_tensor(&model->weights, best_name(model->weights.tensors[i]).text,
-                            model->weights.tensors[i]));
+            TRY(nn_weights_copy(&model->weights, best_name(model->weights.tensors[i]).text,
+                                model->weights.tensors[i]));
     return SSK_OK;
 }
 
-void weights_end_stage(ssk_model *model) {
+void weights_begin_stage(ssk_model *model, stage_kind kind) {
     nn_weights_remove(&model->weights, is_optimizer_state);
-    if (model->config.branch_weight == 0)
+    if (kind >= STAGE_AGGREGATE && model->config.branch_weight == 0)
         nn_weights_remove(&model->weights, is_head);
 }
 
-ssk_status write_finished_model(const ssk_model *model, const char *path) {
+static ssk_status note_history(const ssk_model *model, json_t *history) {
+    char *text = json_dumps(history, JSON_COMPACT | JSON_REAL_PRECISION(6));
+    int failed = json_object_set_new(model->metadata, "history", json_string(text));
+    free(text);
+    return failed ? FAIL(SSK_NO_MEMORY, "out of memory") : SSK_OK;
+}
+
+ssk_status write_finished_model(const ssk_model *model, json_t *history, const char *path) {
     nn_weights finished = {0};
-    ssk_status status = SSK_OK;
+    ssk_status status = history ? note_history(model, history) : SSK_OK;
     for (size_t i = 0; status == SSK_OK && i < model->weights.count; i++) {
         const nn_tensor *tensor = model->weights.tensors[i],
                         *best = nn_weights_find(&model->weights, best_name(tensor).text);
-        if (is_model_tensor(tensor))
+        if (is_model_tensor(tensor) && (model->class_count || !nn_is_under(tensor, "arcface")))
             status = nn_weights_add(&finished, tensor->name.text, tensor->dims, (best ? best : tensor)->data,
                                     NULL);
     }

@@ -1,9 +1,12 @@
-/* What a training run writes and reads: checkpoints, the finished model, and weights to start from. */
+/* What a training run writes and reads: checkpoints and the finished model. */
 #ifndef TRAIN_CHECKPOINT_H
 #define TRAIN_CHECKPOINT_H
 
 #include "base/file.h"
 #include "net/model.h"
+
+/* Tensors under this name belong to the run, not to the model. */
+#define TRAINING_PREFIX "training"
 
 /* Where a run stands. Data order and random numbers follow from `step`. */
 typedef struct {
@@ -11,6 +14,7 @@ typedef struct {
     json_int_t epoch_samples;
     double epoch_loss, epoch_correct; /* sums */
     double best_map;                  /* on the validation part; -1 before the first */
+    json_t *history, *notes;          /* objects: the loss curves, and whatever else a recipe must remember */
 } run_position;
 
 /* `identity` is an object of everything, besides the settings, that must match for a run to resume. */
@@ -18,16 +22,14 @@ ssk_status checkpoint_write(const ssk_model *model, json_t *identity, const run_
                             const char *path);
 ssk_status checkpoint_read(ssk_model *model, json_t *identity, run_position *position, const char *path);
 
-/* Copies every tensor of another model that `model` also has. */
-ssk_status weights_start_from(ssk_model *model, const ssk_model *source);
-
 /* Remembers the model's tensors as the best so far. */
 ssk_status weights_keep_as_best(ssk_model *model);
 
-/* Drops the optimiser's state, and the branches' heads unless the joint stage uses them. */
-void weights_end_stage(ssk_model *model);
+/* Drops the optimiser's state, and the branches' heads once no stage uses them. */
+void weights_begin_stage(ssk_model *model, stage_kind kind);
 
-/* Writes the model without what only training needs, with the best weights where some were kept. */
-ssk_status write_finished_model(const ssk_model *model, const char *path);
+/* Writes the model without what only training needs, with the best weights where some were kept. `history`
+ * may be NULL. */
+ssk_status write_finished_model(const ssk_model *model, json_t *history, const char *path);
 
 #endif

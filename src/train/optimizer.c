@@ -15,8 +15,12 @@ static ssk_status add_tensor(optimizer *self, nn_weights *weights, const nn_tens
     for (size_t at = 0; at < tensor->count; at += SLICE) {
         TRY(RESERVE(self->slices, self->slice_capacity, self->slice_count + 1));
         self->slices[self->slice_count++] =
-            (optimizer_slice){tensor->data + at, tensor->gradient + at, state[0]->data + at,
-                              state[1] ? state[1]->data + at : NULL, MIN(SLICE, tensor->count - at)};
+            (optimizer_slice){tensor->data + at,
+                              tensor->gradient + at,
+                              state[0]->data + at,
+                              state[1] ? state[1]->data + at : NULL,
+                              MIN(SLICE, tensor->count - at),
+                              nn_is_under(tensor, "vit") || nn_is_under(tensor, "view_net")};
     }
     return SSK_OK;
 }
@@ -55,25 +59,29 @@ static double scheduled_rate(const stage_config *settings, int64_t step, int64_t
         rate *= (1 + cos(M_PI * done)) / 2;
     if (settings->schedule == SCHEDULE_STEP)
         rate *= pow(0.3, floor(4 * done));
+    if (settings->schedule == SCHEDULE_INVERSE)
+        rate *= pow(1 + 0.001 * (double)step, -0.75);
     return rate;
 }
 
 void optimizer_step(const optimizer *self, int64_t step, int64_t steps, int threads) {
     const stage_config *settings = self->settings;
     const double beta2 = 0.999, taken = (double)step + 1;
-    simd_update update = {(float)scheduled_rate(settings, step, steps),
-                          settings->weight_decay,
-                          settings->momentum,
-                          (float)beta2,
-                          (float)(1 - pow(settings->momentum, taken)),
-                          (float)(1 - pow(beta2, taken)),
-                          settings->optimizer == OPTIMIZER_NESTEROV};
+    simd_update whole = {(float)scheduled_rate(settings, step, steps),
+                         settings->weight_decay,
+                         settings->momentum,
+                         (float)beta2,
+                         (float)(1 - pow(settings->momentum, taken)),
+                         (float)(1 - pow(beta2, taken)),
+                         settings->optimizer == OPTIMIZER_NESTEROV};
 #pragma omp parallel num_threads(threads)
     {
         uint64_t mode = simd_flush_subnormals();
 #pragma omp for schedule(static, 4)
         for (size_t i = 0; i < self->slice_count; i++) {
             optimizer_slice slice = self->slices[i];
+            simd_update update = whole;
+            update.rate *= slice.in_backbone ? settings->backbone_rate : 1;
             if (slice.second)
                 simd.adamw(slice.weight, slice.gradient, slice.first, slice.second, slice.count, &update);
             else

@@ -1,5 +1,5 @@
-/* SGD with momentum, and AdamW. Their state is tensors named "optimizer.*" among the weights, so that a
- * checkpoint holds it. */
+/* SGD with momentum, plain or Nesterov's, and AdamW. Their state is tensors named "optimizer.*" among the
+ * weights, so that a checkpoint holds it. */
 #ifndef TRAIN_OPTIMIZER_H
 #define TRAIN_OPTIMIZER_H
 
@@ -11,6 +11,7 @@
 typedef struct {
     float *weight, *gradient, *first, *second;
     size_t count;
+    bool in_backbone;
 } optimizer_slice;
 
 typedef struct {

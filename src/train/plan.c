@@ -10,7 +10,8 @@ training_plan plan_training(const model_config *config, size_t samples, int64_t 
     int waiting = 0;
     for (int s = 0; s < STAGE_COUNT; s++) {
         plan.stages[s].batch = (int)MIN((size_t)config->stage[s].batch, samples);
-        plan.stages[s].epoch_steps = (int64_t)samples / plan.stages[s].batch;
+        plan.stages[s].epoch_steps = config->stage[s].epoch_steps ? config->stage[s].epoch_steps
+                                                                  : (int64_t)samples / plan.stages[s].batch;
         own_epochs[s] = config->stages & 1 << s ? config->stage[s].epochs : 0;
         all_epochs += own_epochs[s];
         all_steps += own_epochs[s] * (double)plan.stages[s].epoch_steps;

@@ -5,12 +5,14 @@
 #include "net/config.h"
 
 typedef struct {
-    struct {
-        int batch;
-        int64_t epoch_steps; /* an epoch leaves out the samples that do not fill a batch */
-        int64_t first, steps;
-        int first_epoch;
-    } stages[STAGE_COUNT];
+    int batch;
+    int64_t epoch_steps; /* as set, or one pass without the samples that do not fill a batch */
+    int64_t first, steps;
+    int first_epoch;
+} planned_stage;
+
+typedef struct {
+    planned_stage stages[STAGE_COUNT];
     int64_t steps;
     int epochs;
 } training_plan;

@@ -1,88 +1,62 @@
 /* A training run: its stages, epochs, validation and checkpoints. */
+#include "train/run.h"
+
 #include "base/memory.h"
 #include "base/options.h"
 #include "eval/retrieval.h"
-#include "train/cache.h"
-#include "train/checkpoint.h"
-#include "train/plan.h"
-#include "train/stage.h"
+#include "train/start.h"
 
 #include <inttypes.h>
 #include <omp.h>
 #include <unistd.h>
 
-enum { KEY_ORDER = 1, KEY_STEP }; /* the random streams under the seed */
 enum { LENGTH_LIMIT = 1000000000 };
 
 typedef struct {
-    size_t *indices, count;
-    int *labels;
-} labelled_part;
-
-typedef struct {
-    const ssk_training *request;
-    ssk_options options;
-    dataset data;
-    sample_cache cache;
-    labelled_part training, validation;
-    int *order;
-    ssk_model *model;
-    training_plan plan;
-    json_t *identity;
+    training_run run;
+    const training_recipe *recipe;
     char *checkpoint;
-    run_position position;
     double saved_at, saving_seconds;
-    training_stage stage;
-    describer *validator;
-    ssk_epoch *report;
-} training_run;
+    stage_kind stage;
+} run_driver;
 
-static void free_run(training_run *run) {
-    stage_free(&run->stage);
-    describer_free(run->validator);
-    model_free(run->model);
-    sample_cache_free(&run->cache);
-    dataset_free(&run->data);
-    json_decref(run->identity);
-    void *blocks[] = {run->training.indices,  run->training.labels, run->validation.indices,
-                      run->validation.labels, run->order,           run->checkpoint};
-    for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        free(blocks[i]);
+ssk_status run_create_model(training_run *run, const dataset *labelled) {
+    nn_precision precision;
+    TRY(model_create(&run->config, labelled ? (const char *const *)labelled->classes : NULL,
+                     labelled ? (int)labelled->class_count : 0, run->request->seed, &run->options,
+                     &run->model));
+    TRY(model_precision(run->model, false, &precision));
+    TRY(model_declare(run->model));
+    return run->source ? error_about(run->request->from, weights_start_from(run->model, run->source))
+                       : SSK_OK;
 }
 
-static ssk_status select_part(const dataset *data, dataset_split split, labelled_part *part) {
-    TRY(dataset_select(data, split, &part->indices, &part->count));
-    if (!(part->labels = NEW(int, part->count)))
-        return SSK_NO_MEMORY;
-    for (size_t i = 0; i < part->count; i++)
-        part->labels[i] = data->entries[part->indices[i]].label;
-    return SSK_OK;
+ssk_status run_note_data(training_run *run, const char *key, content_hash fingerprint) {
+    return json_object_set_new(run->identity, key,
+                               json_sprintf("%016" PRIx64 "%016" PRIx64, fingerprint.high, fingerprint.low))
+               ? FAIL(SSK_NO_MEMORY, "out of memory")
+               : SSK_OK;
 }
 
-static ssk_status save(training_run *run) {
+static ssk_status save(run_driver *driver) {
+    training_run *run = &driver->run;
     double start = omp_get_wtime();
-    TRY(checkpoint_write(run->model, run->identity, &run->position, run->checkpoint));
-    run->saved_at = omp_get_wtime();
-    run->saving_seconds = run->saved_at - start;
+    TRY(checkpoint_write(run->model, run->identity, &run->position, driver->checkpoint));
+    driver->saved_at = omp_get_wtime();
+    driver->saving_seconds = driver->saved_at - start;
     return SSK_OK;
 }
 
 static ssk_status validate(training_run *run, double *map) {
-    if (run->validator)
-        TRY(nn_load(run->validator->program));
-    else
-        TRY(describer_create(run->model, (describer_request){.threading = NN_LANE_A_THREAD},
-                             &run->validator));
-    const labelled_part *part = &run->validation;
-    describer_batch batch = {sample_cache_source(&run->cache),
-                             part->indices,
-                             part->count,
-                             NEW(float, part->count * run->validator->width),
-                             NULL,
-                             NULL,
-                             0,
-                             0,
-                             false};
+    describer_request request = {.job = run->validated->photos ? DESCRIBE_PHOTOS : DESCRIBE_SHAPES,
+                                 .threading = NN_LANE_A_THREAD};
+    TRY(run->validator ? nn_load(run->validator->program)
+                       : describer_create(run->model, request, &run->validator));
+    const data_part *part = &run->validation;
+    describer_batch batch = {.source = sample_cache_source(run->validated),
+                             .indices = part->indices,
+                             .count = part->count,
+                             .results = NEW(float, part->count * run->validator->width)};
     ssk_scores scores = {0};
     ssk_status status = batch.results ? describer_run_all(run->validator, &batch) : SSK_NO_MEMORY;
     if (status == SSK_OK)
@@ -93,183 +67,187 @@ static ssk_status validate(training_run *run, double *map) {
     return status;
 }
 
-static bool has_pair(const labelled_part *part) {
+static bool has_pair(const data_part *part) {
     for (size_t i = 1; i < part->count; i++)
-        if (part->labels[i] == part->labels[i - 1])
-            return true;
+        for (size_t j = 0; j < i; j++)
+            if (part->labels[i] == part->labels[j])
+                return true;
     return false;
 }
 
-static ssk_status end_epoch(training_run *run, int epoch) {
+static ssk_status end_epoch(run_driver *driver, int epoch) {
+    training_run *run = &driver->run;
     run_position *at = &run->position;
     ssk_epoch *report = run->report;
-    double samples = (double)at->epoch_samples;
-    *report = (ssk_epoch){stage_names[run->stage.kind],
-                          epoch + 1,
-                          run->plan.epochs,
-                          at->step,
-                          run->plan.steps,
-                          (uint64_t)at->samples,
-                          at->epoch_loss / samples,
-                          at->epoch_correct / samples,
-                          NAN,
-                          report->seconds,
-                          report->timed_samples};
+    report->epoch = epoch + 1;
+    report->step = at->step;
+    report->samples = (uint64_t)at->samples;
+    report->loss = at->epoch_loss / (double)at->epoch_samples;
+    report->accuracy = at->epoch_correct / (double)at->epoch_samples;
+    report->validation_map = NAN;
     at->epoch_loss = at->epoch_correct = 0;
     at->epoch_samples = 0;
     /* Until the aggregation is trained, the descriptor means nothing. */
-    if (run->stage.kind >= STAGE_AGGREGATE && has_pair(&run->validation))
+    if (driver->stage >= STAGE_AGGREGATE && has_pair(&run->validation))
         TRY(validate(run, &report->validation_map));
-    if (run->model->config.keep == KEEP_BEST && report->validation_map >= at->best_map) {
+    if (run->config.keep == KEEP_BEST && report->validation_map >= at->best_map) {
         at->best_map = report->validation_map;
         TRY(weights_keep_as_best(run->model));
     }
     return SSK_OK;
 }
 
-static ssk_status take_step(training_run *run, int64_t step, int64_t steps, const int *samples) {
+static ssk_status take_step(run_driver *driver, int64_t step, int64_t steps) {
+    training_run *run = &driver->run;
     run_position *at = &run->position;
-    random_stream random =
-        random_branch(random_branch(random_seeded(run->request->seed), KEY_STEP), (uint64_t)at->step);
-    stage_totals totals;
+    int batch = run->plan.stages[driver->stage].batch;
+    step_result result = {0};
     double start = omp_get_wtime();
-    TRY(stage_gradient(&run->stage, samples, random, (double)step / (double)steps, &totals));
-    if (!isfinite(totals.loss))
+    TRY(driver->recipe->step(run, step, steps, &result));
+    if (!isfinite(result.loss))
         return FAIL(SSK_DIVERGED, "the loss is not finite");
-    optimizer_step(&run->stage.optimizer, step, steps, run->options.threads);
     run->report->seconds += omp_get_wtime() - start;
-    run->report->timed_samples += (uint64_t)run->stage.batch;
-    at->step++;
-    at->samples += run->stage.batch;
-    at->epoch_samples += run->stage.batch;
-    at->epoch_loss += totals.loss;
-    at->epoch_correct += totals.correct;
-    return SSK_OK;
+    run->report->timed_samples += (uint64_t)batch;
+    at->samples += batch;
+    at->epoch_samples += batch;
+    at->epoch_loss += result.loss * batch;
+    at->epoch_correct += result.accuracy * batch;
+    return history_add(at->history, at->step++, run->plan.steps, &result);
 }
 
 /* Saves when the time is up, and after an epoch unless saving would take over a twentieth of the run. */
-static ssk_status after_step(training_run *run, bool ends_epoch, int64_t step, int64_t steps) {
-    double unsaved = omp_get_wtime() - run->saved_at;
+static ssk_status after_step(run_driver *driver, bool ends_epoch, int64_t step, int64_t steps) {
+    training_run *run = &driver->run;
+    double unsaved = omp_get_wtime() - driver->saved_at;
+    size_t batch = (size_t)run->plan.stages[driver->stage].batch;
     ssk_status cancelled =
-        report_progress(&run->options, stage_names[run->stage.kind], (size_t)(step + 1) * run->stage.batch,
-                        (size_t)steps * run->stage.batch);
-    bool due = unsaved >= run->model->config.checkpoint_seconds ||
-               (ends_epoch && unsaved >= 20 * run->saving_seconds);
+        report_progress(&run->options, run->report->stage, (size_t)(step + 1) * batch, (size_t)steps * batch);
+    bool due =
+        unsaved >= run->config.checkpoint_seconds || (ends_epoch && unsaved >= 20 * driver->saving_seconds);
     bool finished = run->position.step == run->plan.steps;
     if (!finished && (due || cancelled))
-        TRY(save(run));
+        TRY(save(driver));
     if (ends_epoch && run->request->epoch)
         run->request->epoch(run->options.user, run->report);
     return cancelled && !finished
-               ? FAIL(SSK_CANCELLED, "interrupted; the same command resumes from %s", run->checkpoint)
+               ? FAIL(SSK_CANCELLED, "interrupted; the same command resumes from %s", driver->checkpoint)
                : SSK_OK;
 }
 
-static ssk_status run_stage(training_run *run, stage_kind kind) {
-    int64_t steps = run->plan.stages[kind].steps, epoch_steps = run->plan.stages[kind].epoch_steps;
-    int64_t first = run->position.step - run->plan.stages[kind].first;
-    if (first >= steps)
+static ssk_status run_stage(run_driver *driver) {
+    training_run *run = &driver->run;
+    const planned_stage *stage = &run->plan.stages[driver->stage];
+    int64_t first = run->position.step - stage->first;
+    if (first >= stage->steps)
         return SSK_OK;
     if (first == 0)
-        weights_end_stage(run->model);
-    training_set set = {sample_cache_source(&run->cache), run->training.indices, run->training.labels,
-                        run->training.count};
-    TRY(stage_create(&run->stage, run->model, kind, set, run->plan.stages[kind].batch));
-    for (int64_t step = first; step < steps; step++) {
-        int epoch = run->plan.stages[kind].first_epoch + (int)(step / epoch_steps);
-        if (step == first || step % epoch_steps == 0) {
-            random_stream random =
-                random_branch(random_branch(random_seeded(run->request->seed), KEY_ORDER), (uint64_t)epoch);
-            random_order(&random, run->order, (int)set.count);
+        weights_begin_stage(run->model, driver->stage);
+    run->report->stage = stage_names[driver->stage];
+    run->report->epochs = run->plan.epochs;
+    run->report->steps = run->plan.steps;
+    TRY(driver->recipe->begin_stage(run, driver->stage, first));
+    for (int64_t step = first; step < stage->steps; step++) {
+        if (step == first || step % stage->epoch_steps == 0) {
             run->report->seconds = 0;
             run->report->timed_samples = 0;
         }
-        TRY(take_step(run, step, steps, run->order + step % epoch_steps * run->stage.batch));
-        bool ends_epoch = (step + 1) % epoch_steps == 0 || step + 1 == steps;
+        TRY(take_step(driver, step, stage->steps));
+        bool ends_epoch = (step + 1) % stage->epoch_steps == 0 || step + 1 == stage->steps;
         if (ends_epoch)
-            TRY(end_epoch(run, epoch));
-        TRY(after_step(run, ends_epoch, step, steps));
+            TRY(end_epoch(driver, stage->first_epoch + (int)(step / stage->epoch_steps)));
+        TRY(after_step(driver, ends_epoch, step, stage->steps));
     }
-    stage_free(&run->stage);
     return SSK_OK;
 }
 
-static ssk_status create_model(training_run *run, const model_config *config) {
+static ssk_status open_run(run_driver *driver) {
+    training_run *run = &driver->run;
     const ssk_training *request = run->request;
-    nn_precision precision;
-    TRY(model_create(config, (const char *const *)run->data.classes, (int)run->data.class_count,
-                     request->seed, &run->options, &run->model));
-    TRY(model_precision(run->model, false, &precision));
-    TRY(stage_declare_model(run->model));
-    ssk_model *source = NULL;
+    if (request->epochs > LENGTH_LIMIT || request->steps > LENGTH_LIMIT)
+        return FAIL(SSK_INVALID, "a run is limited to %d epochs or steps", LENGTH_LIMIT);
     if (request->from)
-        TRY(model_open(request->from, NULL, &source));
-    ssk_status status = source ? error_about(request->from, weights_start_from(run->model, source)) : SSK_OK;
+        TRY(model_open(request->from, NULL, &run->source));
+    TRY(config_from_preset_on(request->preset, run->source ? &run->source->config : NULL, request->overrides,
+                              request->override_count, &run->config));
+    if (run->config.network == NETWORK_BACKBONE)
+        return FAIL(SSK_INVALID, "%s: a backbone is imported, not trained; name it with --from",
+                    request->preset);
+    driver->recipe = run->config.network == NETWORK_T3DRN ? &t3drn_recipe : &scapvnet_recipe;
+    driver->checkpoint = text_format("%s.checkpoint", request->output);
+    run->own = memory_zeroed(1, driver->recipe->state_size);
     run->identity = json_pack("{s:o, s:s, s:i}", "--seed", json_sprintf("%" PRIu64, request->seed), "--from",
-                              source ? model_checksum(source) : "", "--up", (int)run->options.up);
-    model_free(source);
-    return status;
+                              run->source ? model_checksum(run->source) : "", "--up", (int)run->options.up);
+    run->position = (run_position){.best_map = -1, .history = json_object(), .notes = json_object()};
+    if (!driver->checkpoint || !run->own || !run->identity || !run->position.history || !run->position.notes)
+        return FAIL(SSK_NO_MEMORY, "out of memory");
+    TRY(file_check_writable(request->output));
+    TRY(file_check_writable(driver->checkpoint));
+    TRY(driver->recipe->open(run));
+    model_free(run->source);
+    run->source = NULL;
+    return SSK_OK;
 }
 
-static ssk_status prepare_data(training_run *run) {
+static ssk_status prepare_run(run_driver *driver) {
+    training_run *run = &driver->run;
     const ssk_training *request = run->request;
-    const model_config *config = &run->model->config;
-    TRY(sample_cache_prepare(&run->cache, &run->data, &config->sample, &run->options));
-    TRY(dataset_hold_out(&run->data, config->validation));
-    TRY(select_part(&run->data, SPLIT_TRAIN, &run->training));
-    TRY(select_part(&run->data, SPLIT_VALIDATION, &run->validation));
-    if (run->training.count < 2)
-        return FAIL(SSK_UNSUPPORTED, "%s: fewer than two training shapes can be read", request->data);
-    run->plan = plan_training(config, run->training.count, request->epochs, request->steps);
-    content_hash data = dataset_fingerprint(&run->data);
-    if (!(run->order = NEW(int, run->training.count)) ||
-        json_object_set_new(run->identity, "its data",
-                            json_sprintf("%016" PRIx64 "%016" PRIx64, data.high, data.low)) ||
-        json_object_set_new(run->identity, "its length", json_integer(run->plan.steps)))
+    TRY(store_open(&run->store));
+    TRY(driver->recipe->prepare(run));
+    run->plan = plan_training(&run->config, run->samples, request->epochs, request->steps);
+    if (json_object_set_new(run->identity, "its length", json_integer(run->plan.steps)))
         return FAIL(SSK_NO_MEMORY, "out of memory");
-    if (request->restart || access(run->checkpoint, F_OK) != 0)
+    if (request->restart || access(driver->checkpoint, F_OK) != 0)
         return SSK_OK;
-    TRY(checkpoint_read(run->model, run->identity, &run->position, run->checkpoint));
+    TRY(checkpoint_read(run->model, run->identity, &run->position, driver->checkpoint));
     if (request->resumed)
         request->resumed(run->options.user, run->position.step, run->plan.steps);
     return SSK_OK;
 }
 
-static ssk_status train(training_run *run) {
-    const ssk_training *request = run->request;
-    model_config config;
-    if (request->epochs > LENGTH_LIMIT || request->steps > LENGTH_LIMIT)
-        return FAIL(SSK_INVALID, "a run is limited to %d epochs or steps", LENGTH_LIMIT);
-    TRY(config_from_preset(request->preset, request->overrides, request->override_count, &config));
-    if (!(run->checkpoint = text_format("%s.checkpoint", request->output)))
-        return SSK_NO_MEMORY;
-    TRY(file_check_writable(request->output));
-    TRY(file_check_writable(run->checkpoint));
-    TRY(dataset_open(request->data, DATASET_CLASSES, &run->options, &run->data));
-    TRY(create_model(run, &config));
-    if (request->steps == 0)
-        return write_finished_model(run->model, request->output);
-    TRY(prepare_data(run));
-    run->saved_at = omp_get_wtime();
-    for (stage_kind kind = 0; kind < STAGE_COUNT; kind++)
-        TRY(run_stage(run, kind));
-    TRY(write_finished_model(run->model, request->output));
-    unlink(run->checkpoint);
+static ssk_status train(run_driver *driver) {
+    training_run *run = &driver->run;
+    TRY(open_run(driver));
+    if (run->request->steps == 0)
+        return write_finished_model(run->model, NULL, run->request->output);
+    TRY(prepare_run(driver));
+    driver->saved_at = omp_get_wtime();
+    for (driver->stage = 0; driver->stage < STAGE_COUNT; driver->stage++)
+        TRY(run_stage(driver));
+    TRY(write_finished_model(run->model, run->position.history, run->request->output));
+    unlink(driver->checkpoint);
     return SSK_OK;
+}
+
+static void free_run(run_driver *driver) {
+    training_run *run = &driver->run;
+    if (run->own)
+        driver->recipe->close(run);
+    describer_free(run->validator);
+    part_free(&run->validation);
+    model_free(run->model);
+    model_free(run->source);
+    store_close(&run->store);
+    json_decref(run->identity);
+    json_decref(run->position.history);
+    json_decref(run->position.notes);
+    free(run->own);
+    free(driver->checkpoint);
 }
 
 ssk_status ssk_train(const ssk_training *training, const ssk_options *options, ssk_epoch *last) {
     ssk_epoch report = {.stage = "", .loss = NAN, .accuracy = NAN, .validation_map = NAN};
-    training_run run = {.request = training, .position.best_map = -1, .report = &report};
-    TRY(options_resolve(options, &run.options));
-    run.options.keep_points = run.options.keep_views = 0;
-    ssk_status status = train(&run);
+    run_driver driver = {.run = {.request = training, .report = &report}};
+    ssk_options *resolved = &driver.run.options;
+    TRY(options_resolve(options, resolved));
+    resolved->keep_points = resolved->keep_views = 0;
+    resolved->turn = 0;
+    ssk_status status = train(&driver);
     if (status == SSK_DIVERGED)
-        error_set("training stopped at step %lld: %s; try a lower train.learning_rate%s", run.position.step,
-                  error_message(),
-                  access(run.checkpoint, F_OK) == 0 ? " (the last good checkpoint is kept)" : "");
+        error_set("training stopped at step %lld: %s; try a lower train.learning_rate%s",
+                  driver.run.position.step, error_message(),
+                  access(driver.checkpoint, F_OK) == 0 ? " (the last good checkpoint is kept)" : "");
     if (last)
         *last = report;
-    free_run(&run);
+    free_run(&driver);
     return status;
 }

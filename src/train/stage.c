@@ -15,7 +15,7 @@ static void add_loss(stage_program *built, nn_graph *graph, nn_value *scores) {
 
 static void build_graph(const training_stage *stage, stage_program *built, nn_graph *graph, bool dropped) {
     const model_config *config = &stage->model->config;
-    int classes = stage->model->class_count, items = built->items;
+    int classes = stage->set.classes, items = built->items;
     int points = dropped ? MAX(config->sample.points / 2, config->neighbours) : config->sample.points;
     built->labels = nn_input(graph, (nn_shape){items, 1, 1, 1}, SIMD_S32);
     built->keys = nn_input(graph, (nn_shape){items, 1, 1, 2}, SIMD_S32);
@@ -34,13 +34,13 @@ static void build_graph(const training_stage *stage, stage_program *built, nn_gr
         features.levels[FEATURE_POINT] = net_point_branch(graph, config, &built->inputs);
     else if (stage->kind == STAGE_VIEWS)
         features.maps = net_image_maps(graph, config, built->inputs.views);
-    else if (stage->kind == STAGE_JOINT)
+    else if (stage->kind >= STAGE_JOINT)
         features = net_extract(graph, config, &built->inputs);
 
     if (stage->kind >= STAGE_AGGREGATE)
         add_loss(built, graph,
                  net_cosines(graph, net_aggregate(graph, config, &features, built->inputs.slots), classes));
-    bool both_heads = stage->kind == STAGE_JOINT && config->branch_weight > 0 && features.maps &&
+    bool both_heads = stage->kind >= STAGE_JOINT && config->branch_weight > 0 && features.maps &&
                       features.levels[FEATURE_POINT];
     if (both_heads || stage->kind == STAGE_POINTS)
         add_loss(built, graph,
@@ -50,31 +50,13 @@ static void build_graph(const training_stage *stage, stage_program *built, nn_gr
         add_loss(built, graph, net_view_head(graph, config, features.maps, classes, built->keys));
 }
 
-ssk_status stage_declare_model(ssk_model *model) {
-    nn_graph *graph = nn_graph_create(&model->weights, NN_TRAINING, NN_F32);
-    if (!graph)
-        return SSK_NO_MEMORY;
-    build_graph(&(training_stage){.model = model, .kind = STAGE_JOINT}, &(stage_program){.items = 1}, graph,
-                false);
-    ssk_status status = nn_graph_status(graph);
-    nn_graph_free(graph);
-    return status;
-}
-
 static ssk_status compile_program(training_stage *stage, bool dropped, bool is_short, int items) {
     stage_program *built = &stage->programs[dropped][is_short];
-    ssk_model *model = stage->model;
-    nn_precision precision;
-    TRY(model_precision(model, false, &precision));
-    nn_graph *graph = nn_graph_create(&model->weights, NN_TRAINING, precision);
-    if (!graph)
-        return SSK_NO_MEMORY;
+    nn_graph *graph;
+    TRY(group_graph(stage->model, &graph));
     built->items = items;
     build_graph(stage, built, graph, dropped);
-    TRY(nn_compile(graph, model->options.threads, NN_ONE_TEAM, &built->program));
-    return dropped || is_short ? SSK_OK
-                               : optimizer_create(&stage->optimizer, &model->config.stage[stage->kind],
-                                                  &model->weights, graph);
+    return group_compile(&stage->shared, stage->model, graph, &built->program);
 }
 
 /* Frozen branches see no augmentation, so that their features need computing only once. */
@@ -82,12 +64,12 @@ static ssk_status prepare_features(training_stage *stage, int group) {
     TRY(describer_create(stage->model,
                          (describer_request){.job = DESCRIBE_FEATURES, .threading = NN_LANE_A_THREAD},
                          &stage->extractor));
-    size_t row = stage->extractor->width * sizeof(float), count = stage->set.count;
+    size_t row = stage->extractor->width * sizeof(float), count = stage->set.part.count;
     stage->features_kept = count * row <= memory_limit() / 4;
     if (!(stage->features = memory_aligned((stage->features_kept ? count : (size_t)group) * row)))
         return SSK_NO_MEMORY;
     describer_batch all = {stage->set.source,
-                           stage->set.indices,
+                           stage->set.part.indices,
                            count,
                            stage->features,
                            NULL,
@@ -104,17 +86,12 @@ ssk_status stage_create(training_stage *stage, ssk_model *model, stage_kind kind
     int group = MIN(batch, model->config.group), sizes[2] = {group, batch % group};
     if (kind == STAGE_AGGREGATE)
         TRY(prepare_features(stage, group));
-    size_t bytes = 0;
     for (int dropped = 0; dropped < (model->config.augment.drop > 0 && !stage->extractor ? 2 : 1); dropped++)
-        for (int is_short = 0; is_short < 2 && sizes[is_short]; is_short++) {
+        for (int is_short = 0; is_short < 2 && sizes[is_short]; is_short++)
             TRY(compile_program(stage, dropped, is_short, sizes[is_short]));
-            bytes = MAX(bytes, nn_memory_needed(stage->programs[dropped][is_short].program));
-        }
-    if (bytes > memory_limit())
-        return FAIL(SSK_NO_MEMORY, "a group of %d needs %.1f GB, and %.1f GB can be had; lower train.group",
-                    group, (double)bytes / 1e9, (double)memory_limit() / 1e9);
-    if (!(stage->memory = memory_aligned(bytes)))
-        return SSK_NO_MEMORY;
+    TRY(optimizer_create(&stage->optimizer, &model->config.stage[kind], &model->weights,
+                         nn_graph_of(stage->programs[0][0].program)));
+    TRY(group_allocate(&stage->shared, group));
     return sample_spaces_create(&model->config.sample, model->options.threads, &stage->spaces);
 }
 
@@ -126,7 +103,7 @@ void stage_free(training_stage *stage) {
     optimizer_free(&stage->optimizer);
     describer_free(stage->extractor);
     free(stage->features);
-    free(stage->memory);
+    free(stage->shared.memory);
     *stage = (training_stage){0};
 }
 
@@ -136,7 +113,7 @@ static ssk_status fill_features(const training_stage *stage, const stage_program
     float *from = stage->features + (stage->features_kept ? sample : (size_t)item) * extractor->width;
     if (!stage->features_kept) {
         int lane = omp_get_thread_num();
-        TRY(stage->set.source.load(stage->set.source.user, stage->set.indices[sample],
+        TRY(stage->set.source.load(stage->set.source.user, stage->set.part.indices[sample],
                                    &extractor->spaces[lane]));
         TRY(describer_run(extractor, lane, from));
     }
@@ -154,14 +131,17 @@ static ssk_status fill_features(const training_stage *stage, const stage_program
 static ssk_status fill_item(const training_stage *stage, const stage_program *group, int item, size_t sample,
                             random_stream random) {
     const nn_program *program = group->program;
-    ((int32_t *)nn_data(program, 0, group->labels))[item] = stage->set.labels[sample];
+    ((int32_t *)nn_data(program, 0, group->labels))[item] = stage->set.part.labels[sample];
     ((uint64_t *)nn_data(program, 0, group->keys))[item] = random_bits(&random);
     if (stage->extractor)
         return fill_features(stage, group, item, sample);
     const model_config *config = &stage->model->config;
     const sample_space *space = &stage->spaces[omp_get_thread_num()];
     const net_inputs *inputs = &group->inputs;
-    TRY(stage->set.source.load(stage->set.source.user, stage->set.indices[sample], space));
+    size_t index = stage->set.part.indices[sample];
+    TRY(stage->set.shapes.load
+            ? sample_varied_shape(config, stage->set.shapes, index, random_branch(random, 0), space)
+            : stage->set.source.load(stage->set.source.user, index, space));
     size_t points = (size_t)nn_shape_of(inputs->points).height,
            views = (size_t)(nn_shape_of(inputs->views).items / group->items);
     augmented_item to = {
@@ -210,15 +190,12 @@ static ssk_status run_group(const training_stage *stage, const stage_program *gr
 ssk_status stage_gradient(training_stage *stage, const int *samples, random_stream random, double progress,
                           stage_totals *totals) {
     bool dropped = stage->programs[1][0].program && random_unit(&random) < stage->model->config.augment.drop;
-    const stage_program *loaded = NULL, *sizes = stage->programs[dropped];
+    const stage_program *sizes = stage->programs[dropped], *group;
     *totals = (stage_totals){0, 0};
-    for (int done = 0; done < stage->batch; done += loaded->items) {
-        const stage_program *group = &sizes[stage->batch - done < sizes[0].items];
-        if (group != loaded) {
-            nn_bind(group->program, stage->memory);
-            TRY(nn_load(group->program));
-            loaded = group;
-        }
+    stage->shared.loaded = NULL;
+    for (int done = 0; done < stage->batch; done += group->items) {
+        group = &sizes[stage->batch - done < sizes[0].items];
+        TRY(group_enter(&stage->shared, group->program));
         TRY(run_group(stage, group, samples + done, random, progress, totals));
     }
     return SSK_OK;

@@ -4,7 +4,10 @@
 #define TRAIN_STAGE_H
 
 #include "net/describer.h"
+#include "train/groups.h"
 #include "train/optimizer.h"
+#include "train/part.h"
+#include "train/vary.h"
 
 #define POINT_HEAD_PREFIX "point_head"
 
@@ -23,9 +26,9 @@ typedef struct {
 
 typedef struct {
     sample_source source;
-    const size_t *indices; /* in the source, of each training sample */
-    const int *labels;
-    size_t count;
+    shape_source shapes; /* if it has a `load`, samples are made anew from its shapes */
+    data_part part;      /* indices into either */
+    int classes;
 } training_set;
 
 typedef struct {
@@ -34,16 +37,13 @@ typedef struct {
     training_set set;
     int batch;
     stage_program programs[2][2]; /* [views and points dropped][a batch's short last group] */
-    void *memory;
+    group_memory shared;
     sample_space *spaces;
     optimizer optimizer;
     describer *extractor; /* of frozen features */
     float *features;      /* of the whole set where that fits in memory; else of one group */
     bool features_kept;
 } training_stage;
-
-/* Creates every tensor that a finished model has. */
-ssk_status stage_declare_model(ssk_model *model);
 
 /* Free it even after a failure. `batch` is at most the set's size. */
 ssk_status stage_create(training_stage *stage, ssk_model *model, stage_kind kind, training_set set,

@@ -69,7 +69,10 @@ static void add_gradient(const int *samples, int batch, float weight, float *sum
         model_create(&config, (const char *[]){"a", "b"}, 2, 1, &(ssk_options){.precision = SSK_F32}, &model),
         SSK_OK);
     assert_int_equal(stage_create(&stage, model, STAGE_JOINT,
-                                  (training_set){{load_generated, NULL}, indices, labels, 7}, batch),
+                                  (training_set){.source = {load_generated, NULL},
+                                                 .part = {indices, 7, labels},
+                                                 .classes = model->class_count},
+                                  batch),
                      SSK_OK);
     assert_int_equal(stage_gradient(&stage, samples, random_seeded(3), 1, &totals), SSK_OK);
     for (size_t i = 0; i < count; i++)

@@ -240,7 +240,7 @@ static ssk_status run_all(trial_state *state, trial_program programs[2], optimiz
         &config, (const char *[]){"loss.branch_weight=0", "train.schedule=constant", "train.warmup=0"}, 3));
     *settings = config_to_json(&config);
     TRY(model_create(&config, classes, TRIAL_CLASSES, 1, NULL, &state->model));
-    TRY(stage_declare_model(state->model));
+    TRY(model_declare(state->model));
     TRY(stir_weights(state));
     TRY(make_inputs(state));
     TRY(describe(state, &programs[0]));

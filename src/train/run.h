@@ -1,0 +1,61 @@
+/* A training run, and what each kind of network adds to it. */
+#ifndef TRAIN_RUN_H
+#define TRAIN_RUN_H
+
+#include "net/describer.h"
+#include "train/cache.h"
+#include "train/checkpoint.h"
+#include "train/history.h"
+#include "train/part.h"
+#include "train/plan.h"
+
+/* The random streams under the seed. */
+enum { KEY_ORDER = 1, KEY_STEP, KEY_VIEW_ORDER, KEY_CLUSTERS };
+
+typedef struct {
+    const ssk_training *request;
+    ssk_options options;
+    model_config config;
+    ssk_model *source; /* what --from names, until the model has its weights */
+    ssk_model *model;
+    json_t *identity;
+    blob_store store;
+    size_t samples; /* in one pass over the training data */
+    training_plan plan;
+    run_position position;
+    ssk_epoch *report;
+
+    /* Labelled samples that are held out. Without any, there is no validation. */
+    sample_cache *validated;
+    data_part validation;
+    describer *validator;
+
+    void *own; /* the recipe's state, which starts as zeros */
+} training_run;
+
+typedef struct {
+    size_t state_size;
+    /* Lists the data, and calls run_create_model. */
+    ssk_status (*open)(training_run *run);
+    /* Reads the data, and sets `samples`. */
+    ssk_status (*prepare)(training_run *run);
+    /* Also after a resume, at `step` of the stage. */
+    ssk_status (*begin_stage)(training_run *run, stage_kind kind, int64_t step);
+    /* Step `step` of the stage's `steps`, with its update. */
+    ssk_status (*step)(training_run *run, int64_t step, int64_t steps, step_result *result);
+    void (*close)(training_run *run);
+} training_recipe;
+
+extern const training_recipe scapvnet_recipe, t3drn_recipe;
+
+static inline random_stream run_random(const training_run *run, uint64_t stream, uint64_t key) {
+    return random_branch(random_branch(random_seeded(run->request->seed), stream), key);
+}
+
+/* With every tensor that describing needs, from the source where it has them. */
+ssk_status run_create_model(training_run *run, const dataset *labelled);
+
+/* A checkpoint resumes only on the same data. */
+ssk_status run_note_data(training_run *run, const char *key, content_hash fingerprint);
+
+#endif

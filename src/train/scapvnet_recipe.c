@@ -1,0 +1,179 @@
+/* SCA-PVNet's training: on class folders, on generated families, or on clusters of unlabelled shapes. */
+#include "base/memory.h"
+#include "generate/generate.h"
+#include "train/clusters.h"
+#include "train/run.h"
+#include "train/stage.h"
+
+enum { MAX_CLUSTERS = 2048 };
+
+typedef struct {
+    enum { FROM_FOLDERS, FROM_FAMILIES, FROM_CLUSTERS } labels;
+    dataset data;
+    sample_cache cache;
+    data_part training;
+    int classes;
+    batch_order order;
+    training_stage stage;
+    describer *describer; /* for clustering */
+} scapvnet_run;
+
+/* Clusters mean something only to a model that has learned already. */
+static ssk_status open_folder(training_run *run, scapvnet_run *own, bool adapting) {
+    ssk_status status = SSK_UNSUPPORTED;
+    if (run->config.labels == LABELS_NONE && !adapting)
+        return FAIL(SSK_INVALID,
+                    "data.labels = none needs a trained SCA-PVNet to start from, such as --from starter");
+    if (run->config.labels == LABELS_FOLDERS)
+        status = dataset_open(run->request->data, DATASET_CLASSES, &run->options, &own->data);
+    if (status != SSK_UNSUPPORTED || !adapting)
+        return status;
+    own->labels = FROM_CLUSTERS;
+    return dataset_open(run->request->data, DATASET_ANY, &run->options, &own->data);
+}
+
+static ssk_status open_data(training_run *run) {
+    scapvnet_run *own = run->own;
+    model_config *config = &run->config;
+    bool adapting = run->source && run->source->config.network == NETWORK_SCAPVNET;
+    if (run->request->photos)
+        return FAIL(SSK_INVALID, "%s: SCA-PVNet takes no photos; the presets photo and paper-t3drn do",
+                    run->request->preset);
+    if (!run->request->data && !config->families)
+        return FAIL(SSK_INVALID, "%s: needs a folder of shapes to train on", run->request->preset);
+    own->labels = run->request->data ? FROM_FOLDERS : FROM_FAMILIES;
+    if (run->request->data)
+        TRY(open_folder(run, own, adapting));
+    if (adapting && run->request->data && config->overridden[STAGE_ADAPT])
+        config->stages = 1 << STAGE_ADAPT;
+    if (own->labels != FROM_FOLDERS)
+        config->class_share = 0;
+    if (own->labels == FROM_CLUSTERS) {
+        config->branch_weight = 0;
+        config->stages &= ~(1 << STAGE_POINTS | 1 << STAGE_VIEWS);
+    }
+    return run_create_model(run, own->labels == FROM_FOLDERS ? &own->data : NULL);
+}
+
+/* The named families are the likest to real things, and are repeated to make up a third of a pass. */
+static ssk_status list_families(const model_config *config, scapvnet_run *own) {
+    size_t families = (size_t)config->families, named = MIN((size_t)generate_family_count(), families);
+    size_t repeats = MAX(families / (2 * named), 1);
+    TRY(part_create(families + named * (repeats - 1), &own->training));
+    for (size_t i = 0; i < own->training.count; i++)
+        own->training.labels[i] = (int)(own->training.indices[i] = i < families ? i : i % named);
+    own->classes = config->families;
+    return SSK_OK;
+}
+
+static ssk_status read_folder(training_run *run, scapvnet_run *own) {
+    own->cache = (sample_cache){&run->store, &own->data, &run->model->config, false};
+    run->validated = &own->cache;
+    TRY(sample_cache_prepare(&own->cache));
+    if (own->labels == FROM_CLUSTERS) {
+        TRY(part_select_unlabelled(&own->data, &own->training));
+        own->classes = (int)MIN(MAX(own->training.count / (size_t)run->config.cluster_size, 2), MAX_CLUSTERS);
+        return run_note_data(run, "its data", part_fingerprint(&own->data, &own->training));
+    }
+    own->classes = run->model->class_count;
+    TRY(dataset_hold_out(&own->data, run->config.validation));
+    TRY(part_select(&own->data, SPLIT_TRAIN, &own->training));
+    TRY(part_select(&own->data, SPLIT_VALIDATION, &run->validation));
+    return run_note_data(run, "its data", dataset_fingerprint(&own->data));
+}
+
+static ssk_status prepare_data(training_run *run) {
+    scapvnet_run *own = run->own;
+    TRY(own->labels == FROM_FAMILIES ? list_families(&run->config, own) : read_folder(run, own));
+    run->samples = own->training.count;
+    return run->samples < 2 ? FAIL(SSK_UNSUPPORTED, "%s: fewer than two training shapes can be read",
+                                   run->request->data ? run->request->data : "data.families")
+                            : SSK_OK;
+}
+
+static ssk_status make_member(const void *user, size_t family, random_stream random, shape *made) {
+    (void)user;
+    return generate_shape((int)family, random, made);
+}
+
+static ssk_status read_shape(const void *data, size_t index, random_stream random, shape *made) {
+    (void)random;
+    return shape_read(((const dataset *)data)->entries[index].path, made);
+}
+
+static ssk_status labels_tensor(const training_run *run, nn_tensor **labels) {
+    return nn_weights_require(&run->model->weights, TRAINING_PREFIX ".labels", (nn_dims){{(int)run->samples}},
+                              (nn_initial){NN_CONSTANT, 0}, labels);
+}
+
+static ssk_status begin_stage(training_run *run, stage_kind kind, int64_t step) {
+    scapvnet_run *own = run->own;
+    training_set set = {
+        .source = sample_cache_source(&own->cache), .part = own->training, .classes = own->classes};
+    /* A change of pose, or into a scan, needs the shape itself. */
+    if (own->labels == FROM_FAMILIES ||
+        (run->config.sample.pose == POSE_PRINCIPAL && !own->data.options.views))
+        set.shapes = (shape_source){own->labels == FROM_FAMILIES ? make_member : read_shape, &own->data};
+    if (own->labels == FROM_FAMILIES && kind == STAGE_AGGREGATE)
+        return FAIL(SSK_INVALID,
+                    "generated shapes are new at every step, so train.stages cannot hold aggregate");
+    if (own->labels == FROM_CLUSTERS) {
+        nn_tensor *labels;
+        TRY(labels_tensor(run, &labels));
+        for (size_t i = 0; step > 0 && i < labels->count; i++)
+            own->training.labels[i] = (int)MIN(MAX(labels->data[i], 0), (float)own->classes - 1);
+        run->report->stage = "unlabelled";
+    }
+    stage_free(&own->stage);
+    TRY(batch_order_create(&own->order, run_random(run, KEY_ORDER, kind), run->samples));
+    return stage_create(&own->stage, run->model, kind, set, run->plan.stages[kind].batch);
+}
+
+/* The clusters become the labels, and their centres the classifier. */
+static ssk_status relabel(training_run *run, scapvnet_run *own) {
+    TRY(own->describer ? nn_load(own->describer->program)
+                       : describer_create(run->model, (describer_request){.threading = NN_LANE_A_THREAD},
+                                          &own->describer));
+    nn_tensor *labels, *centres = nn_weights_find(&run->model->weights, "arcface.weight");
+    TRY(labels_tensor(run, &labels));
+    describer_batch all = {.source = sample_cache_source(&own->cache),
+                           .indices = own->training.indices,
+                           .count = run->samples,
+                           .results = NEW(float, run->samples * own->describer->width)};
+    ssk_status status = all.results ? describer_run_all(own->describer, &all) : SSK_NO_MEMORY;
+    if (status == SSK_OK)
+        status = find_clusters(&(clustering){all.results, (int)run->samples, (int)own->describer->width,
+                                             own->classes, run->options.threads,
+                                             run_random(run, KEY_CLUSTERS, (uint64_t)run->position.step)},
+                               own->training.labels, centres->data);
+    for (size_t i = 0; i < labels->count; i++)
+        labels->data[i] = (float)own->training.labels[i];
+    free(all.results);
+    return status;
+}
+
+static ssk_status take_step(training_run *run, int64_t step, int64_t steps, step_result *result) {
+    scapvnet_run *own = run->own;
+    training_stage *stage = &own->stage;
+    if (own->labels == FROM_CLUSTERS && step % run->plan.stages[stage->kind].epoch_steps == 0)
+        TRY(relabel(run, own));
+    stage_totals totals;
+    TRY(stage_gradient(stage, batch_order_at(&own->order, step, stage->batch),
+                       run_random(run, KEY_STEP, (uint64_t)run->position.step), (double)step / (double)steps,
+                       &totals));
+    optimizer_step(&stage->optimizer, step, steps, run->options.threads);
+    *result = (step_result){.loss = totals.loss / stage->batch, .accuracy = totals.correct / stage->batch};
+    return SSK_OK;
+}
+
+static void close_run(training_run *run) {
+    scapvnet_run *own = run->own;
+    stage_free(&own->stage);
+    describer_free(own->describer);
+    batch_order_free(&own->order);
+    part_free(&own->training);
+    dataset_free(&own->data);
+}
+
+const training_recipe scapvnet_recipe = {sizeof(scapvnet_run), open_data, prepare_data,
+                                         begin_stage,          take_step, close_run};

@@ -1,0 +1,125 @@
+#include "train/store.h"
+
+#include "base/memory.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { DEFAULT_MEGABYTES = 8192, NAME_SIZE = 48, DISK_BLOCK = 4096 };
+
+/* A file holds a hash of the blob, then the blob. */
+static int64_t file_bytes(size_t size) { return (int64_t)round_up(sizeof(content_hash) + size, DISK_BLOCK); }
+
+static const char *blob_path(const blob_store *store, content_hash key, char path[PATH_MAX]) {
+    snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 ".sample", store->folder, key.high, key.low);
+    return path;
+}
+
+bool store_touch(blob_store *store, content_hash key) {
+    char path[PATH_MAX];
+    bool found = store->folder && utimensat(AT_FDCWD, blob_path(store, key, path), NULL, 0) == 0;
+    store->own += found;
+    return found;
+}
+
+bool store_get(const blob_store *store, content_hash key, void *bytes, size_t size) {
+    char path[PATH_MAX];
+    int descriptor = store->folder ? open(blob_path(store, key, path), O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return false;
+    content_hash stored;
+    struct iovec parts[] = {{&stored, sizeof stored}, {bytes, size}};
+    bool whole = readv(descriptor, parts, 2) == (ssize_t)(sizeof stored + size);
+    close(descriptor);
+    return whole && hash_equal(stored, hash_bytes(bytes, size));
+}
+
+void store_put(blob_store *store, content_hash key, const void *bytes, size_t size) {
+    char path[PATH_MAX];
+    replacement file;
+    if (store->folder && atomic_fetch_sub(&store->room, file_bytes(size)) >= file_bytes(size) &&
+        replacement_open(&file, blob_path(store, key, path)) == SSK_OK) {
+        content_hash hash = hash_bytes(bytes, size);
+        fwrite(&hash, sizeof hash, 1, file.stream);
+        fwrite(bytes, 1, size, file.stream);
+        store->own += replacement_commit(&file, false) == SSK_OK;
+    }
+}
+
+typedef struct {
+    char name[NAME_SIZE];
+    struct timespec used;
+    int64_t bytes;
+} cached_file;
+
+static int newest_first(const void *first, const void *second) {
+    struct timespec a = ((const cached_file *)first)->used, b = ((const cached_file *)second)->used;
+    return a.tv_sec != b.tv_sec ? (a.tv_sec < b.tv_sec ? 1 : -1)
+                                : (a.tv_nsec < b.tv_nsec) - (a.tv_nsec > b.tv_nsec);
+}
+
+/* Keeps this run's `hits`, which are the newest files, and as many others as leave `wanted` bytes free.
+ * Returns the free bytes. */
+static int64_t prune(const char *folder, int64_t limit, size_t hits, int64_t wanted) {
+    DIR *listing = opendir(folder);
+    cached_file *files = NULL;
+    size_t count = 0, capacity = 0;
+    struct stat facts;
+    if (!listing)
+        return 0;
+    for (const struct dirent *item;
+         (item = readdir(listing)) && RESERVE(files, capacity, count + 1) == SSK_OK;) {
+        const char *extension = path_extension(item->d_name);
+        if ((strcmp(extension, "sample") == 0 || strcmp(extension, "tmp") == 0) &&
+            strlen(item->d_name) < NAME_SIZE &&
+            fstatat(dirfd(listing), item->d_name, &facts, AT_SYMLINK_NOFOLLOW) == 0) {
+            files[count] =
+                (cached_file){"", facts.st_mtim, (int64_t)round_up((size_t)facts.st_size, DISK_BLOCK)};
+            memcpy(files[count++].name, item->d_name, strlen(item->d_name));
+        }
+    }
+    if (count)
+        qsort(files, count, sizeof *files, newest_first);
+    for (size_t i = 0; i < count; i++)
+        if (limit - files[i].bytes >= (i < hits ? 0 : wanted) ||
+            unlinkat(dirfd(listing), files[i].name, 0) != 0)
+            limit -= files[i].bytes;
+    closedir(listing);
+    free(files);
+    return limit;
+}
+
+ssk_status store_open(blob_store *store) {
+    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME"),
+               *megabytes = getenv("SHAPESEEK_CACHE_MB");
+    char *end = NULL;
+    store->limit = megabytes && *megabytes ? strtoll(megabytes, &end, 10) : DEFAULT_MEGABYTES;
+    if (store->limit < 0 || store->limit > INT_MAX || (end && *end))
+        return FAIL(SSK_INVALID, "SHAPESEEK_CACHE_MB: '%s' is not a number of megabytes", megabytes);
+    store->limit <<= 20;
+    if (base && *base == '/')
+        store->folder = text_format("%s/shapeseek/samples", base);
+    else if (home && *home == '/')
+        store->folder = text_format("%s/.cache/shapeseek/samples", home);
+    if (store->folder &&
+        (strlen(store->folder) + NAME_SIZE >= PATH_MAX || folder_create(store->folder) != SSK_OK))
+        store_close(store);
+    return SSK_OK;
+}
+
+void store_make_room(blob_store *store, size_t count, size_t size) {
+    if (store->folder)
+        store->room = prune(store->folder, store->limit, store->own, (int64_t)count * file_bytes(size));
+}
+
+void store_close(blob_store *store) {
+    free(store->folder);
+    store->folder = NULL;
+}

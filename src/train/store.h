@@ -1,0 +1,28 @@
+/* Prepared data on disk, under a bound. A blob's name is a hash of all that it depends on, so a stale one
+ * cannot be found. The store only ever saves time: when it is full, damaged or unwritable, work is redone. */
+#ifndef TRAIN_STORE_H
+#define TRAIN_STORE_H
+
+#include "base/file.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    char *folder; /* NULL: nothing is stored */
+    int64_t limit;
+    _Atomic int64_t room;
+    atomic_size_t own; /* blobs that this run has touched or written: the newest */
+} blob_store;
+
+ssk_status store_open(blob_store *store);
+void store_close(blob_store *store);
+
+/* Whether the blob is there. Marks it as just used. */
+bool store_touch(blob_store *store, content_hash key);
+/* Removes other runs' oldest blobs until `count` more of `size` bytes fit. */
+void store_make_room(blob_store *store, size_t count, size_t size);
+
+bool store_get(const blob_store *store, content_hash key, void *bytes, size_t size);
+void store_put(blob_store *store, content_hash key, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,126 @@
+/* T3DRN's training: labelled photos and unlabelled shapes, under safe training. */
+#include "base/memory.h"
+#include "train/run.h"
+#include "train/safe.h"
+#include "train/t3drn_images.h"
+#include "train/t3drn_step.h"
+
+/* The arrays are by domain. */
+typedef struct {
+    dataset data[2];
+    t3drn_images images;
+    batch_order orders[2];
+    const int *samples[2];
+    random_stream random; /* of this step's images */
+    t3drn_trainer trainer;
+    safe_training safe;
+} t3drn_run;
+
+static ssk_status open_data(training_run *run) {
+    t3drn_run *own = run->own;
+    const ssk_training *request = run->request;
+    if (!request->photos || !request->data)
+        return FAIL(SSK_INVALID, "T3DRN trains on shapes and on labelled photos (--photos); with shapes "
+                                 "alone, an imported ViT works as it is");
+    if (!run->source && t3drn_frozen_layers(&run->config) && request->steps != 0)
+        return FAIL(SSK_INVALID,
+                    "%s: its frozen layers need pretrained weights: --from a model of `shapeseek import`",
+                    request->preset);
+    TRY(dataset_open(request->photos, DATASET_PHOTOS, &run->options, &own->data[DOMAIN_PHOTO]));
+    TRY(dataset_open(request->data, DATASET_ANY, &run->options, &own->data[DOMAIN_VIEW]));
+    own->data[DOMAIN_PHOTO].options.views = 0;
+    return run_create_model(run, &own->data[DOMAIN_PHOTO]);
+}
+
+static ssk_status prepare_data(training_run *run) {
+    t3drn_run *own = run->own;
+    t3drn_images *images = &own->images;
+    dataset *photos = &own->data[DOMAIN_PHOTO], *shapes = &own->data[DOMAIN_VIEW];
+    bool adapts = t3drn_adapts(&run->config);
+    images->model = run->model;
+    for (int domain = 0; domain <= adapts; domain++) {
+        images->caches[domain] =
+            (sample_cache){&run->store, &own->data[domain], &run->model->config, domain == DOMAIN_PHOTO};
+        TRY(sample_cache_prepare(&images->caches[domain]));
+    }
+    TRY(dataset_hold_out(photos, run->config.validation));
+    TRY(part_select(photos, SPLIT_TRAIN, &images->parts[DOMAIN_PHOTO]));
+    TRY(part_select(photos, SPLIT_VALIDATION, &run->validation));
+    if (adapts)
+        TRY(part_select_unlabelled(shapes, &images->parts[DOMAIN_VIEW]));
+    run->validated = &images->caches[DOMAIN_PHOTO];
+    run->samples = SIZE_MAX;
+    for (int domain = 0; domain <= adapts; domain++) {
+        size_t count = t3drn_image_count(images, domain);
+        if (count < 2)
+            return FAIL(SSK_UNSUPPORTED, "%s: too few training %s can be read",
+                        domain ? run->request->data : run->request->photos, domain ? "shapes" : "photos");
+        run->samples = MIN(run->samples, count);
+        TRY(batch_order_create(&own->orders[domain], run_random(run, domain ? KEY_VIEW_ORDER : KEY_ORDER, 0),
+                               count));
+    }
+    TRY(run_note_data(run, "its photos", dataset_fingerprint(photos)));
+    return run_note_data(run, "its data", part_fingerprint(shapes, &images->parts[DOMAIN_VIEW]));
+}
+
+static ssk_status begin_stage(training_run *run, stage_kind kind, int64_t step) {
+    (void)step;
+    t3drn_run *own = run->own;
+    TRY(t3drn_images_open(&own->images));
+    TRY(t3drn_trainer_create(&own->trainer, run->model, run->plan.stages[kind].batch));
+    own->safe = (safe_training){&run->config, &run->model->weights,
+                                nn_graph_of(own->trainer.groups[0][0].program), run->position.notes};
+    return SSK_OK;
+}
+
+static ssk_status load_image(const void *user, int domain, int place, void *image, int32_t *tag) {
+    const t3drn_run *own = user;
+    return t3drn_image_load(&own->images, domain, (size_t)own->samples[domain][place],
+                            random_branch(own->random, 2 * (uint64_t)place + (uint64_t)domain), image, tag);
+}
+
+static ssk_status take_step(training_run *run, int64_t step, int64_t steps, step_result *result) {
+    t3drn_run *own = run->own;
+    const model_config *config = &run->config;
+    bool adapts = t3drn_adapts(config);
+    random_stream random = run_random(run, KEY_STEP, (uint64_t)step);
+    own->random = random_branch(random, 0);
+    for (int domain = 0; domain <= adapts; domain++)
+        own->samples[domain] = batch_order_at(&own->orders[domain], step, own->trainer.batch);
+    t3drn_batch batch = {.load = load_image,
+                         .user = own,
+                         .random = random_branch(random, 1),
+                         .alpha = config->adapt.alpha * (float)safe_strength(&own->safe, step - 1),
+                         .beta = config->adapt.beta * (float)safe_strength(&own->safe, step),
+                         .reversal = config->adapt.reversal *
+                                     tanhf((float)step / (float)config->adapt.reversal_steps)};
+    batch.block = (int)random_below(&random, (size_t)own->trainer.blocks);
+    batch.clean_leads = random_below(&random, 2);
+    t3drn_totals totals;
+    if (adapts)
+        TRY(safe_before_step(&own->safe, step));
+    TRY(t3drn_gradient(&own->trainer, &batch, &totals));
+    optimizer_step(&own->trainer.optimizer, step, steps, run->options.threads);
+    *result = (step_result){totals.loss,
+                            totals.accuracy,
+                            {{"class", totals.terms[TERM_CLASS]},
+                             {adapts ? "domain" : NULL, totals.terms[TERM_DOMAIN]},
+                             {"refinement", totals.terms[TERM_REFINEMENT]}}};
+    if (adapts)
+        TRY(safe_after_step(&own->safe, step, totals.diversity));
+    run->report->restores = safe_restores(&own->safe);
+    return SSK_OK;
+}
+
+static void close_run(training_run *run) {
+    t3drn_run *own = run->own;
+    t3drn_trainer_free(&own->trainer);
+    t3drn_images_close(&own->images);
+    for (int domain = 0; domain < 2; domain++) {
+        batch_order_free(&own->orders[domain]);
+        dataset_free(&own->data[domain]);
+    }
+}
+
+const training_recipe t3drn_recipe = {sizeof(t3drn_run), open_data, prepare_data,
+                                      begin_stage,       take_step, close_run};
