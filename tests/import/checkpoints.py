@@ -1,4 +1,4 @@
-"""Writes small checkpoints as timm, torchvision and transformers lay them out, with the standard library alone.
+"""Writes small checkpoints as timm, torchvision and transformers lay them out.
 
 Every ViT spelling holds the same function. All numbers are exact in F16 and BF16.
 """
