@@ -12,8 +12,7 @@ static ssk_status describe_cnn(conversion *job, const char *name) {
                     "the tensors are named as %s's, but " CONFIG_FILE
                     " says %.100s, which computes otherwise",
                     name, job->architecture);
-    if (json_object_get(job->config, "model_type") && !job->architecture)
-        return FAIL(SSK_DAMAGED, "the tensors are %s's, but " CONFIG_FILE " describes a transformer", name);
+    TRY(refuse_transformers_config(job));
     TRY(expect_word(job->config, "global_pool", "avg"));
     TRY(check_timm_arguments(job, "zero_init_last"));
     job->photos = imagenet_preparation;

@@ -137,3 +137,9 @@ ssk_status refuse_architecture(const conversion *job) {
                 "Shapeseek does not compute the architecture %.100s (see shapeseek-import(1))",
                 job->architecture);
 }
+
+ssk_status refuse_transformers_config(const conversion *job) {
+    if (!job->architecture && json_object_get(job->config, "model_type"))
+        return FAIL(SSK_DAMAGED, CONFIG_FILE " is for the transformers library, but the tensors are not");
+    return SSK_OK;
+}

@@ -61,6 +61,7 @@ ssk_status expect_word(json_t *config, const char *key, const char *words);
 /* Refuses an argument of timm's constructor that might change the arithmetic, unless it is `understood`. */
 ssk_status check_timm_arguments(const conversion *job, const char *understood);
 ssk_status refuse_architecture(const conversion *job);
+ssk_status refuse_transformers_config(const conversion *job);
 
 /* preparation.c: derives the settings for pixels and photos. */
 ssk_status derive_preparation(conversion *job);

@@ -69,7 +69,7 @@ static ssk_status read_size(json_t *processor, const char *key, int *side, bool 
 
 static ssk_status read_geometry(const conversion *job, preparation *photos) {
     json_t *processor = job->preprocessor;
-    int resized = (int)(USUAL_SIDE / photos->crop), kept = USUAL_SIDE, filter = -1;
+    int resized = (int)(USUAL_SIDE / photos->crop), kept = USUAL_SIDE;
     bool cropped = !photos->stretch, square;
     TRY(read_size(processor, "size", &resized, &photos->stretch));
     TRY(read_size(processor, "crop_size", &kept, &square));
@@ -78,10 +78,11 @@ static ssk_status read_geometry(const conversion *job, preparation *photos) {
     float crop = cropped ? (float)kept / (float)resized : 1;
     photos->crop = cropped && (double)crop * resized > kept ? nextafterf(crop, 0) : crop;
 
-    json_unpack(processor, "{s:i}", "resample", &filter);
-    photos->bicubic = filter < 0 ? photos->bicubic : filter == PILLOW_BICUBIC;
-    if (filter >= 0 && filter != PILLOW_BILINEAR && filter != PILLOW_BICUBIC)
-        return refuse_unless_overridden(job, "resampling filter", nn_child(NN_ROOT, "%d", filter).text,
+    double filter = photos->bicubic ? PILLOW_BICUBIC : PILLOW_BILINEAR;
+    TRY(read_number(processor, "resample", &filter));
+    photos->bicubic = filter != PILLOW_BILINEAR;
+    if (filter != PILLOW_BILINEAR && filter != PILLOW_BICUBIC)
+        return refuse_unless_overridden(job, "resampling filter", nn_child(NN_ROOT, "%g", filter).text,
                                         "photos.filter");
     return SSK_OK;
 }

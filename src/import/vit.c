@@ -144,6 +144,7 @@ static bool is_plain_timm_vit(const char *architecture) {
 static ssk_status describe_timm(conversion *job) {
     if (job->architecture && !is_plain_timm_vit(job->architecture))
         return refuse_architecture(job);
+    TRY(refuse_transformers_config(job));
     TRY(expect_word(job->config, "global_pool", "token"));
     TRY(check_timm_arguments(job, "img_size dynamic_img_size patch_size embed_dim depth num_heads mlp_ratio "
                                   "init_values qkv_bias"));

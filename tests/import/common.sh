@@ -14,8 +14,8 @@ edit() { jq "$2" "$1" >"$SCRATCH/edited" && mv "$SCRATCH/edited" "$1"; }
 # metadata MODEL: prints it as JSON.
 metadata() { head -c $((8 + $(od -An -N8 -tu8 "$1"))) "$1" | tail -c +9 | jq .__metadata__; }
 
-# not_imported TEXT SOURCE [OPTION]...
+# [CODE=2] not_imported TEXT SOURCE [OPTION]...
 not_imported() {
-    refused 1 "$1" import "${@:2}" -o refused.model
+    refused "${CODE:-1}" "$1" import "${@:2}" -o refused.model
     assert test ! -e refused.model
 }

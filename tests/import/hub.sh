@@ -34,7 +34,7 @@ assert diff -r "$repository/snapshots/$commit" served/good/vit
 run 0 import good/vit -o again
 assert_equal "$(requests GET)" 0
 assert cmp first again
-refused 1 'the output is also an input' import good/vit -o "$repository/blobs/$hash"
+refused 2 'the output is also an input' import good/vit -o "$repository/blobs/$hash"
 
 # A damaged blob is fetched again.
 printf x | dd of="$repository/blobs/$hash" bs=1 seek=99999 conv=notrunc status=none
@@ -66,7 +66,7 @@ printf 'secret\r\n' >"$cache/../token"
 run 0 import to-other-host/vit -o model
 assert_equal "$(requests '^hub .* None$') $(requests '^storage .* None$') $(requests '^storage')" '0 2 2'
 HF_HUB_DISABLE_IMPLICIT_TOKEN=1 not_imported 'set HF_TOKEN' private/vit
-HF_TOKEN=$'secret\nHost: x' not_imported 'a token is one word' private/vit
+CODE=2 HF_TOKEN=$'secret\nHost: x' not_imported 'a token is one word' private/vit
 assert test "$(grep -c secret "$ERR")" = 0
 rm "$cache/../token"
 
@@ -94,8 +94,8 @@ to-file/vit protocol that is not allowed
 loops/vit too many times
 END
 assert_equal "$(requests 'GET /good/bert/.*safetensors')" 0
-HF_HUB_DOWNLOAD_TIMEOUT=soon not_imported HF_HUB_DOWNLOAD_TIMEOUT good/vit
-HF_ENDPOINT=file://$PWD/served not_imported 'must start with https://' good/vit
+CODE=2 HF_HUB_DOWNLOAD_TIMEOUT=soon not_imported HF_HUB_DOWNLOAD_TIMEOUT good/vit
+CODE=2 HF_ENDPOINT=file://$PWD/served not_imported 'must start with https://' good/vit
 
 HF_HUB_DOWNLOAD_TIMEOUT=600 "$SHAPESEEK" import stalls/vit -o refused.model 2>"$ERR" &
 until grep -q '^storage GET /stalls' log; do

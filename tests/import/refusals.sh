@@ -46,7 +46,7 @@ with_json() {
 with_json "hidden_act is 'quick_gelu'" vit/config.json '.hidden_act = "quick_gelu"'
 with_json "model_type is 'vit_mae'" vit/config.json '.model_type = "vit_mae"'
 with_json 'layer_norm_eps in its configuration is not a number' vit/config.json '.layer_norm_eps = "1e-5"'
-with_json 'vit.heads' vit/config.json '.num_attention_heads = 5'
+CODE=2 with_json 'vit.heads' vit/config.json '.num_attention_heads = 5'
 with_json 'has no place' vit/config.json '.num_hidden_layers = 1'
 with_json 'not a JSON object' vit/config.json '[]'
 with_json 'not three numbers' vit/preprocessor_config.json '.image_std = [1, 2]'
@@ -56,6 +56,7 @@ with_json '--set photos.fit' timm-vit/config.json '.pretrained_cfg.crop_mode = "
 with_json "global_pool is 'avg'" timm-vit/config.json '.global_pool = "avg"'
 with_json 'sets act_layer' timm-vit/config.json '.model_args.act_layer = "relu"'
 with_json 'vit_base_patch16_rpn_224' timm-vit/config.json '.architecture = "vit_base_patch16_rpn_224"'
+with_json 'but the tensors are not' timm-vit/config.json '{model_type: "vit"}'
 with_json 'says resnetblur18' resnet18/config.json '.architecture = "resnetblur18"'
 
 # A pickle is known by its name, even if unreadable, or else by its first bytes.
@@ -84,7 +85,7 @@ with_json 'not a .safetensors file beside it' shards/model.safetensors.index.jso
 
 cp -r shards original
 for file in shards/*; do
-    run 1 import shards -o "$file"
+    run 2 import shards -o "$file"
     assert_message 'the output is also an input'
 done
 assert diff -r shards original
@@ -92,4 +93,4 @@ rm shards/model-00002-*
 not_imported 'model-00002-of-00002.safetensors: No such file' shards
 
 run 0 import vit -o ours.safetensors
-not_imported 'already a Shapeseek model' ours.safetensors
+CODE=2 not_imported 'already a Shapeseek model' ours.safetensors

@@ -28,7 +28,7 @@ run 0 import 'my vit' -o 'my vit/model.safetensors'
 gives 'my vit' vit.heads=2
 gives 'my vit/TUNED.SAFETENSORS' vit.heads=2
 cp 'my vit'/{TUNED.SAFETENSORS,other.safetensors}
-not_imported 'several .safetensors files' 'my vit'
+CODE=2 not_imported 'several .safetensors files' 'my vit'
 gives 'my vit/other.safetensors' vit.heads=1 'pixels.mean=0.5 0.5 0.5' vit.epsilon=1e-12
 
 checkpoint dinov2 dinov2 --grid 37
