@@ -1,6 +1,7 @@
-/* The ten default families, whose bytes for a seed never change. They take their numbers from a stream in
- * turn, and C leaves the order of a call's arguments open, so no statement here draws two. */
-#include "generate/families.h"
+/* C leaves the order of a call's arguments open, so no statement here draws two random numbers. */
+#include "generate/basic.h"
+
+#include "base/memory.h"
 
 static const vector3 origin = {0, 0, 0}, forward = {1, 0, 0}, upward = {0, 0, 1};
 
@@ -215,4 +216,4 @@ static void bolt(assembly *work) {
 
 const basic_family basic_families[BASIC_FAMILIES] = {
     {"aeroplane", aeroplane}, {"bolt", bolt}, {"bottle", bottle}, {"bracket", bracket}, {"chair", chair},
-    {"gear", gear}, {"lamp", lamp}, {"mug", mug}, {"shelf", shelf}, {"table", table}};
+    {"gear", gear},           {"lamp", lamp}, {"mug", mug},       {"shelf", shelf},     {"table", table}};

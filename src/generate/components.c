@@ -3,7 +3,8 @@
 #include <string.h>
 
 void draw_fin(pen p, double chord, double span, double taper, double sweep, double thickness) {
-    LOFT(sided(plain(p), 6), {0, chord * 0.58, thickness, 0}, {span, chord * 0.58 * taper, thickness * (0.4 + 0.6 * taper), -sweep});
+    LOFT(sided(plain(p), 6), {0, chord * 0.58, thickness, 0},
+         {span, chord * 0.58 * taper, thickness * (0.4 + 0.6 * taper), -sweep});
 }
 
 enum { CURL_KNOTS = 6 };
@@ -13,7 +14,8 @@ static void curl_path(knot path[CURL_KNOTS], double length, double curl) {
     vector3 place = {0, 0, 0};
     for (int i = 0; i < CURL_KNOTS; i++) {
         memcpy(path[i], (knot){place.y, 0, place.x, 0}, sizeof *path);
-        place = vector3_step(place, vector3_heading(curl * (i + 0.5) / (CURL_KNOTS - 1)), length / (CURL_KNOTS - 1));
+        place = vector3_step(place, vector3_heading(curl * (i + 0.5) / (CURL_KNOTS - 1)),
+                             length / (CURL_KNOTS - 1));
     }
 }
 
@@ -41,20 +43,23 @@ pen draw_bone(pen p, double length, double radius, double last_radius) {
     if (size < 0.05)
         LATHE(p, {radius, -radius / 2}, {last_radius, length + last_radius / 2});
     else
-        LATHE(sided(p, size < 0.2 ? 8 : 10), {radius * 0.55, -radius * 0.7}, {radius, length * 0.1}, {last_radius, length}, {last_radius * 0.55, length + last_radius * 0.7});
+        LATHE(sided(p, size < 0.2 ? 8 : 10), {radius * 0.55, -radius * 0.7}, {radius, length * 0.1},
+              {last_radius, length}, {last_radius * 0.55, length + last_radius * 0.7});
     return raised(p, length);
 }
 
 void draw_rotor(pen p, int blades, double radius, double chord, double taper, double twist) {
     pen blade = yawed(front_on(around(plain(p), blades)), twist);
     double thick = 0.012 * radius;
-    LOFT(sided(blade, 6), {0, chord * 0.2, 2 * thick, 0}, {radius * 0.35, chord * 0.5, thick, 0}, {radius * 0.85, chord * 0.5 * taper, thick, 0}, {radius, chord * 0.25 * taper, thick, 0});
+    LOFT(sided(blade, 6), {0, chord * 0.2, 2 * thick, 0}, {radius * 0.35, chord * 0.5, thick, 0},
+         {radius * 0.85, chord * 0.5 * taper, thick, 0}, {radius, chord * 0.25 * taper, thick, 0});
 }
 
 void draw_wheel(pen p, double radius, double half_width, int spokes) {
     p = plain(p);
     if (!spokes) {
-        LATHE(sided(p, p.copies > 4 ? 10 : 12), {radius * 0.8, -half_width}, {radius, -half_width * 0.6}, {radius, half_width * 0.6}, {radius * 0.8, half_width});
+        LATHE(sided(p, p.copies > 4 ? 10 : 12), {radius * 0.8, -half_width}, {radius, -half_width * 0.6},
+              {radius, half_width * 0.6}, {radius * 0.8, half_width});
         return;
     }
     double tyre = fmin(half_width, radius * 0.22);
@@ -65,7 +70,8 @@ void draw_wheel(pen p, double radius, double half_width, int spokes) {
 
 void draw_ladder(pen p, double y, double height, int rungs, double bar) {
     rod(paired(p), V(0, y, 0), V(0, y, height), bar);
-    rod(in_row(p, rungs, V(0, 0, height / (rungs + 1)), V(0, 0, height - bar)), V(0, -y, 0), V(0, y, 0), bar * 0.8);
+    rod(in_row(p, rungs, V(0, 0, height / (rungs + 1)), V(0, 0, height - bar)), V(0, -y, 0), V(0, y, 0),
+        bar * 0.8);
 }
 
 void draw_truss(pen p, double foot, double top, double height, int bays, double bar) {
@@ -81,18 +87,23 @@ void draw_truss(pen p, double foot, double top, double height, int bays, double 
 
 void draw_tray(pen p, double x, double y, double height, double wall, double flare) {
     double inner_x = fmax(x - wall, x / 2), inner_y = fmax(y - wall, y / 2);
-    LOFT(p, {0, x / flare, y / flare, 0}, {height, x, y, 0}, {height, inner_x, inner_y, 0}, {fmin(wall, height / 2), inner_x / flare, inner_y / flare, 0});
+    LOFT(p, {0, x / flare, y / flare, 0}, {height, x, y, 0}, {height, inner_x, inner_y, 0},
+         {fmin(wall, height / 2), inner_x / flare, inner_y / flare, 0});
 }
 
 void draw_handle(pen p, double x, double z, double last_x, double last_z, double reach, double wire) {
     vector3 out = vector3_scale(vector3_unit(V(last_z - z, 0, x - last_x)), reach);
-    TUBE(smooth(hollow(p, 0)), {x, 0, z, wire}, {blend(x, last_x, 0.12) + 0.8 * out.x, 0, blend(z, last_z, 0.12) + 0.8 * out.z, wire},
-         {blend(x, last_x, 0.9) + 0.95 * out.x, 0, blend(z, last_z, 0.9) + 0.95 * out.z, wire}, {last_x, 0, last_z, wire});
+    TUBE(smooth(hollow(p, 0)), {x, 0, z, wire},
+         {blend(x, last_x, 0.12) + 0.8 * out.x, 0, blend(z, last_z, 0.12) + 0.8 * out.z, wire},
+         {blend(x, last_x, 0.9) + 0.95 * out.x, 0, blend(z, last_z, 0.9) + 0.95 * out.z, wire},
+         {last_x, 0, last_z, wire});
 }
 
 /* `tip` is the share of a period that a tooth's top takes. */
 void outline_gear(outline *o, int teeth, double radius, double depth, double tip) {
-    outline_radial(o, teeth, LIST(point2, {-0.33, radius - depth}, {-tip / 2, radius}, {tip / 2, radius}, {0.33, radius - depth}));
+    outline_radial(
+        o, teeth,
+        LIST(point2, {-0.33, radius - depth}, {-tip / 2, radius}, {tip / 2, radius}, {0.33, radius - depth}));
 }
 
 void draw_branches(pen p, const branching *habit, int levels, double length, double radius) {
@@ -103,6 +114,7 @@ void draw_branches(pen p, const branching *habit, int levels, double length, dou
     for (int f = 0; levels && f < habit->forks; f++) {
         p = varied(stem, f);
         pen fork = yawed(raised(p, length * (f ? ANY(0.65, 1) : 1)), 360.0 * f / habit->forks + WOBBLE(20));
-        draw_branches(pitched(fork, habit->spread * ANY(0.5, 1.3)), habit, levels - 1, length * habit->shrink * ANY(0.75, 1.2), radius * 0.66);
+        draw_branches(pitched(fork, habit->spread * ANY(0.5, 1.3)), habit, levels - 1,
+                      length * habit->shrink * ANY(0.75, 1.2), radius * 0.66);
     }
 }

@@ -4,7 +4,8 @@
 
 #include "generate/outline.h"
 
-/* Rises along Z, with its chord along X about the origin. The tip is `taper` times as wide, and `sweep` back. */
+/* Rises along Z, with its chord along X about the origin. The tip is `taper` times as wide, and `sweep` back.
+ */
 void draw_fin(pen p, double chord, double span, double taper, double sweep, double thickness);
 /* Rises along Z and curls toward X by `curl` degrees. */
 void draw_leaf(pen p, double length, double width, double curl);

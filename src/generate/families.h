@@ -5,15 +5,6 @@
 
 #include "generate/components.h"
 
-enum { BASIC_FAMILIES = 10 };
-
-typedef struct {
-    const char *name;
-    void (*assemble)(assembly *work);
-} basic_family;
-
-extern const basic_family basic_families[BASIC_FAMILIES];
-
 typedef struct {
     const char *name;
     void (*draw)(pen p);
@@ -24,7 +15,8 @@ typedef struct {
     int count;
 } theme;
 
-#define FAMILY(function) {#function, function}
+#define FAMILY(function)                                                                                     \
+    { #function, function }
 #define THEME(name, ...) const theme name = {LIST(named_family, __VA_ARGS__)}
 
 void random_family(pen p);

@@ -1,5 +1,6 @@
 #include "generate/generate.h"
 
+#include "generate/basic.h"
 #include "generate/families.h"
 
 #include <stdio.h>

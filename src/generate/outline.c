@@ -62,18 +62,23 @@ void outline_radial(outline *o, int periods, point2 *period, int count) {
 
 enum { MAX_CORNER_STEPS = 6, MAX_ROUNDED_POINTS = 4 * (MAX_CORNER_STEPS + 1) };
 
-/* Clockwise, and not starting on an axis, so that holes in a row do not line up with the cuts between them. */
-static int rounded_rectangle(point2 *points, double middle_x, double middle_y, double x, double y, double corner) {
+/* Clockwise, and not starting on an axis, so that holes in a row do not line up with the cuts between them.
+ */
+static int rounded_rectangle(point2 *points, double middle_x, double middle_y, double x, double y,
+                             double corner) {
     double radius = corner * fmin(x, y);
     int steps = radius == 0 ? 1 : radius < 0.1 ? 2 : radius < 0.25 ? 3 : radius < 0.5 ? 4 : MAX_CORNER_STEPS;
     for (int i = 0; i < 4 * steps; i++) {
         vector3 h = vector3_heading(-90 * (i + 0.5) / steps);
-        set_point(points[i], middle_x + copysign(x - radius, h.x) + radius * h.x, middle_y + copysign(y - radius, h.y) + radius * h.y);
+        set_point(points[i], middle_x + copysign(x - radius, h.x) + radius * h.x,
+                  middle_y + copysign(y - radius, h.y) + radius * h.y);
     }
     return 4 * steps;
 }
 
-void outline_rounded(outline *o, double x, double y, double corner) { close_rim(o, rounded_rectangle(o->points, 0, 0, x, y, corner)); }
+void outline_rounded(outline *o, double x, double y, double corner) {
+    close_rim(o, rounded_rectangle(o->points, 0, 0, x, y, corner));
+}
 
 /* Touching counts. */
 static bool segments_meet(const double *a, const double *b, const double *c, const double *d) {
@@ -91,7 +96,8 @@ static bool is_clear(const outline *o, point2 *loop, int count, const point2 mid
             const double *a = o->points[last], *b = o->points[i];
             if ((a[1] > middle[1]) != (b[1] > middle[1]) && (side_of(a, b, middle) > 0) == (b[1] > a[1]))
                 inside = !inside;
-            if (MIN(a[0], b[0]) > middle[0] + x || MAX(a[0], b[0]) < middle[0] - x || MIN(a[1], b[1]) > middle[1] + y || MAX(a[1], b[1]) < middle[1] - y)
+            if (MIN(a[0], b[0]) > middle[0] + x || MAX(a[0], b[0]) < middle[0] - x ||
+                MIN(a[1], b[1]) > middle[1] + y || MAX(a[1], b[1]) < middle[1] - y)
                 continue;
             bool held = true;
             for (int j = 0; j < count; j++) {
@@ -124,7 +130,8 @@ void outline_drill_circle(outline *o, int count, double distance, double radius)
 void outline_drill_grid(outline *o, int columns, int rows, double x, double y, double radius) {
     for (int c = 0; c < columns; c++)
         for (int r = 0; r < rows; r++)
-            outline_drill(o, x * (2 * c + 1 - columns) / MAX(columns - 1, 1), y * (2 * r + 1 - rows) / MAX(rows - 1, 1), radius);
+            outline_drill(o, x * (2 * c + 1 - columns) / MAX(columns - 1, 1),
+                          y * (2 * r + 1 - rows) / MAX(rows - 1, 1), radius);
 }
 
 /* One way round the whole face, which goes along a cut to each hole and back. */
@@ -161,7 +168,8 @@ static void join_hole(const outline *o, circuit *way, int loop, int tip) {
             best = i;
         }
     }
-    memmove(way->corners + best + count + 2, way->corners + best, (size_t)(way->count - best) * sizeof *way->corners);
+    memmove(way->corners + best + count + 2, way->corners + best,
+            (size_t)(way->count - best) * sizeof *way->corners);
     for (int i = 0; i <= count; i++)
         way->corners[best + 1 + i] = (uint32_t)(start + (tip - start + i) % count);
     way->count += count + 2;
@@ -199,7 +207,8 @@ void draw_outline(pen p, const outline *o, double bottom, double top) {
         part_triangle(piece, c[2] + count, c[1] + count, c[0] + count);
     }
     for (int l = 0; l < o->loops; l++)
-        for (uint32_t i = (uint32_t)loop_start(o, l), end = (uint32_t)o->ends[l], last = end - 1; i < end; last = i++) {
+        for (uint32_t i = (uint32_t)loop_start(o, l), end = (uint32_t)o->ends[l], last = end - 1; i < end;
+             last = i++) {
             part_triangle(piece, last + count, i + count, i);
             part_triangle(piece, last + count, i, last);
         }

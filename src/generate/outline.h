@@ -23,7 +23,9 @@ void outline_rounded(outline *o, double x, double y, double corner);
 
 /* A hole of that form. One that does not lie clear of the rim and of the other holes is left out. */
 void outline_slot(outline *o, double middle_x, double middle_y, double x, double y, double corner);
-static inline void outline_drill(outline *o, double x, double y, double radius) { outline_slot(o, x, y, radius, radius, 1); }
+static inline void outline_drill(outline *o, double x, double y, double radius) {
+    outline_slot(o, x, y, radius, radius, 1);
+}
 void outline_drill_circle(outline *o, int count, double distance, double radius);
 /* The outermost holes lie at x and y either side of the origin. */
 void outline_drill_grid(outline *o, int columns, int rows, double x, double y, double radius);

@@ -55,9 +55,10 @@ void part_lathe(assembly *work, vector3 base, vector3 axis, const profile_point 
         uint32_t *ring = rings[p % 2];
         for (int s = 0; s < sides; s++) {
             vector3 out = vector3_scale(vector3_heading(360 * (s + 0.5) / sides), profile[p].radius);
-            ring[s] = s && profile[p].radius == 0
-                          ? ring[0]
-                          : part_vertex(work, vector3_step(vector3_step(centre, first, out.x), second, out.y));
+            ring[s] =
+                s && profile[p].radius == 0
+                    ? ring[0]
+                    : part_vertex(work, vector3_step(vector3_step(centre, first, out.x), second, out.y));
         }
         if (p)
             add_band(work, rings[1 - p % 2], ring, sides);

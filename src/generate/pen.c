@@ -4,13 +4,18 @@ static vector3 direction_in(const placement *place, vector3 v) {
     return vector3_step(vector3_step(vector3_scale(place->x, v.x), place->y, v.y), place->z, v.z);
 }
 
-static vector3 point_in(const placement *place, vector3 v) { return vector3_add(place->origin, direction_in(place, v)); }
-
-static placement compose(const placement *outer, const placement *inner) {
-    return (placement){point_in(outer, inner->origin), direction_in(outer, inner->x), direction_in(outer, inner->y), direction_in(outer, inner->z)};
+static vector3 point_in(const placement *place, vector3 v) {
+    return vector3_add(place->origin, direction_in(place, v));
 }
 
-static placement copy_of(const pen *p, size_t copy) { return compose(p->sheet->copies + p->first_copy + copy, &p->place); }
+static placement compose(const placement *outer, const placement *inner) {
+    return (placement){point_in(outer, inner->origin), direction_in(outer, inner->x),
+                       direction_in(outer, inner->y), direction_in(outer, inner->z)};
+}
+
+static placement copy_of(const pen *p, size_t copy) {
+    return compose(p->sheet->copies + p->first_copy + copy, &p->place);
+}
 
 static bool has_room_for_copies(drawing *sheet, size_t more) {
     if (sheet->piece.status == SSK_OK)
@@ -49,22 +54,26 @@ double pen_scale(pen p) {
 static bool is_inside_out(const shape *solid) {
     double volume = 0;
     for (size_t t = 0; t < solid->triangle_count; t++)
-        volume += vector3_dot(shape_corner(solid, t, 0), vector3_cross(shape_corner(solid, t, 1), shape_corner(solid, t, 2)));
+        volume += vector3_dot(shape_corner(solid, t, 0),
+                              vector3_cross(shape_corner(solid, t, 1), shape_corner(solid, t, 2)));
     return volume < 0;
 }
 
 static ssk_status stamp(const pen *p, const shape *solid, shape *mesh) {
     TRY(RESERVE(mesh->vertices, mesh->vertex_capacity, mesh->vertex_count + p->copies * solid->vertex_count));
-    TRY(RESERVE(mesh->triangles, mesh->triangle_capacity, mesh->triangle_count + p->copies * solid->triangle_count));
+    TRY(RESERVE(mesh->triangles, mesh->triangle_capacity,
+                mesh->triangle_count + p->copies * solid->triangle_count));
     bool inside_out = is_inside_out(solid);
     for (size_t c = 0; c < p->copies; c++) {
         placement place = copy_of(p, c);
         bool flip = inside_out != (vector3_dot(vector3_cross(place.x, place.y), place.z) < 0);
         for (size_t t = 0; t < solid->triangle_count; t++, mesh->triangle_count++)
             for (int k = 0; k < 3; k++)
-                mesh->triangles[mesh->triangle_count][flip ? 2 - k : k] = solid->triangles[t][k] + (uint32_t)mesh->vertex_count;
+                mesh->triangles[mesh->triangle_count][flip ? 2 - k : k] =
+                    solid->triangles[t][k] + (uint32_t)mesh->vertex_count;
         for (size_t v = 0; v < solid->vertex_count; v++)
-            vector3_store(mesh->vertices[mesh->vertex_count++], point_in(&place, vector3_load(solid->vertices[v])));
+            vector3_store(mesh->vertices[mesh->vertex_count++],
+                          point_in(&place, vector3_load(solid->vertices[v])));
     }
     return SSK_OK;
 }

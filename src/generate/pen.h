@@ -45,8 +45,12 @@ pen pen_moved(pen p, placement step);
 /* Makes `count` copies, each `step` on from the last. */
 pen pen_repeated(pen p, int count, placement step);
 
-static inline placement shift_by(vector3 offset) { return (placement){offset, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}}; }
-static inline placement scale_by(double x, double y, double z) { return (placement){{0, 0, 0}, {x, 0, 0}, {0, y, 0}, {0, 0, z}}; }
+static inline placement shift_by(vector3 offset) {
+    return (placement){offset, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+}
+static inline placement scale_by(double x, double y, double z) {
+    return (placement){{0, 0, 0}, {x, 0, 0}, {0, y, 0}, {0, 0, z}};
+}
 static inline placement turn_by(double angle) {
     vector3 h = vector3_heading(angle);
     return (placement){{0, 0, 0}, h, {-h.y, h.x, 0}, {0, 0, 1}};
@@ -71,9 +75,13 @@ static inline pen rolled(pen p, double angle) {
     return pen_moved(p, (placement){{0, 0, 0}, {1, 0, 0}, {0, h.x, -h.y}, {0, h.y, h.x}});
 }
 /* The new X and Y are the old X and Z. */
-static inline pen side_on(pen p) { return pen_moved(p, (placement){{0, 0, 0}, {1, 0, 0}, {0, 0, 1}, {0, 1, 0}}); }
+static inline pen side_on(pen p) {
+    return pen_moved(p, (placement){{0, 0, 0}, {1, 0, 0}, {0, 0, 1}, {0, 1, 0}});
+}
 /* The new X, Y and Z are the old Y, Z and X. */
-static inline pen front_on(pen p) { return pen_moved(p, (placement){{0, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 0}}); }
+static inline pen front_on(pen p) {
+    return pen_moved(p, (placement){{0, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 0}});
+}
 
 static inline pen paired(pen p) { return pen_repeated(p, 2, scale_by(1, -1, 1)); }
 static inline pen fore_and_aft(pen p) { return pen_repeated(p, 2, scale_by(-1, 1, 1)); }
@@ -83,7 +91,8 @@ static inline pen around(pen p, int count) { return pen_repeated(p, count, turn_
 /* From one place to the other; a single copy goes half way. */
 static inline pen in_row(pen p, int count, vector3 from, vector3 to) {
     vector3 step = vector3_scale(vector3_sub(to, from), count == 1 ? 0.5 : 1.0 / (count - 1));
-    return pen_repeated(pen_moved(p, shift_by(count == 1 ? vector3_add(from, step) : from)), count, shift_by(step));
+    return pen_repeated(pen_moved(p, shift_by(count == 1 ? vector3_add(from, step) : from)), count,
+                        shift_by(step));
 }
 
 static inline pen sided(pen p, int sides) { return p.sides = sides, p; }
@@ -101,7 +110,9 @@ static inline pen plain(pen p) { return p.smooth = false, sided(rounded(hollow(b
 /* Random numbers. Each is keyed by its place in the source and by the pen `p` in scope, not by what was drawn
  * before. So one expression may hold several, an optional part disturbs no other, and a loop or a second call
  * gets the same numbers again unless its pen is varied. */
-static inline pen varied(pen p, int key) { return p.key = random_branch((random_stream){p.key}, (uint64_t)key).state, p; }
+static inline pen varied(pen p, int key) {
+    return p.key = random_branch((random_stream){p.key}, (uint64_t)key).state, p;
+}
 
 /* In [0, 1), and about normal. */
 double pen_uniform(random_stream stream, uint64_t key, const char *function, int site);
@@ -109,13 +120,15 @@ double pen_normal(random_stream stream, uint64_t key, const char *function, int 
 #define PEN_NUMBER(kind, stream) pen_##kind(p.sheet->stream, p.key, __func__, __COUNTER__)
 
 static inline double blend(double low, double high, double share) { return low + (high - low) * share; }
-static inline double blend_ratio(double low, double high, double share) { return low * pow(high / low, share); }
+static inline double blend_ratio(double low, double high, double share) {
+    return low * pow(high / low, share);
+}
 
 /* These differ from member to member. Ranges of whole numbers include both ends. */
 #define ANY(low, high) blend(low, high, PEN_NUMBER(uniform, member))
 #define SOME(low, high) ((low) + (int)ANY(0, (high) - (low) + 1))
 #define MAYBE(share) (ANY(0, 1) < (share))
-#define WOBBLE(deviation) ((deviation) * PEN_NUMBER(normal, member))
+#define WOBBLE(deviation) ((deviation)*PEN_NUMBER(normal, member))
 
 /* These are the same for a whole family. */
 #define TRAIT(low, high) blend(low, high, PEN_NUMBER(uniform, family))

@@ -6,7 +6,9 @@ static void support(pen p, double x, double y, double height) {
     double bar = LENGTH(0.025, 0.08), inset = SHARE(0.75, 1), splay = HAS(0.3) ? ANY(0, 0.25) * height : 0;
     pen leg = MAYBE(0.5) ? squared(p) : p;
     switch (HAS(0.5) && MAYBE(0.3) ? SOME(0, 7) : TRAIT_WHOLE(0, 9)) {
-    case 0: slab(at(paired(p), 0, y * inset - bar, 0), x * inset, bar, 0, height); break;
+    case 0:
+        slab(at(paired(p), 0, y * inset - bar, 0), x * inset, bar, 0, height);
+        break;
     case 1:
         disc(leg, bar * 1.6, 0, height);
         if (MAYBE(0.6))
@@ -14,17 +16,25 @@ static void support(pen p, double x, double y, double height) {
         else
             rod(around(leg, SOME(3, 5)), V(0, 0, height * ANY(0.05, 0.4)), V(fmin(x, y), 0, 0), bar);
         break;
-    case 2: rod(paired(fore_and_aft(leg)), V(x * inset, y * inset, 0), V(-x * inset, y * inset, height), bar); break;
-    case 3: draw_ladder(yawed(at(paired(leg), 0, y * inset, 0), 90), x * inset, height, NUMBER(1, 3), bar); break;
-    case 4: slab(p, x * inset, y * inset, 0, height); break;
-    case 8: slab(at(HAS(0.5) ? paired(p) : p, 0, y * 0.7, 0), x, y * 0.3, 0, height);
+    case 2:
+        rod(paired(fore_and_aft(leg)), V(x * inset, y * inset, 0), V(-x * inset, y * inset, height), bar);
+        break;
+    case 3:
+        draw_ladder(yawed(at(paired(leg), 0, y * inset, 0), 90), x * inset, height, NUMBER(1, 3), bar);
+        break;
+    case 4:
+        slab(p, x * inset, y * inset, 0, height);
+        break;
+    case 8:
+        slab(at(HAS(0.5) ? paired(p) : p, 0, y * 0.7, 0), x, y * 0.3, 0, height);
         /* fall through */
     case 9:
         box(p, -x, 2 * bar - x, y, 0, height);
         slab(in_row(p, NUMBER(2, 4), V(0, bar - y, 0), V(0, y - bar, 0)), x, bar, 0, height);
         break;
     default:
-        cone(corners(leg, x * inset - bar, y * inset - bar), V(splay, splay, 0), V(0, 0, height), bar * ANY(0.6, 1), bar);
+        cone(corners(leg, x * inset - bar, y * inset - bar), V(splay, splay, 0), V(0, 0, height),
+             bar * ANY(0.6, 1), bar);
     }
 }
 
@@ -48,7 +58,8 @@ static void storeys(pen whole) {
     bool alike = HAS(0.4), oval = HAS(0.2);
     for (int level = 0; level < levels; level++) {
         p = varied(whole, alike ? 0 : level);
-        double height = LENGTH(0.2, 1.5) / sqrt(levels), thick = LENGTH(0.04, 0.35), shrink = level && HAS(0.5) ? SHARE(0.4, 1) : 1;
+        double height = LENGTH(0.2, 1.5) / sqrt(levels), thick = LENGTH(0.04, 0.35),
+               shrink = level && HAS(0.5) ? SHARE(0.4, 1) : 1;
         whole = at(whole, HAS(0.5) && !oval ? (shrink - 1) * x : 0, 0, 0);
         x *= shrink;
         y *= HAS(0.5) ? shrink : 1;
@@ -59,18 +70,21 @@ static void storeys(pen whole) {
     }
     p = raised(whole, z);
     if (!oval && OPTION(0.55))
-        screen(varied(pitched(at(HAS(0.25) ? fore_and_aft(p) : p, -x * 0.92, 0, 0), -SHARE(0, 20)), 1), y, LENGTH(0.25, 1.2));
+        screen(varied(pitched(at(HAS(0.25) ? fore_and_aft(p) : p, -x * 0.92, 0, 0), -SHARE(0, 20)), 1), y,
+               LENGTH(0.25, 1.2));
     if (!oval && OPTION(0.35))
         screen(varied(yawed(at(paired(p), 0, y * 0.95, 0), 90), 2), x, LENGTH(0.15, 0.6));
     else if (OPTION(0.3))
-        LOFT(oval ? p : squared(p), {0, x * 1.1, y * 1.1, 0}, {LENGTH(0.2, 0.9), x * SHARE(0.02, 0.5), y * (HAS(0.5) ? 1.1 : SHARE(0.02, 0.5)), 0});
+        LOFT(oval ? p : squared(p), {0, x * 1.1, y * 1.1, 0},
+             {LENGTH(0.2, 0.9), x * SHARE(0.02, 0.5), y * (HAS(0.5) ? 1.1 : SHARE(0.02, 0.5)), 0});
 }
 
 /* A turned body, often open, with handles, a spout, feet or a lid. */
 static void vessel(pen whole) {
     enum { KNOTS = 6 };
     pen p = whole;
-    double slender = TRAIT_RATIO(0.3, 6), radius = fmin(0.9, 1.8 / slender), height = radius * slender * JITTER(LENGTH_JITTER);
+    double slender = TRAIT_RATIO(0.3, 6), radius = fmin(0.9, 1.8 / slender),
+           height = radius * slender * JITTER(LENGTH_JITTER);
     point2 profile[KNOTS + 1] = {{0, 0}};
     for (int i = 1; i <= KNOTS; i++) {
         p = varied(whole, i);
@@ -80,7 +94,9 @@ static void vessel(pen whole) {
     p = whole;
     bool open = HAS(0.6);
     pen body = sided(HAS(0.15) ? rounded(p, 0.3) : p, 14);
-    draw_lathe(hollow(stretched(MAYBE(0.7) ? smooth(body) : body, 1, HAS(0.2) ? SHARE(0.4, 1) : 1, 1), open * 0.035), 0, profile, KNOTS + 1);
+    draw_lathe(
+        hollow(stretched(MAYBE(0.7) ? smooth(body) : body, 1, HAS(0.2) ? SHARE(0.4, 1) : 1, 1), open * 0.035),
+        0, profile, KNOTS + 1);
     const double *low = profile[TRAIT_WHOLE(2, 3)], *high = profile[TRAIT_WHOLE(5, 6)], *rim = profile[KNOTS];
     double wire = LENGTH(0.03, 0.06);
     if (OPTION(0.45))
@@ -88,9 +104,11 @@ static void vessel(pen whole) {
     else if (OPTION(0.3))
         draw_handle(p, rim[0], rim[1], -rim[0], rim[1], LENGTH(0.3, 1), wire);
     if (OPTION(0.3))
-        draw_horn(pitched(at(p, -low[0] * 0.9, 0, low[1]), -SHARE(40, 90)), LENGTH(0.5, 1.4), wire * 2, wire, SHARE(-20, 40));
+        draw_horn(pitched(at(p, -low[0] * 0.9, 0, low[1]), -SHARE(40, 90)), LENGTH(0.5, 1.4), wire * 2, wire,
+                  SHARE(-20, 40));
     if (OPTION(0.2))
-        cone(around(p, TRAIT_WHOLE(3, 4)), V(profile[1][0] * 0.7, 0, 0.03), V(profile[1][0] + SHARE(0, 0.4), 0, -LENGTH(0.15, 0.9)), wire * 1.5, wire);
+        cone(around(p, TRAIT_WHOLE(3, 4)), V(profile[1][0] * 0.7, 0, 0.03),
+             V(profile[1][0] + SHARE(0, 0.4), 0, -LENGTH(0.15, 0.9)), wire * 1.5, wire);
 }
 
 /* A wire or pipe along a curve. */
@@ -99,7 +117,8 @@ static void winding(pen whole) {
     double wire = LENGTH(0.03, 0.2);
     if (HAS(0.3)) {
         double angle = LENGTH(200, 1500), rise = HAS(0.3) ? 0 : LENGTH(0.3, 2.5);
-        COIL(sided(p, 6), {0, 0.7, 0, wire}, {angle, rise > 0 && HAS(0.5) ? 0.7 : SHARE(0.05, 0.5), rise, wire * SHARE(0.3, 1.2)});
+        COIL(sided(p, 6), {0, 0.7, 0, wire},
+             {angle, rise > 0 && HAS(0.5) ? 0.7 : SHARE(0.05, 0.5), rise, wire * SHARE(0.3, 1.2)});
         return;
     }
     bool flat = HAS(0.6);
@@ -108,14 +127,16 @@ static void winding(pen whole) {
     p = HAS(0.3) ? broad(squared(p), LENGTH(1, 5)) : p;
     for (int i = 0; i < spans; i++) {
         p = varied(p, i);
-        p = draw_horn(flat ? p : yawed(p, TRAIT(-90, 90) + WOBBLE(12)), LENGTH(0.5, 1.4), wire, wire, HAS(0.3) ? 0 : TRAIT(-180, 180) + WOBBLE(15));
+        p = draw_horn(flat ? p : yawed(p, TRAIT(-90, 90) + WOBBLE(12)), LENGTH(0.5, 1.4), wire, wire,
+                      HAS(0.3) ? 0 : TRAIT(-180, 180) + WOBBLE(15));
     }
 }
 
 static void branched(pen p) {
     int forks = TRAIT_WHOLE(2, 4);
     branching habit = {forks, SHARE(15, 75), SHARE(0.55, 0.95), HAS(0.5) ? LENGTH(0.1, 0.4) : 0};
-    draw_branches(stretched(p, 1, HAS(0.2) ? 0.35 : 1, 1), &habit, forks == 2 ? TRAIT_WHOLE(2, 4) : 2, 0.8, LENGTH(0.04, 0.25));
+    draw_branches(stretched(p, 1, HAS(0.2) ? 0.35 : 1, 1), &habit, forks == 2 ? TRAIT_WHOLE(2, 4) : 2, 0.8,
+                  LENGTH(0.04, 0.25));
 }
 
 void random_family(pen p) {

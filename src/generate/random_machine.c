@@ -33,16 +33,24 @@ static void stepped_rim(pen whole, outline *o, double x, double y) {
 static void drill_pattern(pen p, outline *o, double x, double y) {
     double least = fmin(x, y), small = least * SHARE(0.07, 0.2);
     if (OPTION(0.55))
-        outline_slot(o, 0, 0, (HAS(0.6) ? least : x) * SHARE(0.2, 0.7), least * SHARE(0.2, 0.7), HAS(0.6) ? 1 : 0.2);
+        outline_slot(o, 0, 0, (HAS(0.6) ? least : x) * SHARE(0.2, 0.7), least * SHARE(0.2, 0.7),
+                     HAS(0.6) ? 1 : 0.2);
     switch (p.copies > 2 ? 0 : TRAIT_WHOLE(0, 5)) {
-    case 1: outline_drill_grid(o, 2, 2, x - 2 * small, y - 2 * small, small); break;
-    case 2: outline_drill_circle(o, NUMBER(3, 7), least * SHARE(0.6, 0.8), small); break;
-    case 3: outline_drill_grid(o, NUMBER(2, 4), TRAIT_WHOLE(1, 3), x * 0.7, y * 0.55, small); break;
+    case 1:
+        outline_drill_grid(o, 2, 2, x - 2 * small, y - 2 * small, small);
+        break;
+    case 2:
+        outline_drill_circle(o, NUMBER(3, 7), least * SHARE(0.6, 0.8), small);
+        break;
+    case 3:
+        outline_drill_grid(o, NUMBER(2, 4), TRAIT_WHOLE(1, 3), x * 0.7, y * 0.55, small);
+        break;
     case 4:
         for (int side = -1; side <= 1; side += 2)
             outline_slot(o, side * x * 0.6, 0, x * SHARE(0.08, 0.28), y * SHARE(0.15, 0.7), HAS(0.6));
         break;
-    default: break;
+    default:
+        break;
     }
 }
 
@@ -68,13 +76,17 @@ static void turned_step(pen p, double radius, double bore, double bottom, double
     outline o;
     pen bored = hollow(p, bore > 0 ? radius - bore : 0);
     switch (TRAIT_WHOLE(0, p.copies > 1 ? 5 : 11)) {
-    case 3: case 4: {
+    case 3:
+    case 4: {
         double end = blend(bore, radius, SHARE(0.15, 0.8));
         bool waisted = HAS(0.4), widens = !waisted && HAS(0.5);
-        BORED_LATHE(p, bore, {widens ? end : radius, bottom}, {waisted ? end : (end + radius) / 2, (bottom + top) / 2}, {widens || waisted ? radius : end, top});
+        BORED_LATHE(p, bore, {widens ? end : radius, bottom},
+                    {waisted ? end : (end + radius) / 2, (bottom + top) / 2},
+                    {widens || waisted ? radius : end, top});
         return;
     }
-    case 5: case 6:
+    case 5:
+    case 6:
         outline_radial(&o, HAS(0.75) ? 6 : 4, LIST(point2, {0, fmax(radius, bore * 1.6)}));
         break;
     case 7:
@@ -119,13 +131,16 @@ static void bracket(pen p) {
     random_plate(p, x, y, thick);
     int walls = TRAIT_WHOLE(0, 4);
     pen edge = walls == 2 || walls == 3 ? fore_and_aft(p) : p;
-    edge = pitched(at(edge, walls == 4 ? thick / 2 : x * (walls == 3 ? SHARE(0.25, 0.7) : 1), 0, 0), HAS(0.8) ? -90 : SHARE(-70, -30));
+    edge = pitched(at(edge, walls == 4 ? thick / 2 : x * (walls == 3 ? SHARE(0.25, 0.7) : 1), 0, 0),
+                   HAS(0.8) ? -90 : SHARE(-70, -30));
     if (walls)
         random_plate(varied(at(edge, wall, 0, 0), 1), wall, y, thick);
     if (walls && HAS(0.25))
-        random_plate(varied(at(pitched(at(edge, 2 * wall, 0, 0), HAS(0.5) ? 90 : -90), x / 3, 0, 0), 2), x / 3, y, thick);
+        random_plate(varied(at(pitched(at(edge, 2 * wall, 0, 0), HAS(0.5) ? 90 : -90), x / 3, 0, 0), 2),
+                     x / 3, y, thick);
     if (walls == 1 && OPTION(0.5))
-        PROFILE(in_row(p, TRAIT_WHOLE(1, 2), V(0, -y * 0.8, 0), V(0, y * 0.8, 0)), thick / 2, {x, 0}, {x, wall * SHARE(0.8, 1.7)}, {x * SHARE(-0.8, 0.4), 0});
+        PROFILE(in_row(p, TRAIT_WHOLE(1, 2), V(0, -y * 0.8, 0), V(0, y * 0.8, 0)), thick / 2, {x, 0},
+                {x, wall * SHARE(0.8, 1.7)}, {x * SHARE(-0.8, 0.4), 0});
     if (!walls || OPTION(0.25)) {
         double radius = fmin(x, y) * SHARE(0.35, 0.95);
         pen boss = HAS(0.3) ? at(fore_and_aft(p), x - radius, 0, 0) : p;
@@ -146,7 +161,10 @@ static void manifold(pen whole) {
         ball(rounded(p, HAS(0.5) ? 1 : 0.2), V(0, 0, 0), radius * SHARE(1.1, 1.7));
     for (int i = 0; i < ports; i++) {
         p = varied(whole, i);
-        pen port = i == 3 && HAS(0.5) ? rolled(p, 90) : pitched(p, i == 1 ? (ports > 2 ? -90 : 45 * TRAIT_WHOLE(-1, 0)) : i ? 180 * i : 90);
+        pen port = i == 3 && HAS(0.5) ? rolled(p, 90)
+                                      : pitched(p, i == 1 ? (ports > 2 ? -90 : 45 * TRAIT_WHOLE(-1, 0))
+                                                   : i    ? 180 * i
+                                                          : 90);
         p = port;
         p.key = alike ? whole.key : p.key;
         p = draw_horn(hollow(p, radius / 4), LENGTH(0.4, 1), radius, radius, HAS(0.2) ? 90 : 0);

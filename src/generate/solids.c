@@ -14,7 +14,9 @@ typedef struct {
     vector3 section[SOLID_MAX_SIDES]; /* of unit size */
 } skin;
 
-static double signed_power(double value, double power) { return power == 1 ? value : copysign(pow(fabs(value), power), value); }
+static double signed_power(double value, double power) {
+    return power == 1 ? value : copysign(pow(fabs(value), power), value);
+}
 
 static int sides_for(pen p, double radius) {
     double size = radius * pen_scale(p) / (p.copies > 4 ? 2 : 1);
@@ -86,7 +88,8 @@ int knots_refine(knot *knots, int count, bool closed) {
         int before = closed ? (i + count - 1) % count : MAX(i - 1, 0);
         int after = closed ? (i + 2) % count : MIN(i + 2, count - 1);
         for (int k = 0; k < 4; k++) {
-            double middle = (old[i][k] + old[next][k]) / 2, limit = fabs(middle) / 2 + fabs(old[i][k] - old[next][k]) / 4;
+            double middle = (old[i][k] + old[next][k]) / 2,
+                   limit = fabs(middle) / 2 + fabs(old[i][k] - old[next][k]) / 4;
             double bulge = (2 * middle - old[before][k] - old[after][k]) / 16;
             knots[2 * i][k] = old[i][k];
             knots[2 * i + 1][k] = middle + MAX(-limit, MIN(limit, bulge));
@@ -101,7 +104,8 @@ static int finished_knots(pen p, knot *given, int count, knot *knots) {
 }
 
 static void level_section(skin *s, const knot k, double inward, double upward) {
-    skin_section(s, V(k[3], 0, k[0] + upward), V(MAX(k[1] - inward, k[1] / 20), 0, 0), V(0, MAX(k[2] - inward, k[2] / 20), 0));
+    skin_section(s, V(k[3], 0, k[0] + upward), V(MAX(k[1] - inward, k[1] / 20), 0, 0),
+                 V(0, MAX(k[2] - inward, k[2] / 20), 0));
 }
 
 static void loft(pen p, double bore, knot *sections, int count) {
@@ -137,7 +141,9 @@ void draw_lathe(pen p, double bore, point2 *profile, int count) {
 void draw_hull(pen p, knot *ribs, int count) {
     knot k[SOLID_MAX_KNOTS];
     for (int i = 0; i < count; i++)
-        memcpy(k[i], (knot){ribs[i][0], (ribs[i][3] - ribs[i][2]) / 2, ribs[i][1], -(ribs[i][2] + ribs[i][3]) / 2}, sizeof *k);
+        memcpy(k[i],
+               (knot){ribs[i][0], (ribs[i][3] - ribs[i][2]) / 2, ribs[i][1], -(ribs[i][2] + ribs[i][3]) / 2},
+               sizeof *k);
     draw_loft(pitched(p, 90), k, count);
 }
 
@@ -173,7 +179,8 @@ static void sweep(pen p, knot *path, int count, bool loop) {
     for (int n = 0; n < (p.wall > 0 ? 2 : 1) * count; n++) {
         int i = n < count ? n : 2 * count - 1 - n;
         double radius = n < count ? path[i][3] : MAX(path[i][3] - p.wall, path[i][3] / 4);
-        skin_section(&s, place_of(path[i]), vector3_scale(axes[i][0], radius), vector3_scale(axes[i][1], radius));
+        skin_section(&s, place_of(path[i]), vector3_scale(axes[i][0], radius),
+                     vector3_scale(axes[i][1], radius));
     }
     skin_end(&s, p, loop || p.wall > 0);
 }
@@ -193,7 +200,8 @@ void draw_coil(pen p, const knot from, const knot to) {
     for (int i = 0; i <= steps; i++) {
         double t = (double)i / steps, radius = blend(from[1], to[1], t);
         vector3 h = vector3_heading(blend(from[0], to[0], t));
-        memcpy(k[i], (knot){radius * h.x, blend(from[2], to[2], t), radius * h.y, blend(from[3], to[3], t)}, sizeof *k);
+        memcpy(k[i], (knot){radius * h.x, blend(from[2], to[2], t), radius * h.y, blend(from[3], to[3], t)},
+               sizeof *k);
     }
     sweep(side_on(p), k, steps + !loop, loop);
 }
@@ -205,7 +213,8 @@ void draw_egg(pen p, vector3 centre, vector3 radii) {
     for (int i = 0; i < rings; i++) {
         vector3 h = vector3_heading(180 * (i + 0.5) / rings);
         double width = signed_power(h.y, p.roundness);
-        skin_section(&s, vector3_step(centre, V(0, 0, -radii.z), signed_power(h.x, p.roundness)), V(radii.x * width, 0, 0), V(0, radii.y * width, 0));
+        skin_section(&s, vector3_step(centre, V(0, 0, -radii.z), signed_power(h.x, p.roundness)),
+                     V(radii.x * width, 0, 0), V(0, radii.y * width, 0));
     }
     skin_end(&s, p, false);
 }
@@ -217,7 +226,8 @@ void draw_lump(pen base, vector3 centre, vector3 radii, double roughness) {
     double phases[WAVES];
     for (int w = 0; w < WAVES; w++) {
         pen p = varied(base, w);
-        waves[w] = w < 2 ? V(TRAIT(-3, 3), TRAIT(-3, 3), TRAIT(-3, 3)) : V(ANY(-6, 6), ANY(-6, 6), ANY(-6, 6));
+        waves[w] =
+            w < 2 ? V(TRAIT(-3, 3), TRAIT(-3, 3), TRAIT(-3, 3)) : V(ANY(-6, 6), ANY(-6, 6), ANY(-6, 6));
         phases[w] = w < 2 ? TRAIT(0, 6.3) + WOBBLE(0.5) : ANY(0, 6.3);
     }
     skin s;
@@ -231,7 +241,8 @@ void draw_lump(pen base, vector3 centre, vector3 radii, double roughness) {
             double reach = 1;
             for (int w = 0; w < WAVES; w++)
                 reach += roughness / 2 * sin(vector3_dot(waves[w], out) + phases[w]);
-            part_vertex(s.piece, vector3_step(centre, V(out.x * radii.x, out.y * radii.y, out.z * radii.z), reach));
+            part_vertex(s.piece,
+                        vector3_step(centre, V(out.x * radii.x, out.y * radii.y, out.z * radii.z), reach));
         }
         skin_extend(&s, start);
     }
@@ -249,7 +260,9 @@ void draw_thread(pen p, double radius, double bottom, double top, int turns, dou
         double z = i <= rings ? blend(bottom, top, (double)i / rings) : i == rings + 1 ? top : bottom;
         for (int side = 0; side < SIDES; side++) {
             int phase = (i * (SIDES / RINGS_A_TURN) + SIDES - side) % SIDES;
-            double reach = i <= rings ? radius - depth * fabs(2.0 * phase / SIDES - 1) : side % 2 ? nut : nut * sqrt(0.75);
+            double reach = i <= rings ? radius - depth * fabs(2.0 * phase / SIDES - 1)
+                           : side % 2 ? nut
+                                      : nut * sqrt(0.75);
             part_vertex(s.piece, vector3_step(V(0, 0, z), s.section[side], reach));
         }
         skin_extend(&s, start);

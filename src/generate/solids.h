@@ -43,22 +43,37 @@ static inline void cone(pen p, vector3 from, vector3 to, double radius, double l
 }
 static inline void rod(pen p, vector3 from, vector3 to, double radius) { cone(p, from, to, radius, radius); }
 static inline void beam(pen p, vector3 from, vector3 to, double half) { rod(squared(p), from, to, half); }
-static inline void disc(pen p, double radius, double bottom, double top) { LATHE(p, {radius, bottom}, {radius, top}); }
-static inline void sleeve(pen p, double radius, double bore, double bottom, double top) { disc(hollow(p, radius - bore), radius, bottom, top); }
-static inline void ball(pen p, vector3 centre, double radius) { draw_egg(p, centre, V(radius, radius, radius)); }
-static inline void arc(pen p, double radius, double wire, double from, double to) { COIL(p, {from, radius, 0, wire}, {to, radius, 0, wire}); }
+static inline void disc(pen p, double radius, double bottom, double top) {
+    LATHE(p, {radius, bottom}, {radius, top});
+}
+static inline void sleeve(pen p, double radius, double bore, double bottom, double top) {
+    disc(hollow(p, radius - bore), radius, bottom, top);
+}
+static inline void ball(pen p, vector3 centre, double radius) {
+    draw_egg(p, centre, V(radius, radius, radius));
+}
+static inline void arc(pen p, double radius, double wire, double from, double to) {
+    COIL(p, {from, radius, 0, wire}, {to, radius, 0, wire});
+}
 static inline void hoop(pen p, double radius, double wire) { arc(p, radius, wire, 0, 360); }
 /* The pen's section, with half-widths x and y. */
-static inline void column(pen p, double x, double y, double bottom, double top) { LOFT(p, {bottom, x, y, 0}, {top, x, y, 0}); }
-static inline void slab(pen p, double x, double y, double bottom, double top) { column(squared(p), x, y, bottom, top); }
+static inline void column(pen p, double x, double y, double bottom, double top) {
+    LOFT(p, {bottom, x, y, 0}, {top, x, y, 0});
+}
+static inline void slab(pen p, double x, double y, double bottom, double top) {
+    column(squared(p), x, y, bottom, top);
+}
 /* From -y to y. */
-static inline void box(pen p, double back, double front, double y, double bottom, double top) { slab(at(p, (back + front) / 2, 0, 0), fabs(front - back) / 2, y, bottom, top); }
+static inline void box(pen p, double back, double front, double y, double bottom, double top) {
+    slab(at(p, (back + front) / 2, 0, 0), fabs(front - back) / 2, y, bottom, top);
+}
 /* A box with the pen's roundness at every edge. */
 static inline void cushion(pen p, double back, double front, double y, double bottom, double top) {
     if (p.roundness < 0.1)
         box(p, back, front, y, bottom, top);
     else
-        draw_egg(sided(p, 12), V((back + front) / 2, 0, (bottom + top) / 2), V((front - back) / 2, y, (top - bottom) / 2));
+        draw_egg(sided(p, 12), V((back + front) / 2, 0, (bottom + top) / 2),
+                 V((front - back) / 2, y, (top - bottom) / 2));
 }
 
 #endif
