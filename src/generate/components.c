@@ -58,7 +58,7 @@ void draw_rotor(pen p, int blades, double radius, double chord, double taper, do
 void draw_wheel(pen p, double radius, double half_width, int spokes) {
     p = plain(p);
     if (!spokes) {
-        LATHE(sided(p, p.copies > 4 ? 10 : 12), {radius * 0.8, -half_width}, {radius, -half_width * 0.6},
+        LATHE(sided(p, p.crowd > 4 ? 10 : 12), {radius * 0.8, -half_width}, {radius, -half_width * 0.6},
               {radius, half_width * 0.6}, {radius * 0.8, half_width});
         return;
     }
@@ -117,4 +117,46 @@ void draw_branches(pen p, const branching *habit, int levels, double length, dou
         draw_branches(pitched(fork, habit->spread * ANY(0.5, 1.3)), habit, levels - 1,
                       length * habit->shrink * ANY(0.75, 1.2), radius * 0.66);
     }
+}
+
+void draw_support(pen p, int style, double x, double y, double height, double bar) {
+    double inset = ANY(0.8, 1), splay = MAYBE(0.3) ? ANY(0, 0.2) * height : 0;
+    pen leg = MAYBE(0.5) ? squared(p) : p;
+    x *= inset;
+    y *= inset;
+    switch (style) {
+    case SUPPORT_LEGS:
+        cone(corners(leg, x - bar, y - bar), V(splay, splay, 0), V(0, 0, height), bar * ANY(0.6, 1), bar);
+        break;
+    case SUPPORT_PANELS: slab(at(paired(p), 0, y - bar, 0), x, bar, 0, height); break;
+    case SUPPORT_CROSSED: rod(paired(fore_and_aft(leg)), V(x, y, 0), V(-x, y, height), bar); break;
+    case SUPPORT_TRESTLES: draw_ladder(yawed(at(paired(leg), 0, y, 0), 90), x, height, SOME(1, 3), bar); break;
+    case SUPPORT_PEDESTAL:
+        disc(leg, bar * 1.4, bar, height);
+        if (MAYBE(0.6))
+            LATHE(leg, {fmin(x, y), 0}, {fmin(x, y), bar}, {bar, bar * ANY(1.5, 4)});
+        else
+            rod(around(leg, SOME(3, 5)), V(0, 0, height * ANY(0.1, 0.35)), V(fmin(x, y), 0, 0), bar * 0.8);
+        break;
+    case SUPPORT_PLINTH: slab(p, x, y, 0, height); break;
+    case SUPPORT_PIERS: slab(at(paired(p), 0, y * 0.7, 0), x, y * 0.3, 0, height); break;
+    default:
+        box(p, -x, 2 * bar - x, y, 0, height);
+        slab(in_row(p, SOME(2, 4), V(0, bar - y, 0), V(0, y - bar, 0)), x, bar, 0, height);
+    }
+}
+
+void draw_screen(pen p, int style, double y, double height, double thick) {
+    if (style == SCREEN_RAILS)
+        draw_ladder(squared(p), y, height, SOME(1, 4), 0.035);
+    else if (style == SCREEN_SLATS)
+        draw_ladder(rolled(at(squared(p), 0, -y, height / 2), 90), height / 2, 2 * y, SOME(4, 8), 0.035);
+    else
+        cushion(rounded(p, style == SCREEN_PAD ? 0.35 : 0), -thick, thick, y, -0.05, height);
+}
+
+void draw_studs(pen p, int columns, int rows, double x, double y, double share, double height) {
+    double cell_x = x / columns, cell_y = y / rows;
+    p = in_row(p, columns, V(cell_x - x, 0, 0), V(x - cell_x, 0, 0));
+    column(in_row(p, rows, V(0, cell_y - y, 0), V(0, y - cell_y, 0)), cell_x * share, cell_y * share, 0, height);
 }

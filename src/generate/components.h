@@ -23,6 +23,16 @@ void draw_tray(pen p, double x, double y, double height, double wall, double fla
 void draw_handle(pen p, double x, double z, double last_x, double last_z, double reach, double wire);
 void outline_gear(outline *o, int teeth, double radius, double depth, double tip);
 
+enum { SUPPORT_LEGS, SUPPORT_PANELS, SUPPORT_CROSSED, SUPPORT_TRESTLES, SUPPORT_PEDESTAL, SUPPORT_PLINTH, SUPPORT_PIERS, SUPPORT_BAYS };
+enum { SCREEN_RAILS, SCREEN_SLATS, SCREEN_PANEL, SCREEN_PAD };
+
+/* What holds up a top at `height`. `bar` is the half-width of a leg. */
+void draw_support(pen p, int style, double x, double y, double height, double bar);
+/* A back or a side that stands in the plane X = 0. */
+void draw_screen(pen p, int style, double y, double height, double thick);
+/* Knobs, keys or panels on the plane Z = 0, which fill `share` of their cells. */
+void draw_studs(pen p, int columns, int rows, double x, double y, double share, double height);
+
 /* One bone of a limb, along Z with a rounded end. Returns the pen at the joint. */
 pen draw_bone(pen p, double length, double radius, double last_radius);
 /* Rises along Z and curls toward X by `curl` degrees. Returns the pen at its tip. */

@@ -19,6 +19,8 @@ typedef struct {
     { #function, function }
 #define THEME(name, ...) const theme name = {LIST(named_family, __VA_ARGS__)}
 
+extern const theme theme_machine_parts, theme_furniture, theme_household, theme_tools, theme_devices, theme_vehicles, theme_people, theme_animals, theme_plants, theme_buildings, theme_toys;
+
 void random_family(pen p);
 
 /* Kinds of random family. */

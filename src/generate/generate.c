@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-static const theme *const themes[] = {NULL};
+static const theme *const themes[] = {&theme_machine_parts, &theme_furniture, &theme_household, &theme_tools, &theme_devices, &theme_vehicles, &theme_people, &theme_animals, &theme_plants, &theme_buildings, &theme_toys, NULL};
 
 int generate_family_count(void) {
     int count = BASIC_FAMILIES;

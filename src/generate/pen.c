@@ -40,6 +40,7 @@ pen pen_repeated(pen p, int count, placement step) {
     }
     p.first_copy = first;
     p.copies = sheet->copy_count - first;
+    p.crowd *= count;
     p.place = scale_by(1, 1, 1);
     return p;
 }
@@ -89,7 +90,7 @@ ssk_status pen_draw(void (*draw)(pen p), random_stream family, random_stream mem
     drawing sheet = {.family = family, .member = random_branch(member, family.state)};
     if (has_room_for_copies(&sheet, 1)) {
         sheet.copies[sheet.copy_count++] = scale_by(1, 1, 1);
-        draw(plain((pen){.sheet = &sheet, .place = sheet.copies[0], .copies = 1}));
+        draw(plain((pen){.sheet = &sheet, .place = sheet.copies[0], .copies = 1, .crowd = 1}));
     }
     free(sheet.copies);
     shape_free(&sheet.piece.mesh);

@@ -27,6 +27,7 @@ typedef struct {
     drawing *sheet;
     placement place; /* within each copy */
     size_t first_copy, copies;
+    int crowd; /* how many copies are usual in the family: the more, the simpler each is drawn */
     uint64_t key; /* of its random numbers */
     int sides;    /* of a section; 0 suits them to its size */
     double roundness, wall, breadth;
@@ -113,6 +114,8 @@ static inline pen plain(pen p) { return p.smooth = false, sided(rounded(hollow(b
 static inline pen varied(pen p, int key) {
     return p.key = random_branch((random_stream){p.key}, (uint64_t)key).state, p;
 }
+
+static inline pen alike_to(pen p, pen other) { return p.key = other.key, p; }
 
 /* In [0, 1), and about normal. */
 double pen_uniform(random_stream stream, uint64_t key, const char *function, int site);

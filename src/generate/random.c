@@ -1,54 +1,7 @@
 /* Chooses a random family's kind, and draws the kinds that have a plan of their own. */
 #include "generate/families.h"
 
-/* What holds up a level of half-widths x and y. Members of a family may differ in it, as tables do. */
-static void support(pen p, double x, double y, double height) {
-    double bar = LENGTH(0.025, 0.08), inset = SHARE(0.75, 1), splay = HAS(0.3) ? ANY(0, 0.25) * height : 0;
-    pen leg = MAYBE(0.5) ? squared(p) : p;
-    switch (HAS(0.5) && MAYBE(0.3) ? SOME(0, 7) : TRAIT_WHOLE(0, 9)) {
-    case 0:
-        slab(at(paired(p), 0, y * inset - bar, 0), x * inset, bar, 0, height);
-        break;
-    case 1:
-        disc(leg, bar * 1.6, 0, height);
-        if (MAYBE(0.6))
-            disc(leg, fmin(x, y) * inset, 0, bar);
-        else
-            rod(around(leg, SOME(3, 5)), V(0, 0, height * ANY(0.05, 0.4)), V(fmin(x, y), 0, 0), bar);
-        break;
-    case 2:
-        rod(paired(fore_and_aft(leg)), V(x * inset, y * inset, 0), V(-x * inset, y * inset, height), bar);
-        break;
-    case 3:
-        draw_ladder(yawed(at(paired(leg), 0, y * inset, 0), 90), x * inset, height, NUMBER(1, 3), bar);
-        break;
-    case 4:
-        slab(p, x * inset, y * inset, 0, height);
-        break;
-    case 8:
-        slab(at(HAS(0.5) ? paired(p) : p, 0, y * 0.7, 0), x, y * 0.3, 0, height);
-        /* fall through */
-    case 9:
-        box(p, -x, 2 * bar - x, y, 0, height);
-        slab(in_row(p, NUMBER(2, 4), V(0, bar - y, 0), V(0, y - bar, 0)), x, bar, 0, height);
-        break;
-    default:
-        cone(corners(leg, x * inset - bar, y * inset - bar), V(splay, splay, 0), V(0, 0, height),
-             bar * ANY(0.6, 1), bar);
-    }
-}
-
-/* A panel, bars or a pad that stands in the plane X = 0. */
-static void screen(pen p, double y, double height) {
-    double thick = LENGTH(0.025, 0.14);
-    int style = MAYBE(0.3) ? SOME(0, 3) : TRAIT_WHOLE(0, 3);
-    if (style == 0)
-        draw_ladder(squared(p), y, height, SOME(1, 4), 0.035);
-    else if (style == 1)
-        draw_ladder(rolled(at(squared(p), 0, -y, height / 2), 90), height / 2, 2 * y, SOME(3, 7), 0.035);
-    else
-        cushion(rounded(p, MAYBE(0.4) * 0.35), -thick, thick, y, -0.05, height);
-}
+static void screen(pen p, double y, double height) { draw_screen(p, MAYBE(0.3) ? SOME(0, SCREEN_PAD) : TRAIT_WHOLE(0, SCREEN_PAD), y, height, LENGTH(0.025, 0.12)); }
 
 /* Levels on supports, with backs and sides, as in furniture, stands and buildings. */
 static void storeys(pen whole) {
@@ -64,7 +17,8 @@ static void storeys(pen whole) {
         x *= shrink;
         y *= HAS(0.5) ? shrink : 1;
         p.place = whole.place;
-        support(raised(p, z), oval ? x * 0.7 : x, oval ? y * 0.7 : y, height);
+        int style = HAS(0.5) && MAYBE(0.3) ? SOME(0, SUPPORT_PLINTH) : MAX(TRAIT_WHOLE(-2, SUPPORT_BAYS), 0);
+        draw_support(raised(p, z), style, oval ? x * 0.7 : x, oval ? y * 0.7 : y, height, LENGTH(0.025, 0.08));
         column(oval ? p : MAYBE(0.75) ? squared(p) : rounded(p, 0.3), x, y, z + height, z + height + thick);
         z += height + thick;
     }
@@ -117,13 +71,14 @@ static void winding(pen whole) {
     double wire = LENGTH(0.03, 0.2);
     if (HAS(0.3)) {
         double angle = LENGTH(200, 1500), rise = HAS(0.3) ? 0 : LENGTH(0.3, 2.5);
+        wire = rise > 0 ? wire : fmin(wire, 50 / angle);
         COIL(sided(p, 6), {0, 0.7, 0, wire},
              {angle, rise > 0 && HAS(0.5) ? 0.7 : SHARE(0.05, 0.5), rise, wire * SHARE(0.3, 1.2)});
         return;
     }
     bool flat = HAS(0.6);
     int spans = TRAIT_WHOLE(2, 4);
-    p = HAS(0.35) ? fore_and_aft(p) : HAS(0.25) ? around(p, NUMBER(3, 5)) : p;
+    p = HAS(0.35) ? fore_and_aft(p) : HAS(0.25) ? around(p, TRAIT_WHOLE(3, 5)) : p;
     p = HAS(0.3) ? broad(squared(p), LENGTH(1, 5)) : p;
     for (int i = 0; i < spans; i++) {
         p = varied(p, i);
@@ -142,7 +97,7 @@ static void branched(pen p) {
 void random_family(pen p) {
     int kind = TRAIT_WHOLE(0, 99);
     if (kind < 64)
-        random_assembly(p, kind >= 41);
+        random_assembly(p, kind >= 42);
     else if (kind < 79)
         random_machine_part(p);
     else if (kind < 90)

@@ -52,8 +52,8 @@ static envelope generalised_cylinder(pen p, vector3 size, bool organic) {
         if (last && domed[1])
             memcpy(sections[count++], (knot){z + dome, e.x * r * 0.4, e.y * r * 0.4, shift}, sizeof(knot));
     }
-    p.smooth = p.copies == 1 && size.x + size.y > 0.5 && !open && (organic || (style > 1 && HAS(0.5)));
-    draw_loft(hollow(rounded(sided(p, p.smooth ? 14 : 0), e.roundness),
+    p.smooth = p.crowd == 1 && !open && (organic || (style > 1 && HAS(0.5)));
+    draw_loft(hollow(rounded(sided(p, p.smooth ? 12 : 0), e.roundness),
                      open ? fmin(e.x, e.y) * SHARE(0.06, 0.3) : 0),
               sections, count);
     return e;
@@ -81,8 +81,8 @@ static void stacked_blocks(pen base, vector3 size, int count) {
 
 static void open_frame(pen p, vector3 size) {
     double bar = fmin(fmax(size.x, size.y) * LENGTH(0.05, 0.14), size.z / 5);
-    int levels = NUMBER(1, p.copies > 2 ? 2 : 4);
-    if (size.x < size.y / 3 || size.y < size.x / 3 || p.copies > 2) {
+    int levels = NUMBER(1, p.crowd > 2 ? 2 : 4);
+    if (size.x < size.y / 3 || size.y < size.x / 3 || p.crowd > 2) {
         draw_ladder(squared(size.x < size.y ? p : yawed(p, 90)), fmax(size.x, size.y), size.z, 2 * levels - 1,
                     bar);
     } else if (HAS(0.25)) {
@@ -118,7 +118,7 @@ static void cut_plate(pen p, vector3 size) {
 static envelope made_part(pen p, vector3 size) {
     double radius = (size.x + size.y) / 2;
     /* The intricate forms cost too many triangles to repeat often. */
-    switch (TRAIT_WHOLE(0, p.copies > 4 ? 12 : 23)) {
+    switch (TRAIT_WHOLE(0, p.crowd > 4 ? 12 : 23)) {
     case 0:
     case 1:
     case 2:
@@ -168,7 +168,7 @@ static envelope made_part(pen p, vector3 size) {
 
 /* Its joints bend differently in each member. */
 static void jointed_limb(pen p, double length, double radius, bool organic) {
-    int bones = TRAIT_WHOLE(2, p.copies > 4 ? 2 : 3);
+    int bones = TRAIT_WHOLE(2, p.crowd > 4 ? 2 : 3);
     double taper = SHARE(0.55, 1), play = TRAIT(8, 30);
     for (int b = 0; b < bones; b++) {
         p = varied(p, b);
@@ -177,7 +177,7 @@ static void jointed_limb(pen p, double length, double radius, bool organic) {
                       radius * taper);
         radius *= taper;
     }
-    if (p.copies <= 4 && OPTION(0.5))
+    if (p.crowd <= 4 && OPTION(0.5))
         draw_egg(p, V(radius * TRAIT(0, 1.5), 0, 0),
                  V(radius * LENGTH(1.2, 3.5), radius * LENGTH(1, 2.5), radius * LENGTH(0.8, 2.5)));
 }
@@ -188,11 +188,11 @@ static void appendage(pen p, double reach, bool organic) {
     switch (TRAIT_WHOLE(organic ? 3 : 0, organic ? 10 : 6)) {
     case 0:
         draw_wheel(raised(p, radius / 2), length * 0.35, radius * 0.7,
-                   p.copies <= 2 && HAS(0.4) ? NUMBER(3, 6) : 0);
+                   p.crowd <= 2 && HAS(0.4) ? NUMBER(3, 6) : 0);
         break;
     case 1:
         disc(p, radius / 2, 0, length / 3);
-        draw_rotor(raised(p, length / 3), p.copies > 2 ? 2 : NUMBER(2, 5), length * 0.7, radius * 2,
+        draw_rotor(raised(p, length / 3), p.crowd > 2 ? 2 : NUMBER(2, 5), length * 0.7, radius * 2,
                    SHARE(0.5, 1.5), 20);
         break;
     case 2:
@@ -207,7 +207,7 @@ static void appendage(pen p, double reach, bool organic) {
         jointed_limb(p, length * 1.2, radius, organic);
         break;
     case 9:
-        if (p.copies <= 2 && HAS(0.5))
+        if (p.crowd <= 2 && HAS(0.5))
             draw_branches(p, &(branching){TRAIT_WHOLE(2, 3), SHARE(20, 60), 0.75, 0}, 2, length / 2,
                           radius / 2);
         else
@@ -239,6 +239,9 @@ static vector3 part_size(pen p, const envelope *parent, double reach) {
     }
 }
 
+/* Members differ in how many copies they have, but what grows there must depend on the family alone. */
+static pen in_crowd(pen p, int usual) { return p.crowd = usual, p; }
+
 /* The pen on the parent's side, with Z outward and X along the parent. */
 static pen on_side(pen p, const envelope *e, double t, double angle) {
     int k = MIN((int)(t * (PROFILE_KNOTS - 1)), PROFILE_KNOTS - 2);
@@ -265,17 +268,17 @@ static pen on_end(pen p, const envelope *e, bool mirrors, bool may_repeat) {
     case 6:
         return rolled(at(mirrors ? paired(p) : p, x * TRAIT(-0.5, 0.5), y * out, 0), lean);
     case 7:
-        return pitched(at(around(p, NUMBER(3, 6)), fmin(x, y) * out, 0, 0), lean * 1.6);
+        return pitched(at(in_crowd(around(p, NUMBER(3, 6)), 5), fmin(x, y) * out, 0, 0), lean * 1.6);
     case 8:
-        return in_row(p, NUMBER(2, 5), x > y ? V(-x * out, 0, 0) : V(0, -y * out, 0),
-                      x > y ? V(x * out, 0, 0) : V(0, y * out, 0));
+        return in_crowd(in_row(p, NUMBER(2, 5), x > y ? V(-x * out, 0, 0) : V(0, -y * out, 0),
+                      x > y ? V(x * out, 0, 0) : V(0, y * out, 0)), 4);
     default:
         return p;
     }
 }
 
 static pen site_on(pen p, const envelope *e, const growth *plan) {
-    bool may_repeat = p.copies == 1, mirrors = may_repeat && (plan->symmetric || HAS(0.3));
+    bool may_repeat = p.crowd == 1, mirrors = may_repeat && (plan->symmetric || HAS(0.3));
     if (HAS(0.42))
         return pitched(on_end(p, e, mirrors, may_repeat), plan->organic ? TRAIT(-50, 50) + WOBBLE(14) : 0);
     double t = SHARE(0.02, 0.98), angle = 90 * TRAIT_WHOLE(0, 2);
@@ -283,12 +286,12 @@ static pen site_on(pen p, const envelope *e, const growth *plan) {
         angle = SHARE(15, 165);
     int pattern = may_repeat ? TRAIT_WHOLE(0, 7) : 0;
     if (pattern == 7 && e->x == e->y && e->bend == 0)
-        p = on_side(around(p, NUMBER(3, 7)), e, t, 0);
+        p = on_side(in_crowd(around(p, NUMBER(3, 7)), 5), e, t, 0);
     else
         p = on_side(mirrors && fmod(angle, 180) != 0 ? paired(p) : p, e, pattern >= 5 ? t / 4 + 0.1 : t,
                     angle);
     if (pattern == 5 || (pattern == 6 && e->bend == 0))
-        p = in_row(p, pattern == 5 ? 2 : NUMBER(3, 4), V(0, 0, 0), V(-e->length * SHARE(0.45, 0.7), 0, 0));
+        p = in_crowd(in_row(p, pattern == 5 ? 2 : NUMBER(3, 4), V(0, 0, 0), V(-e->length * SHARE(0.45, 0.7), 0, 0)), p.crowd * (pattern == 5 ? 2 : 3));
     if (plan->organic)
         return pitched(p, TRAIT(-60, 60) + WOBBLE(14));
     if (angle == 90 && HAS(0.25))
@@ -304,11 +307,11 @@ static envelope any_part(pen p, vector3 size, bool organic) {
 static void grow(pen p, const envelope *parent, double reach, int depth, growth *plan) {
     p = site_on(p, parent, plan);
     size_t missing_from = p.sheet->mesh.triangle_count, vertices = p.sheet->mesh.vertex_count;
-    plan->parts_left -= p.copies > 3 ? 2 : 1;
+    plan->parts_left -= p.crowd > 3 ? 2 : 1;
     if (HAS(plan->organic ? 0.55 : 0.22)) {
         appendage(p, reach, plan->organic);
     } else {
-        envelope part = any_part(p, part_size(p, parent, p.copies > 3 ? reach * 0.75 : reach), plan->organic);
+        envelope part = any_part(p, part_size(p, parent, p.crowd > 3 ? reach * 0.75 : reach), plan->organic);
         for (int child = 0; child < 2 && depth < 2 && plan->parts_left > 0 && HAS(0.4 - 0.25 * child);
              child++)
             grow(varied(p, child), &part, reach * 0.7, depth + 1, plan);
@@ -332,7 +335,7 @@ void random_assembly(pen p, bool organic) {
                              {wide, wide, 2 * thin},
                              {wide, LENGTH(0.4, 1), 2 * thin}};
     vector3 size = sizes[TRAIT_WHOLE(0, organic && HAS(0.6) ? 2 : 7)];
-    double reach = HAS(0.25) ? TRAIT(0.3, 0.6) : TRAIT(0.7, 1.1);
+    double reach = HAS(0.15) ? TRAIT(0.4, 0.7) : TRAIT(0.75, 1.25);
     p = HAS(0.4) ? pitched(p, 90) : p;
     envelope root = any_part(p, size, organic);
     for (int part = 0; plan.parts_left > 0; part++)

@@ -35,7 +35,7 @@ static void drill_pattern(pen p, outline *o, double x, double y) {
     if (OPTION(0.55))
         outline_slot(o, 0, 0, (HAS(0.6) ? least : x) * SHARE(0.2, 0.7), least * SHARE(0.2, 0.7),
                      HAS(0.6) ? 1 : 0.2);
-    switch (p.copies > 2 ? 0 : TRAIT_WHOLE(0, 5)) {
+    switch (p.crowd > 2 ? 0 : TRAIT_WHOLE(0, 5)) {
     case 1:
         outline_drill_grid(o, 2, 2, x - 2 * small, y - 2 * small, small);
         break;
@@ -63,7 +63,7 @@ void random_plate(pen p, double x, double y, double height) {
         stepped_rim(p, &o, x, y);
     } else {
         x = y = (x + y) / 2;
-        if (style == 7 && p.copies <= 2)
+        if (style == 7 && p.crowd <= 2)
             outline_gear(&o, NUMBER(8, 24), x, x * SHARE(0.08, 0.25), SHARE(0.05, 0.4));
         else
             outline_gear(&o, MAX(3, NUMBER(3, 7)), x, x * SHARE(0.05, 0.7), SHARE(0.02, 0.5));
@@ -75,7 +75,7 @@ void random_plate(pen p, double x, double y, double height) {
 static void turned_step(pen p, double radius, double bore, double bottom, double top) {
     outline o;
     pen bored = hollow(p, bore > 0 ? radius - bore : 0);
-    switch (TRAIT_WHOLE(0, p.copies > 1 ? 5 : 11)) {
+    switch (TRAIT_WHOLE(0, p.crowd > 1 ? 5 : 11)) {
     case 3:
     case 4: {
         double end = blend(bore, radius, SHARE(0.15, 0.8));
@@ -113,7 +113,7 @@ static void turned_step(pen p, double radius, double bore, double bottom, double
 
 void random_turning(pen whole, double radius, double height) {
     pen p = whole;
-    int steps = TRAIT_WHOLE(2, p.copies > 1 ? 3 : 5), widest = TRAIT_WHOLE(0, steps - 1);
+    int steps = TRAIT_WHOLE(2, p.crowd > 1 ? 3 : 5), widest = TRAIT_WHOLE(0, steps - 1);
     double bore = HAS(0.55) ? radius * SHARE(0.15, 0.75) : 0, z = 0;
     bool both_ends = HAS(0.25);
     for (int i = 0; i < steps; i++) {
@@ -165,8 +165,7 @@ static void manifold(pen whole) {
                                       : pitched(p, i == 1 ? (ports > 2 ? -90 : 45 * TRAIT_WHOLE(-1, 0))
                                                    : i    ? 180 * i
                                                           : 90);
-        p = port;
-        p.key = alike ? whole.key : p.key;
+        p = alike ? alike_to(port, whole) : port;
         p = draw_horn(hollow(p, radius / 4), LENGTH(0.4, 1), radius, radius, HAS(0.2) ? 90 : 0);
         turned_step(plain(p), radius * SHARE(1.15, 2.2), radius * 0.75, 0, LENGTH(0.06, 0.3));
     }

@@ -19,7 +19,7 @@ static double signed_power(double value, double power) {
 }
 
 static int sides_for(pen p, double radius) {
-    double size = radius * pen_scale(p) / (p.copies > 4 ? 2 : 1);
+    double size = radius * pen_scale(p) / (p.crowd > 4 ? 2 : 1);
     if (p.sides)
         return p.sides;
     if (size < 0.04)
@@ -195,7 +195,7 @@ void draw_coil(pen p, const knot from, const knot to) {
     knot k[SOLID_MAX_KNOTS];
     double angle = fabs(to[0] - from[0]);
     bool loop = angle == 360 && from[1] == to[1] && from[2] == to[2];
-    double stride = angle > 720 || from[1] * pen_scale(p) < 0.25 || p.copies > 4 ? 36 : 22.5;
+    double stride = angle > 720 || from[1] * pen_scale(p) < 0.25 || p.crowd > 4 ? 36 : 22.5;
     int steps = (int)fmin(fmax(ceil(angle / stride), 2), SOLID_MAX_KNOTS - 1);
     for (int i = 0; i <= steps; i++) {
         double t = (double)i / steps, radius = blend(from[1], to[1], t);
