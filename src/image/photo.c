@@ -25,8 +25,9 @@ ssk_status photo_read(const char *path, const photo_settings *settings, uint8_t 
     image_part part;
     TRY(read_framed(path, settings, &photo, &part));
     part.width = part.height = settings->side;
-    part.left = nearbyint((part.frame_width - part.width) / 2);
-    part.top = nearbyint((part.frame_height - part.height) / 2);
+    double (*whole)(double) = settings->fit == FIT_CROP_FLOOR ? floor : nearbyint;
+    part.left = whole((part.frame_width - part.width) / 2);
+    part.top = whole((part.frame_height - part.height) / 2);
     ssk_status status = image_resample(&photo, 3, part, settings->filter, settings->side, rgb);
     free(photo.pixels);
     return status;

@@ -6,10 +6,11 @@
 #include "base/random.h"
 
 enum { FILTER_BILINEAR, FILTER_BICUBIC };
-enum { FIT_CROP, FIT_STRETCH };
+enum { FIT_CROP, FIT_STRETCH, FIT_CROP_FLOOR };
 
 /* The photo is resized to floor(side / crop) pixels, along its shorter side with FIT_CROP and along both
- * with FIT_STRETCH, and its middle is kept. */
+ * with FIT_STRETCH, and its middle is kept. Half of an odd margin is rounded to even, as by torchvision, or
+ * with FIT_CROP_FLOOR down, as by transformers. */
 typedef struct {
     int side, filter, fit;
     float crop;

@@ -11,6 +11,7 @@ enum { USUAL_SIDE = 224, MAX_DERIVED = 16 };
 typedef struct {
     double mean[3], deviation[3], crop;
     bool bicubic, stretch;
+    bool floor_margin; /* as transformers crops */
 } preparation;
 
 extern const preparation imagenet_preparation;

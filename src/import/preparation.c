@@ -113,7 +113,7 @@ ssk_status derive_preparation(conversion *job) {
         TRY(read_normalisation(job->preprocessor, photos));
     }
     derive(job, "photos.filter=%s", photos->bicubic ? "bicubic" : "bilinear");
-    derive(job, "photos.fit=%s", photos->stretch ? "stretch" : "crop");
+    derive(job, "photos.fit=%s", photos->stretch ? "stretch" : photos->floor_margin ? "crop-floor" : "crop");
     TRY(derive_numbers(job, "photos.crop", &photos->crop, 1));
     TRY(derive_numbers(job, "pixels.mean", photos->mean, 3));
     return derive_numbers(job, "pixels.deviation", photos->deviation, 3);

@@ -128,6 +128,7 @@ static ssk_status derive_sizes(conversion *job, const vit_sizes *sizes) {
         job->photos = imagenet_preparation;
         job->photos.bicubic = true;
     }
+    job->photos.floor_margin = job->spelling != &timm;
     return derive_numbers(job, "vit.epsilon", &sizes->epsilon, 1);
 }
 

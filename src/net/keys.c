@@ -51,7 +51,7 @@ const config_key config_keys[] = {
     NUMBER(IMAGE_NET, "pixels.mean", TRIPLE, pixel_mean, "0 0 0", -10, 10),
     NUMBER(IMAGE_NET, "pixels.deviation", TRIPLE, pixel_deviation, "1 1 1", 0.001, 10),
     CHOICE(PHOTO | KEY_OF_WEIGHTS, "photos.filter", photo.filter, "bilinear", "bilinear bicubic"),
-    CHOICE(PHOTO, "photos.fit", photo.fit, "crop", "crop stretch"),
+    CHOICE(PHOTO, "photos.fit", photo.fit, "crop", "crop stretch crop-floor"),
     NUMBER(PHOTO, "photos.crop", REAL, photo.crop, "0.875", 0.25, 1),
     NUMBER(VIT, "vit.width", INTEGER, vit.width, "768", 2, 4096),
     NUMBER(VIT, "vit.depth", INTEGER, vit.depth, "12", 1, VIT_MAX_DEPTH),

@@ -34,7 +34,7 @@ gives 'my vit/other.safetensors' vit.heads=1 'pixels.mean=0.5 0.5 0.5' vit.epsil
 checkpoint dinov2 dinov2 --grid 37
 echo '{"size": {"shortest_edge": 280}, "crop_size": {"height": 140, "width": 140}, "resample": 2,
     "do_normalize": false}' >dinov2/preprocessor_config.json
-gives dinov2 views.size=224 photos.fit=crop photos.crop=0.5 photos.filter=bilinear 'pixels.mean=0 0 0' \
+gives dinov2 views.size=224 photos.fit=crop-floor photos.crop=0.5 photos.filter=bilinear 'pixels.mean=0 0 0' \
     'pixels.deviation=1 1 1'
 rm dinov2/*.json
 gives dinov2 photos.crop=0.875 photos.filter=bicubic 'pixels.mean=0.485 0.456 0.406'
