@@ -11,6 +11,7 @@ enum { USUAL_SIDE = 224, MAX_DERIVED = 16 };
 typedef struct {
     double mean[3], deviation[3], crop;
     bool bicubic, stretch;
+    bool floor_margin; /* as transformers crops */
 } preparation;
 
 extern const preparation imagenet_preparation;
@@ -61,6 +62,7 @@ ssk_status expect_word(json_t *config, const char *key, const char *words);
 /* Refuses an argument of timm's constructor that might change the arithmetic, unless it is `understood`. */
 ssk_status check_timm_arguments(const conversion *job, const char *understood);
 ssk_status refuse_architecture(const conversion *job);
+ssk_status refuse_transformers_config(const conversion *job);
 
 /* preparation.c: derives the settings for pixels and photos. */
 ssk_status derive_preparation(conversion *job);

@@ -128,6 +128,7 @@ static ssk_status derive_sizes(conversion *job, const vit_sizes *sizes) {
         job->photos = imagenet_preparation;
         job->photos.bicubic = true;
     }
+    job->photos.floor_margin = job->spelling != &timm;
     return derive_numbers(job, "vit.epsilon", &sizes->epsilon, 1);
 }
 
@@ -144,6 +145,7 @@ static bool is_plain_timm_vit(const char *architecture) {
 static ssk_status describe_timm(conversion *job) {
     if (job->architecture && !is_plain_timm_vit(job->architecture))
         return refuse_architecture(job);
+    TRY(refuse_transformers_config(job));
     TRY(expect_word(job->config, "global_pool", "token"));
     TRY(check_timm_arguments(job, "img_size dynamic_img_size patch_size embed_dim depth num_heads mlp_ratio "
                                   "init_values qkv_bias"));
