@@ -128,9 +128,15 @@ void draw_support(pen p, int style, double x, double y, double height, double ba
     case SUPPORT_LEGS:
         cone(corners(leg, x - bar, y - bar), V(splay, splay, 0), V(0, 0, height), bar * ANY(0.6, 1), bar);
         break;
-    case SUPPORT_PANELS: slab(at(paired(p), 0, y - bar, 0), x, bar, 0, height); break;
-    case SUPPORT_CROSSED: rod(paired(fore_and_aft(leg)), V(x, y, 0), V(-x, y, height), bar); break;
-    case SUPPORT_TRESTLES: draw_ladder(yawed(at(paired(leg), 0, y, 0), 90), x, height, SOME(1, 3), bar); break;
+    case SUPPORT_PANELS:
+        slab(at(paired(p), 0, y - bar, 0), x, bar, 0, height);
+        break;
+    case SUPPORT_CROSSED:
+        rod(paired(fore_and_aft(leg)), V(x, y, 0), V(-x, y, height), bar);
+        break;
+    case SUPPORT_TRESTLES:
+        draw_ladder(yawed(at(paired(leg), 0, y, 0), 90), x, height, SOME(1, 3), bar);
+        break;
     case SUPPORT_PEDESTAL:
         disc(leg, bar * 1.4, bar, height);
         if (MAYBE(0.6))
@@ -138,8 +144,12 @@ void draw_support(pen p, int style, double x, double y, double height, double ba
         else
             rod(around(leg, SOME(3, 5)), V(0, 0, height * ANY(0.1, 0.35)), V(fmin(x, y), 0, 0), bar * 0.8);
         break;
-    case SUPPORT_PLINTH: slab(p, x, y, 0, height); break;
-    case SUPPORT_PIERS: slab(at(paired(p), 0, y * 0.7, 0), x, y * 0.3, 0, height); break;
+    case SUPPORT_PLINTH:
+        slab(p, x, y, 0, height);
+        break;
+    case SUPPORT_PIERS:
+        slab(at(paired(p), 0, y * 0.7, 0), x, y * 0.3, 0, height);
+        break;
     default:
         box(p, -x, 2 * bar - x, y, 0, height);
         slab(in_row(p, SOME(2, 4), V(0, bar - y, 0), V(0, y - bar, 0)), x, bar, 0, height);
@@ -158,5 +168,6 @@ void draw_screen(pen p, int style, double y, double height, double thick) {
 void draw_studs(pen p, int columns, int rows, double x, double y, double share, double height) {
     double cell_x = x / columns, cell_y = y / rows;
     p = in_row(p, columns, V(cell_x - x, 0, 0), V(x - cell_x, 0, 0));
-    column(in_row(p, rows, V(0, cell_y - y, 0), V(0, y - cell_y, 0)), cell_x * share, cell_y * share, 0, height);
+    column(in_row(p, rows, V(0, cell_y - y, 0), V(0, y - cell_y, 0)), cell_x * share, cell_y * share, 0,
+           height);
 }

@@ -23,7 +23,16 @@ void draw_tray(pen p, double x, double y, double height, double wall, double fla
 void draw_handle(pen p, double x, double z, double last_x, double last_z, double reach, double wire);
 void outline_gear(outline *o, int teeth, double radius, double depth, double tip);
 
-enum { SUPPORT_LEGS, SUPPORT_PANELS, SUPPORT_CROSSED, SUPPORT_TRESTLES, SUPPORT_PEDESTAL, SUPPORT_PLINTH, SUPPORT_PIERS, SUPPORT_BAYS };
+enum {
+    SUPPORT_LEGS,
+    SUPPORT_PANELS,
+    SUPPORT_CROSSED,
+    SUPPORT_TRESTLES,
+    SUPPORT_PEDESTAL,
+    SUPPORT_PLINTH,
+    SUPPORT_PIERS,
+    SUPPORT_BAYS
+};
 enum { SCREEN_RAILS, SCREEN_SLATS, SCREEN_PANEL, SCREEN_PAD };
 
 /* What holds up a top at `height`. `bar` is the half-width of a leg. */

@@ -11,15 +11,17 @@ typedef struct {
 } named_family;
 
 typedef struct {
+    double stretch; /* the deviation of the logarithm of each member's scale along an axis */
     const named_family *families;
     int count;
 } theme;
 
 #define FAMILY(function)                                                                                     \
     { #function, function }
-#define THEME(name, ...) const theme name = {LIST(named_family, __VA_ARGS__)}
+#define THEME(name, stretch, ...) const theme name = {stretch, LIST(named_family, __VA_ARGS__)}
 
-extern const theme theme_machine_parts, theme_furniture, theme_household, theme_tools, theme_devices, theme_vehicles, theme_people, theme_animals, theme_plants, theme_buildings, theme_toys;
+extern const theme theme_machine_parts, theme_furniture, theme_household, theme_tools, theme_devices,
+    theme_vehicles, theme_people, theme_animals, theme_plants, theme_buildings, theme_toys;
 
 void random_family(pen p);
 

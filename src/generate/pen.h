@@ -27,7 +27,7 @@ typedef struct {
     drawing *sheet;
     placement place; /* within each copy */
     size_t first_copy, copies;
-    int crowd; /* how many copies are usual in the family: the more, the simpler each is drawn */
+    int crowd;    /* how many copies are usual in the family: the more, the simpler each is drawn */
     uint64_t key; /* of its random numbers */
     int sides;    /* of a section; 0 suits them to its size */
     double roundness, wall, breadth;

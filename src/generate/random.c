@@ -1,7 +1,10 @@
 /* Chooses a random family's kind, and draws the kinds that have a plan of their own. */
 #include "generate/families.h"
 
-static void screen(pen p, double y, double height) { draw_screen(p, MAYBE(0.3) ? SOME(0, SCREEN_PAD) : TRAIT_WHOLE(0, SCREEN_PAD), y, height, LENGTH(0.025, 0.12)); }
+static void screen(pen p, double y, double height) {
+    draw_screen(p, MAYBE(0.3) ? SOME(0, SCREEN_PAD) : TRAIT_WHOLE(0, SCREEN_PAD), y, height,
+                LENGTH(0.025, 0.12));
+}
 
 /* Levels on supports, with backs and sides, as in furniture, stands and buildings. */
 static void storeys(pen whole) {
@@ -16,9 +19,10 @@ static void storeys(pen whole) {
         whole = at(whole, HAS(0.5) && !oval ? (shrink - 1) * x : 0, 0, 0);
         x *= shrink;
         y *= HAS(0.5) ? shrink : 1;
-        p.place = whole.place;
+        p = alike_to(whole, p);
         int style = HAS(0.5) && MAYBE(0.3) ? SOME(0, SUPPORT_PLINTH) : MAX(TRAIT_WHOLE(-2, SUPPORT_BAYS), 0);
-        draw_support(raised(p, z), style, oval ? x * 0.7 : x, oval ? y * 0.7 : y, height, LENGTH(0.025, 0.08));
+        draw_support(raised(p, z), style, oval ? x * 0.7 : x, oval ? y * 0.7 : y, height,
+                     LENGTH(0.025, 0.08));
         column(oval ? p : MAYBE(0.75) ? squared(p) : rounded(p, 0.3), x, y, z + height, z + height + thick);
         z += height + thick;
     }

@@ -271,7 +271,8 @@ static pen on_end(pen p, const envelope *e, bool mirrors, bool may_repeat) {
         return pitched(at(in_crowd(around(p, NUMBER(3, 6)), 5), fmin(x, y) * out, 0, 0), lean * 1.6);
     case 8:
         return in_crowd(in_row(p, NUMBER(2, 5), x > y ? V(-x * out, 0, 0) : V(0, -y * out, 0),
-                      x > y ? V(x * out, 0, 0) : V(0, y * out, 0)), 4);
+                               x > y ? V(x * out, 0, 0) : V(0, y * out, 0)),
+                        4);
     default:
         return p;
     }
@@ -291,7 +292,9 @@ static pen site_on(pen p, const envelope *e, const growth *plan) {
         p = on_side(mirrors && fmod(angle, 180) != 0 ? paired(p) : p, e, pattern >= 5 ? t / 4 + 0.1 : t,
                     angle);
     if (pattern == 5 || (pattern == 6 && e->bend == 0))
-        p = in_crowd(in_row(p, pattern == 5 ? 2 : NUMBER(3, 4), V(0, 0, 0), V(-e->length * SHARE(0.45, 0.7), 0, 0)), p.crowd * (pattern == 5 ? 2 : 3));
+        p = in_crowd(
+            in_row(p, pattern == 5 ? 2 : NUMBER(3, 4), V(0, 0, 0), V(-e->length * SHARE(0.45, 0.7), 0, 0)),
+            p.crowd * (pattern == 5 ? 2 : 3));
     if (plan->organic)
         return pitched(p, TRAIT(-60, 60) + WOBBLE(14));
     if (angle == 90 && HAS(0.25))

@@ -74,7 +74,6 @@ void random_plate(pen p, double x, double y, double height) {
 
 static void turned_step(pen p, double radius, double bore, double bottom, double top) {
     outline o;
-    pen bored = hollow(p, bore > 0 ? radius - bore : 0);
     switch (TRAIT_WHOLE(0, p.crowd > 1 ? 5 : 11)) {
     case 3:
     case 4: {
@@ -103,7 +102,7 @@ static void turned_step(pen p, double radius, double bore, double bottom, double
         }
         /* fall through */
     default:
-        disc(bored, radius, bottom, top);
+        BORED_LATHE(p, bore, {radius, bottom}, {radius, top});
         return;
     }
     if (bore > 0)

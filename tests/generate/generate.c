@@ -13,7 +13,7 @@ static content_hash hash_of(const char *path) {
 }
 
 static void the_seed_decides_a_labelled_folder(void **state) {
-    size_t count = 5 * (size_t)generate_family_count(), tests = 0;
+    size_t count = 50, tests = 0;
     path_list list;
     (void)state;
     expect_ok(ssk_generate("first", count, 10, 1, NULL));
@@ -33,6 +33,26 @@ static void the_seed_decides_a_labelled_folder(void **state) {
     assert_true(hash_equal(chair, hash_of("again/chair/train/chair_0001.off")));
     assert_false(hash_equal(chair, hash_of("other/chair/train/chair_0001.off")));
     assert_false(hash_equal(chair, hash_of("first/chair/test/chair_0005.off")));
+}
+
+static void any_number_of_families_can_be_written(void **state) {
+    int families = generate_family_count() + 2;
+    char name[GENERATE_NAME_SIZE];
+    (void)state;
+    expect_ok(ssk_generate("many", (size_t)families, families, 1, NULL));
+    for (int family = 0; family < families; family++) {
+        ssk_shape_info info;
+        generate_family_name(family, name);
+        char *path = text_format("many/%s/train/%s_0001.off", name, name);
+        expect_ok(ssk_inspect_shape(path, &info));
+        free(path);
+    }
+    path_list list;
+    expect_ok(collection_list((const char *[]){"many"}, 1, NULL, &list));
+    assert_int_equal(list.count, families);
+    path_list_free(&list);
+    assert_int_equal(ssk_generate("none", 5, 0, 1, NULL), SSK_INVALID);
+    assert_int_equal(ssk_generate("none", 5, -1, 1, NULL), SSK_INVALID);
 }
 
 static void expect_picture(ssk_buffer png, size_t width, size_t height) {
@@ -64,6 +84,7 @@ static void pictures_are_valid_pngs(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_seed_decides_a_labelled_folder),
+                                       cmocka_unit_test(any_number_of_families_can_be_written),
                                        cmocka_unit_test(pictures_are_valid_pngs)};
     return RUN_IN_SCRATCH(tests);
 }

@@ -2,13 +2,16 @@
 #include "generate/families.h"
 
 /* The ridge runs along X, for `ridge` of the length. */
-static void roof(pen p, double x, double y, double rise, double ridge) { LOFT(squared(p), {0, x, y, 0}, {rise, x * ridge, 0.01, 0}); }
+static void roof(pen p, double x, double y, double rise, double ridge) {
+    LOFT(squared(p), {0, x, y, 0}, {rise, x * ridge, 0.01, 0});
+}
 
 static void hall(pen p, double x, double y, double height) {
     double eaves = ANY(0, 0.12);
     slab(p, x, y, 0, height);
     roof(raised(p, height), x + eaves, y + eaves, y * ANY(0.5, 1.2), MAYBE(0.7) ? 1 : 0.5);
-    draw_studs(squared(side_on(at(paired(p), 0, y, height * 0.55))), SOME(2, 4), 1 + (height > 0.85), x * 0.9, height * 0.4, 0.45, 0.02);
+    draw_studs(squared(side_on(at(paired(p), 0, y, height * 0.55))), SOME(2, 4), 1 + (height > 0.85), x * 0.9,
+               height * 0.4, 0.45, 0.02);
 }
 
 static void house(pen p) {
@@ -27,7 +30,8 @@ static void church(pen p) {
     hall(p, 1, y, height);
     if (MAYBE(0.5))
         hall(yawed(at(p, -0.4, 0, 0), 90), y + 0.35, y * 0.8, height);
-    LATHE(squared(MAYBE(0.25) ? at(paired(p), 1, y * 0.8, 0) : at(p, 1.05, 0, 0)), {tower, 0}, {tower, top}, {0, top + ANY(0.35, 1)});
+    LATHE(squared(MAYBE(0.25) ? at(paired(p), 1, y * 0.8, 0) : at(p, 1.05, 0, 0)), {tower, 0}, {tower, top},
+          {0, top + ANY(0.35, 1)});
 }
 
 static void skyscraper(pen p) {
@@ -38,7 +42,8 @@ static void skyscraper(pen p) {
     for (int i = 0, stages = SOME(1, 4); i < stages; i++, x *= shrink, y *= shrink) {
         double height = i ? 0.9 / stages : 2.8 - 0.3 * stages;
         column(plan, x, y, z, z + height);
-        column(in_row(plan, i ? 2 : 9, V(0, 0, z + 0.1), V(0, 0, z + height)), x + 0.012, y + 0.012, -0.03, 0);
+        column(in_row(plan, i ? 2 : 9, V(0, 0, z + 0.1), V(0, 0, z + height)), x + 0.012, y + 0.012, -0.03,
+               0);
         z += height;
     }
     if (MAYBE(0.5))
@@ -46,11 +51,13 @@ static void skyscraper(pen p) {
 }
 
 static void turret(pen p, double radius, double height) {
-    LATHE(p, {radius * ANY(1, 1.15), 0}, {radius, height * 0.85}, {radius * 1.2, height * 0.9}, {radius * 1.2, height});
+    LATHE(p, {radius * ANY(1, 1.15), 0}, {radius, height * 0.85}, {radius * 1.2, height * 0.9},
+          {radius * 1.2, height});
     if (MAYBE(0.5))
         LATHE(p, {radius * 1.3, height}, {0, height + radius * ANY(1.5, 3)});
     else
-        slab(at(around(p, p.crowd > 1 ? 4 : 8), radius * 1.05, 0, 0), radius * 0.15, radius * 0.25, height, height + radius * 0.35);
+        slab(at(around(p, p.crowd > 1 ? 4 : 8), radius * 1.05, 0, 0), radius * 0.15, radius * 0.25, height,
+             height + radius * 0.35);
 }
 
 static void castle(pen p) {
@@ -64,7 +71,9 @@ static void round_tower(pen p) { turret(p, ANY(0.35, 0.55), ANY(1.8, 2.5)); }
 
 static void lighthouse(pen p) {
     double top = ANY(0.2, 0.28), height = ANY(1.8, 2.3);
-    LATHE(p, {ANY(0.32, 0.5), 0}, {top, height}, {top * 1.6, height + 0.04}, {top * 1.6, height + 0.12}, {top * 0.8, height + 0.12}, {top * 0.8, height + 0.4}, {top * 1.1, height + 0.4}, {0, height + 0.68});
+    LATHE(p, {ANY(0.32, 0.5), 0}, {top, height}, {top * 1.6, height + 0.04}, {top * 1.6, height + 0.12},
+          {top * 0.8, height + 0.12}, {top * 0.8, height + 0.4}, {top * 1.1, height + 0.4},
+          {0, height + 0.68});
     if (MAYBE(0.4))
         hall(at(p, 0.55, 0, 0), 0.4, 0.27, 0.35);
 }
@@ -83,7 +92,8 @@ static void temple(pen p) {
 static void domed_hall(pen p) {
     double r = ANY(0.5, 0.75), height = ANY(0.5, 0.85), drum = height + ANY(0.05, 0.35);
     column(MAYBE(0.7) ? squared(p) : sided(p, 8), 0.9, 0.9, 0, height);
-    LATHE(p, {r, height}, {r, drum}, {r * 0.92, drum + r * 0.42}, {r * 0.62, drum + r * 0.82}, {0.05, drum + r * 1.05}, {0, drum + r * 1.4});
+    LATHE(p, {r, height}, {r, drum}, {r * 0.92, drum + r * 0.42}, {r * 0.62, drum + r * 0.82},
+          {0.05, drum + r * 1.05}, {0, drum + r * 1.4});
     if (MAYBE(0.5))
         LATHE(corners(p, 0.95, 0.95), {0.09, 0}, {0.07, drum + r}, {0, drum + r + 0.3});
 }
@@ -93,7 +103,8 @@ static void pagoda(pen p) {
     double r = ANY(0.4, 0.55), step = 2.2 / floors;
     pen plan = MAYBE(0.6) ? squared(p) : sided(p, 8);
     for (int i = 0; i < floors; i++, r *= 0.88)
-        LATHE(raised(plan, i * step), {r, 0}, {r, step * 0.55}, {r * ANY(1.5, 1.8), step * 0.58}, {r * 1.1, step * 0.75}, {r * 0.6, step * 1.05});
+        LATHE(raised(plan, i * step), {r, 0}, {r, step * 0.55}, {r * ANY(1.5, 1.8), step * 0.58},
+              {r * 1.1, step * 0.75}, {r * 0.6, step * 1.05});
     LATHE(p, {0.06, 2.2}, {0, 2.75});
 }
 
@@ -101,27 +112,35 @@ static void pyramid(pen p) {
     int steps = MAYBE(0.5) ? 1 : SOME(4, 8);
     double height = ANY(0.9, 1.6), top = steps > 1 ? ANY(0.15, 0.3) : 0;
     for (int i = 0; i < steps; i++)
-        LATHE(squared(p), {blend(1, top, (double)i / steps), height * i / steps}, {blend(1, top, (i + (steps > 1 ? 0.3 : 1)) / steps), height * (i + 1) / steps});
+        LATHE(squared(p), {blend(1, top, (double)i / steps), height * i / steps},
+              {blend(1, top, (i + (steps > 1 ? 0.3 : 1)) / steps), height * (i + 1) / steps});
 }
 
 static void tent(pen p) {
     double x = ANY(0.9, 1.3), y = ANY(0.7, 1), height = ANY(0.9, 1.3), wall = MAYBE(0.4) * 0.4;
     if (MAYBE(0.4)) {
-        LOFT(sided(rounded(p, 0.6), 12), {0, x, y, 0}, {height * 0.5, x * 0.82, y * 0.82, 0}, {height * 0.85, x * 0.45, y * 0.45, 0}, {height, 0.05, 0.05, 0});
+        LOFT(sided(rounded(p, 0.6), 12), {0, x, y, 0}, {height * 0.5, x * 0.82, y * 0.82, 0},
+             {height * 0.85, x * 0.45, y * 0.45, 0}, {height, 0.05, 0.05, 0});
         return;
     }
-    PLATE(front_on(p), -x, x, {-y, 0}, {-y * 0.95, wall + 0.05}, {0, height}, {y * 0.95, wall + 0.05}, {y, 0}, {y - 0.03, 0}, {y * 0.95 - 0.03, wall + 0.04}, {0, height - 0.04}, {0.03 - y * 0.95, wall + 0.04}, {0.03 - y, 0});
-    PLATE(front_on(p), -x, 0.02 - x, {-y, 0}, {-y * 0.95, wall + 0.05}, {0, height}, {y * 0.95, wall + 0.05}, {y, 0});
+    PLATE(front_on(p), -x, x, {-y, 0}, {-y * 0.95, wall + 0.05}, {0, height}, {y * 0.95, wall + 0.05}, {y, 0},
+          {y - 0.03, 0}, {y * 0.95 - 0.03, wall + 0.04}, {0, height - 0.04}, {0.03 - y * 0.95, wall + 0.04},
+          {0.03 - y, 0});
+    PLATE(front_on(p), -x, 0.02 - x, {-y, 0}, {-y * 0.95, wall + 0.05}, {0, height}, {y * 0.95, wall + 0.05},
+          {y, 0});
     slab(p, x, y, -0.02, 0);
 }
 
 /* A wall along X with a round-headed opening. */
 static void archway(pen p, double x, double y, double opening, double spring, double top) {
-    PROFILE(fore_and_aft(p), y, {x, 0}, {x, top}, {0, top}, {0, spring + opening}, {opening * 0.4, spring + opening * 0.92}, {opening * 0.72, spring + opening * 0.7}, {opening * 0.93, spring + opening * 0.38}, {opening, spring}, {opening, 0});
+    PROFILE(fore_and_aft(p), y, {x, 0}, {x, top}, {0, top}, {0, spring + opening},
+            {opening * 0.4, spring + opening * 0.92}, {opening * 0.72, spring + opening * 0.7},
+            {opening * 0.93, spring + opening * 0.38}, {opening, spring}, {opening, 0});
 }
 
 static void gateway(pen p) {
-    double x = ANY(0.75, 1.1), y = ANY(0.15, 0.45), opening = x * ANY(0.45, 0.75), spring = ANY(0.7, 1.1), top = spring + opening + ANY(0.15, 0.5);
+    double x = ANY(0.75, 1.1), y = ANY(0.15, 0.45), opening = x * ANY(0.45, 0.75), spring = ANY(0.7, 1.1),
+           top = spring + opening + ANY(0.15, 0.5);
     archway(p, x, y, opening, spring, top);
     if (MAYBE(0.7))
         slab(p, x + 0.07, y + 0.07, top, top + 0.12);
@@ -176,7 +195,8 @@ static void spiral_stair(pen p) {
 
 static void fence(pen p) {
     double height = ANY(0.7, 1.3), x = ANY(1, 1.6), width = ANY(0.02, 0.075);
-    LOFT(squared(in_row(p, SOME(7, 14), V(-x, 0, 0), V(x, 0, 0))), {0.05, width, 0.015, 0}, {height - 0.08, width, 0.015, 0}, {height, width * ANY(0.1, 1), 0.015, 0});
+    LOFT(squared(in_row(p, SOME(7, 14), V(-x, 0, 0), V(x, 0, 0))), {0.05, width, 0.015, 0},
+         {height - 0.08, width, 0.015, 0}, {height, width * ANY(0.1, 1), 0.015, 0});
     slab(in_row(p, SOME(2, 3), V(0, 0.03, height * 0.2), V(0, 0.03, height * 0.75)), x, 0.02, 0, 0.07);
     slab(at(fore_and_aft(p), x, 0, 0), 0.055, 0.055, 0, height * ANY(1, 1.15));
 }
@@ -192,9 +212,11 @@ static void pillar(pen p) {
 
 static void windmill(pen p) {
     double height = ANY(1.3, 1.8), top = ANY(0.28, 0.38), sail = ANY(0.95, 1.25);
-    LATHE(sided(p, MAYBE(0.5) ? 8 : 16), {ANY(0.45, 0.62), 0}, {top, height}, {top * 1.15, height}, {top * 0.7, height + 0.28}, {0, height + 0.42});
+    LATHE(sided(p, MAYBE(0.5) ? 8 : 16), {ANY(0.45, 0.62), 0}, {top, height}, {top * 1.15, height},
+          {top * 0.7, height + 0.28}, {0, height + 0.42});
     rod(p, V(0, 0, height), V(0.62, 0, height), 0.06);
-    box(at(around(yawed(front_on(at(p, 0.58, 0, height)), ANY(0, 90)), 4), 0, 0.1, 0), 0.02, sail, ANY(0.1, 0.15), -0.012, 0.012);
+    box(at(around(yawed(front_on(at(p, 0.58, 0, height)), ANY(0, 90)), 4), 0, 0.1, 0), 0.02, sail,
+        ANY(0.1, 0.15), -0.012, 0.012);
 }
 
 static void wind_turbine(pen p) {
@@ -207,7 +229,8 @@ static void wind_turbine(pen p) {
 static void pylon(pen p) {
     double top = ANY(0.06, 0.12);
     draw_truss(p, ANY(0.3, 0.5), top, 2.6, SOME(5, 7), 0.014);
-    LATHE(sided(side_on(paired(in_row(p, SOME(1, 3), V(0, 0, 1.8), V(0, 0, 2.5)))), 4), {0.09, 0}, {0.01, ANY(0.5, 0.8)});
+    LATHE(sided(side_on(paired(in_row(p, SOME(1, 3), V(0, 0, 1.8), V(0, 0, 2.5)))), 4), {0.09, 0},
+          {0.01, ANY(0.5, 0.8)});
 }
 
 static void tower_crane(pen p) {
@@ -233,14 +256,17 @@ static void street_lamp(pen p) {
     if (MAYBE(0.35))
         LATHE(sided(p, 6), {0.08, 0}, {0.18, 0.3}, {0.22, 0.3}, {0, 0.48});
     else
-        draw_egg(draw_horn(MAYBE(0.35) ? fore_and_aft(p) : p, ANY(0.5, 0.9), 0.028, 0.025, ANY(80, 110)), V(0.02, 0, 0.15), V(0.06, 0.1, 0.22));
+        draw_egg(draw_horn(MAYBE(0.35) ? fore_and_aft(p) : p, ANY(0.5, 0.9), 0.028, 0.025, ANY(80, 110)),
+                 V(0.02, 0, 0.15), V(0.06, 0.1, 0.22));
 }
 
 static void road_sign(pen p) {
     static const int sides[] = {3, 4, 8, 20};
     double r = ANY(0.35, 0.6), height = ANY(1.7, 2.3);
     disc(p, 0.03, 0, height + r * 0.4);
-    disc(sided(yawed(stretched(front_on(at(p, 0.04, 0, height)), MAYBE(0.25) ? 1.5 : 1, 1, 1), -90), sides[SOME(0, 3)]), r, -0.012, 0.012);
+    disc(sided(yawed(stretched(front_on(at(p, 0.04, 0, height)), MAYBE(0.25) ? 1.5 : 1, 1, 1), -90),
+               sides[SOME(0, 3)]),
+         r, -0.012, 0.012);
 }
 
 static void fountain(pen p) {
@@ -257,7 +283,9 @@ static void fountain(pen p) {
 
 static void hydrant(pen p) {
     double r = ANY(0.27, 0.36), height = ANY(1.3, 1.7);
-    LATHE(p, {r * 1.5, 0}, {r * 1.5, 0.1}, {r, 0.1}, {r, height}, {r * 1.35, height}, {r * 1.35, height + 0.08}, {r, height + 0.1}, {r * 0.6, height + 0.35}, {0.07, height + 0.4}, {0.07, height + 0.52});
+    LATHE(p, {r * 1.5, 0}, {r * 1.5, 0.1}, {r, 0.1}, {r, height}, {r * 1.35, height},
+          {r * 1.35, height + 0.08}, {r, height + 0.1}, {r * 0.6, height + 0.35}, {0.07, height + 0.4},
+          {0.07, height + 0.52});
     rod(p, V(0, -r - 0.22, height * 0.75), V(0, r + 0.22, height * 0.75), 0.14);
     rod(p, V(0, 0, height * 0.65), V(r + 0.2, 0, height * 0.65), 0.19);
 }
@@ -268,4 +296,9 @@ static void traffic_cone(pen p) {
     LATHE(p, {r, 0.04}, {ANY(0.05, 0.13), ANY(1.6, 2.2)});
 }
 
-THEME(theme_buildings, FAMILY(house), FAMILY(church), FAMILY(skyscraper), FAMILY(castle), FAMILY(round_tower), FAMILY(lighthouse), FAMILY(temple), FAMILY(domed_hall), FAMILY(pagoda), FAMILY(pyramid), FAMILY(tent), FAMILY(gateway), FAMILY(arch_bridge), FAMILY(suspension_bridge), FAMILY(staircase), FAMILY(spiral_stair), FAMILY(fence), FAMILY(pillar), FAMILY(windmill), FAMILY(wind_turbine), FAMILY(pylon), FAMILY(tower_crane), FAMILY(water_tower), FAMILY(street_lamp), FAMILY(road_sign), FAMILY(fountain), FAMILY(hydrant), FAMILY(traffic_cone));
+THEME(theme_buildings, 0.11, FAMILY(house), FAMILY(church), FAMILY(skyscraper), FAMILY(castle),
+      FAMILY(round_tower), FAMILY(lighthouse), FAMILY(temple), FAMILY(domed_hall), FAMILY(pagoda),
+      FAMILY(pyramid), FAMILY(tent), FAMILY(gateway), FAMILY(arch_bridge), FAMILY(suspension_bridge),
+      FAMILY(staircase), FAMILY(spiral_stair), FAMILY(fence), FAMILY(pillar), FAMILY(windmill),
+      FAMILY(wind_turbine), FAMILY(pylon), FAMILY(tower_crane), FAMILY(water_tower), FAMILY(street_lamp),
+      FAMILY(road_sign), FAMILY(fountain), FAMILY(hydrant), FAMILY(traffic_cone));

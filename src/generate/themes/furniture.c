@@ -4,14 +4,17 @@
 static pen padded(pen p) { return rounded(p, MAYBE(0.35) ? 0 : ANY(0.15, 0.45)); }
 
 static void upholstered_seat(pen p, double y, int places) {
-    double x = ANY(0.4, 0.55), feet = MAYBE(0.6) ? ANY(0.05, 0.25) : 0, seat = ANY(0.42, 0.55), back = ANY(0.8, 1.15), thick = ANY(0.1, 0.17);
+    double x = ANY(0.4, 0.55), feet = MAYBE(0.6) ? ANY(0.05, 0.25) : 0, seat = ANY(0.42, 0.55),
+           back = ANY(0.8, 1.15), thick = ANY(0.1, 0.17);
     pen soft = padded(p);
     if (feet > 0)
         draw_support(p, SUPPORT_LEGS, x, y, feet + 0.03, 0.04);
     slab(p, x * 0.96, y, feet, seat - 0.12);
     double half = y / places;
-    cushion(in_row(soft, places, V(0, half - y, 0), V(0, y - half, 0)), -x * 0.7, x * 1.03, half * 0.99, seat - 0.16, seat);
-    cushion(pitched(at(soft, thick - x, 0, feet), -ANY(0, 14)), -thick, thick, y, 0, back - feet + (places == 1) * ANY(0, 0.35));
+    cushion(in_row(soft, places, V(0, half - y, 0), V(0, y - half, 0)), -x * 0.7, x * 1.03, half * 0.99,
+            seat - 0.16, seat);
+    cushion(pitched(at(soft, thick - x, 0, feet), -ANY(0, 14)), -thick, thick, y, 0,
+            back - feet + (places == 1) * ANY(0, 0.35));
     double arm = ANY(0.05, 0.14), top = blend(seat, back, ANY(0.3, 0.9));
     if (MAYBE(0.88))
         cushion(at(paired(soft), 0, y + arm * 0.7, 0), -x, x, arm, feet, top);
@@ -26,7 +29,8 @@ static void armchair(pen p) { upholstered_seat(p, ANY(0.33, 0.48), 1); }
 
 static void armrests(pen p, double x, double y, double seat) {
     double top = seat + ANY(0.3, 0.42);
-    TUBE(MAYBE(0.5) ? squared(paired(p)) : paired(p), {-x, y, top, 0.035}, {x * 0.7, y, top, 0.035}, {x * ANY(0.3, 0.8), y, seat, 0.035});
+    TUBE(MAYBE(0.5) ? squared(paired(p)) : paired(p), {-x, y, top, 0.035}, {x * 0.7, y, top, 0.035},
+         {x * ANY(0.3, 0.8), y, seat, 0.035});
 }
 
 static void office_chair(pen p) {
@@ -53,7 +57,8 @@ static void rocking_chair(pen p) {
 }
 
 static void stool(pen p) {
-    double height = ANY(0.9, 1.9), r = ANY(0.38, 0.52), foot = r * ANY(0.9, 1.3), bar = ANY(0.03, 0.055), rest = ANY(0.25, 0.45);
+    double height = ANY(0.9, 1.9), r = ANY(0.38, 0.52), foot = r * ANY(0.9, 1.3), bar = ANY(0.03, 0.055),
+           rest = ANY(0.25, 0.45);
     int legs = SOME(3, 4);
     column(MAYBE(0.65) ? p : sided(rounded(p, 0.2), 12), r, r, height, height + ANY(0.06, 0.2));
     if (MAYBE(0.25)) {
@@ -64,13 +69,15 @@ static void stool(pen p) {
     rod(leg, V(foot, 0, 0), V(r * 0.7, 0, height), bar);
     double out = blend(foot, r * 0.7, rest);
     if (MAYBE(0.75))
-        rod(leg, V(out, 0, height * rest), vector3_step(V(0, 0, height * rest), vector3_heading(360.0 / legs), out), bar * 0.7);
+        rod(leg, V(out, 0, height * rest),
+            vector3_step(V(0, 0, height * rest), vector3_heading(360.0 / legs), out), bar * 0.7);
 }
 
 static void bench(pen p) {
     double x = ANY(0.22, 0.36), y = ANY(0.9, 1.6), seat = ANY(0.45, 0.6);
     draw_support(p, SOME(0, SUPPORT_TRESTLES), x, y, seat, ANY(0.03, 0.06));
-    draw_studs(squared(raised(p, seat)), MAYBE(0.5) ? 1 : SOME(3, 5), 1, x * 1.15, y * 1.15, 0.88, ANY(0.04, 0.1));
+    draw_studs(squared(raised(p, seat)), MAYBE(0.5) ? 1 : SOME(3, 5), 1, x * 1.15, y * 1.15, 0.88,
+               ANY(0.04, 0.1));
     if (MAYBE(0.65))
         draw_screen(pitched(at(p, -x, 0, seat), -ANY(3, 16)), SOME(0, SCREEN_PANEL), y, ANY(0.45, 0.7), 0.03);
     if (MAYBE(0.35))
@@ -81,7 +88,8 @@ static void lounger(pen p) {
     double y = ANY(0.35, 0.5), seat = ANY(0.25, 0.42), thick = ANY(0.05, 0.18);
     draw_support(p, SOME(0, SUPPORT_PANELS), 0.85, y, seat, 0.04);
     cushion(padded(p), -0.7, ANY(0.85, 1.2), y, seat, seat + thick);
-    draw_screen(pitched(at(p, -0.62, 0, seat + thick / 2), -ANY(30, 60)), SOME(SCREEN_PANEL, SCREEN_PAD), y, ANY(0.75, 1.05), thick / 2);
+    draw_screen(pitched(at(p, -0.62, 0, seat + thick / 2), -ANY(30, 60)), SOME(SCREEN_PANEL, SCREEN_PAD), y,
+                ANY(0.75, 1.05), thick / 2);
 }
 
 static void bed(pen p) {
@@ -94,7 +102,8 @@ static void bed(pen p) {
     if (MAYBE(0.4))
         draw_screen(at(p, 1.17, 0, 0.05), style, y, top + ANY(0, 0.3), 0.04);
     if (MAYBE(0.75))
-        cushion(rounded(y > 0.7 ? at(paired(p), 0, y / 2, 0) : p, 0.6), -1.08, -0.65, 0.33, top - 0.03, top + 0.15);
+        cushion(rounded(y > 0.7 ? at(paired(p), 0, y / 2, 0) : p, 0.6), -1.08, -0.65, 0.33, top - 0.03,
+                top + 0.15);
 }
 
 static void bunk_bed(pen p) {
@@ -126,8 +135,12 @@ static void cabinet(pen p, double x, double y, double height, int columns, int r
 }
 
 static void wardrobe(pen p) { cabinet(p, ANY(0.28, 0.42), ANY(0.5, 1), ANY(2.1, 2.6), SOME(2, 3), 1); }
-static void chest_of_drawers(pen p) { cabinet(p, ANY(0.35, 0.5), ANY(0.6, 1.05), ANY(1.1, 1.7), SOME(1, 2), SOME(3, 5)); }
-static void sideboard(pen p) { cabinet(p, ANY(0.25, 0.38), ANY(1.1, 1.6), ANY(0.6, 1), SOME(2, 4), SOME(1, 2)); }
+static void chest_of_drawers(pen p) {
+    cabinet(p, ANY(0.35, 0.5), ANY(0.6, 1.05), ANY(1.1, 1.7), SOME(1, 2), SOME(3, 5));
+}
+static void sideboard(pen p) {
+    cabinet(p, ANY(0.25, 0.38), ANY(1.1, 1.6), ANY(0.6, 1), SOME(2, 4), SOME(1, 2));
+}
 
 static void bedside_table(pen p) {
     double x = ANY(0.45, 0.6), y = ANY(0.5, 0.7), open = ANY(0.3, 0.9);
@@ -141,7 +154,8 @@ static void desk(pen p) {
     double x = ANY(0.42, 0.62), y = ANY(0.9, 1.4), height = ANY(0.95, 1.15), drawers = ANY(0.25, 0.36);
     slab(p, x, y, height, height + ANY(0.04, 0.09));
     draw_support(p, MAYBE(0.6) ? SUPPORT_PANELS : SUPPORT_LEGS, x, y, height, 0.035);
-    slab(at(MAYBE(0.4) ? paired(p) : p, 0, y * 0.97 - drawers, 0), x * 0.92, drawers, MAYBE(0.6) ? 0 : ANY(0.2, 0.7), height);
+    slab(at(MAYBE(0.4) ? paired(p) : p, 0, y * 0.97 - drawers, 0), x * 0.92, drawers,
+         MAYBE(0.6) ? 0 : ANY(0.2, 0.7), height);
     if (MAYBE(0.6))
         box(p, -x * 0.9, 0.04 - x * 0.9, y * 0.9, ANY(0, 0.6), height);
     if (MAYBE(0.25)) {
@@ -149,20 +163,23 @@ static void desk(pen p) {
         draw_support(at(p, 0.2 - x, 0, height), SUPPORT_BAYS, 0.2, y, top, 0.02);
         box(p, -x, 0.4 - x, y, height + top, height + top + 0.04);
     } else if (MAYBE(0.25)) {
-        TUBE(broad(squared(at(p, 0, 0.4 - y, 0)), 12), {x, 0, height + 0.03, 0.03}, {x + 1, 0, height + 0.03, 0.03}, {x + 1, 0, 0, 0.03});
+        TUBE(broad(squared(at(p, 0, 0.4 - y, 0)), 12), {x, 0, height + 0.03, 0.03},
+             {x + 1, 0, height + 0.03, 0.03}, {x + 1, 0, 0, 0.03});
     }
 }
 
 static void coat_stand(pen p) {
     draw_support(p, SUPPORT_PEDESTAL, 0.45, 0.45, 2.6, ANY(0.025, 0.04));
-    draw_horn(pitched(around(in_row(p, SOME(1, 2), V(0, 0, 1.95), V(0, 0, 2.45)), SOME(3, 5)), ANY(60, 110)), ANY(0.3, 0.5), 0.022, 0.02, -ANY(20, 110));
+    draw_horn(pitched(around(in_row(p, SOME(1, 2), V(0, 0, 1.95), V(0, 0, 2.45)), SOME(3, 5)), ANY(60, 110)),
+              ANY(0.3, 0.5), 0.022, 0.02, -ANY(20, 110));
 }
 
 static void stepladder(pen p) {
     double y = ANY(0.25, 0.4), height = ANY(1.5, 2.6);
     bool folding = MAYBE(0.55);
     pen top = upside_down(raised(squared(p), height));
-    draw_ladder(pitched(folding ? fore_and_aft(top) : top, folding * ANY(12, 20)), y, height, SOME(4, 9), 0.035);
+    draw_ladder(pitched(folding ? fore_and_aft(top) : top, folding * ANY(12, 20)), y, height, SOME(4, 9),
+                0.035);
     if (folding)
         slab(p, 0.14, y + 0.04, height - 0.05, height + 0.02);
 }
@@ -173,8 +190,10 @@ static void door(pen p) {
     pen leaf = twin ? at(paired(p), 0, y, 0) : p;
     slab(leaf, 0.035, y, 0, 2.4);
     if (MAYBE(0.6))
-        draw_studs(squared(front_on(at(fore_and_aft(leaf), 0.03, 0, 1.2))), SOME(1, 2), SOME(2, 3), y * 0.9, 1.1, 0.75, 0.02);
-    TUBE(fore_and_aft(leaf), {0, 0.1 - y, 1.1, 0.02}, {0.12, 0.1 - y, 1.1, 0.02}, {0.12, 0.27 - y, 1.1, 0.02});
+        draw_studs(squared(front_on(at(fore_and_aft(leaf), 0.03, 0, 1.2))), SOME(1, 2), SOME(2, 3), y * 0.9,
+                   1.1, 0.75, 0.02);
+    TUBE(fore_and_aft(leaf), {0, 0.1 - y, 1.1, 0.02}, {0.12, 0.1 - y, 1.1, 0.02},
+         {0.12, 0.27 - y, 1.1, 0.02});
     if (MAYBE(0.55))
         draw_ladder(squared(stretched(p, ANY(1, 2), 1, 1)), y * (1 + twin) + 0.05, 2.5, 1, 0.05);
 }
@@ -190,7 +209,8 @@ static void window(pen p) {
 
 static void curtain(pen p) {
     enum { FOLDS = 14 };
-    double width = ANY(0.45, 1.1), depth = ANY(0.03, 0.09), gap = MAYBE(0.6) * ANY(0, 0.5), height = ANY(1.7, 2.6);
+    double width = ANY(0.45, 1.1), depth = ANY(0.03, 0.09), gap = MAYBE(0.6) * ANY(0, 0.5),
+           height = ANY(1.7, 2.6);
     point2 rim[2 * FOLDS];
     for (int i = 0; i < FOLDS; i++) {
         p = varied(p, i);
@@ -203,7 +223,8 @@ static void curtain(pen p) {
 }
 
 static void spout(pen p, double size) {
-    TUBE(smooth(scaled(p, size)), {0, 0, 0, 0.09}, {0, 0, ANY(0.6, 1), 0.08}, {0.4, 0, ANY(1, 1.25), 0.075}, {ANY(0.75, 1), 0, ANY(0.7, 0.95), 0.075});
+    TUBE(smooth(scaled(p, size)), {0, 0, 0, 0.09}, {0, 0, ANY(0.6, 1), 0.08}, {0.4, 0, ANY(1, 1.25), 0.075},
+         {ANY(0.75, 1), 0, ANY(0.7, 0.95), 0.075});
 }
 
 static void tap(pen p) {
@@ -239,13 +260,17 @@ static void washbasin(pen p) {
 }
 
 static void toilet(pen p) {
-    double x = ANY(0.52, 0.68), y = ANY(0.38, 0.46), seat = ANY(0.8, 0.95), foot = ANY(0.55, 0.85), rear = -x - ANY(0.3, 0.45);
-    LOFT(p, {0, x * foot, y * foot, -0.15}, {seat * 0.4, x * foot * 0.9, y * foot * 0.85, -0.15}, {seat * 0.8, x * 0.95, y * 0.95, 0}, {seat, x, y, 0}, {seat, x * 0.75, y * 0.7, 0}, {seat * 0.6, x * 0.3, y * 0.3, 0});
+    double x = ANY(0.52, 0.68), y = ANY(0.38, 0.46), seat = ANY(0.8, 0.95), foot = ANY(0.55, 0.85),
+           rear = -x - ANY(0.3, 0.45);
+    LOFT(p, {0, x * foot, y * foot, -0.15}, {seat * 0.4, x * foot * 0.9, y * foot * 0.85, -0.15},
+         {seat * 0.8, x * 0.95, y * 0.95, 0}, {seat, x, y, 0}, {seat, x * 0.75, y * 0.7, 0},
+         {seat * 0.6, x * 0.3, y * 0.3, 0});
     box(p, rear + 0.05, -x * 0.6, y * 0.55, ANY(0, 0.5), seat);
     if (MAYBE(0.85))
         cushion(padded(p), rear, 0.03 - x, y * ANY(0.95, 1.2), seat - 0.05, seat + ANY(0.55, 0.9));
     if (MAYBE(0.8))
-        column(at(pitched(at(p, 0.1 - x, 0, seat), MAYBE(0.5) ? 0 : -88), x * 0.92, 0, 0), x * 0.92, y, 0, 0.05);
+        column(at(pitched(at(p, 0.1 - x, 0, seat), MAYBE(0.5) ? 0 : -88), x * 0.92, 0, 0), x * 0.92, y, 0,
+               0.05);
 }
 
 static void fireplace(pen p) {
@@ -261,7 +286,8 @@ static void fireplace(pen p) {
 
 static void radiator(pen p) {
     double y = ANY(0.7, 1.3), height = ANY(1, 1.6);
-    cushion(rounded(sided(in_row(p, SOME(7, 12), V(0, -y, 0), V(0, y, 0)), 8), 0.05), -0.14, 0.14, y / 16, 0, height);
+    cushion(rounded(sided(in_row(p, SOME(7, 12), V(0, -y, 0), V(0, y, 0)), 8), 0.05), -0.14, 0.14, y / 16, 0,
+            height);
     rod(in_row(p, 2, V(0, 0, 0.12), V(0, 0, height - 0.12)), V(0, -y - 0.15, 0), V(0, y + 0.1, 0), 0.06);
 }
 
@@ -277,7 +303,13 @@ static void desk_lamp(pen p) {
     disc(p, ANY(0.3, 0.45), -ANY(0.05, 0.12), 0);
     pen joint = draw_bone(pitched(p, -ANY(0, 30)), ANY(0.9, 1.3), 0.035, 0.035);
     joint = draw_bone(pitched(joint, ANY(55, 100)), ANY(0.7, 1.1), 0.035, 0.035);
-    LATHE(hollow(pitched(joint, ANY(50, 100)), 0.02), {0, -0.18}, {0.12, -0.15}, {0.14, 0.05}, {0.27, 0.2}, {ANY(0.28, 0.4), ANY(0.35, 0.5)});
+    LATHE(hollow(pitched(joint, ANY(50, 100)), 0.02), {0, -0.18}, {0.12, -0.15}, {0.14, 0.05}, {0.27, 0.2},
+          {ANY(0.28, 0.4), ANY(0.35, 0.5)});
 }
 
-THEME(theme_furniture, FAMILY(sofa), FAMILY(armchair), FAMILY(office_chair), FAMILY(rocking_chair), FAMILY(stool), FAMILY(bench), FAMILY(lounger), FAMILY(bed), FAMILY(bunk_bed), FAMILY(cot), FAMILY(wardrobe), FAMILY(chest_of_drawers), FAMILY(sideboard), FAMILY(bedside_table), FAMILY(desk), FAMILY(coat_stand), FAMILY(stepladder), FAMILY(door), FAMILY(window), FAMILY(curtain), FAMILY(tap), FAMILY(bathtub), FAMILY(washbasin), FAMILY(toilet), FAMILY(fireplace), FAMILY(radiator), FAMILY(chandelier), FAMILY(desk_lamp));
+THEME(theme_furniture, 0.11, FAMILY(sofa), FAMILY(armchair), FAMILY(office_chair), FAMILY(rocking_chair),
+      FAMILY(stool), FAMILY(bench), FAMILY(lounger), FAMILY(bed), FAMILY(bunk_bed), FAMILY(cot),
+      FAMILY(wardrobe), FAMILY(chest_of_drawers), FAMILY(sideboard), FAMILY(bedside_table), FAMILY(desk),
+      FAMILY(coat_stand), FAMILY(stepladder), FAMILY(door), FAMILY(window), FAMILY(curtain), FAMILY(tap),
+      FAMILY(bathtub), FAMILY(washbasin), FAMILY(toilet), FAMILY(fireplace), FAMILY(radiator),
+      FAMILY(chandelier), FAMILY(desk_lamp));

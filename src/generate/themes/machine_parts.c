@@ -18,14 +18,17 @@ static void drilled_disc(pen p, double radius, double bore, int holes, double bo
 }
 
 static void screw(pen p) {
-    double r = ANY(0.13, 0.26), length = ANY(1.2, 2.4), head = r * ANY(1.7, 2.3), threaded = length * ANY(0.6, 0.95);
+    double r = ANY(0.13, 0.26), length = ANY(1.2, 2.4), head = r * ANY(1.7, 2.3),
+           threaded = length * ANY(0.6, 0.95);
     LATHE(p, {0, -r * ANY(1, 3)}, {r * 0.8, 0}, {r * 0.7, 0.01});
     draw_thread(p, r, 0, threaded, SOME(7, 12), 0);
     disc(p, r * 0.85, threaded, length);
     if (MAYBE(0.5))
-        LATHE(p, {r * 0.8, length - r}, {head, length}, {head, length + 0.03}, {r * 0.7, length + 0.03}, {0, length - r});
+        LATHE(p, {r * 0.8, length - r}, {head, length}, {head, length + 0.03}, {r * 0.7, length + 0.03},
+              {0, length - r});
     else
-        LATHE(p, {head, length}, {head * 0.95, length + r * 0.5}, {head * 0.55, length + r}, {0, length + r * 0.3});
+        LATHE(p, {head, length}, {head * 0.95, length + r * 0.5}, {head * 0.55, length + r},
+              {0, length + r * 0.3});
 }
 
 static void cap_screw(pen p) {
@@ -58,7 +61,8 @@ static void nut(pen p) {
 static void wing_nut(pen p) {
     double reach = ANY(0.9, 1.3), top = ANY(0.7, 1.1);
     BORED_LATHE(p, ANY(0.15, 0.24), {ANY(0.36, 0.46), 0}, {0.3, ANY(0.35, 0.55)});
-    PROFILE(MAYBE(0.6) ? smooth(fore_and_aft(p)) : fore_and_aft(p), ANY(0.04, 0.08), {0.3, 0.05}, {reach * 0.75, 0.2}, {reach, top * 0.75}, {reach * 0.7, top}, {0.3, 0.4});
+    PROFILE(MAYBE(0.6) ? smooth(fore_and_aft(p)) : fore_and_aft(p), ANY(0.04, 0.08), {0.3, 0.05},
+            {reach * 0.75, 0.2}, {reach, top * 0.75}, {reach * 0.7, top}, {0.3, 0.4});
 }
 
 static void washer(pen p) {
@@ -71,7 +75,8 @@ static void washer(pen p) {
 
 static void rivet(pen p) {
     double r = ANY(0.16, 0.35), head = r * ANY(1.5, 2.3), length = ANY(0.7, 1.9);
-    LATHE(p, {r * 0.8, 0}, {r, 0.06}, {r, length}, {head, length}, {head * 0.85, length + r * 0.45}, {head * 0.4, length + r * ANY(0.45, 0.9)});
+    LATHE(p, {r * 0.8, 0}, {r, 0.06}, {r, length}, {head, length}, {head * 0.85, length + r * 0.45},
+          {head * 0.4, length + r * ANY(0.45, 0.9)});
 }
 
 static void bushing(pen p) {
@@ -105,7 +110,8 @@ static void pulley(pen p) {
     double width = ANY(0.1, 0.22), root = ANY(0.72, 0.88), bore = ANY(0.1, 0.22);
     int grooves = MAYBE(0.6) ? 1 : SOME(2, 3);
     double reach = width * (grooves - 1);
-    BORED_LATHE(in_row(p, grooves, V(0, 0, -reach), V(0, 0, reach)), root - 0.08, {1, -width}, {1, -width * 0.7}, {root, -width * 0.2}, {root, width * 0.2}, {1, width * 0.7}, {1, width});
+    BORED_LATHE(in_row(p, grooves, V(0, 0, -reach), V(0, 0, reach)), root - 0.08, {1, -width},
+                {1, -width * 0.7}, {root, -width * 0.2}, {root, width * 0.2}, {1, width * 0.7}, {1, width});
     drilled_disc(p, root - 0.04, bore, MAYBE(0.5) * SOME(3, 6), -0.05, 0.05);
     sleeve(p, bore + 0.14, bore, -width, reach + width + ANY(0, 0.35));
 }
@@ -125,14 +131,16 @@ static void sprocket(pen p) {
 static void bevel_gear(pen p) {
     double top = ANY(0.5, 0.75), height = ANY(0.25, 0.55), bore = ANY(0.14, 0.28);
     int teeth = SOME(12, 24);
-    BORED_LATHE(p, bore, {bore + 0.2, -ANY(0.15, 0.6)}, {bore + 0.2, -0.1}, {0.92, -0.08}, {0.92, 0}, {top, height});
-    cone(squared(around(p, teeth)), V(0.93, 0, 0), V(top, 0, height), 1.7 / teeth, 1.7 * top / teeth);
+    BORED_LATHE(p, bore, {bore + 0.2, -ANY(0.15, 0.6)}, {bore + 0.2, -0.1}, {0.88, -0.08}, {0.88, 0},
+                {top - 0.04, height});
+    cone(squared(around(p, teeth)), V(0.93, 0, 0), V(top, 0, height), 1.3 / teeth, 1.3 * top / teeth);
 }
 
 static void rack(pen p) {
     double y = ANY(0.08, 0.2), tooth = ANY(0.07, 0.12);
     slab(p, 1.5, y, -ANY(0.1, 0.3), 0);
-    LOFT(squared(in_row(p, (int)(1.5 / tooth), V(tooth - 1.5, 0, 0), V(1.5 - tooth, 0, 0))), {0, tooth * 0.7, y, 0}, {tooth * 1.3, tooth * 0.25, y, 0});
+    LOFT(squared(in_row(p, (int)(1.5 / tooth), V(tooth - 1.5, 0, 0), V(1.5 - tooth, 0, 0))),
+         {0, tooth * 0.7, y, 0}, {tooth * 1.3, tooth * 0.25, y, 0});
 }
 
 static void stepped_shaft(pen whole) {
@@ -141,7 +149,8 @@ static void stepped_shaft(pen whole) {
     double z = 0, girth = ANY(0.15, 0.32);
     for (int i = 0; i < steps; i++) {
         p = varied(whole, i);
-        double top = z + ANY(0.2, 1), radius = girth * (1 - 0.9 * fabs((i + 0.5) / steps - 0.5)) * ANY(0.8, 1.2);
+        double top = z + ANY(0.2, 1),
+               radius = girth * (1 - 0.9 * fabs((i + 0.5) / steps - 0.5)) * ANY(0.8, 1.2);
         if (i == steps - 1 && MAYBE(0.4))
             draw_thread(p, radius, z, top, 6, 0);
         else
@@ -153,13 +162,14 @@ static void stepped_shaft(pen whole) {
 static void crankshaft(pen p) {
     int throws = SOME(2, 4);
     double pitch = 2.4 / throws, offset = ANY(0.18, 0.3), r = ANY(0.09, 0.14);
-    disc(p, r, -ANY(0.2, 0.5), 2.4 * 0.02);
+    disc(p, r, -ANY(0.2, 0.5), 0.05);
     disc(p, r * ANY(1, 2.5), 2.4, 2.55);
     for (int i = 0; i < throws; i++) {
         pen crank = above_and_below(yawed(raised(p, (i + 0.5) * pitch), (i + 1) & 2 ? 180 : 0));
         disc(at(crank, offset, 0, 0), r, 0, pitch * 0.2);
         disc(crank, r, pitch * 0.3, pitch * 0.5);
-        MIRRORED_PLATE(smooth(crank), pitch * 0.17, pitch * 0.32, {offset + r * 1.3, r * 0.7}, {0, r * 2}, {-offset * ANY(0.7, 1.4), offset});
+        MIRRORED_PLATE(smooth(crank), pitch * 0.17, pitch * 0.32, {offset + r * 1.3, r * 0.7}, {0, r * 2},
+                       {-offset * ANY(0.7, 1.4), offset});
     }
 }
 
@@ -225,7 +235,8 @@ static void valve(pen p) {
     sleeve(front_on(p), r, r * 0.75, -length, length);
     pipe_end(raised(above_and_below(front_on(p)), length), r);
     ball(p, V(0, 0, 0), r * ANY(1.2, 1.6));
-    LATHE(p, {r, 0}, {r, top * 0.45}, {r * 1.3, top * 0.45}, {r * 1.3, top * 0.55}, {0.06, top * 0.65}, {0.05, top});
+    LATHE(p, {r, 0}, {r, top * 0.45}, {r * 1.3, top * 0.45}, {r * 1.3, top * 0.55}, {0.06, top * 0.65},
+          {0.05, top});
     if (MAYBE(0.65))
         handwheel_on(raised(p, top + 0.05), ANY(0.35, 0.6));
     else
@@ -235,7 +246,8 @@ static void valve(pen p) {
 static void hose_fitting(pen p) {
     double r = ANY(0.22, 0.36), bore = r * 0.6;
     hexagon(p, r * ANY(1.6, 2), bore, 0, ANY(0.25, 0.45));
-    BORED_LATHE(in_row(p, 4, V(0, 0, -0.56), V(0, 0, -0.14)), bore, {r * 1.1, 0}, {r * 1.3, 0.07}, {r * 1.1, 0.14});
+    BORED_LATHE(in_row(p, 4, V(0, 0, -0.56), V(0, 0, -0.14)), bore, {r * 1.1, 0}, {r * 1.3, 0.07},
+                {r * 1.1, 0.14});
     int barbs = SOME(2, 4);
     BORED_LATHE(in_row(p, barbs, V(0, 0, 0.25), V(0, 0, 0.25 * barbs)), bore, {r, 0}, {r * 0.78, 0.25});
 }
@@ -248,13 +260,15 @@ static void hinge(pen p) {
     draw_outline(at(pitched(fore_and_aft(p), MAYBE(0.4) ? 0 : -ANY(0, 55)), width, 0, 0), &o, -thick, thick);
     int knuckles = 2 * SOME(1, 2) + 1;
     double half = y / knuckles;
-    disc(side_on(in_row(p, knuckles, V(0, half - y, 0), V(0, y - half, 0))), ANY(0.07, 0.12), 0.01 - half, half - 0.01);
+    disc(side_on(in_row(p, knuckles, V(0, half - y, 0), V(0, y - half, 0))), ANY(0.07, 0.12), 0.01 - half,
+         half - 0.01);
 }
 
 static void clevis(pen p) {
     double gap = ANY(0.2, 0.4), wide = ANY(0.3, 0.45), length = ANY(0.55, 0.9), thick = ANY(0.08, 0.2);
     outline o;
-    outline_mirrored(&o, LIST(point2, {-length, wide}, {length - wide * 0.6, wide}, {length, wide * 0.45}), false);
+    outline_mirrored(&o, LIST(point2, {-length, wide}, {length - wide * 0.6, wide}, {length, wide * 0.45}),
+                     false);
     outline_drill(&o, length - wide, 0, wide * 0.45);
     draw_outline(above_and_below(p), &o, gap, gap + thick);
     box(p, -length, 2 * thick - length, wide, -gap, gap);
@@ -265,7 +279,8 @@ static void connecting_rod(pen p) {
     double big = ANY(0.35, 0.55), small = big * ANY(0.4, 0.7), length = ANY(1.5, 2.3), thick = ANY(0.1, 0.2);
     sleeve(p, big, big * ANY(0.6, 0.8), -thick, thick);
     sleeve(at(p, length, 0, 0), small, small * 0.62, -thick, thick);
-    MIRRORED_PLATE(p, -thick * 0.6, thick * 0.6, {big * 0.82, big * 0.5}, {big * 1.5, small * 0.75}, {length - small * 0.8, small * 0.5});
+    MIRRORED_PLATE(p, -thick * 0.6, thick * 0.6, {big * 0.82, big * 0.5}, {big * 1.5, small * 0.75},
+                   {length - small * 0.8, small * 0.5});
     if (MAYBE(0.5))
         slab(at(paired(p), 0, big, 0), big * 0.5, 0.09, -thick, thick);
 }
@@ -281,8 +296,10 @@ static void girder(pen p) {
 static void heat_sink(pen p) {
     double y = ANY(0.6, 1.1), height = ANY(0.3, 1);
     slab(p, 0.9, y, -ANY(0.08, 0.2), 0);
-    draw_studs(squared(p), MAYBE(0.6) ? 1 : SOME(4, 7), SOME(6, 12), 0.9, y, 0.4, height);
-    slab(in_row(p, 2, V(0, 0.02 - y, 0), V(0, y - 0.02, 0)), 0.9, 0.02, 0, height);
+    if (MAYBE(0.3))
+        draw_studs(squared(p), SOME(4, 7), SOME(5, 9), 0.9, y, 0.5, height);
+    else
+        slab(in_row(p, SOME(6, 14), V(0, 0.02 - y, 0), V(0, y - 0.02, 0)), 0.9, 0.02, 0, height);
 }
 
 static void propeller(pen p) {
@@ -294,7 +311,8 @@ static void propeller(pen p) {
 static void impeller(pen p) {
     double height = ANY(0.25, 0.6);
     BORED_LATHE(p, 0.09, {1, -0.06}, {1, 0}, {0.35, height * 0.3}, {0.17, height * 1.2});
-    arc(squared(broad(at(around(p, SOME(5, 10)), 0.55, -0.25, height / 2), height / 0.04)), 0.45, 0.02, ANY(35, 45), 140);
+    arc(squared(broad(at(around(p, SOME(5, 10)), 0.55, -0.25, height / 2), height / 0.04)), 0.45, 0.02,
+        ANY(35, 45), 140);
 }
 
 static void cooling_fan(pen p) {
@@ -311,13 +329,15 @@ static void cooling_fan(pen p) {
 
 static void motor(pen p) {
     double r = ANY(0.4, 0.6), length = ANY(0.5, 0.9);
-    LATHE(front_on(p), {r * 0.8, -length - 0.1}, {r, -length}, {r, length}, {r * 0.35, length + 0.08}, {0.08, length + 0.08}, {0.08, length + ANY(0.35, 0.7)});
+    LATHE(front_on(p), {r * 0.8, -length - 0.1}, {r, -length}, {r, length}, {r * 0.35, length + 0.08},
+          {0.08, length + 0.08}, {0.08, length + ANY(0.35, 0.7)});
     if (MAYBE(0.6))
         slab(at(around(front_on(p), 16), r, 0, 0), 0.07, 0.015, -length * 0.7, length * 0.8);
     if (MAYBE(0.6))
         slab(p, 0.22, 0.2, r * 0.8, r + 0.25);
     if (MAYBE(0.6))
-        LOFT(squared(p), {-r - 0.12, length * 0.7, r, 0}, {-r - 0.05, length * 0.7, r, 0}, {-r * 0.5, length * 0.6, r * 0.4, 0});
+        LOFT(squared(p), {-r - 0.12, length * 0.7, r, 0}, {-r - 0.05, length * 0.7, r, 0},
+             {-r * 0.5, length * 0.6, r * 0.4, 0});
     else
         drilled_disc(front_on(p), r * 1.3, 0.1, 4, length - 0.08, length);
 }
@@ -325,7 +345,8 @@ static void motor(pen p) {
 static void caster(pen p) {
     double r = ANY(0.45, 0.65), width = ANY(0.12, 0.25), trail = ANY(0.15, 0.4), top = r + 0.2;
     draw_wheel(side_on(at(p, trail, 0, 0)), r, width, 0);
-    PROFILE(at(paired(p), 0, width + 0.05, 0), 0.025, {trail + 0.12, -0.1}, {trail - 0.12, -0.1}, {-0.35, top}, {0.35, top});
+    PROFILE(at(paired(p), 0, width + 0.05, 0), 0.025, {trail + 0.12, -0.1}, {trail - 0.12, -0.1},
+            {-0.35, top}, {0.35, top});
     outline o;
     outline_rounded(&o, 0.55, 0.45, 0.2);
     outline_drill_grid(&o, 2, 2, 0.42, 0.32, 0.06);
@@ -335,12 +356,14 @@ static void caster(pen p) {
 static void wheel(pen p) {
     double width = ANY(0.15, 0.42), rim = ANY(0.55, 0.8);
     p = side_on(p);
-    BORED_LATHE(p, rim, {rim + 0.03, -width}, {0.93, -width}, {1, -width * 0.6}, {1, width * 0.6}, {0.93, width}, {rim + 0.03, width});
+    BORED_LATHE(p, rim, {rim + 0.03, -width}, {0.93, -width}, {1, -width * 0.6}, {1, width * 0.6},
+                {0.93, width}, {rim + 0.03, width});
     sleeve(p, 0.2, 0.07, -width / 2, width * 0.8);
     if (MAYBE(0.3))
         drilled_disc(p, rim + 0.02, 0.1, SOME(4, 7), 0, width / 2);
     else
-        beam(around(p, SOME(5, 12)), V(0.12, 0, width * 0.5), V(rim + 0.02, 0, width * 0.5), ANY(0.025, 0.06));
+        beam(around(p, SOME(5, 12)), V(0.12, 0, width * 0.5), V(rim + 0.02, 0, width * 0.5),
+             ANY(0.025, 0.06));
 }
 
 static void chain(pen p) {
@@ -377,4 +400,11 @@ static void enclosure(pen p) {
         sleeve(corners(p, 1.1, y * 0.6), 0.15, 0.06, 0, 0.06);
 }
 
-THEME(theme_machine_parts, FAMILY(screw), FAMILY(cap_screw), FAMILY(eye_bolt), FAMILY(nut), FAMILY(wing_nut), FAMILY(washer), FAMILY(rivet), FAMILY(bushing), FAMILY(bearing), FAMILY(pillow_block), FAMILY(pulley), FAMILY(sprocket), FAMILY(bevel_gear), FAMILY(rack), FAMILY(stepped_shaft), FAMILY(crankshaft), FAMILY(spring), FAMILY(flange), FAMILY(straight_pipe), FAMILY(elbow), FAMILY(tee), FAMILY(handwheel), FAMILY(valve), FAMILY(hose_fitting), FAMILY(hinge), FAMILY(clevis), FAMILY(connecting_rod), FAMILY(girder), FAMILY(heat_sink), FAMILY(propeller), FAMILY(impeller), FAMILY(cooling_fan), FAMILY(motor), FAMILY(caster), FAMILY(wheel), FAMILY(chain), FAMILY(hook), FAMILY(knob), FAMILY(enclosure));
+THEME(theme_machine_parts, 0, FAMILY(screw), FAMILY(cap_screw), FAMILY(eye_bolt), FAMILY(nut),
+      FAMILY(wing_nut), FAMILY(washer), FAMILY(rivet), FAMILY(bushing), FAMILY(bearing), FAMILY(pillow_block),
+      FAMILY(pulley), FAMILY(sprocket), FAMILY(bevel_gear), FAMILY(rack), FAMILY(stepped_shaft),
+      FAMILY(crankshaft), FAMILY(spring), FAMILY(flange), FAMILY(straight_pipe), FAMILY(elbow), FAMILY(tee),
+      FAMILY(handwheel), FAMILY(valve), FAMILY(hose_fitting), FAMILY(hinge), FAMILY(clevis),
+      FAMILY(connecting_rod), FAMILY(girder), FAMILY(heat_sink), FAMILY(propeller), FAMILY(impeller),
+      FAMILY(cooling_fan), FAMILY(motor), FAMILY(caster), FAMILY(wheel), FAMILY(chain), FAMILY(hook),
+      FAMILY(knob), FAMILY(enclosure));

@@ -5,7 +5,8 @@
 static void tuft(pen p, int leaves, double length, double width, double lean, double curl) {
     for (int i = 0; i < leaves; i++) {
         p = varied(p, i);
-        draw_leaf(pitched(yawed(p, 137.5 * i + WOBBLE(12)), lean * ANY(0.15, 1)), length * ANY(0.7, 1.1), width, curl * ANY(0.5, 1.2));
+        draw_leaf(pitched(yawed(p, 137.5 * i + WOBBLE(12)), lean * ANY(0.15, 1)), length * ANY(0.7, 1.1),
+                  width, curl * ANY(0.5, 1.2));
     }
 }
 
@@ -21,7 +22,8 @@ static void broadleaf_tree(pen p) {
 
 static void bare_tree(pen p) {
     int forks = SOME(2, 3);
-    draw_branches(p, &(branching){forks, ANY(25, 45), ANY(0.65, 0.82), 0}, 7 - forks - (forks == 3), ANY(0.6, 1), ANY(0.06, 0.13));
+    draw_branches(p, &(branching){forks, ANY(25, 45), ANY(0.65, 0.82), 0}, forks == 2 ? 5 : 3, ANY(0.6, 1),
+                  ANY(0.06, 0.13));
 }
 
 static void conifer(pen p) {
@@ -29,7 +31,9 @@ static void conifer(pen p) {
     double r = ANY(0.5, 0.9), trunk = ANY(0.2, 0.6), step = 2.2 / (tiers + 0.7);
     disc(p, ANY(0.06, 0.11), 0, trunk + 0.2);
     for (int i = 0; i < tiers; i++)
-        LATHE(sided(yawed(raised(p, trunk + i * step), 40 * i), 10), {r * (tiers + 0.5 - i) / (tiers + 0.5), 0}, {i + 1 < tiers ? r * 0.3 * (tiers - i - 1) / tiers : 0, step * 1.7});
+        LATHE(sided(yawed(raised(p, trunk + i * step), 40 * i), 10),
+              {r * (tiers + 0.5 - i) / (tiers + 0.5), 0},
+              {i + 1 < tiers ? r * 0.3 * (tiers - i - 1) / tiers : 0, step * 1.7});
 }
 
 static void palm(pen p) {
@@ -62,7 +66,8 @@ static void cactus(pen p) {
     draw_bone(p, ANY(1.9, 2.4), r, r * 0.95);
     for (int i = 0, arms = SOME(1, 4); i < arms; i++) {
         p = varied(p, i);
-        pen arm = draw_horn(pitched(yawed(raised(p, ANY(0.6, 1.3)), 180 * i + (i > 1) * 80 + WOBBLE(15)), 95), ANY(0.7, 0.95), r * 0.7, r * 0.7, -92);
+        pen arm = draw_horn(pitched(yawed(raised(p, ANY(0.6, 1.3)), 180 * i + (i > 1) * 80 + WOBBLE(15)), 95),
+                            ANY(0.7, 0.95), r * 0.7, r * 0.7, -92);
         draw_bone(arm, ANY(0.2, 0.6), r * 0.7, r * 0.65);
     }
 }
@@ -74,9 +79,9 @@ static void mushroom(pen p) {
 }
 
 static void apple(pen p) {
-    double top = ANY(1.45, 1.8), pear = MAYBE(0.35) ? ANY(0.45, 0.6) : 1;
-    top /= sqrt(pear);
-    LATHE(smooth(sided(p, 16)), {0, 0.1}, {0.45, 0.03}, {0.88, 0.65}, {0.82 * pear, top * 0.75}, {0.42 * pear, top}, {0, top - 0.15});
+    double top = ANY(1.45, 1.8), shoulder = ANY(0.85, 1.05);
+    LATHE(smooth(sided(p, 16)), {0, 0.1}, {0.45, 0.03}, {0.88, 0.65}, {0.82 * shoulder, top * 0.75},
+          {0.42 * shoulder, top}, {0, top - 0.15});
     draw_horn(raised(p, top - 0.15), ANY(0.35, 0.55), 0.03, 0.04, ANY(0, 50));
     if (MAYBE(0.4))
         draw_leaf(pitched(raised(p, top), -50), 0.6, 0.15, -30);
@@ -90,10 +95,13 @@ static void pumpkin(pen p) {
 
 static void banana(pen p) {
     double r = ANY(0.17, 0.25), bow = ANY(0.3, 0.7);
-    TUBE(sided(smooth(p), 6), {-1.1, 0, bow, 0.04}, {-0.75, 0, bow * 0.4, r * 0.9}, {0, 0, 0, r}, {0.75, 0, bow * 0.4, r * 0.9}, {1.05, 0, bow, 0.06}, {1.15, 0, bow + 0.2, 0.06});
+    TUBE(sided(smooth(p), 6), {-1.1, 0, bow, 0.04}, {-0.75, 0, bow * 0.4, r * 0.9}, {0, 0, 0, r},
+         {0.75, 0, bow * 0.4, r * 0.9}, {1.05, 0, bow, 0.06}, {1.15, 0, bow + 0.2, 0.06});
 }
 
-static void rock(pen p) { draw_lump(sided(p, 2 * SOME(4, 9)), V(0, 0, 0), V(1, ANY(0.6, 1), ANY(0.4, 0.85)), ANY(0.12, 0.3)); }
+static void rock(pen p) {
+    draw_lump(sided(p, 2 * SOME(4, 9)), V(0, 0, 0), V(1, ANY(0.6, 1), ANY(0.4, 0.85)), ANY(0.12, 0.3));
+}
 
 static void hills(pen p) {
     double y = ANY(0.8, 1.2), relief = ANY(0.2, 0.7);
@@ -101,8 +109,12 @@ static void hills(pen p) {
     for (int i = 0, peaks = SOME(3, 7); i < peaks; i++) {
         p = varied(p, i);
         double r = ANY(0.35, 0.7), height = relief * ANY(0.4, 1);
-        LOFT(sided(at(p, (1.2 - r) * ANY(-1, 1), (y - r) * ANY(-1, 1), 0), 10), {0, r, r, 0}, {height * 0.35, r * 0.6, r * ANY(0.4, 0.7), WOBBLE(0.05)}, {height, r * 0.1, r * 0.12, WOBBLE(0.08)});
+        LOFT(sided(at(p, (1.2 - r) * ANY(-1, 1), (y - r) * ANY(-1, 1), 0), 10), {0, r, r, 0},
+             {height * 0.35, r * 0.6, r * ANY(0.4, 0.7), WOBBLE(0.05)},
+             {height, r * 0.1, r * 0.12, WOBBLE(0.08)});
     }
 }
 
-THEME(theme_plants, FAMILY(broadleaf_tree), FAMILY(bare_tree), FAMILY(conifer), FAMILY(palm), FAMILY(potted_plant), FAMILY(fern), FAMILY(flower), FAMILY(cactus), FAMILY(mushroom), FAMILY(apple), FAMILY(pumpkin), FAMILY(banana), FAMILY(rock), FAMILY(hills));
+THEME(theme_plants, 0.11, FAMILY(broadleaf_tree), FAMILY(bare_tree), FAMILY(conifer), FAMILY(palm),
+      FAMILY(potted_plant), FAMILY(fern), FAMILY(flower), FAMILY(cactus), FAMILY(mushroom), FAMILY(apple),
+      FAMILY(pumpkin), FAMILY(banana), FAMILY(rock), FAMILY(hills));

@@ -3,7 +3,8 @@
 
 /* Runs down from the origin. */
 static void grip(pen p, double length, double radius) {
-    LATHE(upside_down(p), {radius * ANY(0.7, 1), 0}, {radius * ANY(0.7, 1), length * 0.3}, {radius * ANY(1, 1.2), length * 0.75}, {radius, length * 0.97}, {radius * 0.6, length});
+    LATHE(upside_down(p), {radius * ANY(0.7, 1), 0}, {radius * ANY(0.7, 1), length * 0.3},
+          {radius * ANY(1, 1.2), length * 0.75}, {radius, length * 0.97}, {radius * 0.6, length});
 }
 
 static void hammer(pen p) {
@@ -19,7 +20,8 @@ static void hammer(pen p) {
 static void axe(pen p) {
     double reach = ANY(0.5, 0.8), edge = ANY(0.22, 0.45), droop = ANY(0, 0.15);
     grip(raised(p, 0.2), ANY(2, 2.8), ANY(0.06, 0.09));
-    HULL(squared(MAYBE(0.25) ? fore_and_aft(p) : p), {-0.16, 0.08, -0.13, 0.13}, {reach * 0.4, 0.06, -0.14, 0.13}, {reach, 0.008, -edge - droop, edge - droop});
+    HULL(squared(MAYBE(0.25) ? fore_and_aft(p) : p), {-0.16, 0.08, -0.13, 0.13},
+         {reach * 0.4, 0.06, -0.14, 0.13}, {reach, 0.008, -edge - droop, edge - droop});
 }
 
 static void pickaxe(pen p) {
@@ -30,14 +32,17 @@ static void pickaxe(pen p) {
 static void screwdriver(pen p) {
     double length = ANY(0.8, 1.7), r = ANY(0.03, 0.055);
     grip(p, ANY(0.8, 1.15), ANY(0.13, 0.2));
-    LOFT(p, {0, r, r, 0}, {length, r, r, 0}, {length + 0.1, r * 1.5, r * 0.6, 0}, {length + 0.22, r, r * 0.2, 0});
+    LOFT(p, {0, r, r, 0}, {length, r, r, 0}, {length + 0.1, r * 1.5, r * 0.6, 0},
+         {length + 0.22, r, r * 0.2, 0});
 }
 
 static void spanner(pen p) {
     double r = ANY(0.22, 0.34), length = ANY(0.9, 1.3), thick = ANY(0.04, 0.07), y = r * ANY(0.35, 0.5);
     bool ring = MAYBE(0.55);
     slab(p, length - r * 0.6, y, -thick * 0.7, thick * 0.7);
-    PLATE(scaled(yawed(at(ring ? p : around(p, 2), length, 0, 0), 15), r), -thick / r, thick / r, {-1, -0.35}, {-0.5, -0.95}, {0.3, -1}, {1, -0.55}, {-0.05, -0.5}, {-0.3, 0}, {-0.05, 0.5}, {1, 0.55}, {0.3, 1}, {-0.5, 0.95}, {-1, 0.35});
+    PLATE(scaled(yawed(at(ring ? p : around(p, 2), length, 0, 0), 15), r), -thick / r, thick / r, {-1, -0.35},
+          {-0.5, -0.95}, {0.3, -1}, {1, -0.55}, {-0.05, -0.5}, {-0.3, 0}, {-0.05, 0.5}, {1, 0.55}, {0.3, 1},
+          {-0.5, 0.95}, {-1, 0.35});
     if (ring)
         sleeve(at(p, -length, 0, 0), r * 0.85, r * 0.55, -thick, thick);
 }
@@ -47,13 +52,15 @@ static void pliers(pen p) {
     pen half = yawed(paired(p), ANY(0, 16));
     disc(p, 0.17, -0.08, 0.08);
     TUBE(squared(half), {0, 0.05, 0, 0.09}, {jaw * 0.45, 0.09, 0, 0.08}, {jaw, 0.03, 0, ANY(0.02, 0.05)});
-    TUBE(smooth(half), {0, 0, 0, 0.06}, {-0.5, -bow * 0.8, 0, 0.065}, {-1, -bow, 0, 0.07}, {-length, -bow * ANY(0.7, 1.1), 0, 0.055});
+    TUBE(smooth(half), {0, 0, 0, 0.06}, {-0.5, -bow * 0.8, 0, 0.065}, {-1, -bow, 0, 0.07},
+         {-length, -bow * ANY(0.7, 1.1), 0, 0.055});
 }
 
 static void scissors(pen p) {
     double blade = ANY(1.1, 1.6), r = ANY(0.18, 0.26);
     pen half = yawed(paired(p), ANY(2, 25));
-    PLATE(half, -0.02, 0.02, {blade, 0}, {blade * 0.6, 0.1}, {0, 0.11}, {-0.55, -0.08}, {-0.52, -0.17}, {0, -0.05});
+    PLATE(half, -0.02, 0.02, {blade, 0}, {blade * 0.6, 0.1}, {0, 0.11}, {-0.55, -0.08}, {-0.52, -0.17},
+          {0, -0.05});
     hoop(stretched(at(half, -0.5 - r * 1.3, -r - 0.02, 0), 1.4, 1, 1), r, 0.045);
 }
 
@@ -69,7 +76,8 @@ static void handsaw(pen p) {
 static void spade(pen p) {
     double y = ANY(0.22, 0.36), length = ANY(1.6, 2.3), blade = ANY(0.6, 0.85);
     disc(p, 0.04, -0.1, length);
-    LOFT(rounded(p, 1.5), {0, 0.04, y, 0}, {-blade * 0.65, 0.03, y, 0.04}, {-blade, 0.01, y * ANY(0.15, 1), 0.1});
+    LOFT(rounded(p, 1.5), {0, 0.04, y, 0}, {-blade * 0.65, 0.03, y, 0.04},
+         {-blade, 0.01, y * ANY(0.15, 1), 0.1});
     if (MAYBE(0.5))
         hoop(front_on(raised(p, length + 0.13)), 0.15, 0.03);
     else
@@ -79,12 +87,14 @@ static void spade(pen p) {
 static void broom(pen p) {
     double y = ANY(0.25, 0.55);
     disc(p, 0.035, 0, ANY(2, 2.6));
-    LOFT(rounded(p, 0.4), {0.04, 0.06, y * ANY(0.3, 1), 0}, {-0.08, 0.07, y * 0.9, 0}, {-ANY(0.25, 0.65), 0.11, y, 0});
+    LOFT(rounded(p, 0.4), {0.04, 0.06, y * ANY(0.3, 1), 0}, {-0.08, 0.07, y * 0.9, 0},
+         {-ANY(0.25, 0.65), 0.11, y, 0});
 }
 
 static void g_clamp(pen p) {
     double x = ANY(0.6, 1), z = ANY(0.55, 0.8), bar = ANY(0.08, 0.13), tip = ANY(-0.4, 0.3);
-    TUBE(squared(p), {0.12, 0, z, bar}, {0.2 - x, 0, z, bar}, {-x, 0, z - 0.2, bar}, {-x, 0, 0.2 - z, bar}, {0.2 - x, 0, -z, bar}, {0.12, 0, -z, bar});
+    TUBE(squared(p), {0.12, 0, z, bar}, {0.2 - x, 0, z, bar}, {-x, 0, z - 0.2, bar}, {-x, 0, 0.2 - z, bar},
+         {0.2 - x, 0, -z, bar}, {0.12, 0, -z, bar});
     draw_thread(p, 0.075, tip - 1.3, tip, 9, 0);
     disc(p, 0.14, tip, tip + 0.06);
     rod(p, V(-0.35, 0, tip - 1.25), V(0.35, 0, tip - 1.25), 0.03);
@@ -93,14 +103,17 @@ static void g_clamp(pen p) {
 static void knife(pen p) {
     double length = ANY(1.1, 1.8), width = ANY(0.1, 0.24);
     grip(stretched(pitched(p, 90), 1, 0.6, 1), ANY(0.8, 1.05), 0.11);
-    HULL(sided(p, 6), {0, 0.018, 0.09 - 2 * width, 0.1}, {length * 0.65, 0.015, 0.09 - 1.8 * width, 0.1}, {length, 0.004, ANY(-0.08, 0.06), 0.08});
+    HULL(sided(p, 6), {0, 0.018, 0.09 - 2 * width, 0.1}, {length * 0.65, 0.015, 0.09 - 1.8 * width, 0.1},
+         {length, 0.004, ANY(-0.08, 0.06), 0.08});
     if (MAYBE(0.3))
         slab(p, 0.025, 0.07, -2 * width, 0.2);
 }
 
 static void sword(pen p) {
-    double width = ANY(0.06, 0.14), length = ANY(2, 2.7), hilt = ANY(0.35, 0.6), curve = MAYBE(0.3) * ANY(0.1, 0.3);
-    LOFT(sided(p, 6), {0, width, 0.02, 0}, {length / 2, width * 0.95, 0.02, curve / 4}, {length * 0.9, width * 0.75, 0.015, curve * 0.8}, {length, 0, 0, curve});
+    double width = ANY(0.06, 0.14), length = ANY(2, 2.7), hilt = ANY(0.35, 0.6),
+           curve = MAYBE(0.3) * ANY(0.1, 0.3);
+    LOFT(sided(p, 6), {0, width, 0.02, 0}, {length / 2, width * 0.95, 0.02, curve / 4},
+         {length * 0.9, width * 0.75, 0.015, curve * 0.8}, {length, 0, 0, curve});
     draw_horn(pitched(fore_and_aft(p), 90), ANY(0.15, 0.42), 0.045, 0.03, ANY(-50, 20));
     grip(p, hilt, 0.045);
     ball(p, V(0, 0, -hilt), ANY(0.05, 0.09));
@@ -112,7 +125,8 @@ static void shield(pen p) {
     if (MAYBE(0.45))
         LATHE(upside_down(hollow(p, 0.04)), {0, -rise}, {0.55, -rise * 0.7}, {1, 0});
     else
-        MIRRORED_PLATE(p, rise - 0.07, rise, {-ANY(0.85, 1.05), 0}, {-0.85, y}, {0.1, y * 0.95}, {0.7, y * 0.55}, {1.1, 0});
+        MIRRORED_PLATE(p, rise - 0.07, rise, {-ANY(0.85, 1.05), 0}, {-0.85, y}, {0.1, y * 0.95},
+                       {0.7, y * 0.55}, {1.1, 0});
     draw_egg(p, V(0, 0, rise), V(0.22, 0.22, 0.12));
     draw_handle(upside_down(p), 0.25, -rise * 0.7, -0.25, -rise * 0.7, 0.22, 0.03);
 }
@@ -136,7 +150,8 @@ static void rifle(pen p) {
     double fore = ANY(0.6, 1.1), stock = ANY(0.7, 1);
     box(p, -0.15, fore, 0.045, -0.03, ANY(0.1, 0.17));
     rod(p, V(0, 0, 0.08), V(fore + ANY(0.4, 1), 0, 0.08), 0.025);
-    HULL(rounded(p, 0.4), {-stock, 0.045, -ANY(0.22, 0.32), 0.07}, {-0.3, 0.035, -0.07, 0.07}, {-0.1, 0.04, -0.03, 0.1});
+    HULL(rounded(p, 0.4), {-stock, 0.045, -ANY(0.22, 0.32), 0.07}, {-0.3, 0.035, -0.07, 0.07},
+         {-0.1, 0.04, -0.03, 0.1});
     pistol_grip(p, MAYBE(0.65) ? 0.33 : 0.1, 0.06, 0.035);
     if (MAYBE(0.6))
         slab(pitched(at(upside_down(p), 0.35, 0, 0), 10), 0.075, 0.025, 0, ANY(0.2, 0.45));
@@ -146,7 +161,8 @@ static void rifle(pen p) {
 
 static void power_drill(pen p) {
     double r = ANY(0.22, 0.3), nose = ANY(0.6, 0.9), length = ANY(0.9, 1.2);
-    LATHE(front_on(raised(p, r * 0.7)), {r * 0.7, -0.55}, {r, -0.45}, {r, nose - 0.2}, {0.15, nose}, {0.14, nose + 0.25}, {0.03, nose + 0.35}, {0.025, nose + ANY(0.4, 0.9)});
+    LATHE(front_on(raised(p, r * 0.7)), {r * 0.7, -0.55}, {r, -0.45}, {r, nose - 0.2}, {0.15, nose},
+          {0.14, nose + 0.25}, {0.03, nose + 0.35}, {0.025, nose + ANY(0.4, 0.9)});
     pistol_grip(p, length, 0.18, 0.14);
     if (MAYBE(0.75))
         cushion(rounded(p, 0.25), -0.55, 0.3, 0.25, -length - 0.2, 0.12 - length);
@@ -181,7 +197,8 @@ static void pencil(pen p) {
 
 static void torch(pen p) {
     double r = ANY(0.17, 0.27), head = r * ANY(1.3, 2), length = ANY(1.2, 1.9);
-    LATHE(front_on(p), {r, -length}, {r, 0}, {head, ANY(0.2, 0.4)}, {head, 0.6}, {head * 0.85, 0.6}, {0, 0.45});
+    LATHE(front_on(p), {r, -length}, {r, 0}, {head, ANY(0.2, 0.4)}, {head, 0.6}, {head * 0.85, 0.6},
+          {0, 0.45});
     box(p, -0.45, -0.2, 0.06, 0, r + 0.04);
 }
 
@@ -198,7 +215,8 @@ static void dumbbell(pen p) {
     p = above_and_below(front_on(p));
     disc(p, 0.08, 0, gap + 0.55);
     if (MAYBE(0.5))
-        LATHE(MAYBE(0.5) ? sided(p, 6) : p, {r * 0.7, gap}, {r, gap + 0.1}, {r, gap + 0.45}, {r * 0.7, gap + 0.56});
+        LATHE(MAYBE(0.5) ? sided(p, 6) : p, {r * 0.7, gap}, {r, gap + 0.1}, {r, gap + 0.45},
+              {r * 0.7, gap + 0.56});
     else
         disc(in_row(p, SOME(2, 3), V(0, 0, gap), V(0, 0, gap + 0.3)), r, 0, 0.13);
 }
@@ -207,9 +225,14 @@ static void anchor(pen p) {
     double r = ANY(0.7, 0.95), top = ANY(0.9, 1.4), sweep = ANY(55, 80), bar = ANY(0.06, 0.1);
     disc(p, bar, -r, top);
     arc(side_on(p), r, bar, 270 - sweep, 270 + sweep);
-    LOFT(sided(pitched(at(pitched(fore_and_aft(p), 180 - sweep), 0, 0, r), -90), 4), {-0.15, 0.25, 0.15, 0}, {0.3, 0, 0, 0});
+    LOFT(sided(pitched(at(pitched(fore_and_aft(p), 180 - sweep), 0, 0, r), -90), 4), {-0.15, 0.25, 0.15, 0},
+         {0.3, 0, 0, 0});
     rod(p, V(-r * 0.6, 0, top - 0.25), V(r * 0.6, 0, top - 0.25), bar * 0.8);
     hoop(side_on(raised(p, top + 0.14)), 0.16, 0.04);
 }
 
-THEME(theme_tools, FAMILY(hammer), FAMILY(axe), FAMILY(pickaxe), FAMILY(screwdriver), FAMILY(spanner), FAMILY(pliers), FAMILY(scissors), FAMILY(handsaw), FAMILY(spade), FAMILY(broom), FAMILY(g_clamp), FAMILY(knife), FAMILY(sword), FAMILY(shield), FAMILY(pistol), FAMILY(rifle), FAMILY(power_drill), FAMILY(door_key), FAMILY(padlock), FAMILY(pencil), FAMILY(torch), FAMILY(racket), FAMILY(dumbbell), FAMILY(anchor));
+THEME(theme_tools, 0.11, FAMILY(hammer), FAMILY(axe), FAMILY(pickaxe), FAMILY(screwdriver), FAMILY(spanner),
+      FAMILY(pliers), FAMILY(scissors), FAMILY(handsaw), FAMILY(spade), FAMILY(broom), FAMILY(g_clamp),
+      FAMILY(knife), FAMILY(sword), FAMILY(shield), FAMILY(pistol), FAMILY(rifle), FAMILY(power_drill),
+      FAMILY(door_key), FAMILY(padlock), FAMILY(pencil), FAMILY(torch), FAMILY(racket), FAMILY(dumbbell),
+      FAMILY(anchor));

@@ -2,7 +2,8 @@
 #include "generate/families.h"
 
 static void chess_foot(pen p, double height, double neck) {
-    LATHE(p, {0.55, 0}, {0.56, 0.12}, {0.42, 0.22}, {0.42, 0.3}, {neck * 1.4, height * 0.55}, {neck, height - 0.1}, {0.36, height - 0.05}, {neck, height});
+    LATHE(p, {0.55, 0}, {0.56, 0.12}, {0.42, 0.22}, {0.42, 0.3}, {neck * 1.4, height * 0.55},
+          {neck, height - 0.1}, {0.36, height - 0.05}, {neck, height});
 }
 
 static void chess_piece(pen p) {
@@ -21,18 +22,21 @@ static void chess_piece(pen p) {
 static void chess_knight(pen p) {
     double nose = ANY(0.55, 0.75), top = ANY(1.7, 2);
     chess_foot(p, 0.55, 0.3);
-    PROFILE(smooth(p), ANY(0.14, 0.22), {0.35, 0.5}, {0.3, 0.85}, {0.05, top - 0.6}, {nose - 0.1, top - 0.72}, {nose, top - 0.5}, {0.1, top - 0.1}, {-0.05, top}, {-0.42, top - 0.5}, {-0.38, 0.5});
+    PROFILE(smooth(p), ANY(0.14, 0.22), {0.35, 0.5}, {0.3, 0.85}, {0.05, top - 0.6}, {nose - 0.1, top - 0.72},
+            {nose, top - 0.5}, {0.1, top - 0.1}, {-0.05, top}, {-0.42, top - 0.5}, {-0.38, 0.5});
 }
 
 static void die(pen p) {
     cushion(rounded(p, ANY(0.05, 0.3)), -0.8, 0.8, 0.8, -0.8, 0.8);
     pen faces[] = {p, side_on(p), front_on(p)};
     for (int i = 0; i < 3; i++)
-        draw_studs(raised(above_and_below(faces[i]), 0.76), 1 + (i > 0), 1 + (i > 1), 0.65 - 0.32 * (i == 0), 0.65 - 0.32 * (i < 2), 0.4, 0.06);
+        draw_studs(raised(above_and_below(faces[i]), 0.76), 1 + (i > 0), 1 + (i > 1), 0.65 - 0.32 * (i == 0),
+                   0.65 - 0.32 * (i < 2), 0.4, 0.06);
 }
 
 static void gem(pen p) {
-    LATHE(sided(stretched(p, MAYBE(0.3) ? 1.4 : 1, 1, 1), SOME(5, 10)), {0, -ANY(0.7, 1.2)}, {0.9, 0}, {0.9, 0.05}, {ANY(0.4, 0.6), ANY(0.3, 0.45)});
+    LATHE(sided(stretched(p, MAYBE(0.3) ? 1.4 : 1, 1, 1), SOME(5, 10)), {0, -ANY(0.7, 1.2)}, {0.9, 0},
+          {0.9, 0.05}, {ANY(0.4, 0.6), ANY(0.3, 0.45)});
 }
 
 static void globe(pen p) {
@@ -42,7 +46,9 @@ static void globe(pen p) {
     draw_support(raised(p, -r - 0.5), SUPPORT_PEDESTAL, 0.5, 0.5, 0.45, 0.05);
 }
 
-static void play_ball(pen p) { draw_egg(sided(p, 2 * SOME(6, 12)), V(0, 0, 0), V(1, 1, MAYBE(0.7) ? 1 : ANY(1.1, 1.5))); }
+static void play_ball(pen p) {
+    draw_egg(sided(p, 2 * SOME(6, 12)), V(0, 0, 0), V(1, 1, MAYBE(0.7) ? 1 : ANY(1.1, 1.5)));
+}
 static void doughnut(pen p) { hoop(sided(p, 12), 0.8, ANY(0.18, 0.48)); }
 
 static void toy_brick(pen p) {
@@ -55,12 +61,14 @@ static void toy_brick(pen p) {
 
 static void spinning_top(pen p) {
     double point = ANY(0.5, 1), shoulder = ANY(0.1, 0.4);
-    LATHE(p, {0, -point}, {ANY(0.2, 0.5), -point * 0.55}, {0.85, -0.06}, {0.85, 0.06}, {0.1, shoulder}, {0.08, shoulder + ANY(0.4, 0.8)});
+    LATHE(p, {0, -point}, {ANY(0.2, 0.5), -point * 0.55}, {0.85, -0.06}, {0.85, 0.06}, {0.1, shoulder},
+          {0.08, shoulder + ANY(0.4, 0.8)});
 }
 
 static void skittle(pen p) {
     double r = ANY(0.33, 0.45);
-    LATHE(smooth(p), {r * 0.5, 0}, {r, 0.7}, {r * 0.7, 1.3}, {r * 0.36, 1.75}, {r * 0.52, 2.2}, {r * 0.15, 2.45});
+    LATHE(smooth(p), {r * 0.5, 0}, {r, 0.7}, {r * 0.7, 1.3}, {r * 0.36, 1.75}, {r * 0.52, 2.2},
+          {r * 0.15, 2.45});
 }
 
 static void snowman(pen p) {
@@ -86,7 +94,8 @@ static void star(pen p) {
 
 static void heart(pen p) {
     double y = ANY(0.85, 1.05);
-    MIRRORED_PLATE(smooth(p), 0, ANY(0.12, 0.55), {-ANY(0.95, 1.2), 0}, {-0.5, y * 0.5}, {0.2, y}, {0.75, y * 0.75}, {0.78, y * 0.3}, {0.42, 0});
+    MIRRORED_PLATE(smooth(p), 0, ANY(0.12, 0.55), {-ANY(0.95, 1.2), 0}, {-0.5, y * 0.5}, {0.2, y},
+                   {0.75, y * 0.75}, {0.78, y * 0.3}, {0.42, 0});
 }
 
 static void snowflake(pen p) {
@@ -95,13 +104,15 @@ static void snowflake(pen p) {
     rod(arm, V(0, 0, 0), V(1.2, 0, 0), bar);
     for (int i = 0, twigs = SOME(2, 3); i < twigs; i++) {
         p = varied(p, i);
-        rod(yawed(at(paired(arm), 0.4 + 0.55 * i / (twigs - 1), 0, 0), 60), V(0, 0, 0), V(ANY(0.15, 0.4), 0, 0), bar);
+        rod(yawed(at(paired(arm), 0.4 + 0.55 * i / (twigs - 1), 0, 0), 60), V(0, 0, 0),
+            V(ANY(0.15, 0.4), 0, 0), bar);
     }
 }
 
 static void coin(pen p) {
     double thick = ANY(0.04, 0.12);
-    LATHE(p, {0, -thick * 0.6}, {0.88, -thick * 0.6}, {0.9, -thick}, {1, -thick}, {1, thick}, {0.9, thick}, {0.88, thick * 0.6}, {0, thick * 0.6});
+    LATHE(p, {0, -thick * 0.6}, {0.88, -thick * 0.6}, {0.9, -thick}, {1, -thick}, {1, thick}, {0.9, thick},
+          {0.88, thick * 0.6}, {0, thick * 0.6});
     draw_lump(sided(p, 10), V(0, 0, 0), V(0.5, 0.45, thick * 1.1), 0.25);
 }
 
@@ -148,7 +159,8 @@ static void crown(pen p) {
     int points = SOME(5, 10);
     double band = ANY(0.25, 0.5), top = band + ANY(0.35, 0.7), flare = ANY(0, 0.2);
     sleeve(p, 0.9, 0.82, 0, band);
-    LOFT(squared(at(around(p, points), 0.83, 0, 0)), {band - 0.05, 0.035, 2.2 / points, 0}, {top, 0.02, 0.02, flare});
+    LOFT(squared(at(around(p, points), 0.83, 0, 0)), {band - 0.05, 0.035, 2.2 / points, 0},
+         {top, 0.02, 0.02, flare});
     ball(around(p, points), V(0.83 + flare, 0, top), 0.06);
 }
 
@@ -174,4 +186,8 @@ static void molecule(pen p) {
     }
 }
 
-THEME(theme_toys, FAMILY(chess_piece), FAMILY(chess_knight), FAMILY(die), FAMILY(gem), FAMILY(globe), FAMILY(play_ball), FAMILY(doughnut), FAMILY(toy_brick), FAMILY(spinning_top), FAMILY(skittle), FAMILY(snowman), FAMILY(star), FAMILY(heart), FAMILY(snowflake), FAMILY(coin), FAMILY(name_tag), FAMILY(phone_stand), FAMILY(organiser), FAMILY(picture_frame), FAMILY(crown), FAMILY(swing), FAMILY(molecule));
+THEME(theme_toys, 0.08, FAMILY(chess_piece), FAMILY(chess_knight), FAMILY(die), FAMILY(gem), FAMILY(globe),
+      FAMILY(play_ball), FAMILY(doughnut), FAMILY(toy_brick), FAMILY(spinning_top), FAMILY(skittle),
+      FAMILY(snowman), FAMILY(star), FAMILY(heart), FAMILY(snowflake), FAMILY(coin), FAMILY(name_tag),
+      FAMILY(phone_stand), FAMILY(organiser), FAMILY(picture_frame), FAMILY(crown), FAMILY(swing),
+      FAMILY(molecule));
