@@ -193,7 +193,7 @@ typedef struct {
     const char *protocol; /* "modelnet", "shrec17", "mcb", "psb", "mi3dor" or "photos"; NULL: the layout's */
     const char *lists;    /* a folder for the result lists of "shrec17" or "mcb"; or NULL */
     int rerank;
-    int details; /* also gather ssk_details, which describes some shapes again */
+    int details;   /* also gather ssk_details, which describes some shapes again */
     uint64_t seed; /* of their samples and their map */
 } ssk_evaluation;
 

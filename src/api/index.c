@@ -171,7 +171,8 @@ ssk_status ssk_search_descriptor(ssk_index *index, const float *descriptor, size
     return search(index, descriptor, count, false, results);
 }
 
-ssk_status ssk_search_reranked(ssk_index *index, const float *descriptor, size_t count, ssk_results *results) {
+ssk_status ssk_search_reranked(ssk_index *index, const float *descriptor, size_t count,
+                               ssk_results *results) {
     return search(index, descriptor, count, true, results);
 }
 

@@ -9,7 +9,16 @@
 
 /* ---- Curves ---- */
 
-enum { WIDTH = 360, HEIGHT = 240, LEFT = 42, RIGHT = 342, TOP = 14, BOTTOM = 198, TICKS = 5, MOST_MARKS = 20 };
+enum {
+    WIDTH = 360,
+    HEIGHT = 240,
+    LEFT = 42,
+    RIGHT = 342,
+    TOP = 14,
+    BOTTOM = 198,
+    TICKS = 5,
+    MOST_MARKS = 20
+};
 
 typedef struct {
     double low, high, step; /* a step of 0 makes the axis logarithmic */
@@ -17,7 +26,8 @@ typedef struct {
 } axis;
 
 static double position(const axis *a, double value) {
-    double share = a->step > 0 ? (value - a->low) / (a->high - a->low) : log(value / a->low) / log(a->high / a->low);
+    double share =
+        a->step > 0 ? (value - a->low) / (a->high - a->low) : log(value / a->low) / log(a->high / a->low);
     return a->start + share * (a->end - a->start);
 }
 
@@ -41,9 +51,10 @@ static int tick_count(const axis *a) { return (int)lround((a->high - a->low) / a
 static void draw_axes(FILE *stream, const axis *x, const axis *y, const ssk_curve *curve) {
     for (int i = 0; i < tick_count(y); i++) {
         double value = y->low + i * y->step, level = position(y, value);
-        fprintf(stream,
-                "<path class=\"grid\" d=\"M%d %.1fH%d\"/><text x=\"%d\" y=\"%.1f\" text-anchor=\"end\">%g</text>",
-                LEFT, level, RIGHT, LEFT - 7, level + 4, value);
+        fprintf(
+            stream,
+            "<path class=\"grid\" d=\"M%d %.1fH%d\"/><text x=\"%d\" y=\"%.1f\" text-anchor=\"end\">%g</text>",
+            LEFT, level, RIGHT, LEFT - 7, level + 4, value);
     }
     for (int i = 0; i < (x->step > 0 ? tick_count(x) : (int)curve->count); i++) {
         double value = x->step > 0 ? x->low + i * x->step : curve->x[i];
@@ -52,7 +63,8 @@ static void draw_axes(FILE *stream, const axis *x, const axis *y, const ssk_curv
     }
 }
 
-void chart_curve(FILE *stream, const ssk_curve *curve, chart_kind kind, const char *title, const char *x_name) {
+void chart_curve(FILE *stream, const ssk_curve *curve, chart_kind kind, const char *title,
+                 const char *x_name) {
     if (curve->count == 0)
         return;
     axis x = {0, 1, 1.0 / TICKS, LEFT, RIGHT}, y = {0, 1, 1.0 / TICKS, BOTTOM, TOP};
@@ -66,13 +78,15 @@ void chart_curve(FILE *stream, const ssk_curve *curve, chart_kind kind, const ch
     fprintf(stream, "<svg viewBox=\"0 0 %d %d\" role=\"img\"", WIDTH, HEIGHT);
     write_element(stream, " aria-label=\"", title, "\">");
     draw_axes(stream, &x, &y, curve);
-    fprintf(stream, "<text x=\"%d\" y=\"%d\" text-anchor=\"middle\">%s</text>\n<polyline class=\"curve\" points=\"",
+    fprintf(stream,
+            "<text x=\"%d\" y=\"%d\" text-anchor=\"middle\">%s</text>\n<polyline class=\"curve\" points=\"",
             (LEFT + RIGHT) / 2, HEIGHT - 5, x_name);
     for (size_t i = 0; i < curve->count; i++)
         fprintf(stream, "%.1f,%.1f ", position(&x, curve->x[i]), position(&y, curve->y[i]));
     fputs("\"/>\n", stream);
     for (size_t i = 0; curve->count <= MOST_MARKS && i < curve->count; i++)
-        fprintf(stream, "<circle class=\"mark\" cx=\"%.1f\" cy=\"%.1f\" r=\"3\"><title>%g: %.4f</title></circle>",
+        fprintf(stream,
+                "<circle class=\"mark\" cx=\"%.1f\" cy=\"%.1f\" r=\"3\"><title>%g: %.4f</title></circle>",
                 position(&x, curve->x[i]), position(&y, curve->y[i]), curve->x[i], curve->y[i]);
     fputs("</svg></div>\n", stream);
 }
@@ -125,7 +139,8 @@ static void draw_class(FILE *stream, const ssk_report *report, size_t index) {
 
 static bool is_free(spot wanted, const spot *taken, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (fabs(wanted.x - taken[i].x) < wanted.reach + taken[i].reach && fabs(wanted.y - taken[i].y) < NAME_HEIGHT)
+        if (fabs(wanted.x - taken[i].x) < wanted.reach + taken[i].reach &&
+            fabs(wanted.y - taken[i].y) < NAME_HEIGHT)
             return false;
     return true;
 }

@@ -13,7 +13,8 @@ typedef enum {
 } chart_kind;
 
 /* Draws nothing for a curve without points. */
-void chart_curve(FILE *stream, const ssk_curve *curve, chart_kind kind, const char *title, const char *x_name);
+void chart_curve(FILE *stream, const ssk_curve *curve, chart_kind kind, const char *title,
+                 const char *x_name);
 void chart_map(FILE *stream, const ssk_report *report);
 
 /* In degrees, for a class by its place in the report. Neighbours differ most. */

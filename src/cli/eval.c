@@ -18,12 +18,11 @@ static void print_as_json(const ssk_report *report) {
         add_measure(object, "macro_", m->key, m->macro);
         add_measure(object, "mean_", m->key, m->mean);
     }
-    json_object_update_new(object,
-                           allocated(json_pack("{so so so so ss}", "shapes", json_count(report->shapes),
-                                               "queries", json_count(report->queries), "classes",
-                                               json_count(report->class_count), "classes_left_out",
-                                               json_count(report->classes_left_out), "protocol",
-                                               report->protocol)));
+    json_object_update_new(
+        object, allocated(json_pack("{so so so so ss}", "shapes", json_count(report->shapes), "queries",
+                                    json_count(report->queries), "classes", json_count(report->class_count),
+                                    "classes_left_out", json_count(report->classes_left_out), "protocol",
+                                    report->protocol)));
     if (report->list_length)
         json_object_set_new(object, "list_length", json_count(report->list_length));
     print_json(object);
@@ -35,7 +34,8 @@ static void print_as_text(const ssk_report *report) {
     if (report->classes_left_out)
         print_line("classes left out, with only photos or only shapes: %zu", report->classes_left_out);
     if (report->list_length)
-        print_line("each list holds %zu shapes, as the model does not know these classes", report->list_length);
+        print_line("each list holds %zu shapes, as the model does not know these classes",
+                   report->list_length);
     for (const ssk_measure *m = report->measures; m < report->measures + report->measure_count; m++)
         if (isnan(m->macro))
             print_line("%-18s %.4f", m->name, m->value);
@@ -81,5 +81,6 @@ const command eval_command = {
                "the query's class. The protocols are modelnet, shrec17, mcb, psb, mi3dor and photos.",
     .least_operands = 2,
     .most_operands = 2,
-    .options = TAKES(PHOTOS) | TAKES(VIEWS) | TAKES(PROTOCOL) | TAKES(LISTS) | TAKES(HTML) | TAKES(RERANK) | TAKES(NO_RERANK) | TAKES(TURN) | TAKES(SEED) | TAKES_KEEP,
+    .options = TAKES(PHOTOS) | TAKES(VIEWS) | TAKES(PROTOCOL) | TAKES(LISTS) | TAKES(HTML) | TAKES(RERANK) |
+               TAKES(NO_RERANK) | TAKES(TURN) | TAKES(SEED) | TAKES_KEEP,
     .run = run};

@@ -35,13 +35,15 @@ static void write_scores(FILE *stream, const ssk_report *report) {
             fprintf(stream, "<small>macro %.3f</small>", m->macro);
         if (!isnan(m->mean))
             fprintf(stream, "<small>mean %.3f</small>", m->mean);
-        fputs(strcmp(m->key, "anmrr") == 0 ? "<small>lower is better</small></dd></div>\n" : "</dd></div>\n", stream);
+        fputs(strcmp(m->key, "anmrr") == 0 ? "<small>lower is better</small></dd></div>\n" : "</dd></div>\n",
+              stream);
     }
     fputs("</dl>\n", stream);
 }
 
 static void write_curves(FILE *stream, const ssk_details *details) {
-    fputs("<h2>Curves</h2>\n<p class=\"note\">Precision is interpolated, and averaged over the queries.", stream);
+    fputs("<h2>Curves</h2>\n<p class=\"note\">Precision is interpolated, and averaged over the queries.",
+          stream);
     if (details->sampled_shapes)
         fprintf(stream, " Robustness is measured among %zu of the shapes.", details->sampled_shapes);
     fputs("</p>\n<div class=\"charts\">\n", stream);
@@ -56,7 +58,8 @@ static void write_losses(FILE *stream, const ssk_details *details) {
         return;
     fputs("<h2>Training</h2>\n<div class=\"charts\">\n", stream);
     for (const ssk_curve *curve = details->losses; curve < details->losses + details->loss_count; curve++) {
-        char *title = strcmp(curve->name, "loss") == 0 ? formatted("Loss") : formatted("Loss: %s", curve->name);
+        char *title =
+            strcmp(curve->name, "loss") == 0 ? formatted("Loss") : formatted("Loss: %s", curve->name);
         chart_curve(stream, curve, CHART_FREE, title, "step");
         free(title);
     }
@@ -83,8 +86,8 @@ static void write_class(FILE *stream, const ssk_report *report, size_t index, co
         if (isnan(value))
             fputs(shown[i] ? "<td>&ndash;</td>" : "", stream);
         else if (i == 0)
-            fprintf(stream, "<td><p class=\"score\"><i style=\"--share:%.0f%%\"></i>%.3f</p></td>", 100 * value,
-                    value);
+            fprintf(stream, "<td><p class=\"score\"><i style=\"--share:%.0f%%\"></i>%.3f</p></td>",
+                    100 * value, value);
         else
             fprintf(stream, "<td>%.3f</td>", value);
     }
@@ -130,7 +133,8 @@ static exit_code write_example(results_page *page, const ssk_report *report, con
 static exit_code write_examples(results_page *page, const ssk_report *report, const char *title,
                                 const ssk_examples *examples) {
     fprintf(page->stream,
-            "<h2>%s</h2>\n<p class=\"note\">By average precision (AP), no two of one class. A cross marks a result "
+            "<h2>%s</h2>\n<p class=\"note\">By average precision (AP), no two of one class. A cross marks a "
+            "result "
             "of another class.</p>\n<div class=\"examples\">\n",
             title);
     for (size_t i = 0; i < examples->count; i++)

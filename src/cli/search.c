@@ -36,7 +36,8 @@ static exit_code answer_queries(const command_line *line, ssk_index *index, floa
         }
         PROCEED(outcome(status));
         ssk_results results;
-        bool reranked = line->text[OPTION_RERANK] || (!line->text[OPTION_NO_RERANK] && ssk_reranks_by_default(index, query));
+        bool reranked = line->text[OPTION_RERANK] ||
+                        (!line->text[OPTION_NO_RERANK] && ssk_reranks_by_default(index, query));
         PROCEED(outcome((reranked ? ssk_search_reranked : ssk_search_descriptor)(
             index, descriptor, (size_t)line->number[OPTION_MATCHES], &results)));
         print_matches(line, query, &results);
@@ -66,8 +67,9 @@ static exit_code run(const command_line *line) {
         return search_index(line, NULL);
     results_page page;
     PROCEED(check_output(line, html));
-    PROCEED(page_open(&page, &line->options, "Shapeseek results",
- "The closest shapes come first. A score of 1 means that the model sees no difference."));
+    PROCEED(
+        page_open(&page, &line->options, "Shapeseek results",
+                  "The closest shapes come first. A score of 1 means that the model sees no difference."));
     exit_code code = search_index(line, &page);
     if (code == EXIT_DONE)
         code = page_write(&page, html);
@@ -80,7 +82,7 @@ const command search_command = {
     .usage = "INDEX QUERY...",
     .summary = "Find the indexed shapes that resemble a query",
     .details = "Each QUERY is a mesh, a point cloud or, if the index's model describes photos, a photo.\n"
- "Results come best first, with a score from -1 to 1.",
+               "Results come best first, with a score from -1 to 1.",
     .least_operands = 2,
     .most_operands = SIZE_MAX,
     .options = TAKES(MATCHES) | TAKES(HTML) | TAKES(VIEWS) | TAKES(RERANK) | TAKES(NO_RERANK) | TAKES_KEEP,

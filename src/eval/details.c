@@ -23,7 +23,8 @@ static bool shows_class(const ssk_examples *examples, int label) {
 }
 
 /* The queries whose average precision times `sign` is highest, no two of one class. */
-static ssk_status choose_examples(const exam *e, const score_table *table, double sign, ssk_examples *examples) {
+static ssk_status choose_examples(const exam *e, const score_table *table, double sign,
+                                  ssk_examples *examples) {
     const exam_part *queries = exam_queries(e);
     while (examples->count < SSK_EXAMPLES) {
         size_t chosen = 0;
@@ -76,8 +77,8 @@ static ssk_status draw_map(const exam *e, uint64_t seed, ssk_details *details) {
     int width = model_width(e->model);
     float *descriptors = NEW(float, MAP_PLACES *(size_t)width);
     details->places = NEW(ssk_place, MAP_PLACES);
-    ssk_status status =
-        descriptors && details->places ? add_places(e, &e->shapes, seed, descriptors, details) : SSK_NO_MEMORY;
+    ssk_status status = descriptors && details->places ? add_places(e, &e->shapes, seed, descriptors, details)
+                                                       : SSK_NO_MEMORY;
     if (status == SSK_OK)
         status = add_places(e, &e->photos, seed, descriptors, details);
     if (status == SSK_OK)

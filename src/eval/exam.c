@@ -109,8 +109,9 @@ static ssk_status keep_common_classes(exam *e) {
     }
     free(sides);
     return e->photos.count ? SSK_OK
-                           : FAIL(SSK_DAMAGED, "no class has both test photos and test shapes: classes are "
-                                               "matched by name, such as '%s' and '%s'",
+                           : FAIL(SSK_DAMAGED,
+                                  "no class has both test photos and test shapes: classes are "
+                                  "matched by name, such as '%s' and '%s'",
                                   e->photos.data.classes[0], e->shapes.data.classes[0]);
 }
 
@@ -135,7 +136,8 @@ ssk_status exam_open(ssk_model *model, const ssk_evaluation *evaluation, exam *e
     if (evaluation->protocol)
         TRY(protocol_find(evaluation->protocol, &e->protocol));
     if (e->protocol && e->protocol->photos != photos)
-        return FAIL(SSK_INVALID, "the protocol %s %s photos", e->protocol->name, photos ? "takes no" : "needs");
+        return FAIL(SSK_INVALID, "the protocol %s %s photos", e->protocol->name,
+                    photos ? "takes no" : "needs");
     if (photos && !model_describes_photos(model))
         return FAIL(SSK_INVALID, "this model describes only shapes, so it cannot be scored on photos");
     size_t width = (size_t)model_width(model);
@@ -159,7 +161,8 @@ static void rectify(float *descriptor, int width) {
         descriptor[i] /= length;
 }
 
-ssk_status exam_describe_part(const exam *e, exam_part *part, const ssk_options *reading, size_t before, size_t total) {
+ssk_status exam_describe_part(const exam *e, exam_part *part, const ssk_options *reading, size_t before,
+                              size_t total) {
     size_t width = (size_t)model_width(e->model);
     describe_batch batch = {.paths = part->paths,
                             .count = part->count,
@@ -167,9 +170,8 @@ ssk_status exam_describe_part(const exam *e, exam_part *part, const ssk_options 
                             .described = NEW(bool, part->count),
                             .before = before,
                             .total = total,
-.reading = reading};
-    ssk_status status =
-        batch.described ? describe_files(e->model, &batch) : SSK_NO_MEMORY;
+                            .reading = reading};
+    ssk_status status = batch.described ? describe_files(e->model, &batch) : SSK_NO_MEMORY;
     for (size_t i = 0; status == SSK_OK && i < part->count; i++)
         if (!batch.described[i])
             part->labels[i] = LEFT_OUT;

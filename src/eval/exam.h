@@ -41,7 +41,9 @@ void exam_part_free(exam_part *part);
 int exam_ignored_label(const exam *e);
 /* `shapes` is the exam's own part, or a sample of it. */
 ranking_task exam_task(const exam *e, const exam_part *shapes);
-static inline const exam_part *exam_queries(const exam *e) { return e->photos.count ? &e->photos : &e->shapes; }
+static inline const exam_part *exam_queries(const exam *e) {
+    return e->photos.count ? &e->photos : &e->shapes;
+}
 
 /* Whether two class names differ in no more than case, spaces, underscores and hyphens. */
 bool same_class_name(const char *a, const char *b);

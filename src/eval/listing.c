@@ -38,7 +38,8 @@ static ssk_status require_distinct(char **names, size_t count) {
 
 ssk_status listing_check(const exam *e, const char *folder) {
     if (!e->protocol->lists)
-        return FAIL(SSK_INVALID, "the protocol %s has no result lists; shrec17 and mcb do", e->protocol->name);
+        return FAIL(SSK_INVALID, "the protocol %s has no result lists; shrec17 and mcb do",
+                    e->protocol->name);
     result_lists named = {.count = e->shapes.count};
     ssk_status status = name_shapes(&e->shapes, &named);
     if (status == SSK_OK)

@@ -33,6 +33,6 @@ ssk_status protocol_find(const char *name, const protocol **found) {
     for (*found = protocols; *found < protocols + PROTOCOL_COUNT; ++*found)
         if (strcasecmp(name, (*found)->name) == 0)
             return SSK_OK;
-    return FAIL(SSK_INVALID, "the protocol is one of modelnet, shrec17, mcb, psb, mi3dor and photos, not '%s'",
-                name);
+    return FAIL(SSK_INVALID,
+                "the protocol is one of modelnet, shrec17, mcb, psb, mi3dor and photos, not '%s'", name);
 }

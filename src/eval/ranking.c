@@ -53,8 +53,7 @@ static int cell_of(const ranking *r, float score) {
     return (int)MIN(MAX(place, 0.0F), (float)(r->cells - 1));
 }
 
-static void sort_classmates(ranking *r, const uint64_t *members, int size, int query,
- const float *scores) {
+static void sort_classmates(ranking *r, const uint64_t *members, int size, int query, const float *scores) {
     r->best = -INFINITY;
     r->worst = INFINITY;
     for (int i = 0; i < size; i++) {
@@ -238,7 +237,7 @@ ssk_status rank_queries(const ranking_task *task, const ssk_options *options, qu
                  .width = task->width,
                  .by_class = NEW(uint64_t, count),
                  .columns = panels_create((int)count, task->width),
-.visit = visit,
+                 .visit = visit,
                  .user = user};
     ssk_status status = SSK_NO_MEMORY;
     if (g.by_class && g.columns.floats) {

@@ -33,14 +33,15 @@ typedef struct {
     int classmates, largest_class;
 } ranked_query;
 
-/* The query's first `limit` results, without itself; returns how many there are. Unless `groups` is NULL, only
- * the shapes of the query's own group count. */
+/* The query's first `limit` results, without itself; returns how many there are. Unless `groups` is NULL,
+ * only the shapes of the query's own group count. */
 size_t best_results(const ranked_query *ranked, const int *groups, scored_slot *best, size_t limit);
 
 /* Called once for each query, from many threads at once. */
 typedef ssk_status (*query_visitor)(void *user, const ranked_query *ranked);
 
 /* `options` are resolved. Memory grows with the counts, not with their product. */
-ssk_status rank_queries(const ranking_task *task, const ssk_options *options, query_visitor visit, void *user);
+ssk_status rank_queries(const ranking_task *task, const ssk_options *options, query_visitor visit,
+                        void *user);
 
 #endif

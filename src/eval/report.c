@@ -23,7 +23,8 @@ static ssk_status report_classes(const exam *e, const score_table *table, class_
         if (tally->shapes == 0)
             continue;
         ssk_class_scores *scores = &report->classes[report->class_count++];
-        *scores = (ssk_class_scores){.label = (int)label, .queries = tally->mean.rows, .shapes = tally->shapes};
+        *scores =
+            (ssk_class_scores){.label = (int)label, .queries = tally->mean.rows, .shapes = tally->shapes};
         if (!(scores->name = text_copy(e->shapes.data.classes[label])))
             return SSK_NO_MEMORY;
         measured mean = mean_result(&tally->mean);

@@ -47,7 +47,8 @@ static ssk_status measure_query(void *user, const ranked_query *ranked) {
     double *values = s->table->queries[ranked->query].values;
     for (int id = 0; id < MEASURE_COUNT; id++)
         values[id] = NAN;
-    if (ranked->classmates > 0 && !(rules->ignored_label && *rules->ignored_label == s->labels[ranked->query]))
+    if (ranked->classmates > 0 &&
+        !(rules->ignored_label && *rules->ignored_label == s->labels[ranked->query]))
         rules->protocol->measure(ranked, values);
     for (int i = 0; rules->protocol->photos && i < ranked->classmates; i++) {
 #pragma omp atomic

@@ -5,6 +5,8 @@
 #include "base/random.h"
 #include "rank/panels.h"
 
+#include <stdbool.h>
+
 enum { PERPLEXITY = 30, STEPS = 500, EARLY_STEPS = 150, EXAGGERATION = 12, BISECTIONS = 24, AXES = 2 };
 
 typedef struct {
@@ -117,8 +119,8 @@ static ssk_status settle(layout *map, float *memory, uint64_t seed, const ssk_op
     return SSK_OK;
 }
 
-ssk_status tsne_place(const float *descriptors, int count, int width, uint64_t seed, const ssk_options *options,
-                      ssk_place *places) {
+ssk_status tsne_place(const float *descriptors, int count, int width, uint64_t seed,
+                      const ssk_options *options, ssk_place *places) {
     enum { ARRAYS = 5 * AXES };
     layout map = {.count = count, .stride = panels_stride(count)};
     map.affinities = NEW(float, map.stride *(size_t)count);

@@ -5,7 +5,7 @@
 #include "base/error.h"
 
 /* Places descriptors of unit length in the plane, as `x` and `y` from 0 to 1. `count` is at least 2. */
-ssk_status tsne_place(const float *descriptors, int count, int width, uint64_t seed, const ssk_options *options,
-                      ssk_place *places);
+ssk_status tsne_place(const float *descriptors, int count, int width, uint64_t seed,
+                      const ssk_options *options, ssk_place *places);
 
 #endif

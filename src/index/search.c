@@ -200,15 +200,15 @@ static ssk_status run_search(void *user) {
     return name_results(s);
 }
 
-ssk_status search_index(database *db, search_cache *cache, const float *descriptor, size_t count, bool reranked,
- ssk_results *results) {
+ssk_status search_index(database *db, search_cache *cache, const float *descriptor, size_t count,
+                        bool reranked, ssk_results *results) {
     search s = {.db = db,
                 .cache = cache,
                 .descriptor = descriptor,
                 .width = model_width(db->model),
                 .wanted = reranked ? MAX(count, RERANK_SHORTLIST) : count,
-.named = count,
-.reranked = reranked,
+                .named = count,
+                .reranked = reranked,
                 .results = results};
     *results = (ssk_results){0};
     if (!isfinite(simd.dot(descriptor, descriptor, s.width)))

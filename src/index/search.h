@@ -13,8 +13,8 @@ typedef struct {
 } search_cache;
 
 /* After a failure, `results` still needs freeing. */
-ssk_status search_index(database *db, search_cache *cache, const float *descriptor, size_t count, bool reranked,
-                        ssk_results *results);
+ssk_status search_index(database *db, search_cache *cache, const float *descriptor, size_t count,
+                        bool reranked, ssk_results *results);
 void search_cache_clear(search_cache *cache);
 
 #endif

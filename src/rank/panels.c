@@ -6,7 +6,8 @@
 enum { PANEL = 64 }; /* the layout is [count / PANEL][width][PANEL] */
 
 panels panels_create(int capacity, int width) {
-    return (panels){memory_aligned(round_up((size_t)capacity, PANEL) * (size_t)width * sizeof(float)), 0, width};
+    return (panels){memory_aligned(round_up((size_t)capacity, PANEL) * (size_t)width * sizeof(float)), 0,
+                    width};
 }
 
 void panels_fill(panels *target, const float *descriptors, int count) {

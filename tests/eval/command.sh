@@ -41,10 +41,10 @@ done
 assert_equal "$(grep -c '<img' report.html)" $((2 * 3 * 7))
 assert_equal "$(sed 's/base64,[^"]*//' report.html | grep -cE '<b>|<script|\b(nan|inf)\b' || true)" 0
 
-refused 1 "not 'trec'" eval model boxes --protocol trec
-refused 1 'needs photos' eval model boxes --protocol mi3dor
-refused 1 'only shapes' eval model boxes --photos boxes
-refused 1 'has no result lists' eval model boxes --lists unwanted
+refused 2 "not 'trec'" eval model boxes --protocol trec
+refused 2 'needs photos' eval model boxes --protocol mi3dor
+refused 2 'only shapes' eval model boxes --photos boxes
+refused 2 'has no result lists' eval model boxes --lists unwanted
 refused 2 'also an input' eval model boxes --html model
 write_class plate 0.1 c1
 refused 1 "two are called 'c1'" eval model boxes --protocol shrec17 --lists unwanted

@@ -29,7 +29,7 @@ run 0 index shapes -m model -o index
 run 0 search index photo.png --rerank --html page.html
 assert_equal "$(grep -c '<img' page.html)" 7
 
-refused 1 'takes no photos' eval model shapes --photos photos --protocol psb
+refused 2 'takes no photos' eval model shapes --photos photos --protocol psb
 mv photos/ROD photos/dog
 mv 'photos/Flower Pot' photos/hen
 refused 1 'no class has both' eval model shapes --photos photos

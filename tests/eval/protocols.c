@@ -12,14 +12,16 @@
 
 static const ssk_options one_thread = {.threads = 1};
 
-/* The shapes A A B B B C are the axes, so a photo's descriptor is its scores. The photo of A has hits at ranks
- * 1 and 4, and that of B at 2, 3 and 6. */
+/* The shapes A A B B B C are the axes, so a photo's descriptor is its scores. The photo of A has hits at
+ * ranks 1 and 4, and that of B at 2, 3 and 6. */
 static void mi3dor(void **state) {
     (void)state;
     const float shapes[6][6] = {{1}, {[1] = 1}, {[2] = 1}, {[3] = 1}, {[4] = 1}, {[5] = 1}};
     const float photos[2][6] = {{6, 3, 5, 4, 2, 1}, {6, 3, 5, 4, 1, 2}};
     ranking_task task = {{(const float *)shapes, (int[]){0, 0, 1, 1, 1, 2}, 6},
-                         {(const float *)photos, (int[]){0, 1}, 2}, 6, false};
+                         {(const float *)photos, (int[]){0, 1}, 2},
+                         6,
+                         false};
     scoring_rules rules = {.protocol = &protocols[PROTOCOL_MI3DOR], .notes = true};
     score_table table;
     assert_int_equal(score_queries(&task, &rules, &one_thread, &table), SSK_OK);
@@ -46,7 +48,8 @@ static void mi3dor(void **state) {
 static void mi3dor_in_a_longer_list(void **state) {
     (void)state;
     double got[MEASURE_COUNT];
-    measure_mi3dor(&(ranked_query){.listed = 30, .ranks = (int[]){2, 21}, .classmates = 2, .largest_class = 25}, got);
+    measure_mi3dor(
+        &(ranked_query){.listed = 30, .ranks = (int[]){2, 21}, .classmates = 2, .largest_class = 25}, got);
     assert_near(got[MEASURE_ANMRR], ((9. + 2) / 2 - 1.5) / 7.5); /* K is 8 */
     measure_pooled((size_t[30]){[0] = 1, [1] = 1, [19] = 1, [20] = 2}, 30, 2, got);
     assert_near(got[MEASURE_F], 2 * (3. / 40) * (3. / 5) / (3. / 40 + 3. / 5));
@@ -105,7 +108,8 @@ static void shrec17_in_a_class_of_over_a_thousand(void **state) {
     enum { SHAPES = 1100 };
     static int labels[SHAPES], subclasses[SHAPES] = {[0] = 1, [SHAPES - 1] = 1};
     static float scores[SHAPES] = {[SHAPES - 1] = 1};
-    result_lists lists = {.count = SHAPES, .labels = labels, .subclasses = subclasses, .length = LONGEST_LIST};
+    result_lists lists = {
+        .count = SHAPES, .labels = labels, .subclasses = subclasses, .length = LONGEST_LIST};
     ranked_query ranked = {.scores = scores, .listed = SHAPES - 1, .classmates = SHAPES - 1};
     double got[MEASURE_COUNT], ideal = 3;
     for (int rank = 2; rank <= 1000; rank++)

@@ -206,17 +206,17 @@ static void scoring_sees_the_gain_that_searches_get(void **state) {
             &tables[reranked]));
     assert_true(tables[1].overall.values[MEASURE_MAP] > tables[0].overall.values[MEASURE_MAP]);
     for (int query = 0; query < FEW; query += 23)
-        assert_true(fabs(average_precision(index, query) - tables[1].queries[query].values[MEASURE_MAP]) < 1e-4);
+        assert_true(fabs(average_precision(index, query) - tables[1].queries[query].values[MEASURE_MAP]) <
+                    1e-4);
     score_table_free(&tables[0]);
     score_table_free(&tables[1]);
     ssk_index_close(index);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {in_folder(scattered_and_clustered_rows),
-                                       in_folder(rows_whose_differences_lie_below_one_step),
-                                       in_folder(an_open_handle_follows_the_file),
-in_folder(reranking_moves_only_what_it_may),
-in_folder(scoring_sees_the_gain_that_searches_get)};
+    const struct CMUnitTest tests[] = {
+        in_folder(scattered_and_clustered_rows), in_folder(rows_whose_differences_lie_below_one_step),
+        in_folder(an_open_handle_follows_the_file), in_folder(reranking_moves_only_what_it_may),
+        in_folder(scoring_sees_the_gain_that_searches_get)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
