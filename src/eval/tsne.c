@@ -88,6 +88,12 @@ static void take_step(const layout *map, bool early) {
         }
 }
 
+static void shake(const layout *map, random_stream *random) {
+    for (int axis = 0; axis < AXES; axis++)
+        for (int i = 0; i < map->count; i++)
+            map->at[axis][i] += 1e-4F * random_normal(random);
+}
+
 static void stretch_to_unit(float *values, int count) {
     float low = INFINITY, high = -INFINITY;
     for (int i = 0; i < count; i++) {
@@ -105,12 +111,12 @@ static ssk_status settle(layout *map, float *memory, uint64_t seed, const ssk_op
         float **arrays[] = {map->at, map->speed, map->gain, map->pull, map->push};
         for (size_t a = 0; a < COUNT_OF(arrays); a++, memory += map->count)
             arrays[a][axis] = memory;
-        for (int i = 0; i < map->count; i++) {
-            map->at[axis][i] = 1e-4F * random_normal(&random);
+        for (int i = 0; i < map->count; i++)
             map->gain[axis][i] = 1;
-        }
     }
     for (size_t step = 0; step < STEPS; step++) {
+        if (step < EARLY_STEPS) /* the exaggerated pull can draw a small set into one point, for good */
+            shake(map, &random);
         take_step(map, step < EARLY_STEPS);
         TRY(report_progress(options, "mapping", step + 1, STEPS));
     }

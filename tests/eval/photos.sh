@@ -29,6 +29,16 @@ run 0 index shapes -m model -o index
 run 0 search index photo.png --rerank --html page.html
 assert_equal "$(grep -c '<img' page.html)" 7
 
+mkdir -p views/{a,b}
+for view in views/{a,b}/{1,2}_v{1..6}.png; do cp photo.png "$view"; done
+run 0 eval model views --views --json --html report.html
+assert_json '.shapes == 4'
+assert_equal "$(grep -c '<img.*alt="._v1.png"' report.html)" $((2 * 2 * 4))
+run 0 index views --views -m model -o views.index
+run 0 search views.index views/a/1_v3.png --views --json --html page.html
+assert_json '.results[0].score > 0.999'
+assert_equal "$(grep -c '<img' page.html)" 5
+
 refused 2 'takes no photos' eval model shapes --photos photos --protocol psb
 mv photos/ROD photos/dog
 mv 'photos/Flower Pot' photos/hen

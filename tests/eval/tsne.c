@@ -32,6 +32,19 @@ static void each_nearest_neighbour_is_of_the_same_cluster(void **state) {
     }
 }
 
+static void a_set_without_clusters_spreads_out(void **state) {
+    (void)state;
+    float rows[COUNT * WIDTH];
+    ssk_place places[COUNT];
+    random_stream random = random_seeded(2);
+    for (int i = 0; i < COUNT * WIDTH; i++)
+        rows[i] = random_below(&random, 2) ? 0.25F : -0.25F;
+    assert_int_equal(tsne_place(rows, COUNT, WIDTH, 0, &options, places), SSK_OK);
+    for (int i = 0; i < COUNT; i++)
+        for (int j = 0; j < i; j++)
+            assert_true(places[i].x != places[j].x || places[i].y != places[j].y);
+}
+
 static void equal_descriptors_stay_on_the_map(void **state) {
     (void)state;
     for (int count = 2; count <= 5; count++) {
@@ -44,6 +57,7 @@ static void equal_descriptors_stay_on_the_map(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_nearest_neighbour_is_of_the_same_cluster),
+                                       cmocka_unit_test(a_set_without_clusters_spreads_out),
                                        cmocka_unit_test(equal_descriptors_stay_on_the_map)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
