@@ -13,18 +13,38 @@ void dataset_free(dataset *data) {
     *data = (dataset){0};
 }
 
+static ssk_status gather(gathering *set) {
+    static const struct {
+        ssk_status (*gather)(gathering *set);
+        bool photos;
+    } layouts[] = {{modelnet_hdf5_gather, false}, {modelnet_text_gather, false}, {shrec_gather, false},
+                   {princeton_gather, false},     {mi3dor_gather, true},         {folders_gather, true}};
+    for (size_t i = 0; i < COUNT_OF(layouts) && !set->recognised; i++)
+        if (layouts[i].photos || set->kind != DATASET_PHOTOS)
+            TRY(layouts[i].gather(set));
+    return SSK_OK;
+}
+
 ssk_status dataset_open(const char *folder, dataset_kind kind, const ssk_options *options, dataset *data) {
     *data = (dataset){.options = *options};
     data->options.views = options->views && kind != DATASET_PHOTOS;
-    char *root = realpath(folder, NULL);
-    if (!root)
+    char *named, *parent = NULL;
+    /* A list's paths start from the folder where it is found, even if the list is a link. */
+    if (path_exists(folder) && !path_is_folder(folder))
+        TRY(path_resolve_folder(folder, &named));
+    else if (!(named = realpath(folder, NULL)))
         return FAIL_ERRNO(folder);
-    gathering set = {.data = data, .kind = kind, .root = root};
-    ssk_status status = folders_gather(&set);
+    gathering set = {.data = data, .kind = kind, .root = named};
+    if (!path_is_folder(named)) {
+        set.root = parent = path_folder(named);
+        set.file = named;
+    }
+    ssk_status status = set.root ? gather(&set) : SSK_NO_MEMORY;
     if (status == SSK_OK)
         status = error_about(folder, gathering_finish(&set));
     gathering_free(&set);
-    free(root);
+    free(named);
+    free(parent);
     if (status != SSK_OK)
         dataset_free(data);
     return status;

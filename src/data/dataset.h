@@ -43,7 +43,8 @@ typedef enum {
     DATASET_PHOTOS   /* photos in two classes or more */
 } dataset_kind;
 
-/* Lists the files without reading them. */
+/* Lists the files without reading them. `folder` may be a list file too. Read and hash the entries with
+ * data->options. */
 ssk_status dataset_open(const char *folder, dataset_kind kind, const ssk_options *options, dataset *data);
 void dataset_free(dataset *data);
 

@@ -21,6 +21,13 @@ bool split_from_name(const char *name, size_t length, dataset_split *split) {
     return false;
 }
 
+void gathering_recognise(gathering *set, dataset_layout layout, ssk_up up) {
+    set->recognised = true;
+    set->data->layout = layout;
+    if (!set->data->options.up_is_set)
+        set->data->options.up = up;
+}
+
 ssk_status gathering_add(gathering *set, char *path, const char *class_name, size_t class_length,
                          dataset_split split) {
     dataset *data = set->data;
@@ -32,8 +39,19 @@ ssk_status gathering_add(gathering *set, char *path, const char *class_name, siz
     return SSK_OK;
 }
 
-static int by_name(const void *a, const void *b, void *names) {
-    return strcmp(((char **)names)[*(const size_t *)a], ((char **)names)[*(const size_t *)b]);
+/* Takes the paths of repeats away. `order` sorts the entries by path. */
+static ssk_status mark_repeats(gathering *set, const size_t *order) {
+    char *const *paths = set->data->files.paths, *const *names = set->class_names.paths;
+    dataset_entry *entries = set->data->entries;
+    for (size_t i = 1; i < set->data->count; i++) {
+        size_t a = order[i - 1], b = order[i];
+        if (strcmp(paths[a], paths[b]) != 0)
+            continue;
+        if (entries[a].split != entries[b].split || strcmp(names[a], names[b]) != 0)
+            return FAIL(SSK_DAMAGED, "%s is listed in two classes or two splits", paths[a]);
+        entries[b].path = NULL;
+    }
+    return SSK_OK;
 }
 
 /* `order` sorts the entries by their classes' names. */
@@ -50,6 +68,8 @@ static ssk_status number_classes(gathering *set, const size_t *order) {
         classes = 0;
     if (set->kind == DATASET_ANY && (classes < 2 || loose))
         return SSK_OK;
+    if (classes < 2 && data->layout != LAYOUT_FOLDERS)
+        return FAIL(SSK_UNSUPPORTED, "needs at least two classes, but has %zu", classes);
     if (classes < 2)
         return FAIL(SSK_UNSUPPORTED,
                     "needs %s in at least two class folders, as CLASS/FILE or CLASS/train/FILE",
@@ -64,14 +84,14 @@ static ssk_status number_classes(gathering *set, const size_t *order) {
     return SSK_OK;
 }
 
-static void drop_loose_entries(dataset *data) {
+static void drop_repeated_and_loose(dataset *data) {
     size_t kept = 0;
-    for (size_t i = 0; i < data->count; i++)
-        if (data->entries[i].label >= 0) {
-            data->entries[kept++] = data->entries[i];
-        } else {
-            error_set("%s: not in a class folder", data->entries[i].path);
+    for (const dataset_entry *entry = data->entries; entry < data->entries + data->count; entry++)
+        if (entry->label < 0 && data->class_count) {
+            error_set("%s: not in a class folder", entry->path);
             report_skipped(&data->options);
+        } else if (entry->path) {
+            data->entries[kept++] = *entry;
         }
     data->count = kept;
 }
@@ -80,16 +100,18 @@ ssk_status gathering_finish(gathering *set) {
     dataset *data = set->data;
     if (!data->count && set->kind == DATASET_ANY)
         return FAIL(SSK_UNSUPPORTED, "holds no %s", data->options.views ? "views" : "shapes");
-    size_t *order = NEW(size_t, data->count);
-    if (!order)
-        return SSK_NO_MEMORY;
-    for (size_t i = 0; i < data->count; i++)
-        order[i] = i;
-    qsort_r(order, data->count, sizeof *order, by_name, set->class_names.paths);
-    ssk_status status = number_classes(set, order);
-    free(order);
-    if (status == SSK_OK && data->class_count)
-        drop_loose_entries(data);
+    size_t *by_path = NULL, *by_class = NULL;
+    ssk_status status = path_list_order(&data->files, &by_path);
+    if (status == SSK_OK)
+        status = mark_repeats(set, by_path);
+    if (status == SSK_OK)
+        status = path_list_order(&set->class_names, &by_class);
+    if (status == SSK_OK)
+        status = number_classes(set, by_class);
+    if (status == SSK_OK)
+        drop_repeated_and_loose(data);
+    free(by_path);
+    free(by_class);
     return status;
 }
 

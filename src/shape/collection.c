@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "image/image.h"
 #include "shape/groups.h"
+#include "shape/read/rows.h"
 #include "shape/shape.h"
 
 #include <errno.h>
@@ -72,14 +73,6 @@ static ssk_status walk(const char *folder, const ancestry *parent, const search 
     return status;
 }
 
-static int by_text(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
-
-static int by_text_then_place(const void *a, const void *b) {
-    char **first = *(char **const *)a, **second = *(char **const *)b;
-    int order = by_text(first, second);
-    return order ? order : (first > second) - (first < second);
-}
-
 /* Of the images from `first` on, keeps each group's first. */
 static void keep_first_views(path_list *list, size_t first) {
     groups_sort(list->paths + first, list->count - first);
@@ -93,6 +86,7 @@ static void keep_first_views(path_list *list, size_t first) {
     list->count = kept;
 }
 
+/* A view or a row is known by its own name, so only the links above it are resolved. */
 static ssk_status add_group(const char *view, path_list *list) {
     char *path;
     path_list group;
@@ -105,12 +99,19 @@ static ssk_status add_group(const char *view, path_list *list) {
     return status;
 }
 
+/* For a row of an HDF5 file, the facts are the file's. */
+static ssk_status find_facts(const char *path, struct stat *facts) {
+    char file[PATH_MAX];
+    size_t length = row_file_length(path);
+    return stat(length ? path_print(file, "%.*s", (int)length, path) : path, facts) == 0 ? SSK_OK
+                                                                                         : FAIL_ERRNO(path);
+}
+
 static ssk_status add_root(const char *root, const search *job) {
     struct stat facts;
-    if (stat(root, &facts) != 0)
-        return FAIL_ERRNO(root);
     path_list *list = job->list;
-    if (job->grouped && !S_ISDIR(facts.st_mode))
+    TRY(find_facts(root, &facts));
+    if (row_file_length(root) || (job->grouped && !S_ISDIR(facts.st_mode)))
         return add_group(root, list);
     char *path = realpath(root, NULL);
     if (!path)
@@ -122,24 +123,19 @@ static ssk_status add_root(const char *root, const search *job) {
     free(path);
     if (list->count > first && job->grouped)
         keep_first_views(list, first);
-    if (list->count > first)
-        qsort(list->paths + first, list->count - first, sizeof *list->paths, by_text);
+    path_list_sort(list, first);
     return status;
 }
 
 static ssk_status drop_repeats(path_list *list) {
-    char ***places = NEW(char **, list->count);
-    if (!places)
-        return SSK_NO_MEMORY;
-    for (size_t i = 0; i < list->count; i++)
-        places[i] = list->paths + i;
-    qsort(places, list->count, sizeof *places, by_text_then_place);
+    size_t *order;
+    TRY(path_list_order(list, &order));
     for (size_t i = list->count; i-- > 1;)
-        if (by_text(places[i], places[i - 1]) == 0) {
-            free(*places[i]);
-            *places[i] = NULL;
+        if (strcmp(list->paths[order[i]], list->paths[order[i - 1]]) == 0) {
+            free(list->paths[order[i]]);
+            list->paths[order[i]] = NULL;
         }
-    free(places);
+    free(order);
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++)
         if (list->paths[i])
@@ -172,6 +168,8 @@ ssk_status collection_list_photos(const char *const *roots, size_t count, bool w
 }
 
 ssk_status collection_hash(const char *path, const ssk_options *options, content_hash *hash) {
+    if (row_file_length(path))
+        return row_hash(path, hash);
     if (!options || !options->views || !image_has_extension(path))
         return file_hash(path, hash);
     path_list group;
@@ -184,5 +182,28 @@ ssk_status collection_hash(const char *path, const ssk_options *options, content
     }
     *hash = pair[0];
     path_list_free(&group);
+    return status;
+}
+
+static ssk_status add_stamp(const char *path, uint64_t *size, uint64_t *time) {
+    struct stat facts;
+    TRY(find_facts(path, &facts));
+    *size += (uint64_t)facts.st_size;
+    *time = *time * 31 + (uint64_t)facts.st_mtim.tv_sec * 1000000000U + (uint64_t)facts.st_mtim.tv_nsec;
+    return SSK_OK;
+}
+
+ssk_status collection_stamp(const char *path, const ssk_options *options, int64_t *size, int64_t *time) {
+    uint64_t sizes = 0, times = 0;
+    path_list group = {0};
+    ssk_status status = add_stamp(path, &sizes, &times);
+    if (status == SSK_OK && options && options->views)
+        status = group_list(path, &group);
+    for (size_t i = 0; status == SSK_OK && i < group.count; i++)
+        if (strcmp(group.paths[i], path) != 0)
+            status = add_stamp(group.paths[i], &sizes, &times);
+    path_list_free(&group);
+    *size = (int64_t)sizes;
+    *time = (int64_t)times;
     return status;
 }

@@ -17,5 +17,7 @@ ssk_status collection_list_photos(const char *const *roots, size_t count, bool w
 /* Identifies the content of a listed shape or photo, which may be several files or a part of one. A photo
  * needs options without `views`. */
 ssk_status collection_hash(const char *path, const ssk_options *options, content_hash *hash);
+/* Two numbers that change when that content may have: for one file, its size and its time in nanoseconds. */
+ssk_status collection_stamp(const char *path, const ssk_options *options, int64_t *size, int64_t *time);
 
 #endif

@@ -5,6 +5,8 @@
 
 #include "shape/paths.h"
 
+enum { MOST_VIEWS = 80 }; /* in a published set; a larger group is more likely numbered photos */
+
 /* The length of what `path` shares with the rest of its group. */
 size_t group_stem_length(const char *path);
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <stdarg.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -19,6 +20,47 @@ void path_list_free(path_list *list) {
         free(list->paths[i]);
     free(list->paths);
     *list = (path_list){0};
+}
+
+static int by_text(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
+
+void path_list_sort(path_list *list, size_t first) {
+    if (list->count > first)
+        qsort(list->paths + first, list->count - first, sizeof *list->paths, by_text);
+}
+
+static int by_text_then_place(const void *a, const void *b, void *paths) {
+    size_t i = *(const size_t *)a, j = *(const size_t *)b;
+    int order = strcmp(((char **)paths)[i], ((char **)paths)[j]);
+    return order ? order : (i > j) - (i < j);
+}
+
+ssk_status path_list_order(const path_list *list, size_t **order) {
+    if (!(*order = NEW(size_t, list->count)))
+        return SSK_NO_MEMORY;
+    for (size_t i = 0; i < list->count; i++)
+        (*order)[i] = i;
+    qsort_r(*order, list->count, sizeof **order, by_text_then_place, list->paths);
+    return SSK_OK;
+}
+
+const char *path_print(char path[PATH_MAX], const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if ((size_t)vsnprintf(path, PATH_MAX, format, arguments) >= PATH_MAX)
+        *path = '\0';
+    va_end(arguments);
+    return path;
+}
+
+bool path_exists(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0;
+}
+
+bool path_is_folder(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
 const char *path_name(const char *path) {

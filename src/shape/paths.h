@@ -5,6 +5,7 @@
 #include "base/file.h"
 
 #include <dirent.h>
+#include <limits.h>
 #include <sys/types.h>
 
 typedef struct {
@@ -16,6 +17,15 @@ typedef struct {
 /* Takes over `path`, which may be NULL for want of memory. */
 ssk_status path_list_add(path_list *list, char *path);
 void path_list_free(path_list *list);
+/* Sorts the paths from `first` on, bytewise. */
+void path_list_sort(path_list *list, size_t first);
+/* The places of the paths as sorted, equal ones in their own order. The caller frees them. */
+ssk_status path_list_order(const path_list *list, size_t **order);
+
+/* Returns `path`, which is left empty, and so names nothing, where the text is too long. */
+const char *path_print(char path[PATH_MAX], const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool path_exists(const char *path);
+bool path_is_folder(const char *path);
 
 /* The last component, and a copy of what comes before it: "." for a bare name, NULL for want of memory. */
 const char *path_name(const char *path);

@@ -5,7 +5,6 @@
 #include "shape/groups.h"
 
 #include <string.h>
-#include <unistd.h>
 
 ssk_status views_read(const char *path, int count, int side, uint8_t *views) {
     path_list group;
@@ -65,7 +64,7 @@ ssk_status views_find_cloud(const char *path, char **cloud) {
     TRY(path_resolve_folder(path, &absolute));
     ssk_status status = list_places(absolute, &places);
     size_t found = 0;
-    while (found < places.count && access(places.paths[found], F_OK) != 0)
+    while (found < places.count && !path_exists(places.paths[found]))
         found++;
     if (status == SSK_OK && found == places.count)
         status =

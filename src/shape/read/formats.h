@@ -17,4 +17,7 @@ ssk_status table_read(input *in, builder *build);
 bool npy_holds_points(input *in);
 bool table_holds_points(input *in);
 
+/* Whether the name is that of a shape format, with or without a reader. */
+bool shape_has_extension(const char *path);
+
 #endif

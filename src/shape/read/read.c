@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "shape/read/formats.h"
+#include "shape/read/rows.h"
 
 #include <strings.h>
 
@@ -47,6 +48,8 @@ static ssk_status read_content(input *in, const char *path, builder *build) {
         return FAIL(SSK_DAMAGED, "the file is empty");
     if (input_starts_with(in, "version https://git-lfs"))
         return FAIL(SSK_DAMAGED, "a Git LFS pointer, not the file itself; run \"git lfs pull\"");
+    if (strcasecmp(path_extension(path), "h5") == 0)
+        return FAIL(SSK_UNSUPPORTED, "an HDF5 file holds many shapes; name one as FILE.h5#0");
     if (!kind)
         return FAIL(
             SSK_UNSUPPORTED,
@@ -58,19 +61,25 @@ static ssk_status read_content(input *in, const char *path, builder *build) {
     return builder_finish(build);
 }
 
-ssk_status shape_read(const char *path, shape *result) {
+static ssk_status read_file(const char *path, builder *build) {
     input in;
+    TRY(input_open(&in, path));
+    return error_about(path, input_close(&in, read_content(&in, path, build)));
+}
+
+ssk_status shape_read(const char *path, shape *result) {
     builder build = {0};
     *result = (shape){0};
-    TRY(input_open(&in, path));
-    ssk_status status = input_close(&in, read_content(&in, path, &build));
+    ssk_status status = row_file_length(path) ? row_read(path, &build) : read_file(path, &build);
     free(build.corners);
     if (status == SSK_OK)
         *result = build.made;
     else
         shape_free(&build.made);
-    return error_about(path, status);
+    return status;
 }
+
+bool shape_has_extension(const char *path) { return format_of(path) != NULL; }
 
 bool shape_is_recognised(const char *path) {
     const format *kind = format_of(path);
