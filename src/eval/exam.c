@@ -1,0 +1,254 @@
+#include "eval/exam.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "net/describe.h"
+#include "simd.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+enum { LEFT_OUT = -1, LEAST_SHARE = 4 };
+
+bool same_class_name(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, " _-");
+        b += strspn(b, " _-");
+        if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
+            return false;
+        if (!*a)
+            return true;
+    }
+}
+
+static ssk_status allocate_part(exam_part *part, size_t capacity, size_t width) {
+    part->entries = NEW(const dataset_entry *, capacity);
+    part->paths = NEW(const char *, capacity);
+    part->labels = NEW(int, capacity);
+    part->descriptors = NEW(float, capacity *width);
+    return part->entries && part->paths && part->labels && part->descriptors ? SSK_OK : SSK_NO_MEMORY;
+}
+
+static ssk_status open_part(const char *path, dataset_kind kind, const ssk_options *options, size_t width,
+                            exam_part *part) {
+    const dataset *data = &part->data;
+    TRY(dataset_open(path, kind, options, &part->data));
+    size_t tests = 0;
+    for (size_t i = 0; i < data->count; i++)
+        tests += data->entries[i].split == SPLIT_TEST;
+    TRY(allocate_part(part, tests ? tests : data->count, width));
+    for (const dataset_entry *entry = data->entries; entry < data->entries + data->count; entry++)
+        if (!tests || entry->split == SPLIT_TEST) {
+            part->entries[part->count] = entry;
+            part->paths[part->count] = entry->path;
+            part->labels[part->count++] = entry->label;
+        }
+    return SSK_OK;
+}
+
+/* `target` may be `source`. */
+static void append(exam_part *target, const exam_part *source, size_t item, size_t width) {
+    size_t place = target->count++;
+    memmove(target->descriptors + place * width, source->descriptors + item * width, width * sizeof(float));
+    target->entries[place] = source->entries[item];
+    target->paths[place] = source->paths[item];
+    target->labels[place] = source->labels[item];
+}
+
+static void drop_left_out(exam_part *part, size_t width) {
+    size_t count = part->count;
+    part->count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (part->labels[i] != LEFT_OUT)
+            append(part, part, i, width);
+}
+
+/* The place among `classes` of the very same name, or else of a like one, or else LEFT_OUT. */
+static int find_class(const dataset *classes, const char *name) {
+    int found = LEFT_OUT;
+    for (size_t i = 0; i < classes->class_count; i++)
+        if (strcmp(classes->classes[i], name) == 0 ||
+            (found == LEFT_OUT && same_class_name(classes->classes[i], name)))
+            found = (int)i;
+    return found;
+}
+
+/* Gives the photos the shapes' labels, and numbers their other classes after those. */
+static ssk_status relabel_photos(exam *e) {
+    const dataset *photos = &e->photos.data;
+    int *labels = NEW(int, photos->class_count);
+    if (!labels)
+        return SSK_NO_MEMORY;
+    for (size_t i = 0; i < photos->class_count; i++)
+        if ((labels[i] = find_class(&e->shapes.data, photos->classes[i])) == LEFT_OUT)
+            labels[i] = (int)(e->shapes.data.class_count + i);
+    for (size_t i = 0; i < e->photos.count; i++)
+        e->photos.labels[i] = labels[e->photos.labels[i]];
+    free(labels);
+    return SSK_OK;
+}
+
+static ssk_status keep_common_classes(exam *e) {
+    enum { BOTH_SIDES = 3 };
+    exam_part *parts[] = {&e->shapes, &e->photos};
+    size_t classes = e->shapes.data.class_count + e->photos.data.class_count;
+    int *sides = NEW(int, classes);
+    if (!sides)
+        return SSK_NO_MEMORY;
+    for (int side = 0; side < 2; side++)
+        for (size_t i = 0; i < parts[side]->count; i++)
+            sides[parts[side]->labels[i]] |= 1 << side;
+    for (size_t i = 0; i < classes; i++)
+        e->classes_left_out += sides[i] != 0 && sides[i] != BOTH_SIDES;
+    for (int side = 0; side < 2; side++) {
+        for (size_t i = 0; i < parts[side]->count; i++)
+            if (sides[parts[side]->labels[i]] != BOTH_SIDES)
+                parts[side]->labels[i] = LEFT_OUT;
+        drop_left_out(parts[side], (size_t)model_width(e->model));
+    }
+    free(sides);
+    return e->photos.count ? SSK_OK
+                           : FAIL(SSK_DAMAGED, "no class has both test photos and test shapes: classes are "
+                                               "matched by name, such as '%s' and '%s'",
+                                  e->photos.data.classes[0], e->shapes.data.classes[0]);
+}
+
+static protocol_id usual_protocol(const dataset *shapes, bool photos) {
+    if (photos)
+        return shapes->layout == LAYOUT_MI3DOR ? PROTOCOL_MI3DOR : PROTOCOL_PHOTOS;
+    switch (shapes->layout) {
+    case LAYOUT_SHREC17:
+        return PROTOCOL_SHREC17;
+    case LAYOUT_MCB:
+        return PROTOCOL_MCB;
+    case LAYOUT_PSB:
+        return PROTOCOL_PSB;
+    default:
+        return PROTOCOL_MODELNET;
+    }
+}
+
+ssk_status exam_open(ssk_model *model, const ssk_evaluation *evaluation, exam *e) {
+    bool photos = evaluation->photos != NULL;
+    *e = (exam){.model = model, .rerank = evaluation->rerank};
+    if (evaluation->protocol)
+        TRY(protocol_find(evaluation->protocol, &e->protocol));
+    if (e->protocol && e->protocol->photos != photos)
+        return FAIL(SSK_INVALID, "the protocol %s %s photos", e->protocol->name, photos ? "takes no" : "needs");
+    if (photos && !model_describes_photos(model))
+        return FAIL(SSK_INVALID, "the model cannot describe photos");
+    size_t width = (size_t)model_width(model);
+    TRY(open_part(evaluation->data, DATASET_CLASSES, &model->options, width, &e->shapes));
+    if (!e->protocol)
+        e->protocol = &protocols[usual_protocol(&e->shapes.data, photos)];
+    if (!photos)
+        return SSK_OK;
+    ssk_options as_photos = model->options;
+    as_photos.views = false;
+    TRY(open_part(evaluation->photos, DATASET_PHOTOS, &as_photos, width, &e->photos));
+    TRY(relabel_photos(e));
+    return keep_common_classes(e);
+}
+
+static void rectify(float *descriptor, int width) {
+    for (int i = 0; i < width; i++)
+        descriptor[i] = MAX(descriptor[i], 0.0F);
+    float length = sqrtf(simd.dot(descriptor, descriptor, width));
+    for (int i = 0; length > 0 && i < width; i++)
+        descriptor[i] /= length;
+}
+
+ssk_status exam_describe_part(const exam *e, exam_part *part, const ssk_options *reading, size_t before, size_t total) {
+    size_t width = (size_t)model_width(e->model);
+    describe_batch batch = {.paths = part->paths,
+                            .count = part->count,
+                            .descriptors = part->descriptors,
+                            .described = NEW(bool, part->count),
+                            .before = before,
+                            .total = total,
+.reading = reading};
+    ssk_status status =
+        batch.described ? describe_files(e->model, &batch) : SSK_NO_MEMORY;
+    for (size_t i = 0; status == SSK_OK && i < part->count; i++)
+        if (!batch.described[i])
+            part->labels[i] = LEFT_OUT;
+        else if (e->protocol->rectified)
+            rectify(part->descriptors + i * width, (int)width);
+    drop_left_out(part, width);
+    free(batch.described);
+    return status;
+}
+
+ssk_status exam_describe(exam *e) {
+    size_t shapes = e->shapes.count, total = shapes + e->photos.count;
+    TRY(exam_describe_part(e, &e->shapes, &e->shapes.data.options, 0, total));
+    if (!e->protocol->photos)
+        return SSK_OK;
+    TRY(exam_describe_part(e, &e->photos, &e->photos.data.options, shapes, total));
+    return keep_common_classes(e);
+}
+
+/* Fills `quotas`, which holds each class's size. With too many classes for all, the last ones get nothing. */
+static void share_out(size_t *quotas, size_t classes, size_t limit, size_t least_size) {
+    size_t total = 0, present = 0;
+    for (size_t label = 0; label < classes; label++) {
+        total += quotas[label];
+        present += quotas[label] >= least_size;
+    }
+    if (total <= limit)
+        return;
+    size_t share = MAX(limit / MAX(present, 1), LEAST_SHARE);
+    for (size_t label = 0; label < classes; label++) {
+        quotas[label] = quotas[label] < least_size ? 0 : MIN(MIN(quotas[label], share), limit);
+        limit -= quotas[label];
+    }
+}
+
+ssk_status exam_sample(const exam *e, const exam_part *part, size_t limit, uint64_t seed, exam_part *sample) {
+    size_t width = (size_t)model_width(e->model), classes = e->shapes.data.class_count;
+    *sample = (exam_part){0};
+    TRY(allocate_part(sample, limit, width));
+    size_t *quotas = NEW(size_t, 2 * classes);
+    if (!quotas)
+        return SSK_NO_MEMORY;
+    size_t *unseen = quotas + classes;
+    for (size_t i = 0; i < part->count; i++)
+        unseen[part->labels[i]] = ++quotas[part->labels[i]];
+    share_out(quotas, classes, limit, e->photos.count ? 1 : 2);
+    random_stream random = random_seeded(seed);
+    for (size_t i = 0; i < part->count; i++)
+        if (random_below(&random, unseen[part->labels[i]]--) < quotas[part->labels[i]]) {
+            quotas[part->labels[i]]--;
+            append(sample, part, i, width);
+        }
+    free(quotas);
+    return SSK_OK;
+}
+
+int exam_ignored_label(const exam *e) {
+    const char *name = e->protocol->ignored_class;
+    int label = name ? find_class(&e->shapes.data, name) : LEFT_OUT;
+    return label != LEFT_OUT && strcmp(e->shapes.data.classes[label], name) == 0 ? label : LEFT_OUT;
+}
+
+static labelled_set labelled(const exam_part *part) {
+    return (labelled_set){part->descriptors, part->labels, part->count};
+}
+
+ranking_task exam_task(const exam *e, const exam_part *shapes) {
+    return (ranking_task){labelled(shapes), labelled(&e->photos), model_width(e->model), e->rerank};
+}
+
+void exam_part_free(exam_part *part) {
+    dataset_free(&part->data);
+    free(part->entries);
+    free(part->paths);
+    free(part->labels);
+    free(part->descriptors);
+}
+
+void exam_free(exam *e) {
+    exam_part_free(&e->shapes);
+    exam_part_free(&e->photos);
+}
