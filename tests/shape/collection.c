@@ -50,6 +50,24 @@ static void named_files_are_listed_once_in_their_order(void **state) {
                 (const char *[]){"few/z.png", "few/b.off", "few/a.off"}, 3);
 }
 
+static void photos_are_listed_singly_with_or_without_shapes(void **state) {
+    static const char *const names[] = {"mixed/a.off", "mixed/b_1.JPG", "mixed/b_2.jpg", "mixed/c.heic"};
+    (void)state;
+    expect_ok(folder_create("mixed"));
+    write_text("mixed/notes.md", "");
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        write_text(names[i], "");
+    for (size_t shapes = 0; shapes < 2; shapes++) {
+        path_list list;
+        expect_ok(
+            collection_list_photos((const char *[]){"mixed"}, 1, shapes, &(ssk_options){.views = 1}, &list));
+        assert_int_equal(list.count, 3 + shapes);
+        for (size_t i = 0; i < list.count; i++)
+            assert_string_equal(path_name(list.paths[i]), path_name(names[i + 1 - shapes]));
+        path_list_free(&list);
+    }
+}
+
 static void a_missing_root_fails(void **state) {
     path_list list;
     (void)state;
@@ -61,6 +79,7 @@ static void a_missing_root_fails(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_folder_gives_its_shapes_in_order),
                                        cmocka_unit_test(named_files_are_listed_once_in_their_order),
+                                       cmocka_unit_test(photos_are_listed_singly_with_or_without_shapes),
                                        cmocka_unit_test(a_missing_root_fails)};
     return RUN_IN_SCRATCH(tests);
 }
