@@ -99,13 +99,6 @@ void draw_handle(pen p, double x, double z, double last_x, double last_z, double
          {last_x, 0, last_z, wire});
 }
 
-/* `tip` is the share of a period that a tooth's top takes. */
-void outline_gear(outline *o, int teeth, double radius, double depth, double tip) {
-    outline_radial(
-        o, teeth,
-        LIST(point2, {-0.33, radius - depth}, {-tip / 2, radius}, {tip / 2, radius}, {0.33, radius - depth}));
-}
-
 void draw_branches(pen p, const branching *habit, int levels, double length, double radius) {
     LATHE(sided(p, levels > 1 ? 6 : 4), {radius, 0}, {radius * 0.7, length + radius / 2});
     if (!levels && habit->foliage > 0)

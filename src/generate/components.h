@@ -21,7 +21,6 @@ void draw_truss(pen p, double foot, double top, double height, int bays, double 
 void draw_tray(pen p, double x, double y, double height, double wall, double flare);
 /* A loop in the plane Y = 0 that leaves a wall at (x, z) and returns at (last_x, last_z). */
 void draw_handle(pen p, double x, double z, double last_x, double last_z, double reach, double wire);
-void outline_gear(outline *o, int teeth, double radius, double depth, double tip);
 
 enum {
     SUPPORT_LEGS,

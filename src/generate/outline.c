@@ -60,6 +60,12 @@ void outline_radial(outline *o, int periods, point2 *period, int count) {
     close_rim(o, periods * count);
 }
 
+void outline_gear(outline *o, int teeth, double radius, double depth, double tip) {
+    outline_radial(
+        o, teeth,
+        LIST(point2, {-0.33, radius - depth}, {-tip / 2, radius}, {tip / 2, radius}, {0.33, radius - depth}));
+}
+
 enum { MAX_CORNER_STEPS = 6, MAX_ROUNDED_POINTS = 4 * (MAX_CORNER_STEPS + 1) };
 
 /* Clockwise, and not starting on an axis, so that holes in a row do not line up with the cuts between them.

@@ -18,6 +18,8 @@ void outline_through(outline *o, point2 *rim, int count, bool curved);
 void outline_mirrored(outline *o, point2 *half, int count, bool curved);
 /* {share of a period, radius}, repeated about the origin. */
 void outline_radial(outline *o, int periods, point2 *period, int count);
+/* `tip` is the share of a period that a tooth's top takes. */
+void outline_gear(outline *o, int teeth, double radius, double depth, double tip);
 /* A rectangle of half-widths x and y, whose corners have a radius of `corner` times the lesser. */
 void outline_rounded(outline *o, double x, double y, double corner);
 

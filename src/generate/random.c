@@ -27,12 +27,13 @@ static void storeys(pen whole) {
         z += height + thick;
     }
     p = raised(whole, z);
-    if (!oval && OPTION(0.55))
+    bool roofed = HAS(0.18), walled = !oval && !roofed;
+    if (walled && OPTION(0.6))
         screen(varied(pitched(at(HAS(0.25) ? fore_and_aft(p) : p, -x * 0.92, 0, 0), -SHARE(0, 20)), 1), y,
                LENGTH(0.25, 1.2));
-    if (!oval && OPTION(0.35))
+    if (walled && OPTION(0.35))
         screen(varied(yawed(at(paired(p), 0, y * 0.95, 0), 90), 2), x, LENGTH(0.15, 0.6));
-    else if (OPTION(0.3))
+    if (roofed)
         LOFT(oval ? p : squared(p), {0, x * 1.1, y * 1.1, 0},
              {LENGTH(0.2, 0.9), x * SHARE(0.02, 0.5), y * (HAS(0.5) ? 1.1 : SHARE(0.02, 0.5)), 0});
 }
@@ -57,9 +58,10 @@ static void vessel(pen whole) {
         0, profile, KNOTS + 1);
     const double *low = profile[TRAIT_WHOLE(2, 3)], *high = profile[TRAIT_WHOLE(5, 6)], *rim = profile[KNOTS];
     double wire = LENGTH(0.03, 0.06);
-    if (OPTION(0.45))
+    bool bail = HAS(0.15);
+    if (!bail && OPTION(0.5))
         draw_handle(around(p, TRAIT_WHOLE(1, 2)), low[0], low[1], high[0], high[1], LENGTH(0.25, 0.6), wire);
-    else if (OPTION(0.3))
+    if (bail)
         draw_handle(p, rim[0], rim[1], -rim[0], rim[1], LENGTH(0.3, 1), wire);
     if (OPTION(0.3))
         draw_horn(pitched(at(p, -low[0] * 0.9, 0, low[1]), -SHARE(40, 90)), LENGTH(0.5, 1.4), wire * 2, wire,

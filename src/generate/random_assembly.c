@@ -220,7 +220,7 @@ static void appendage(pen p, double reach, bool organic) {
 
 /* Half-widths and a length, for a rod, a sheet, a disc or a chunk. */
 static vector3 part_size(pen p, const envelope *parent, double reach) {
-    double thin = reach * LENGTH(0.025, 0.11), wide = reach * LENGTH(0.2, 0.7),
+    double thin = reach * LENGTH(0.035, 0.12), wide = reach * LENGTH(0.2, 0.7),
            length = reach * LENGTH(0.4, 1.7);
     switch (TRAIT_WHOLE(0, 7)) {
     case 0:

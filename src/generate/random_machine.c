@@ -111,16 +111,21 @@ static void turned_step(pen p, double radius, double bore, double bottom, double
 }
 
 void random_turning(pen whole, double radius, double height) {
+    enum { MOST_STEPS = 5 };
     pen p = whole;
-    int steps = TRAIT_WHOLE(2, p.crowd > 1 ? 3 : 5), widest = TRAIT_WHOLE(0, steps - 1);
-    double bore = HAS(0.55) ? radius * SHARE(0.15, 0.75) : 0, z = 0;
-    bool both_ends = HAS(0.25);
+    int steps = TRAIT_WHOLE(2, p.crowd > 1 ? 3 : MOST_STEPS);
+    bool both_ends = steps > 2 && HAS(0.3);
+    int widest = TRAIT_WHOLE(0, (steps - 1) / (1 + both_ends));
+    double bore = HAS(0.55) ? radius * SHARE(0.15, 0.75) : 0, levels[MOST_STEPS + 1] = {0};
+    for (int i = 0; i < steps; i++) {
+        p = varied(whole, both_ends ? MIN(i, steps - 1 - i) : i);
+        levels[i + 1] = levels[i] + LENGTH(0.25, 2);
+    }
     for (int i = 0; i < steps; i++) {
         int step = both_ends ? MIN(i, steps - 1 - i) : i;
         p = varied(whole, step);
-        double top = z + height / steps * (step == widest ? LENGTH(0.2, 1.5) : LENGTH(0.4, 2.2));
-        turned_step(p, step == widest ? radius : blend(bore, radius, SHARE(0.2, 0.85)), bore, z, top);
-        z = top;
+        turned_step(p, step == widest ? radius : blend(bore, radius, SHARE(0.2, 0.85)), bore,
+                    height * levels[i] / levels[steps], height * levels[i + 1] / levels[steps]);
     }
 }
 
