@@ -2,7 +2,8 @@
 
 usage: parity.py BUILD check SHAPE...   both paper models at full size, on a batch of these shapes
        parity.py BUILD plain SHAPE...   the same with only the neighbours shared; shows what ties cost
-       parity.py BUILD record           rewrite tests/engine/recorded.json, which `make check` compares with
+              parity.py BUILD t3drn            paper-t3drn at full size, once for each perturbed layer
+       parity.py BUILD record            rewrite tests/engine/recorded.json, which `make check` compares with
 
 Both sides start from the same weights and inputs. Rounding can tip a near tie either way, and a whole term
 of the gradient with it. So the reference takes Shapeseek's neighbours, maxima over points and ReLU gates, and
@@ -26,7 +27,9 @@ import torch
 import torchvision
 from torch import Tensor, nn
 
+import parity_t3drn
 import scapvnet
+
 
 SOURCE = Path(__file__).resolve().parent.parent
 STEPS, CLASSES = 10, 5
@@ -195,7 +198,7 @@ def reference_trial(ours: Tensors, settings: dict[str, str], choices: GivenChoic
 
 
 def run_both(
-    build: Path, preset: str, batch: int, arguments: list[str], plain: bool = False
+    build: Path, preset: str, batch: int, arguments: list[str], plain: bool = False, block: int = 0
 ) -> tuple[Tensors, Tensors, GivenChoices]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "trial.safetensors")
@@ -204,11 +207,14 @@ def run_both(
             path,
             SOURCE / f"models/{preset}.ini",
             str(batch),
+            str(block),
             *arguments,
         ]
         subprocess.run([str(part) for part in command], check=True)
         with safetensors.safe_open(path, "pt") as file:
             ours, settings = {name: file.get_tensor(name) for name in file.keys()}, file.metadata()  # noqa: SIM118
+    if settings["network.kind"] == "t3drn":
+        return ours, parity_t3drn.reference_trial(ours, settings, block), GivenChoices(ours, ())
     choices = GivenChoices(ours, ("neighbours",) if plain else ("neighbours", "maxima", "gates"))
     return ours, reference_trial(ours, settings, choices), choices
 
@@ -225,10 +231,7 @@ def cosine(a: Tensor, b: Tensor) -> float:
     return float(nn.functional.cosine_similarity(a.double().flatten(), b.double().flatten(), 0, 1e-300))
 
 
-def check(build: Path, preset: str, shapes: list[str], plain: bool) -> bool:
-    ours, theirs, choices = run_both(
-        build, preset, len(shapes), ["train.learning_rate=0.00001", "--", *shapes], plain
-    )
+def check(title: str, ours: Tensors, theirs: Tensors, choices: GivenChoices) -> bool:
     zero, bound = zero_gradients(theirs)
     live = [name for name in theirs if name.partition(".")[2] not in zero]
 
@@ -253,7 +256,15 @@ def check(build: Path, preset: str, shapes: list[str], plain: bool) -> bool:
             max(float(ours[f"gradient.{name}"].norm()) for name in zero),
             bound,
         ),
-        ("ten losses, relative error", float((ours["losses"] / theirs["losses"] - 1).abs().max()), 1e-3),
+        *(
+            (
+                f"ten {name}, relative error",
+                float(((ours[name] - value) / value.clamp_min(1e-9)).abs().max()),
+                1e-3,
+            )
+            for name, value in theirs.items()
+            if name.startswith("losses")
+        ),
         (
             "1 - cosine of ten steps' change",
             1 - cosine(joined(ours, "change."), joined(theirs, "change.")),
@@ -265,7 +276,7 @@ def check(build: Path, preset: str, shapes: list[str], plain: bool) -> bool:
             for kind, audit in choices.audits.items()
         ),
     ]
-    print(f"{preset}: the loss goes from {theirs['losses'][0]:.3f} to {theirs['losses'][-1]:.3f}")
+    print(f"{title}: the loss goes from {theirs['losses'][0]:.3f} to {theirs['losses'][-1]:.3f}")
     for label, value, limit in rows:
         print(f"  {'ok  ' if value <= limit else 'FAIL'} {label}: {value:.2e} (limit {limit:.1e})")
     return all(value <= limit for _, value, limit in rows)
@@ -282,8 +293,14 @@ def record(build: Path) -> None:
     # `make check` cannot share choices with a record, so a gradient's share leaves room for a tipped gate.
     shares = {"descriptors": 1e-4, "losses": 1e-3, "gradient": 3e-2, "change": 1e-1}
     cases = []
-    for case, (batch, overrides) in RECORDED_CASES.items():
-        _, theirs, choices = run_both(build, "paper-alexnet", batch, overrides)
+    listed = [
+        (case, "paper-alexnet", batch, 0, settings) for case, (batch, settings) in RECORDED_CASES.items()
+    ]
+    listed += [(case, "paper-t3drn", *rest) for case, rest in parity_t3drn.RECORDED_CASES.items()]
+    for case, preset, batch, block, overrides in listed:
+        _, theirs, choices = run_both(build, preset, batch, overrides, block=block)
+        if preset == "paper-t3drn":  # it has no choices to tip
+            shares |= {"gradient": 1e-3, "change": 1e-2}
         if any(audit.widest_gap > 1e-4 for audit in choices.audits.values()):
             sys.exit(f"{case}: a choice differs by more than rounding: {choices.audits}")
         zero, bound = zero_gradients(theirs)
@@ -293,7 +310,8 @@ def record(build: Path) -> None:
             if kind != "change" or weight not in zero:
                 allowed = 4 * bound if weight in zero else shares[kind] * float(tensor.norm())
                 lines.append(f'  "{name}": {sketch(tensor, allowed)}')
-        head = f'"{case}": {{"batch": {batch}, "overrides": {json.dumps(overrides)}, "sketches": {{\n'
+        setup = json.dumps({"preset": preset, "batch": batch, "block": block, "overrides": overrides})
+        head = f'"{case}": {setup[:-1]}, "sketches": {{\n'
         cases.append(head + ",\n".join(lines) + "}}")
     (SOURCE / "tests/engine/recorded.json").write_text("{" + ",\n".join(cases) + "}\n")
 
@@ -302,11 +320,29 @@ def main(arguments: list[str]) -> int:
     if arguments[1:] == ["record"]:
         record(Path(arguments[0]))
         return 0
-    if len(arguments) < 4 or arguments[1] not in ("check", "plain"):
+    build, shapes, slow = (
+        Path(arguments[0] if arguments else ""),
+        arguments[2:],
+        "train.learning_rate=0.00001",
+    )
+    if arguments[1:] == ["t3drn"]:
+        settings = [slow, "refine.beta=0.2", "views.count=4"]
+        passed = [
+            check(
+                f"paper-t3drn, layer {4 * block}", *run_both(build, "paper-t3drn", 3, settings, block=block)
+            )
+            for block in range(3)
+        ]
+    elif len(shapes) > 1 and arguments[1] in ("check", "plain"):
+        passed = [
+            check(
+                preset, *run_both(build, preset, len(shapes), [slow, "--", *shapes], arguments[1] == "plain")
+            )
+            for preset in ("paper-alexnet", "paper-resnet34")
+        ]
+    else:
         print(__doc__, file=sys.stderr)
         return 2
-    build, plain = Path(arguments[0]), arguments[1] == "plain"
-    passed = [check(build, preset, arguments[2:], plain) for preset in ("paper-alexnet", "paper-resnet34")]
     return 0 if all(passed) else 1
 
 

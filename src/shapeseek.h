@@ -319,7 +319,7 @@ SSK_API void ssk_results_free(ssk_results *results);
 /* ---- Timing ---- */
 
 typedef struct {
-    const char *job; /* "prepare", "describe" or "train" */
+    const char *job; /* "prepare", "describe", "photo" or "train" */
     char name[64];
     double ms;   /* of wall time a shape, with all threads at work */
     double work; /* multiply-adds a shape, as the network's definition counts them; 0 where it has none */
@@ -330,7 +330,8 @@ typedef struct {
     int threads;
     double describe_ms;         /* a shape, in bulk, with preparing */
     double describe_latency_ms; /* one shape alone, with preparing */
-    double train_ms;            /* a shape: forward, backward and update of the whole network */
+    double photo_ms;            /* a photo, in bulk, without decoding; NaN for a model that takes none */
+    double train_ms; /* a shape, or an image for T3DRN: forward, backward and update of the whole network */
     size_t stage_count;
     ssk_stage_time stages[96];
 } ssk_timings;

@@ -4,13 +4,14 @@
 #include "generate/generate.h"
 #include "shape/collection.h"
 #include "train/stage.h"
+#include "train/t3drn_step.h"
 
 #include <omp.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { SHAPES = 64, CLASSES = 40 };
-enum { READ, POINTS, VIEWS, PREPARE_STAGES };
+enum { SHAPES = 64, CLASSES = 40, FAMILIES = 10, T3DRN_BATCH = 8 };
+enum { READ, VIEWS, POINTS, PREPARE_STAGES };
 static const double seconds_a_job = 1.5;
 
 typedef struct {
@@ -31,13 +32,13 @@ static ssk_status prepare(const void *user, size_t index, const sample_space *sp
     double clock[PREPARE_STAGES + 1] = {omp_get_wtime()};
     index %= SHAPES;
     TRY(run->files.count ? shape_read(run->files.paths[index * run->files.count / SHAPES], &made)
-                         : generate_shape((int)index % generate_family_count(), random_seeded(index), &made));
-    shape_normalise(&made, run->model->options.up);
-    clock[POINTS] = omp_get_wtime();
-    ssk_status status = sample_points(space->buffers, &made, space->points);
+                         : generate_shape((int)index % FAMILIES, random_seeded(index), &made));
+    sample_pose(&run->model->config.sample, &made, run->model->options.up);
     clock[VIEWS] = omp_get_wtime();
+    ssk_status status = sample_views(space->buffers, &made, run->render_threads, space->views);
+    clock[POINTS] = omp_get_wtime();
     if (status == SSK_OK)
-        status = sample_views(space->buffers, &made, run->render_threads, space->views);
+        status = sample_seen_points(space->buffers, &made, space->views, space->points);
     shape_free(&made);
     clock[PREPARE_STAGES] = omp_get_wtime();
     if (omp_get_thread_num() == 0) {
@@ -90,7 +91,8 @@ static ssk_status time_describing(bench_run *run, nn_threading threading, double
     const ssk_options *options = &run->model->options;
     describer *timed;
     TRY(describer_create(run->model, (describer_request){.threading = threading}, &timed));
-    size_t count = round_up(SHAPES, (size_t)timed->lanes), shapes = 0;
+    size_t count = round_up(run->model->config.backbone == BACKBONE_VIT ? 4 : SHAPES, (size_t)timed->lanes),
+           shapes = 0;
     describer_batch batch = {{prepare, run}, NULL, count, NEW(float, count * timed->width), NULL, NULL, 0, 0,
                              false};
     ssk_status status = batch.results ? SSK_OK : SSK_NO_MEMORY;
@@ -105,7 +107,7 @@ static ssk_status time_describing(bench_run *run, nn_threading threading, double
     }
     *ms = 1e3 * (omp_get_wtime() - start) / (double)shapes;
     if (threading == NN_LANE_A_THREAD) {
-        const char *names[] = {run->files.count ? "read" : "generate", "sample points", "render views"};
+        const char *names[] = {run->files.count ? "read" : "generate", "render views", "sample points"};
         double all_lanes = (double)run->prepared * timed->lanes;
         for (int i = 0; i < PREPARE_STAGES; i++)
             add_time(run->timings, "prepare", names[i], run->prepare_seconds[i] / all_lanes, 0);
@@ -116,56 +118,116 @@ static ssk_status time_describing(bench_run *run, nn_threading threading, double
     return status;
 }
 
-static ssk_status time_steps(bench_run *run, training_stage *stage, const int *order) {
-    int threads = run->model->options.threads, steps = 0;
-    double start = omp_get_wtime(), warm = start, updating = 0;
-    stage_totals totals;
+static ssk_status grey_photo(const void *settings, size_t index, const sample_space *space) {
+    memset(space->views, (int)index, 3 * sample_view_bytes(settings));
+    return SSK_OK;
+}
+
+static ssk_status time_photos(bench_run *run) {
+    describer *timed;
+    TRY(describer_create(run->model,
+                         (describer_request){.job = DESCRIBE_PHOTOS, .threading = NN_LANE_A_THREAD}, &timed));
+    size_t count = 4 * (size_t)timed->lanes, photos = 0;
+    describer_batch batch = {.source = {grey_photo, &run->model->config.sample},
+                             .count = count,
+                             .results = NEW(float, count * timed->width)};
+    ssk_status status = batch.results ? SSK_OK : SSK_NO_MEMORY;
+    double start = omp_get_wtime();
+    for (; status == SSK_OK && omp_get_wtime() - start < seconds_a_job; photos += count)
+        status = describer_run_all(timed, &batch);
+    run->timings->photo_ms = 1e3 * (omp_get_wtime() - start) / (double)photos;
+    add_program(run->timings, "photo", timed->program, (double)photos, 1, false);
+    free(batch.results);
+    describer_free(timed);
+    return status;
+}
+
+typedef struct {
+    ssk_status (*gradient)(void *user, int step);
+    void *user;
+    nn_program *program;
+    const optimizer *optimizer;
+    int items;
+} timed_training;
+
+static ssk_status time_steps(bench_run *run, timed_training job) {
+    int steps = 0;
+    double warm = omp_get_wtime(), updating = 0;
     for (; steps < 3 || omp_get_wtime() - warm < seconds_a_job; steps++) {
-        TRY(stage_gradient(stage, order, random_seeded((uint64_t)steps), 1, &totals));
+        TRY(job.gradient(job.user, steps));
         double before = omp_get_wtime();
-        optimizer_step(&stage->optimizer, 0, 1, threads);
+        optimizer_step(job.optimizer, 0, 1, run->model->options.threads);
         updating += omp_get_wtime() - before;
         if (steps == 0) { /* the first step pays for touching its memory */
-            nn_profile_reset(stage->programs[0][0].program);
+            nn_profile_reset(job.program);
             updating = 0;
             warm = omp_get_wtime();
         }
     }
-    double shapes = (double)(steps - 1) * stage->batch;
-    run->timings->train_ms = 1e3 * (omp_get_wtime() - warm) / shapes;
-    add_program(run->timings, "train", stage->programs[0][0].program, shapes, 3.0 / stage->batch, true);
-    add_time(run->timings, "train", "optimizer", updating / shapes, 0);
+    double items = (double)(steps - 1) * job.items;
+    run->timings->train_ms = 1e3 * (omp_get_wtime() - warm) / items;
+    add_program(run->timings, "train", job.program, items, 3.0 / job.items, true);
+    add_time(run->timings, "train", "optimizer", updating / items, 0);
     return SSK_OK;
 }
 
+static ssk_status noise_image(const void *settings, int domain, int place, void *image, int32_t *tag) {
+    random_stream random = random_seeded(2 * (uint64_t)place + (uint64_t)domain);
+    for (size_t i = 0; i < 3 * sample_view_bytes(settings); i++)
+        ((uint8_t *)image)[i] = (uint8_t)random_bits(&random);
+    *tag = 0;
+    return SSK_OK;
+}
+
+/* The middle block's cost is the mean of all. */
+static ssk_status t3drn_step_at(void *user, int step) {
+    t3drn_trainer *trainer = user;
+    const model_config *config = &trainer->model->config;
+    return t3drn_gradient(trainer,
+                          &(t3drn_batch){noise_image, &config->sample, random_seeded((uint64_t)step),
+                                         trainer->blocks / 2, true, config->adapt.alpha, config->adapt.beta,
+                                         config->adapt.reversal},
+                          &(t3drn_totals){0});
+}
+
+static ssk_status time_t3drn(bench_run *run, ssk_model *fresh) {
+    t3drn_trainer trainer;
+    int batch = MIN(MIN(fresh->config.stage[STAGE_JOINT].batch, fresh->config.group), T3DRN_BATCH);
+    ssk_status status = t3drn_trainer_create(&trainer, fresh, batch);
+    if (status == SSK_OK)
+        status = time_steps(
+            run, (timed_training){t3drn_step_at, &trainer, trainer.groups[trainer.blocks / 2][0].program,
+                                  &trainer.optimizer, t3drn_adapts(&fresh->config) ? 2 * batch : batch});
+    t3drn_trainer_free(&trainer);
+    return status;
+}
+
+/* The samples are numbered in order, and so are their labels. */
+static ssk_status scapvnet_step_at(void *stage, int step) {
+    return stage_gradient(stage, ((training_stage *)stage)->set.part.labels, random_seeded((uint64_t)step), 1,
+                          &(stage_totals){0});
+}
+
 /* One group of the joint stage, on an untrained model of the same settings. */
-static ssk_status time_training(bench_run *run, ssk_model *fresh) {
+static ssk_status time_scapvnet(bench_run *run, ssk_model *fresh) {
     int batch = run->sample_count = MIN(fresh->config.stage[STAGE_JOINT].batch, fresh->config.group);
-    size_t *indices = NEW(size_t, batch);
-    int *order = NEW(int, batch), *labels = NEW(int, batch);
+    training_set set = {.source = {recall, run}, .classes = MAX(batch, CLASSES)};
     training_stage stage = {0};
     run->render_threads = fresh->options.threads;
-    ssk_status status = indices && order && labels
-                            ? sample_spaces_create(&fresh->config.sample, batch, &run->samples)
-                            : SSK_NO_MEMORY;
-    for (int i = 0; status == SSK_OK && i < batch; i++) {
-        indices[i] = (size_t)(order[i] = i);
-        labels[i] = i % CLASSES;
-        status = prepare(run, indices[i], &run->samples[i]);
-    }
+    ssk_status status = part_create((size_t)batch, &set.part);
     if (status == SSK_OK)
-        status = stage_create(&stage, fresh, STAGE_JOINT,
-                              (training_set){.source = {recall, run},
-                                             .part = {indices, (size_t)batch, labels},
-                                             .classes = CLASSES},
-                              batch);
+        status = sample_spaces_create(&fresh->config.sample, batch, &run->samples);
+    for (int i = 0; status == SSK_OK && i < batch; i++)
+        status = prepare(run, set.part.indices[i] = (size_t)(set.part.labels[i] = i), &run->samples[i]);
+    nn_weights_remove(&fresh->weights, NULL); /* describing has made them for another number of classes */
     if (status == SSK_OK)
-        status = time_steps(run, &stage, order);
+        status = stage_create(&stage, fresh, STAGE_JOINT, set, batch);
+    if (status == SSK_OK)
+        status = time_steps(run, (timed_training){scapvnet_step_at, &stage, stage.programs[0][0].program,
+                                                  &stage.optimizer, batch});
     stage_free(&stage);
     sample_spaces_free(run->samples, batch);
-    free(indices);
-    free(order);
-    free(labels);
+    part_free(&set.part);
     return status;
 }
 
@@ -183,6 +245,7 @@ static ssk_status bench(bench_run *run, const char *preset, const char *const *o
         TRY(config_from_preset(preset, overrides, override_count, &config));
     }
     config.augment.drop = 0;
+    config.vit.trained = VIT_MAX_DEPTH;
     const char *classes[CLASSES];
     for (int i = 0; i < CLASSES; i++)
         classes[i] = "";
@@ -192,13 +255,18 @@ static ssk_status bench(bench_run *run, const char *preset, const char *const *o
     TRY(model_precision(run->model, false, &precision));
     *run->timings = (ssk_timings){.kernels = simd.name,
                                   .precision = (const char *[]){"f32", "bf16", "int8"}[precision],
-                                  .threads = options.threads};
+                                  .threads = options.threads,
+                                  .train_ms = NAN,
+                                  .photo_ms = NAN};
     TRY(report_progress(&options, "timing", 0, 3));
     TRY(time_describing(run, NN_LANE_A_THREAD, &run->timings->describe_ms));
     TRY(report_progress(&options, "timing", 1, 3));
     TRY(time_describing(run, NN_ONE_TEAM, &run->timings->describe_latency_ms));
     TRY(report_progress(&options, "timing", 2, 3));
-    TRY(time_training(run, *fresh));
+    if (model_describes_photos(run->model))
+        TRY(time_photos(run));
+    if (config.network != NETWORK_BACKBONE)
+        TRY((config.network == NETWORK_T3DRN ? time_t3drn : time_scapvnet)(run, *fresh));
     return report_progress(&options, "timing", 3, 3);
 }
 

@@ -16,14 +16,15 @@ static json_t *timings_as_json(const ssk_timings *timings) {
             allocated(json_pack("{ss so so so so}", "job", stage->job, "name", json_text(stage->name), "ms",
                                 json_measure(stage->ms), "multiply_adds", json_measure(stage->work),
                                 "gmac_per_s", json_measure(rate_of(stage)))));
-    return json_pack("{so so so ss ss si so}", "describe_ms_per_shape", json_measure(timings->describe_ms),
-                     "describe_latency_ms", json_measure(timings->describe_latency_ms), "train_ms_per_shape",
+    return json_pack("{so so so so ss ss si so}", "photo_ms", json_measure(timings->photo_ms),
+                     "describe_ms_per_shape", json_measure(timings->describe_ms), "describe_latency_ms",
+                     json_measure(timings->describe_latency_ms), "train_ms_per_shape",
                      json_measure(timings->train_ms), "kernels", timings->kernels, "precision",
                      timings->precision, "threads", timings->threads, "stages", stages);
 }
 
 static void print_timings(const ssk_timings *timings) {
-    print_line("%-9s %-32s %9s %9s %9s", "job", "stage", "ms/shape", "MMAC", "GMAC/s");
+    print_line("%-9s %-32s %9s %9s %9s", "job", "stage", "ms each", "MMAC", "GMAC/s");
     for (const ssk_stage_time *stage = timings->stages; stage < timings->stages + timings->stage_count;
          stage++) {
         char work[64] = "";
@@ -34,7 +35,11 @@ static void print_timings(const ssk_timings *timings) {
     print_line("%s kernels, %s, %d threads", timings->kernels, timings->precision, timings->threads);
     print_line("describe  %.2f ms a shape in bulk, %.2f ms for one alone", timings->describe_ms,
                timings->describe_latency_ms);
-    print_line("train     %.2f ms a shape", timings->train_ms);
+    if (isfinite(timings->photo_ms))
+        print_line("photo     %.2f ms a photo in bulk", timings->photo_ms);
+    if (isfinite(timings->train_ms))
+        print_line("train     %.2f ms %s", timings->train_ms,
+                   isfinite(timings->photo_ms) ? "an image" : "a shape");
 }
 
 static exit_code run(const command_line *line) {

@@ -77,7 +77,7 @@ static bool is_seen(const void *user, vector3 point) {
 
 /* `views`, unless NULL, hide what they do not see. */
 static int choose_visible(sampler *buffers, const uint8_t *views, int wanted) {
-    if (views)
+    if (views && buffers->settings.visible)
         pool_filter(&buffers->pool, is_seen, &(sight){&buffers->canvas, &buffers->settings, views}, wanted);
     return pool_choose(&buffers->pool, wanted);
 }
@@ -102,8 +102,7 @@ static ssk_status choose_points(sampler *buffers, const shape *source, const uin
     return SSK_OK;
 }
 
-static ssk_status sample_seen_points(sampler *buffers, const shape *source, const uint8_t *views,
-                                     float *points) {
+ssk_status sample_seen_points(sampler *buffers, const shape *source, const uint8_t *views, float *points) {
     int count = buffers->settings.points;
     if (!count)
         return SSK_OK;
@@ -148,8 +147,7 @@ void sample_pose(const sample_settings *settings, shape *target, ssk_up up) {
 ssk_status sample_posed(sampler *buffers, const shape *source, int threads, float *points, uint8_t *views) {
     if (views)
         TRY(sample_views(buffers, source, threads, views));
-    return points ? sample_seen_points(buffers, source, buffers->settings.visible ? views : NULL, points)
-                  : SSK_OK;
+    return points ? sample_seen_points(buffers, source, views, points) : SSK_OK;
 }
 
 ssk_status sample_shape(sampler *buffers, shape *source, ssk_up up, int threads, float *points,

@@ -51,6 +51,9 @@ void shape_normalise(shape *target, ssk_up up);
  * cover the shape evenly. */
 ssk_status sample_points(sampler *buffers, const shape *source, float *points);
 
+/* The same after sample_views, whose `views` hide what they do not see if the settings say `visible`. */
+ssk_status sample_seen_points(sampler *buffers, const shape *source, const uint8_t *views, float *points);
+
 /* [views][side][side]. With `threads` above 1 it opens a parallel region. */
 ssk_status sample_views(sampler *buffers, const shape *source, int threads, uint8_t *views);
 

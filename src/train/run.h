@@ -10,7 +10,7 @@
 #include "train/plan.h"
 
 /* The random streams under the seed. */
-enum { KEY_ORDER = 1, KEY_STEP, KEY_VIEW_ORDER, KEY_CLUSTERS };
+enum { KEY_ORDER = 1, KEY_STEP, KEY_VIEW_ORDER, KEY_BLOCKS, KEY_CLUSTERS };
 
 typedef struct {
     const ssk_training *request;

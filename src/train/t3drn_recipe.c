@@ -94,7 +94,11 @@ static ssk_status take_step(training_run *run, int64_t step, int64_t steps, step
                          .beta = config->adapt.beta * (float)safe_strength(&own->safe, step),
                          .reversal = config->adapt.reversal *
                                      tanhf((float)step / (float)config->adapt.reversal_steps)};
-    batch.block = (int)random_below(&random, (size_t)own->trainer.blocks);
+    /* Each block gets its turn, in a random order. */
+    int blocks = own->trainer.blocks, turns[VIT_MAX_BLOCKS] = {0};
+    random_stream shuffle = run_random(run, KEY_BLOCKS, (uint64_t)(step / blocks));
+    random_order(&shuffle, turns, blocks);
+    batch.block = turns[step % blocks];
     batch.clean_leads = random_below(&random, 2);
     t3drn_totals totals;
     if (adapts)

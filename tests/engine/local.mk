@@ -1,4 +1,5 @@
-trial_sources = tests/engine/trial.c tests/engine/trial.h
+trial_sources = tests/engine/record.h tests/engine/trial.c tests/engine/trial.h tests/engine/trial_scapvnet.c \
+	tests/engine/trial_t3drn.c
 
 noinst_PROGRAMS += tests/engine/write-trial
 tests_engine_write_trial_SOURCES = tests/engine/write-trial.c $(trial_sources)

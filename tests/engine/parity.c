@@ -19,13 +19,15 @@ static void run_case(json_t *recorded, int threads, nn_weights *record) {
     assert_in_range(json_array_size(listed), 1, COUNT_OF(overrides));
     for (size_t i = 0; i < json_array_size(listed); i++)
         overrides[i] = json_string_value(json_array_get(listed, i));
-    char *preset = text_format("%s/models/paper-alexnet.ini", getenv("SOURCE_DIR"));
+    char *preset = text_format("%s/models/%s.ini", getenv("SOURCE_DIR"),
+                               json_string_value(json_object_get(recorded, "preset")));
     trial setup = {preset,
                    overrides,
                    json_array_size(listed),
                    (int)json_integer_value(json_object_get(recorded, "batch")),
                    threads,
-                   NULL};
+                   NULL,
+                   (int)json_integer_value(json_object_get(recorded, "block"))};
     if (trial_run(&setup, record, &settings) != SSK_OK)
         fail_msg("%s", error_message());
     json_decref(settings);
@@ -84,6 +86,17 @@ static void small_cnn_matches_pytorch(void **state) {
     check_case(json_object_get(cases, "small"), 2);
 }
 
+static void t3drn_matches_pytorch(void **state) {
+    (void)state;
+    const char *name;
+    json_t *recorded;
+    int checked = 0;
+    json_object_foreach(cases, name, recorded)
+        if (strncmp(name, "t3drn", 5) == 0)
+            check_case(recorded, 1 + checked++ % 3);
+    assert_int_equal(checked, 5);
+}
+
 /* Descriptors and gradients must agree to rounding. `scale` is the longest gradient: one that is truly zero
  * holds only the rounding of others. */
 static void check_agreement(const nn_weights *a, const nn_weights *b) {
@@ -138,7 +151,8 @@ int main(void) {
     free(path);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(alexnet_matches_pytorch), cmocka_unit_test(resnet_matches_pytorch),
-        cmocka_unit_test(small_cnn_matches_pytorch), cmocka_unit_test(threads_and_tiers_agree)};
+        cmocka_unit_test(small_cnn_matches_pytorch), cmocka_unit_test(t3drn_matches_pytorch),
+        cmocka_unit_test(threads_and_tiers_agree)};
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     json_decref(cases);
     return failed;

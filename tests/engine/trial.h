@@ -13,6 +13,7 @@ typedef struct {
     size_t override_count;
     int batch, threads;
     char *const *files; /* `batch` shapes; NULL makes the inputs from a seed */
+    int block;          /* that T3DRN perturbs */
 } trial;
 
 /* Fills `record` with these tensors, where NAME is each of the model's:
@@ -21,6 +22,8 @@ typedef struct {
  *   gradient.NAME, losses       the first step's gradients, and every step's loss
  *   change.NAME                 what the steps added, to running statistics too
  *   choices.RUN.KIND.NODE       the neighbours, the points' maxima and the views' open ReLU gates (as bits)
+ * T3DRN has `photos` for `points`, a descriptor for each photo and then one for a shape, losses.TERM as well,
+ * and no choices.
  */
 ssk_status trial_run(const trial *setup, nn_weights *record, json_t **settings);
 
