@@ -222,13 +222,13 @@ void draw_outline(pen p, const outline *o, double bottom, double top) {
 }
 
 void draw_plate(pen p, double bottom, double top, point2 *rim, int count) {
-    outline o;
+    outline o = {0};
     outline_through(&o, rim, count, p.smooth);
     draw_outline(p, &o, bottom, top);
 }
 
 void draw_mirrored_plate(pen p, double bottom, double top, point2 *half, int count) {
-    outline o;
+    outline o = {0};
     outline_mirrored(&o, half, count, p.smooth);
     draw_outline(p, &o, bottom, top);
 }

@@ -115,7 +115,7 @@ void random_turning(pen whole, double radius, double height) {
     pen p = whole;
     int steps = TRAIT_WHOLE(2, p.crowd > 1 ? 3 : MOST_STEPS);
     bool both_ends = steps > 2 && HAS(0.3);
-    int widest = TRAIT_WHOLE(0, (steps - 1) / (1 + both_ends));
+    int last = both_ends ? (steps - 1) / 2 : steps - 1, widest = TRAIT_WHOLE(0, last);
     double bore = HAS(0.55) ? radius * SHARE(0.15, 0.75) : 0, levels[MOST_STEPS + 1] = {0};
     for (int i = 0; i < steps; i++) {
         p = varied(whole, both_ends ? MIN(i, steps - 1 - i) : i);

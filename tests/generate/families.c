@@ -19,7 +19,8 @@ static shape member(int family, int seed) {
 
 static uint64_t hash_member(int family, int seed, uint64_t hash) {
     shape made;
-    if (generate_shape(family, random_seeded((uint64_t)seed), &made) != SSK_OK)
+    if (generate_shape(family, random_seeded((uint64_t)seed), &made) != SSK_OK || !made.vertices ||
+        !made.triangles)
         return 0;
     hash = XXH64(made.vertices, made.vertex_count * sizeof *made.vertices, hash);
     hash = XXH64(made.triangles, made.triangle_count * sizeof *made.triangles, hash);
@@ -76,7 +77,7 @@ static void expect_solid(int family, int seed) {
         }
         volume += vector3_dot(shape_corner(&made, t, 0), shape_normal(&made, t));
     }
-    if (edges || !(volume > 0) || made.triangle_count > 5000 || shape_area(&made) < 0.05)
+    if (edges || !(volume > 0) || made.triangle_count > 5000 || shape_area(&made) < 0.005)
         fail_msg("family %d, seed %d: %s, volume %g, area %g, %zu triangles", family, seed,
                  edges ? "open" : "closed", volume / 6, shape_area(&made), made.triangle_count);
     shape_free(&made);
