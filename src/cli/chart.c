@@ -147,7 +147,7 @@ static bool is_free(spot wanted, const spot *taken, size_t count) {
 
 /* A name goes above its class, else below it, else nowhere. */
 static void name_classes(FILE *stream, const ssk_report *report) {
-    spot *taken = allocated(calloc(report->class_count, sizeof *taken));
+    spot *taken = allocated(calloc(report->class_count + 1, sizeof *taken));
     size_t count = 0;
     for (const ssk_class_scores *c = report->classes; c < report->classes + report->class_count; c++) {
         const ssk_place *central = central_place(report->details, c->label);

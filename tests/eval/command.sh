@@ -41,6 +41,23 @@ done
 assert_equal "$(grep -c '<img' report.html)" $((2 * 3 * 7))
 assert_equal "$(sed 's/base64,[^"]*//' report.html | grep -cE '<b>|<script|\b(nan|inf)\b' || true)" 0
 
+# A layout brings its protocol. Here shapes 1 to 3 are cubes, 4 to 6 are rods, and 2 has a subclass,
+# so only the list 1, 2, 3 is not ideal.
+mkdir -p shrec/test_normal psb/db/0/m{1..6}
+echo id,synsetId,subSynsetId,modelId,split >shrec/all.csv
+for i in {1..6}; do
+    write_box "shrec/test_normal/00000$i.off" 1 1 $((i > 3 ? 9 : 1))
+    cp "shrec/test_normal/00000$i.off" "psb/db/0/m$i/m$i.off"
+    echo "00000$i,0000000$((i > 3)),0000000$((i == 2 ? 7 : i > 3)),hash,test" >>shrec/all.csv
+done
+run 0 eval stranger shrec --json --lists ids
+assert_equal "$(xargs <ids/000003)" '000003 000001 000002'
+assert_json '.protocol == "shrec17" and .micro_f1 == 1 and
+    (.micro_ndcg - (5 + (4 + 3 / (3 | log2)) / (6 + 1 / (3 | log2))) / 6 | fabs) < 1e-6'
+echo 'PSB 1 2 6 -1 0 3 1 2 3 1 0 3 4 5 6' >psb/test.cla
+run 0 eval stranger psb --json
+assert_json '.protocol == "psb" and .queries == 3 and .shapes == 6'
+
 refused 2 "not 'trec'" eval model boxes --protocol trec
 refused 2 'needs photos' eval model boxes --protocol mi3dor
 refused 2 'only shapes' eval model boxes --photos boxes

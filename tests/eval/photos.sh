@@ -25,6 +25,15 @@ assert_output 'only photos or only shapes: 2'
 assert grep -qF '2 of the photos' report.html
 assert_equal "$(grep -c '<img.*alt="photo.png"' report.html)" 4
 
+# MI3DOR's layout brings its protocol, whose descriptors differ.
+printf '%s\n' 'flower_pot/test/'{1,2}'.off 0' 'rod/test/'{1,2}'.off 1' >shapes/test.txt
+printf '%s\n' 'Flower Pot/test/photo.png 0' 'ROD/test/photo.png 1' >photos/test.txt
+run 0 eval model shapes/test.txt --photos photos/test.txt --json --html mi3dor.html
+assert_json '.protocol == "mi3dor" and .queries == 2 and .shapes == 4'
+run 0 eval model shapes/test.txt --photos photos/test.txt --protocol photos --html plain.html
+assert test "$(grep -o '<span>1</span>[^/]*/i>[^<]*' mi3dor.html)" != "$(grep -o '<span>1</span>[^/]*/i>[^<]*' plain.html)"
+rm shapes/test.txt photos/test.txt
+
 run 0 index shapes -m model -o index
 run 0 search index photo.png --rerank --html page.html
 assert_equal "$(grep -c '<img' page.html)" 7
