@@ -143,7 +143,7 @@ static ssk_status compare_classes(const path_list *labels, const path_list *fold
 static ssk_status name_classes(mi3dor *job) {
     bool agree = false;
     ssk_status status = SSK_OK;
-    for (int depth = 0; status == SSK_OK && !agree && depth < CLASS_DEPTHS; depth++) {
+    for (int depth = CLASS_DEPTHS - 1; status == SSK_OK && !agree && depth >= 0; depth--) {
         path_list folders = {0}, labels = job->set->class_names;
         for (size_t i = 0; status == SSK_OK && i < job->listed.count; i++)
             status = path_list_add(&folders, copy_folder_name(job->listed.paths[i], depth));

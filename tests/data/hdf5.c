@@ -94,7 +94,11 @@ static void bad_files_are_refused_in_silence(void **state) {
     close(messages);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    /* The module is sought beside argv[0], which must still be valid in the scratch folder. */
+    char self[PATH_MAX];
+    if (argc && *argv[0] != '/' && realpath(argv[0], self))
+        return execl(self, self, NULL);
     const struct CMUnitTest tests[] = {cmocka_unit_test(modelnet_gives_a_path_for_each_row),
                                        cmocka_unit_test(rows_are_read_and_hashed_from_any_thread),
                                        cmocka_unit_test(bad_files_are_refused_in_silence)};
