@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MAX_LABEL = 999999, CLASS_DEPTHS = 4 };
+enum { MAX_LABEL = 999999, CLASS_DEPTHS = 4, PROBED_LINES = 10 };
 
 /* In rising order of how surely a list is one of shapes. */
 typedef enum { NO_LIST, OF_IMAGES, OF_FOLDERS, OF_SHAPES } list_kind;
@@ -35,21 +35,6 @@ static bool split_line(char *line, int *label) {
     return end > line;
 }
 
-static list_kind kind_of_list(const gathering *set, const char *path) {
-    list_file list = list_open(path);
-    list_kind kind = NO_LIST;
-    char first[PATH_MAX];
-    int label;
-    if (list_next(&list) && split_line(list.line, &label))
-        kind = image_has_extension(list.line)   ? OF_IMAGES
-               : shape_has_extension(list.line) ? OF_SHAPES
-               : strchr(list.line, '/') || path_is_folder(path_print(first, "%s/%s", set->root, list.line))
-                   ? OF_FOLDERS
-                   : NO_LIST;
-    list_close(&list);
-    return kind;
-}
-
 /* The path relative to the root, or NULL where it may lead outside. */
 static const char *confine(const char *root, const char *path) {
     size_t length = strlen(root);
@@ -61,6 +46,25 @@ static const char *confine(const char *root, const char *path) {
         if ((dots == path || dots[-1] == '/') && (dots[2] == '/' || !dots[2]))
             return NULL;
     return *path == '/' ? NULL : path;
+}
+
+/* A log may look like a list of folders, so one of those must exist. */
+static list_kind kind_of_list(const gathering *set, const char *path) {
+    list_file list = list_open(path);
+    list_kind kind = NO_LIST;
+    for (int line = 0, label;
+         !kind && line < PROBED_LINES && list_next(&list) && split_line(list.line, &label); line++) {
+        char folder[PATH_MAX];
+        const char *relative = confine(set->root, list.line);
+        if (image_has_extension(list.line))
+            kind = OF_IMAGES;
+        else if (shape_has_extension(list.line))
+            kind = OF_SHAPES;
+        else if (relative && path_is_folder(path_print(folder, "%s/%s", set->root, relative)))
+            kind = OF_FOLDERS;
+    }
+    list_close(&list);
+    return kind;
 }
 
 /* Leaves `views` empty where there are none; reading the path will then say what is wrong. */

@@ -17,6 +17,7 @@ static void classes_and_splits_come_in_either_order(void **state) {
 static void any_folder_is_taken_whole(void **state) {
     (void)state;
     put_all("flat", "a.off|b.stl|skin.png");
+    put("flat/train_log.txt", "step 1/10 loss 3\n");
     expect_set("flat", any, "a.off - train;b.stl - train;");
     expect_set("flat/b.stl", any, "b.stl - train;");
     expect_no_set("flat", DATASET_CLASSES, "at least two class folders");
