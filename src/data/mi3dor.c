@@ -136,7 +136,7 @@ static ssk_status compare_classes(const path_list *labels, const path_list *fold
         char *const *keys = both[side]->paths, *const *values = both[!side]->paths;
         size_t *order;
         TRY(path_list_order(both[side], &order));
-        for (size_t i = 0; i < labels->count; i++)
+        for (size_t i = 0; i < MIN(labels->count, folders->count); i++)
             *agree &= *keys[order[i]] && (!i || strcmp(keys[order[i]], keys[order[i - 1]]) != 0 ||
                                           strcmp(values[order[i]], values[order[i - 1]]) == 0);
         free(order);

@@ -29,7 +29,7 @@ static ssk_status add_rows(gathering *set, const char *file, const path_list *na
     ssk_status status = SSK_OK;
     for (size_t row = 0; status == SSK_OK && row < count; row++) {
         size_t label = (size_t)labels[row];
-        if (label < names->count)
+        if (names->paths && label < names->count)
             status = gathering_add(set, text_format("%s#%zu", file, row), names->paths[label],
                                    strlen(names->paths[label]), split);
         else

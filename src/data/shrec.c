@@ -147,6 +147,17 @@ static ssk_status add_tables(shrec *job, const path_list *tables) {
     return SSK_OK;
 }
 
+/* Without the labels, the folders of the splits would pass for classes. */
+static ssk_status refuse_unlabelled(const gathering *set) {
+    char path[PATH_MAX];
+    if (set->file || set->kind == DATASET_ANY ||
+        (!path_is_folder(path_print(path, "%s/test_normal", set->root)) &&
+         !path_is_folder(path_print(path, "%s/test_perturbed", set->root))))
+        return SSK_OK;
+    return FAIL(SSK_UNSUPPORTED,
+                "%s: SHREC's folders need an all.csv that starts with id,synsetId,subSynsetId", set->root);
+}
+
 static ssk_status gather(shrec *job, path_list *tables) {
     const gathering *set = job->set;
     const char *name = path_name(set->root);
@@ -160,7 +171,7 @@ static ssk_status gather(shrec *job, path_list *tables) {
         path_print(job->folders[split], "%s", set->root);
         TRY(find_tables(path_print(job->home, "%.*s", (int)(name - 1 - set->root), set->root), tables));
     }
-    return tables->count ? add_tables(job, tables) : SSK_OK;
+    return tables->count ? add_tables(job, tables) : refuse_unlabelled(set);
 }
 
 ssk_status shrec_gather(gathering *set) {

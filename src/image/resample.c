@@ -51,18 +51,18 @@ static void taps_free(taps *unused) {
 
 static inline uint8_t to_byte(int32_t sum) { return (uint8_t)MIN(MAX(sum, 0) >> WEIGHT_BITS, 255); }
 
-static inline void resize_row(const uint8_t *row, int channels, const taps *across, int side,
+static inline void resize_row(const uint8_t *row, bool colour, const taps *across, int side,
                               uint8_t *result) {
     for (int x = 0; x < side; x++) {
-        const uint8_t *pixel = row + (ptrdiff_t)across->firsts[x] * channels;
+        const uint8_t *pixel = row + (ptrdiff_t)across->firsts[x] * (colour ? 3 : 1);
         const int32_t *weights = across->weights + (ptrdiff_t)x * across->most;
         int32_t sums[3] = {HALF, HALF, HALF};
-        for (int k = 0; k < across->counts[x]; k++)
-#pragma GCC unroll 3
-            for (int c = 0; c < channels; c++)
-                sums[c] += *pixel++ * weights[k];
-#pragma GCC unroll 3
-        for (int c = 0; c < channels; c++)
+        for (int k = 0; k < across->counts[x]; k++, pixel += colour ? 3 : 1) {
+            sums[0] += pixel[0] * weights[k];
+            sums[1] += colour ? pixel[1] * weights[k] : 0;
+            sums[2] += colour ? pixel[2] * weights[k] : 0;
+        }
+        for (int c = 0; c < (colour ? 3 : 1); c++)
             *result++ = to_byte(sums[c]);
     }
 }
@@ -81,9 +81,9 @@ static ssk_status resize(const image *source, int channels, const taps *across, 
             int row = down->firsts[y] + k;
             uint8_t *narrow = ring + (size_t)(row % down->most) * length;
             if (row >= next && channels == 3)
-                resize_row(source->pixels + (size_t)row * stride, 3, across, side, narrow);
+                resize_row(source->pixels + (size_t)row * stride, true, across, side, narrow);
             else if (row >= next)
-                resize_row(source->pixels + (size_t)row * stride, 1, across, side, narrow);
+                resize_row(source->pixels + (size_t)row * stride, false, across, side, narrow);
             next = MAX(next, row + 1);
             int32_t weight = down->weights[y * down->most + k];
 #pragma omp simd

@@ -27,6 +27,7 @@ static void shrec_2017_keeps_order_ids_and_grades(void **state) {
     (void)state;
     put_all("shrec", "test_normal/000009.obj|train_normal/000002.obj|test_normal/000005.obj|"
                      "test_perturbed/000009.obj|val_perturbed/000001.obj");
+    expect_no_set("shrec", DATASET_CLASSES, "need an all.csv");
     put("shrec/all.csv", "id,synsetId,subSynsetId,modelId,split\n000009,03001627,04331277,aa,test\n"
                          "000002,02691156,02691156,bb,train\n000001,02691156,02691156,cc,val\n"
                          "000005,03001627,04331277,dd,test\n000007,03001627,02738535,ee,test\n");
