@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MAX_LABEL = 999999, CLASS_DEPTHS = 4 };
+enum { MAX_LABEL = 999999, CLASS_DEPTHS = 4, PROBED_LINES = 10 };
 
 /* In rising order of how surely a list is one of shapes. */
 typedef enum { NO_LIST, OF_IMAGES, OF_FOLDERS, OF_SHAPES } list_kind;
@@ -35,21 +35,6 @@ static bool split_line(char *line, int *label) {
     return end > line;
 }
 
-static list_kind kind_of_list(const gathering *set, const char *path) {
-    list_file list = list_open(path);
-    list_kind kind = NO_LIST;
-    char first[PATH_MAX];
-    int label;
-    if (list_next(&list) && split_line(list.line, &label))
-        kind = image_has_extension(list.line)   ? OF_IMAGES
-               : shape_has_extension(list.line) ? OF_SHAPES
-               : strchr(list.line, '/') || path_is_folder(path_print(first, "%s/%s", set->root, list.line))
-                   ? OF_FOLDERS
-                   : NO_LIST;
-    list_close(&list);
-    return kind;
-}
-
 /* The path relative to the root, or NULL where it may lead outside. */
 static const char *confine(const char *root, const char *path) {
     size_t length = strlen(root);
@@ -61,6 +46,25 @@ static const char *confine(const char *root, const char *path) {
         if ((dots == path || dots[-1] == '/') && (dots[2] == '/' || !dots[2]))
             return NULL;
     return *path == '/' ? NULL : path;
+}
+
+/* A log may look like a list of folders, so one of those must exist. */
+static list_kind kind_of_list(const gathering *set, const char *path) {
+    list_file list = list_open(path);
+    list_kind kind = NO_LIST;
+    for (int line = 0, label;
+         !kind && line < PROBED_LINES && list_next(&list) && split_line(list.line, &label); line++) {
+        char folder[PATH_MAX];
+        const char *relative = confine(set->root, list.line);
+        if (image_has_extension(list.line))
+            kind = OF_IMAGES;
+        else if (shape_has_extension(list.line))
+            kind = OF_SHAPES;
+        else if (relative && path_is_folder(path_print(folder, "%s/%s", set->root, relative)))
+            kind = OF_FOLDERS;
+    }
+    list_close(&list);
+    return kind;
 }
 
 /* Leaves `views` empty where there are none; reading the path will then say what is wrong. */
@@ -132,7 +136,7 @@ static ssk_status compare_classes(const path_list *labels, const path_list *fold
         char *const *keys = both[side]->paths, *const *values = both[!side]->paths;
         size_t *order;
         TRY(path_list_order(both[side], &order));
-        for (size_t i = 0; i < labels->count; i++)
+        for (size_t i = 0; i < MIN(labels->count, folders->count); i++)
             *agree &= *keys[order[i]] && (!i || strcmp(keys[order[i]], keys[order[i - 1]]) != 0 ||
                                           strcmp(values[order[i]], values[order[i - 1]]) == 0);
         free(order);
@@ -143,7 +147,7 @@ static ssk_status compare_classes(const path_list *labels, const path_list *fold
 static ssk_status name_classes(mi3dor *job) {
     bool agree = false;
     ssk_status status = SSK_OK;
-    for (int depth = 0; status == SSK_OK && !agree && depth < CLASS_DEPTHS; depth++) {
+    for (int depth = CLASS_DEPTHS - 1; status == SSK_OK && !agree && depth >= 0; depth--) {
         path_list folders = {0}, labels = job->set->class_names;
         for (size_t i = 0; status == SSK_OK && i < job->listed.count; i++)
             status = path_list_add(&folders, copy_folder_name(job->listed.paths[i], depth));
