@@ -44,7 +44,8 @@ static void closeness_rows(const simd_knn *cloud, int first, int count, int padd
                 for (int v = 0; v < TILE_VECTORS; v++)
                     sums[r][v] = v_load(norms + j + (size_t)v * LANES, LANES);
             }
-            tile_multiply(sums, a, 1, cloud->columns + j, cloud->column_stride, cloud->width, TILE_COLUMNS);
+            tile_multiply(sums, a, 1, cloud->columns + j, cloud->column_stride, cloud->width, TILE_COLUMNS,
+                          TILE_VECTORS, false);
             UNROLL
             for (int r = 0; r < TILE_ROWS; r++) {
                 UNROLL

@@ -1,35 +1,84 @@
 /* Products of f32 matrices that are too small, or change too often, to be worth packing. */
 #include "tile.h"
 
-INLINE void product_tile(const simd_product *p, int first, int column, int left) {
+INLINE void product_tile(const simd_product *p, int first, int column, int left, int vectors, bool pairs) {
     const float *a[TILE_ROWS];
     vf sums[TILE_ROWS][TILE_VECTORS];
     UNROLL
     for (int r = 0; r < TILE_ROWS; r++) {
         a[r] = p->a + min_int(first + r, p->rows - 1) * p->a_row;
         UNROLL
-        for (int v = 0; v < TILE_VECTORS; v++)
+        for (int v = 0; v < vectors; v++)
             sums[r][v] = v_zero();
     }
-    tile_multiply(sums, a, p->a_step, p->b + column, p->b_row, p->depth, left);
+    tile_multiply(sums, a, p->a_step, p->b + column, p->b_row, p->depth, left, vectors, pairs);
     UNROLL
     for (int r = 0; r < TILE_ROWS; r++) {
         UNROLL
-        for (int v = 0; v < TILE_VECTORS; v++)
+        for (int v = 0; v < vectors; v++)
             if (first + r < p->rows)
                 v_store(p->c + (first + r) * p->c_row + column + (size_t)v * LANES,
                         v_mul(sums[r][v], v_set(p->alpha)), left - v * LANES);
     }
 }
 
-static void product(const simd_product *given) {
-    simd_product p = *given;
+INLINE void product_tiles(simd_product p, bool pairs) {
     for (int column = 0; column < p.columns; column += TILE_COLUMNS)
-        for (int first = 0; first < p.rows; first += TILE_ROWS)
-            if (p.columns - column >= TILE_COLUMNS)
-                product_tile(&p, first, column, TILE_COLUMNS);
+        for (int first = 0, left = p.columns - column; first < p.rows; first += TILE_ROWS)
+            if (left >= TILE_COLUMNS)
+                product_tile(&p, first, column, TILE_COLUMNS, TILE_VECTORS, pairs);
+            else if (left > LANES)
+                product_tile(&p, first, column, left, TILE_VECTORS, pairs);
             else
-                product_tile(&p, first, column, p.columns - column);
+                product_tile(&p, first, column, left, 1, pairs);
+}
+
+#ifdef HAS_PAIRS
+/* Each two rows become one of pairs, `width` rounded up to whole vectors apart. */
+static size_t pair_rows(float *pairs, const float *x, size_t stride, int rows, int width) {
+    size_t padded = (size_t)(width + LANES - 1) / LANES * LANES;
+    for (int r = 0; r < rows; r += 2, x += 2 * stride, pairs += padded)
+        EACH_VECTOR(c, left, width)
+            v_store(pairs + c,
+                    v_pair_lanes(v_load(x + c, left), r + 1 < rows ? v_load(x + stride + c, left) : v_zero()),
+                    LANES);
+    return padded;
+}
+
+/* Each two columns become one of pairs. */
+static size_t pair_columns(float *pairs, const float *x, size_t stride, int rows, int width) {
+    size_t padded = (size_t)(width + 2 * LANES - 1) / (2 * (size_t)LANES) * LANES;
+    for (int r = 0; r < rows; r++, x += stride, pairs += padded)
+        for (int c = 0; c < width; c += 2 * LANES)
+            v_store(pairs + c / 2,
+                    v_pair_neighbours(v_load(x + c, width - c), v_load(x + c + LANES, width - c - LANES)),
+                    LANES);
+    return padded;
+}
+
+static void rounded_product(simd_product p) {
+    float *b = p.rounded;
+    p.b_row = pair_rows(b, p.b, p.b_row, p.depth, p.columns);
+    float *a = b + (size_t)(p.depth + 1) / 2 * p.b_row;
+    if (p.a_step == 1)
+        p.a_row = pair_columns(a, p.a, p.a_row, p.rows, p.depth);
+    else
+        p.a_step = pair_rows(a, p.a, p.a_step, p.depth, p.rows);
+    p.a = a;
+    p.b = b;
+    p.depth = (p.depth + 1) / 2;
+    product_tiles(p, true);
+}
+#endif
+
+static void product(const simd_product *given) {
+#ifdef HAS_PAIRS
+    if (given->rounded) {
+        rounded_product(*given);
+        return;
+    }
+#endif
+    product_tiles(*given, false);
 }
 
 REGISTER(product) { kernels->product = product; }

@@ -71,7 +71,14 @@ typedef struct {
     size_t a_row, a_step, b_row, c_row;
     int rows, depth, columns;
     float alpha;
+    /* Scratch of simd_product_scratch() floats, with which a tier may round a and b to bf16; or NULL. It
+     * needs a_row or a_step to be 1. */
+    float *rounded;
 } simd_product;
+
+static inline size_t simd_product_scratch(int rows, int depth, int columns) {
+    return (size_t)(rows + columns + 32) * (size_t)(depth / 2 + 16);
+}
 
 /* One head of one item. Every matrix has `stride` floats a row. Scratch: simd_attention_scratch(). */
 typedef struct {
@@ -82,10 +89,13 @@ typedef struct {
     size_t stride;
     int queries, keys, width;
     float scale;
+    bool rounded; /* the products may be in bf16 */
 } simd_attention;
 
 static inline size_t simd_attention_scratch(int queries, int keys, int width) {
-    return (size_t)(2 * queries + width) * (size_t)keys;
+    int longest = queries > keys ? queries : keys;
+    return (size_t)(2 * queries + width) * (size_t)keys +
+           simd_product_scratch(longest, longest > width ? longest : width, longest + width);
 }
 
 /* Queries [first, first + count) of one cloud. `columns` is `points` transposed, `width` rows of

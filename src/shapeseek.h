@@ -114,7 +114,8 @@ typedef struct {
     int photos;           /* whether it describes photos */
 } ssk_model_info;
 
-/* The model keeps a copy of `options`, which may be NULL, for all that it does later. */
+/* A NULL path, or "starter" where no such file exists, is the installed starter model. The model keeps a copy
+ * of `options`, which may be NULL, for all that it does later. */
 SSK_API ssk_status ssk_model_open(const char *path, const ssk_options *options, ssk_model **model);
 SSK_API void ssk_model_close(ssk_model *model);
 SSK_API void ssk_model_inspect(const ssk_model *model, ssk_model_info *info);
@@ -273,8 +274,9 @@ typedef struct {
     size_t added, updated, removed, unchanged, skipped;
 } ssk_changes;
 
-/* Creates the index or brings it up to date with the files and folders in `paths`. `model` may be NULL when
- * the index exists. Another model than the index's own is refused, unless `rebuild` is set. */
+/* Creates the index or brings it up to date with the files and folders in `paths`. A NULL `model` is the
+ * index's own, or the starter for a new index. Another model than the index's own is refused, unless
+ * `rebuild` is set. */
 SSK_API ssk_status ssk_index_update(const char *index, const char *const *paths, size_t count,
                                     const char *model, int rebuild, const ssk_options *options,
                                     ssk_changes *changes);

@@ -58,6 +58,21 @@ INLINE __m256i to_bf16(vf x) {
 #endif
 }
 
+#ifdef __AVX512BF16__
+/* A lane of pairs holds two bf16 numbers. */
+#define HAS_PAIRS
+
+INLINE vf v_pair_fma(vf a, vf b, vf sum) { return _mm512_dpbf16_ps(sum, (__m512bh)a, (__m512bh)b); }
+INLINE vf v_pair_neighbours(vf first, vf second) { return (vf)_mm512_cvtne2ps_pbh(second, first); }
+
+INLINE vf v_pair_lanes(vf low, vf high) {
+    __m512i lane = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    __m512i order =
+        _mm512_or_si512(lane, _mm512_slli_epi32(_mm512_add_epi32(lane, _mm512_set1_epi32(LANES)), 16));
+    return (vf)_mm512_permutexvar_epi16(order, (__m512i)v_pair_neighbours(low, high));
+}
+#endif
+
 INLINE void v_store_as(void *base, size_t index, simd_type type, vf x, int left) {
     vmask mask = first_lanes(left);
     if (type == SIMD_BF16)

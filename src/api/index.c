@@ -86,13 +86,12 @@ static ssk_status create_index(index_update *update, database *db) {
 static ssk_status open_and_update(index_update *update, database *db, const char *path, const char *model,
                                   bool rebuild, const ssk_options *options) {
     bool is_new = access(path, F_OK) != 0 && errno == ENOENT;
-    if (is_new && !model)
-        return FAIL(SSK_INVALID, "%s: a new index needs a model", path);
+
     TRY(file_check_writable(path));
-    if (model)
+    if (model || is_new)
         TRY(model_open(model, options, &update->model));
     TRY(database_open(db, path, DATABASE_WRITE));
-    if (!model)
+    if (!update->model)
         TRY(database_load_model(db, options, &update->model));
     if (is_new)
         return create_index(update, db);

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "nn/safetensors.h"
+#include "shape/read/rows.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -31,6 +32,9 @@ ssk_status ssk_identify(const char *path, ssk_file_kind *kind) {
     static const char sqlite_magic[16] = "SQLite format 3";
     int descriptor;
     size_t size;
+    *kind = SSK_FILE_SHAPE;
+    if (row_file_length(path))
+        return SSK_OK;
     TRY(file_open_regular(path, &descriptor, &size));
     char start[sizeof sqlite_magic] = {0};
     ssk_status status = read(descriptor, start, sizeof start) < 0 ? FAIL_ERRNO(path) : SSK_OK;

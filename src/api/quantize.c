@@ -1,15 +1,17 @@
 /* Calibration for int8. */
 #include "base/file.h"
 #include "base/memory.h"
+#include "data/dataset.h"
 #include "net/describe.h"
 #include "shape/collection.h"
 
 /* On up to `limit` files, spread evenly over the list. */
-static ssk_status calibrate(ssk_model *copy, path_list *files, size_t limit, size_t *used) {
+static ssk_status calibrate(ssk_model *copy, const path_list *files, const ssk_options *reading, size_t limit,
+                            size_t *used) {
     size_t count = MIN(limit, files->count), before = *used;
     const char **paths = NEW(const char *, count);
-    describe_batch batch = {paths, count, NEW(float, count *model_width(copy)), NEW(bool, count), 0,
-                            count, NULL};
+    describe_batch batch = {paths, count,  NEW(float, count *model_width(copy)), NEW(bool, count), 0,
+                            count, reading};
     ssk_status status = paths && batch.descriptors && batch.described ? SSK_OK : SSK_NO_MEMORY;
     for (size_t i = 0; status == SSK_OK && i < count; i++)
         paths[i] = files->paths[i * files->count / count];
@@ -25,22 +27,22 @@ static ssk_status calibrate(ssk_model *copy, path_list *files, size_t limit, siz
                : status;
 }
 
-/* A folder's images are calibration photos only if it holds no shapes: else they are textures or previews. */
-static ssk_status calibrate_on_folders(ssk_model *copy, const char *folder, const char *photos, size_t limit,
-                                       size_t *used) {
-    path_list lists[2] = {0};
-    ssk_status status = collection_list(&folder, 1, &copy->options, &lists[0]);
-    if (status == SSK_OK && (photos || (!lists[0].count && model_describes_photos(copy))))
-        status = collection_list_photos(photos ? &photos : &folder, 1, false, &copy->options, &lists[1]);
-    if (status == SSK_OK && (photos ? !lists[1].count : !lists[0].count && !lists[1].count))
-        status = photos ? FAIL(SSK_DAMAGED, "%s: holds no photos", photos)
-                        : FAIL(SSK_DAMAGED, "%s: no shape could be read", folder);
-    for (int i = 0; i < 2; i++) {
-        if (status == SSK_OK)
-            status = calibrate(copy, &lists[i], limit, used);
-        copy->options.views = 0;
-        path_list_free(&lists[i]);
-    }
+static ssk_status calibrate_on_photos(ssk_model *copy, const char *folder, size_t limit, size_t *used) {
+    path_list files = {0};
+    ssk_status status = collection_list_photos(&folder, 1, false, &copy->options, &files);
+    if (status == SSK_OK)
+        status = files.count ? calibrate(copy, &files, &(ssk_options){0}, limit, used)
+                             : FAIL(SSK_DAMAGED, "%s: holds no photos", folder);
+    path_list_free(&files);
+    return status;
+}
+
+static ssk_status calibrate_on_shapes(ssk_model *copy, const char *folder, size_t limit, size_t *used) {
+    dataset data;
+    TRY(dataset_open(folder, DATASET_ANY, &copy->options, &data));
+    ssk_status status = data.files.count ? calibrate(copy, &data.files, &data.options, limit, used)
+                                         : FAIL(SSK_DAMAGED, "%s: no shape could be read", folder);
+    dataset_free(&data);
     return status;
 }
 
@@ -63,7 +65,9 @@ ssk_status ssk_quantize(ssk_model *model, const char *folder, const char *photos
             status = nn_weights_add(&copy.weights, tensor->name.text, tensor->dims, tensor->data, NULL);
     }
     if (status == SSK_OK)
-        status = calibrate_on_folders(&copy, folder, photos, limit, used);
+        status = calibrate_on_shapes(&copy, folder, limit, used);
+    if (status == SSK_OK && photos)
+        status = calibrate_on_photos(&copy, photos, limit, used);
     if (status == SSK_OK)
         status = model_write(model, &copy.weights, NULL, output);
     nn_weights_free(&copy.weights);

@@ -11,14 +11,11 @@ static bool same_file(const char *a, const char *b) {
 }
 
 exit_code check_output(const command_line *line, const char *path) {
-    bool is_input = same_file(path, line->text[OPTION_MODEL]) || same_file(path, line->text[OPTION_FROM]);
+    bool is_input = same_file(path, line->text[OPTION_MODEL]) || same_file(path, line->text[OPTION_FROM]) ||
+                    same_file(path, line->text[OPTION_PHOTOS]);
     for (size_t i = 0; i < line->operand_count && !is_input; i++)
         is_input = same_file(path, line->operands[i]);
     if (is_input)
         return wrong_usage(line->command_name, "%s: the output is also an input", path);
     return outcome(ssk_check_output(path));
-}
-
-exit_code ask_for_model(const command_line *line) {
-    return wrong_usage(line->command_name, "name a model with -m MODEL; 'shapeseek train' makes one");
 }

@@ -76,6 +76,5 @@ void print_common_options(void);
 /* checks.c */
 /* Whether `path` can be written and is none of the command's inputs. */
 exit_code check_output(const command_line *line, const char *path);
-exit_code ask_for_model(const command_line *line);
 
 #endif

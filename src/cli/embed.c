@@ -24,8 +24,7 @@ static exit_code run(const command_line *line) {
     const char *output = line->text[OPTION_OUTPUT], *dot = strrchr(output, '.');
     if (!dot || strcmp(dot, ".npy") != 0)
         return wrong_usage(line->command_name, "%s: the output's name must end in .npy", output);
-    if (!line->text[OPTION_MODEL])
-        return ask_for_model(line);
+
     char *listing = formatted("%.*s.txt", (int)(dot - output), output);
     exit_code code = embed_shapes(line, output, listing);
     free(listing);
@@ -34,10 +33,12 @@ static exit_code run(const command_line *line) {
 
 const command embed_command = {
     .name = "embed",
-    .usage = "PATH... -o OUT.npy -m MODEL",
-    .summary = "Write the descriptors of shapes as a NumPy array",
-    .details = "Each PATH is a shape or a folder of shapes. The rows are float32 and of unit length, so the\n"
-               "dot product of two is their score. OUT.txt lists each row's path.",
+    .usage = "PATH... -o OUT.npy [-m MODEL]",
+    .summary = "Write the descriptors of shapes or photos as a NumPy array",
+    .details =
+        "Each PATH is a file or a folder, whose images count too if the model describes photos. The\n"
+        "rows are float32 and of unit length, so the dot product of two is their score. OUT.txt lists\n"
+        "each row's path.",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .options = TAKES(OUTPUT) | TAKES(MODEL) | TAKES(VIEWS) | TAKES_KEEP,

@@ -1,11 +1,8 @@
 #include "cli/output.h"
 
-#include <unistd.h>
-
 static exit_code run(const command_line *line) {
     const char *index = line->text[OPTION_OUTPUT], *model = line->text[OPTION_MODEL];
-    if (!model && access(index, F_OK) != 0)
-        return ask_for_model(line);
+
     ssk_changes changes;
     PROCEED(outcome(ssk_index_update(index, line->operands, line->operand_count, model,
                                      line->text[OPTION_REBUILD] != NULL, &line->options, &changes)));
@@ -21,8 +18,8 @@ const command index_command = {
     .name = "index",
     .usage = "PATH... -o INDEX [-m MODEL]",
     .summary = "Create an index of shapes, or bring one up to date",
-    .details = "Each PATH is a shape or a folder of shapes. A new index needs a model and keeps a copy of\n"
-               "it. An update describes only what changed, and leaves other folders' entries alone.",
+    .details = "Each PATH is a shape or a folder of shapes. A new index keeps a copy of its\n"
+               "model. An update describes only what changed, and leaves other folders' entries alone.",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .options = TAKES(OUTPUT) | TAKES(MODEL) | TAKES(VIEWS) | TAKES(REBUILD) | TAKES_KEEP,

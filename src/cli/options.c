@@ -19,11 +19,11 @@ typedef struct {
 
 static const option_entry table[OPTION_END] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", .help = "the file to write"},
-    [OPTION_MODEL] = {"model", 'm', "MODEL", .help = "the model to use"},
+    [OPTION_MODEL] = {"model", 'm', "MODEL", .help = "the model to use (default: the installed starter)"},
     [OPTION_MATCHES] = {"matches", 'k', "N", "results for each query (default 10)", 10, 1, INT32_MAX},
     [OPTION_COUNT] = {"count", 'n', "N", "shapes to make (default 400)", 400, 1, 100000000},
     [OPTION_HTML] = {"html", 0, "FILE", .help = "also write the results as a page with pictures"},
-    [OPTION_FROM] = {"from", 0, "MODEL", .help = "start from this model's weights"},
+    [OPTION_FROM] = {"from", 0, "MODEL", .help = "start from a model's weights, or from starter's"},
     [OPTION_EPOCHS] = {"epochs", 0, "N", "epochs over all stages (default: the preset's)", -1, 0, 1000000},
     [OPTION_STEPS] = {"steps", 0, "N", "steps over all stages; 0 writes the untrained model", -1, 0,
                       INT32_MAX},

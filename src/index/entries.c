@@ -4,7 +4,6 @@
 #include "index/codes.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #define SQL_PATH(path) SQL_BLOB(path, strlen(path))
 #define SQL_OPTIONS(db)                                                                                      \
@@ -12,13 +11,8 @@
         SQL_NUMBER((db)->model->options.keep_points)
 #define SAME_OPTIONS "(up = ? AND keep_views = ? AND keep_points = ?)"
 
-ssk_status stamp_of(const char *path, file_stamp *stamp) {
-    struct stat facts;
-    if (stat(path, &facts) != 0)
-        return FAIL_ERRNO(path);
-    uint64_t mtime = (uint64_t)facts.st_mtim.tv_sec * 1000000000U + (uint64_t)facts.st_mtim.tv_nsec;
-    *stamp = (file_stamp){facts.st_size, (int64_t)mtime};
-    return SSK_OK;
+ssk_status stamp_of(const char *path, const ssk_options *options, file_stamp *stamp) {
+    return collection_stamp(path, options, &stamp->size, &stamp->mtime);
 }
 
 static size_t descriptor_bytes(const database *db) { return (size_t)model_width(db->model) * sizeof(float); }

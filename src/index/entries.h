@@ -13,7 +13,7 @@ typedef struct {
     int64_t size, mtime; /* nanoseconds */
 } file_stamp;
 
-ssk_status stamp_of(const char *path, file_stamp *stamp);
+ssk_status stamp_of(const char *path, const ssk_options *options, file_stamp *stamp);
 static inline bool stamp_equal(file_stamp a, file_stamp b) { return a.size == b.size && a.mtime == b.mtime; }
 
 /* An entry is stored with, and compared under, the model's options that change a descriptor. */

@@ -67,7 +67,7 @@ static ssk_status prune_path(pruning *p, const char *path) {
     file_stamp now;
     TRY(entry_find(update->db, path, &old));
     /* A file that the walk passes over, such as a hidden one, may have been named in an earlier run. */
-    bool exists = stamp_of(path, &now) == SSK_OK;
+    bool exists = stamp_of(path, &update->model->options, &now) == SSK_OK;
     if (exists && stamp_equal(now, old.stamp))
         return SSK_OK;
     examine_witness(p, path, exists);

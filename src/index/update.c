@@ -32,7 +32,8 @@ static ssk_status check_stamps(void *user) {
         entry old;
         file_stamp stamp;
         TRY(entry_find(s->update->db, path, &old));
-        if (old.same_options && stamp_of(path, &stamp) == SSK_OK && stamp_equal(stamp, old.stamp))
+        if (old.same_options && stamp_of(path, &s->update->model->options, &stamp) == SSK_OK &&
+            stamp_equal(stamp, old.stamp))
             s->update->changes->unchanged++;
         else
             s->paths[s->count++] = path;
@@ -68,11 +69,12 @@ typedef struct {
 } batch;
 
 static void hash_files(batch *b) {
-#pragma omp parallel for num_threads(b->update->model->options.threads) schedule(dynamic)
+    const ssk_options *options = &b->update->model->options;
+#pragma omp parallel for num_threads(options->threads) schedule(dynamic)
     for (size_t i = 0; i < b->count; i++) {
         pending_file *file = &b->files[i];
-        bool read =
-            stamp_of(b->paths[i], &file->stamp) == SSK_OK && file_hash(b->paths[i], &file->hash) == SSK_OK;
+        bool read = stamp_of(b->paths[i], options, &file->stamp) == SSK_OK &&
+                    collection_hash(b->paths[i], options, &file->hash) == SSK_OK;
         file->state = read ? FILE_HASHED : FILE_LEFT;
         if (!read)
             update_skip(b->update);
@@ -122,7 +124,8 @@ static void settle_file(batch *b, size_t i, bool finished) {
             error_set("%s: has the same content as %s, which was skipped", path, source);
             update_skip(b->update);
         }
-    } else if (source == path && (stamp_of(path, &now) != SSK_OK || !stamp_equal(now, file->stamp))) {
+    } else if (source == path && (stamp_of(path, &b->update->model->options, &now) != SSK_OK ||
+                                  !stamp_equal(now, file->stamp))) {
         file->state = FILE_LEFT;
         b->described[file->row] = false;
         error_set("%s: changed while it was being read", path);

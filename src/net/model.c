@@ -7,6 +7,7 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void model_free(ssk_model *model) {
@@ -171,7 +172,7 @@ ssk_status model_from_bytes(ssk_buffer file, const ssk_options *options, ssk_mod
     return adopt(model, options, result);
 }
 
-ssk_status model_open(const char *path, const ssk_options *options, ssk_model **result) {
+static ssk_status map_file(const char *path, const ssk_options *options, ssk_model **result) {
     int descriptor;
     size_t size;
     *result = NULL;
@@ -188,6 +189,17 @@ ssk_status model_open(const char *path, const ssk_options *options, ssk_model **
     model->file = (ssk_buffer){bytes, size};
     model->mapped = size > 0;
     return error_about(path, adopt(model, options, result));
+}
+
+ssk_status model_open(const char *path, const ssk_options *options, ssk_model **result) {
+    struct stat facts;
+    if (path && (strcmp(path, "starter") != 0 || (stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode))))
+        return map_file(path, options, result);
+    char *installed = installed_file("starter.safetensors");
+    *result = NULL;
+    ssk_status status = installed ? map_file(installed, options, result) : SSK_NO_MEMORY;
+    free(installed);
+    return status;
 }
 
 ssk_status model_write(const ssk_model *model, const nn_weights *tensors, const char *training,

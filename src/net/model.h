@@ -29,7 +29,8 @@ ssk_status model_create(const model_config *config, const char *const *classes, 
 /* Creates every tensor that a finished model has. */
 ssk_status model_declare(ssk_model *model);
 
-/* `options` may be NULL. Messages name the file. */
+/* A NULL path, or "starter" where no such file exists, is the installed starter. `options` may be NULL.
+ * Messages name the file. */
 ssk_status model_open(const char *path, const ssk_options *options, ssk_model **model);
 /* Takes over `file`, whose bytes come from memory_aligned, even on failure. */
 ssk_status model_from_bytes(ssk_buffer file, const ssk_options *options, ssk_model **model);

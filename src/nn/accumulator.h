@@ -27,6 +27,17 @@ void nn_accumulator_add(const nn_accumulator *accumulator, const nn_worker *work
 float *nn_accumulator_finish(const nn_accumulator *accumulator, const nn_worker *worker, size_t units,
                              float *direct);
 
+/* For a sum too large for a core's cache, the threads share blocks of it instead, and each reads all rows. */
+typedef struct {
+    nn_accumulator block;
+    int left, right;
+} nn_block_accumulator;
+
+static inline bool nn_wants_blocks(int left, int right) { return (size_t)left * (size_t)right > 1 << 18; }
+void nn_blocks_plan(nn_block_accumulator *blocks, nn_plan *plan, size_t rows, int left, int right);
+void nn_blocks_add(const nn_block_accumulator *blocks, const nn_worker *worker, float *sum, simd_rows a,
+                   simd_rows b, size_t rows);
+
 /* y[c][r] += x[r][c], where x has `rows` rows of `width`. */
 void nn_add_transposed(float *y, size_t y_stride, const float *x, size_t x_stride, int rows, int width);
 

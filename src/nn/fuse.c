@@ -25,6 +25,10 @@ static bool absorb(nn_graph *graph, int place) {
     unsigned wanted = epilogue_parts(follower);
     unsigned allowed =
         graph->mode == NN_TRAINING ? producer->op->fuses_in_training : producer->op->fuses_in_inference;
+    const nn_value *residual = follower->in[NN_RESIDUAL];
+    if (graph->mode == NN_TRAINING && producer->op->passes_gradient && residual &&
+        residual->type != between->type)
+        return false;
     if ((wanted & ~allowed) || epilogue_parts(producer) >= wanted || producer->activation != SIMD_IDENTITY)
         return false;
     /* The fused node takes the follower's place, where the residual is sure to be ready. */

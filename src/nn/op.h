@@ -47,6 +47,7 @@ typedef struct {
     unsigned fuses_in_inference, fuses_in_training; /* which followers can become its epilogue */
     bool keeps_inputs;                              /* for the backward pass */
     bool regates;                                   /* recomputes a ReLU's gate, unless there is a residual */
+    bool passes_gradient;                           /* the residual's gradient is the output's, in place */
     bool follows_spans;
     bool reruns; /* cheap: its output is made again for the backward pass, not kept */
     bool is_loss;

@@ -62,7 +62,9 @@ static int schedule_backward(nn_graph *graph, nn_node *node, nn_step *steps, int
             touch(input, step);
         if (!input || !input->needs_gradient)
             continue;
-        node->d_in[i] = nn_value_create(graph, input->shape, input->type);
+        node->d_in[i] = i == NN_RESIDUAL && node->op->passes_gradient
+                            ? node->out->gradient
+                            : nn_value_create(graph, input->shape, input->type);
         touch(node->d_in[i], step);
         if (input->gradient) {
             touch(node->d_in[i], count);

@@ -36,7 +36,7 @@ static void find_nearest(const clustering *job, const float *keys, int count, in
         for (int key = 0; key < count; key += PANEL) {
             int size = MIN(PANEL, count - key);
             simd.product(&(simd_product){job->descriptors + first * width, columns + key * width, scores[0],
-                                         width, 1, PANEL, PANEL, rows, job->width, size, 1});
+                                         width, 1, PANEL, PANEL, rows, job->width, size, 1, NULL});
             for (int row = 0; row < rows; row++)
                 for (int i = 0; i < size; i++)
                     if (scores[row][i] > best[row * k + k - 1].score)

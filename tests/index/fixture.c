@@ -18,7 +18,7 @@ void write_model(const char *path, uint64_t seed) {
     assert_ok(config_from_preset("tiny.ini", NULL, 0, &config));
     config.descriptor = WIDTH;
     assert_ok(model_create(&config, (const char *[]){"a", "b"}, 2, seed, NULL, &model));
-    assert_ok(describer_create(model, DESCRIBE_DESCRIPTORS, NN_ONE_TEAM, &builder));
+    assert_ok(describer_create(model, (describer_request){.job = DESCRIBE_SHAPES}, &builder));
     assert_ok(model_write(model, &model->weights, NULL, path));
     describer_free(builder);
     model_free(model);

@@ -111,10 +111,21 @@ static void product(probe *p) {
     bool turned = draw_choice(p, 2);
     simd_rows a = draw_rows(p, turned ? depth : rows, turned ? rows : depth, SIMD_F32, EXACT);
     simd_rows b = draw_rows(p, depth, columns, SIMD_F32, EXACT);
-    simd_rows c = draw_rows(p, rows, columns, SIMD_F32, ROUNDING);
-    simd_product job = {
-        a.data, b.data,  c.data, turned ? 1 : a.stride, turned ? a.stride : 1, b.stride, c.stride, rows,
-        depth,  columns, 0.7F};
+    bool rounded = draw_choice(p, 2);
+    simd_rows c = draw_rows(p, rows, columns, SIMD_F32, rounded ? TWO_DIGITS : ROUNDING);
+    simd_product job = {a.data,
+                        b.data,
+                        c.data,
+                        turned ? 1 : a.stride,
+                        turned ? a.stride : 1,
+                        b.stride,
+                        c.stride,
+                        rows,
+                        depth,
+                        columns,
+                        0.7F,
+                        rounded ? draw_scratch(p, sizeof(float) * simd_product_scratch(rows, depth, columns))
+                                : NULL};
     CALL(p, product, &job);
 }
 

@@ -27,6 +27,7 @@ extern const scenario row_scenarios[], image_scenarios[], point_scenarios[];
 /* How far a value may be from the portable one, relative to its buffer's largest. */
 #define EXACT 0.0
 #define ROUNDING 1e-5
+#define TWO_DIGITS 2e-2
 
 /* From 1 to `largest`. Timing takes the largest, and the first of the choices below. */
 int draw_size(probe *p, int largest);

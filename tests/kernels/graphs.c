@@ -81,6 +81,24 @@ static nn_value *encoder(trial *t) {
     return nn_add(t->graph, x, linear(t, nn_gelu(t->graph, linear(t, x, 70)), width));
 }
 
+static nn_value *narrow_encoder(trial *t) {
+    nn_value *x = nn_add(t->graph, features(t), nn_sinusoids(t->graph, t->spec->shape));
+    nn_value *normed = nn_narrow_layer_norm(t->graph, trial_layer(t), x, 1e-5F),
+             *keys = linear(t, normed, t->spec->shape.channels);
+    x = nn_add(t->graph,
+               nn_attention(t->graph, linear(t, normed, t->spec->shape.channels), keys, keys, 2, 0.7F), x);
+    nn_value *hidden = nn_linear(t->graph, trial_layer(t), x, (nn_linear_spec){33, .narrow = true});
+    return nn_relu(t->graph,
+                   nn_add(t->graph, linear(t, nn_gelu(t->graph, hidden), t->spec->shape.channels), x));
+}
+
+static nn_value *items(trial *t) {
+    nn_value *x = features(t), *rows = nn_embedding(t->graph, trial_layer(t), 3, t->spec->shape.channels,
+                                                    trial_indices(t, (nn_shape){4, 1, 1, 1}, 3));
+    return nn_join_items(t->graph, nn_scale(t->graph, nn_take_items(t->graph, x, 1, 2), -0.7F),
+                         nn_join_items(t->graph, rows, x));
+}
+
 static nn_value *one_query(trial *t) {
     nn_value *tokens = features(t);
     nn_value *query = nn_first_row(t->graph, tokens);
@@ -155,6 +173,7 @@ const graph_case graph_cases[] = {
     {"means over views and cells", view_means, .shape = {6, 5, 3, 21}},
     {"maximum over views", view_maximum, .shape = {6, 2, 3, 21}},
     {"linear, tiles and panels", linear_form, {3, 91, 1, 67}, .linear = {300, .bias = true}},
+    {"linear, gradient in blocks", linear_form, {3, 7, 1, 790}, .linear = {401, .bias = true}},
     {"linear, one row", linear_form, {1, 1, 1, 270}, .linear = {33, .bias = true}},
     {"linear, transposed", linear_form, {2, 9, 1, 65}, .linear = {21, .form = NN_TRANSPOSED}},
     {"linear, flattened", linear_form, {3, 4, 2, 9}, .linear = {17, .flatten = true}},
@@ -165,6 +184,9 @@ const graph_case graph_cases[] = {
     {"linear, norm and ReLU", dense_unit, {11, 1, 1, 64}, .linear = {.outputs = 35}},
     {"values with two readers", two_readers, .shape = {3, 7, 1, 19}},
     {"encoder layer", encoder, .shape = {3, 19, 1, 22}},
+    {"encoder layer, many tokens, narrow types", narrow_encoder, .shape = {2, 67, 1, 18},
+     .has_many_kinks = true},
+    {"taking and joining items", items, .shape = {5, 1, 1, 19}},
     {"one query", one_query, .shape = {3, 7, 1, 21}},
     {"tables", tables, .shape = {3, 4, 1, 37}},
     {"dropout", dropout, .shape = {4, 9, 1, 19}},

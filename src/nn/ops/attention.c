@@ -1,9 +1,12 @@
 /* Multi-head attention over F32 tokens. */
 #include "nn/op.h"
 
+enum { ROUNDED_QUERIES = 64 }; /* with fewer, bf16 would save little */
+
 typedef struct {
     int heads;
     float scale;
+    bool rounded;
     size_t scratch;
 } attention_state;
 
@@ -38,7 +41,8 @@ static void each_head(const nn_node *node, const nn_worker *worker,
                                nn_item_rows(out),
                                nn_item_rows(node->in[1]->shape),
                                out.channels / heads,
-                               state->scale};
+                               state->scale,
+                               state->rounded};
         kernel(&head, nn_scratch(worker, state->scratch));
     }
 }
@@ -56,7 +60,8 @@ nn_value *nn_attention(nn_graph *graph, nn_value *query, nn_value *key, nn_value
     nn_node *node = nn_node_create(graph, &op, NN_ROOT, query, query->shape, SIMD_F32);
     node->in[1] = key;
     node->in[2] = value;
-    *NN_STATE(attention_state, node) = (attention_state){heads, scale, 0};
+    *NN_STATE(attention_state, node) = (attention_state){
+        heads, scale, graph->image_type == SIMD_BF16 && nn_item_rows(query->shape) >= ROUNDED_QUERIES, 0};
     node->work = 2.0 * (double)nn_rows(query->shape) * nn_item_rows(key->shape) * query->shape.channels;
     return node->out;
 }

@@ -137,7 +137,8 @@ static void turn_forward(nn_node *node, const nn_worker *worker) {
             matrix[i] = ((const float *)nn_at(worker, node->in[1]))[9 * item + i] + (i % 4 == 0 ? 1.0F : 0);
         size_t start = item * points * 3;
         simd.product(&(simd_product){(float *)nn_at(worker, node->in[0]) + start, matrix,
-                                     (float *)nn_at(worker, node->out) + start, 3, 1, 3, 3, points, 3, 3, 1});
+                                     (float *)nn_at(worker, node->out) + start, 3, 1, 3, 3, points, 3, 3, 1,
+                                     NULL});
     }
 }
 
@@ -147,7 +148,7 @@ static void turn_backward(nn_node *node, const nn_worker *worker) {
         size_t start = item * points * 3;
         simd.product(&(simd_product){
             (float *)nn_at(worker, node->in[0]) + start, (float *)nn_at(worker, node->out->gradient) + start,
-            (float *)nn_at(worker, node->d_in[1]) + 9 * item, 1, 3, 3, 3, 3, points, 3, 1});
+            (float *)nn_at(worker, node->d_in[1]) + 9 * item, 1, 3, 3, 3, 3, points, 3, 1, NULL});
     }
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     int inputs, outputs;
     nn_matrix forward, backward;
     nn_accumulator gradient;
+    nn_block_accumulator blocks; /* instead, for a large plain layer */
     size_t derived;
 } linear_state;
 
@@ -27,7 +28,9 @@ static void plan(nn_node *node, nn_plan *plan) {
     if (node->d_in[0])
         nn_matrix_plan(&state->backward, plan,
                        nn_matrix_for_rows(state->rows, state->outputs, state->inputs));
-    if (plan->training)
+    if (plan->training && state->form == NN_PLAIN && nn_wants_blocks(state->outputs, state->inputs))
+        nn_blocks_plan(&state->blocks, plan, state->rows, state->outputs, state->inputs);
+    else if (plan->training)
         nn_accumulator_plan(&state->gradient, plan, nn_accumulator_tile(plan, state->rows),
                             transposed ? state->inputs : state->outputs,
                             transposed ? state->outputs : state->inputs);
@@ -97,6 +100,10 @@ static void backward(nn_node *node, const nn_worker *worker) {
     if (node->d_in[0])
         nn_matrix_apply(&state->backward, worker, input_rows(node, worker, node->d_in[0]), dy, state->rows,
                         (simd_epilogue){0});
+    if (state->blocks.left) {
+        nn_blocks_add(&state->blocks, worker, node->weight->gradient, dy, x, state->rows);
+        return;
+    }
     float *direct = state->form == NN_PLAIN || transposed ? node->weight->gradient : NULL;
     size_t tile = (size_t)state->gradient.tile, tiles = divide_up(state->rows, tile);
     float *sum = nn_accumulator_begin(&state->gradient, worker, tiles, direct);
@@ -113,7 +120,8 @@ nn_value *nn_linear(nn_graph *graph, nn_name name, nn_value *x, nn_linear_spec s
     static const nn_op op = {
         .name = "linear",
         .fuses_in_inference = NN_FUSES_NORM | NN_FUSES_ADD | NN_FUSES_RELU | NN_FUSES_GELU,
-        .fuses_in_training = NN_FUSES_RELU,
+        .fuses_in_training = NN_FUSES_ADD | NN_FUSES_RELU,
+        .passes_gradient = true,
         .keeps_inputs = true,
         .plan = plan,
         .load = load,

@@ -103,7 +103,7 @@ static void load_dense_part(const nn_node *node, const nn_worker *worker, simd_n
     nn_barrier(worker);
     nn_range own = nn_share_by(worker, inputs, 6);
     simd.product(&(simd_product){weights + own.begin, sloped, square + own.begin * inputs, 1, inputs, inputs,
-                                 inputs, nn_length(own), state->outputs, state->inputs, 1});
+                                 inputs, nn_length(own), state->outputs, state->inputs, 1, NULL});
     nn_barrier(worker);
     nn_matrix_load(&state->square, worker, square, false);
 }
@@ -163,7 +163,7 @@ static void backward(nn_node *node, const nn_worker *worker) {
     size_t start = mine.begin * inputs;
     simd_rows gradient = simd_floats(node->weight->gradient + start, inputs);
     simd.product(&(simd_product){(float *)nn_shared(worker, state->sloped) + start, gram, dense, inputs, 1,
-                                 inputs, inputs, nn_length(mine), state->inputs, state->inputs, 1});
+                                 inputs, inputs, nn_length(mine), state->inputs, state->inputs, 1, NULL});
     for (size_t c = mine.begin; c < mine.end; c++)
         for (size_t k = 0; k < inputs; k++)
             dense[c * inputs - start + k] += slopes.offset[c] * input_sums[k];
