@@ -8,10 +8,10 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from context import Context, made_once
+from context import T3DRN, Context, made_once
 from harness import THROUGHPUT, TRAINING, Sample, Variant
 
-BATCH = 28
+BATCH, T3DRN_BATCH = 28, 8
 
 
 def run(context: Context, *arguments: object) -> tuple[Sample, str]:
@@ -30,18 +30,23 @@ def run(context: Context, *arguments: object) -> tuple[Sample, str]:
         return json.loads(usage.read_text()), done.stdout
 
 
-def one_batch_of_data(context: Context) -> Path:
+def one_batch_of_data(context: Context, preset: str = "") -> Path:
     def copy(folder: Path) -> None:
-        for place, mesh in enumerate(context.meshes(BATCH)):
-            target = folder / f"class{place * 4 // BATCH}" / f"{place}{mesh.suffix}"
+        for place, file in enumerate(context.inputs(preset, BATCH)):
+            target = folder / f"class{place * 4 // BATCH}" / f"{place}{file.suffix}"
             target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(mesh, target)
+            shutil.copyfile(file, target)
 
-    return made_once(context.work / "data", copy)
+    return made_once(context.work / ("photos" if preset == T3DRN else "data"), copy)
+
+
+def data_arguments(context: Context, preset: str) -> tuple[object, ...]:
+    photos = ("--photos", one_batch_of_data(context, T3DRN)) if preset in (T3DRN, "photo") else ()
+    return (one_batch_of_data(context), *photos)
 
 
 def untrained(context: Context, preset: str, *options: str) -> Path:
-    arguments = ("train", preset, one_batch_of_data(context), "--steps", 0, *options)
+    arguments = ("train", preset, *data_arguments(context, preset), "--steps", 0, *options)
     path = context.work / f"{preset}{''.join(options)}.safetensors"
     return made_once(path, lambda new: run(context, *arguments, "-o", new))
 
@@ -51,7 +56,8 @@ def model_file(context: Context, precision: str, preset: str, trained: bool = Fa
     if precision != "int8":
         return model
     path = context.work / f"{preset}-{'trained' if trained else 'untrained'}-int8.safetensors"
-    return made_once(path, lambda new: run(context, "quantize", model, one_batch_of_data(context), "-o", new))
+    arguments = (*data_arguments(context, preset), "--shapes", 2 if preset == T3DRN else BATCH)
+    return made_once(path, lambda new: run(context, "quantize", model, *arguments, "-o", new))
 
 
 def embed(context: Context, precision: str, model: Path, paths: Sequence[Path], shapes: int = 1) -> Sample:
@@ -61,26 +67,31 @@ def embed(context: Context, precision: str, model: Path, paths: Sequence[Path], 
 
 
 def train(context: Context, precision: str, preset: str) -> Sample:
-    """An epoch is one step. The fastest counts, as it does for the peers."""
-    settings = ("train.stages=joint", "train.validation=0", f"stage.joint.batch={BATCH}")
+    """The fastest epoch counts, as the fastest step does for the peers. An epoch is one step, or for T3DRN one
+    for each perturbed layer: their mean is the cost of the middle one, which the peers run."""
+    settings = ["train.stages=joint", f"stage.joint.batch={BATCH}"]
+    steps, images = context.steps, 1
+    if preset == T3DRN:
+        settings, steps, images = ["train.epoch_steps=3", f"train.batch={T3DRN_BATCH}"], 3 * context.steps, 2
     with tempfile.TemporaryDirectory(dir=context.work) as folder:
         sample, output = run(
             context,
-            *("train", preset, one_batch_of_data(context), "-o", Path(folder) / "model.safetensors"),
-            *("--steps", context.steps, "--precision", precision, "--json"),
-            *(word for setting in settings for word in ("--set", setting)),
+            *("train", preset, *data_arguments(context, preset), "-o", Path(folder) / "model.safetensors"),
+            *("--steps", steps, "--precision", precision, "--json"),
+            *(word for setting in (*settings, "train.validation=0") for word in ("--set", setting)),
         )
     epochs = [epoch for epoch in map(json.loads, output.splitlines()) if epoch.get("timed_samples")]
-    return sample | {"ms": min(1e3 * epoch["seconds"] / epoch["timed_samples"] for epoch in epochs)}
+    return sample | {"ms": min(1e3 * epoch["seconds"] / epoch["timed_samples"] for epoch in epochs) / images}
 
 
 def describing(context: Context, precision: str, preset: str, trained: bool) -> Iterator[Variant]:
-    model, meshes = model_file(context, precision, preset, trained), context.meshes(context.shapes)
-    for mesh in meshes:
-        mesh.read_bytes()  # the disk is not what is timed
-    setting = f"whole process, {len(meshes)} meshes"
-    yield Variant((THROUGHPUT,), setting, lambda: embed(context, precision, model, meshes, len(meshes)))
+    model, files = model_file(context, precision, preset, trained), context.inputs(preset, context.shapes)
+    for file in files:
+        file.read_bytes()  # the disk is not what is timed
+    setting = f"whole process, {len(files)} files"
+    yield Variant((THROUGHPUT,), setting, lambda: embed(context, precision, model, files, len(files)))
 
 
 def training(context: Context, precision: str, preset: str) -> Iterator[Variant]:
-    yield Variant((TRAINING,), f"batch {BATCH}", lambda: train(context, precision, preset))
+    setting = f"batch {T3DRN_BATCH if preset == T3DRN else BATCH}"
+    yield Variant((TRAINING,), setting, lambda: train(context, precision, preset))

@@ -13,6 +13,8 @@ from typing import TypeVar
 Item = TypeVar("Item")
 HERE = Path(__file__).resolve().parent
 MESH_SUFFIXES = {".off", ".obj", ".stl", ".ply"}
+PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png"}
+T3DRN = "paper-t3drn"  # timed for each photo, where the others are for each shape
 
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1", "NNCF_CI": "1"}
 AVX2_ONLY = {
@@ -33,7 +35,9 @@ class Context:
     program: Path
     library: Path
     fill_index: Path
-    data: Path
+        data: Path
+    photos: Path
+
     cache: Path  # lasts from run to run, so it holds nothing that Shapeseek made
     work: Path  # lasts for this run
     isa: str
@@ -57,10 +61,10 @@ class Context:
         return ["f32", "bf16"] if native else ["f32"]
 
     def meshes(self, count: int) -> list[Path]:
-        found = sorted(path for path in self.data.rglob("*") if path.suffix.lower() in MESH_SUFFIXES)
-        if len(found) < count:
-            raise ValueError(f"{self.data} holds {len(found)} meshes, and {count} are needed")
-        return evenly(found, count)
+        return some_files(self.data, MESH_SUFFIXES, count)
+
+    def inputs(self, preset: str, count: int) -> list[Path]:
+        return some_files(self.photos, PHOTO_SUFFIXES, count) if preset == T3DRN else self.meshes(count)
 
     def helper(self, name: str, *flags: str) -> Path:
         """Compiles one of this folder's C programs."""
@@ -70,6 +74,13 @@ class Context:
 
 def evenly(items: Sequence[Item], count: int) -> list[Item]:
     return [items[(2 * i + 1) * len(items) // (2 * count)] for i in range(count)]
+
+
+def some_files(folder: Path, suffixes: set[str], count: int) -> list[Path]:
+    found = sorted(path for path in folder.rglob("*") if path.suffix.lower() in suffixes)
+    if len(found) < count:
+        raise ValueError(f"{folder} holds {len(found)} files of {sorted(suffixes)}, and {count} are needed")
+    return evenly(found, count)
 
 
 def made_once(path: Path, make: Callable[[Path], object]) -> Path:

@@ -22,7 +22,7 @@ def call_torch_apart(function: str, *arguments: object) -> Any:
 
 
 def folder(context: Context) -> Path:
-    sources = b"".join((HERE / name).read_bytes() for name in ("scapvnet.py", "peer_torch.py"))
+    sources = b"".join((HERE / name).read_bytes() for name in ("scapvnet.py", "t3drn.py", "peer_torch.py"))
     return context.cache / f"exports-{sha256(sources).hexdigest()[:12]}"
 
 
@@ -31,8 +31,8 @@ def onnx_file(context: Context, preset: str, batch: int) -> Path:
     return made_once(path, partial(call_torch_apart, "export", preset, batch))
 
 
-def multiply_adds(context: Context, preset: str) -> int:
-    """Of describing one shape, as the reference does it."""
-    path = folder(context) / f"{preset}.count"
-    made_once(path, lambda new: new.write_text(str(call_torch_apart("multiply_adds", preset))))
+def multiply_adds(context: Context, preset: str, training: bool) -> int:
+    """For one shape or image, as the reference does it."""
+    path = folder(context) / f"{preset}-{'train' if training else 'describe'}.count"
+    made_once(path, lambda new: new.write_text(str(call_torch_apart("multiply_adds", preset, training))))
     return int(path.read_text())

@@ -19,7 +19,10 @@ LONGEST_DESCRIPTOR = 1 << 16
 class Options(Structure):
     _fields_ = [
         *((name, c_int) for name in ("threads", "precision", "up", "keep_views", "keep_points")),
+        
         *((name, c_void_p) for name in ("progress", "skipped", "user")),
+        *((name, c_int) for name in ("up_is_set", "views")),
+        ("turn", ctypes.c_uint64),
     ]
 
 
@@ -71,7 +74,7 @@ class Library:
 def describing(context: Context, precision: str, preset: str, trained: bool) -> Iterator[Variant]:
     library, path = Library(context, precision), command.model_file(context, precision, preset, trained)
     single, bulk = (library.open("ssk_model_open", path) for _ in range(2))
-    few, many = context.meshes(8), context.meshes(min(context.shapes, 12 * context.threads))
+    few, many = context.inputs(preset, 8), context.inputs(preset, min(context.shapes, 12 * context.threads))
     descriptor = np.empty(LONGEST_DESCRIPTOR, np.float32)
     paths = (c_char_p * len(many))(*map(os.fsencode, many))
 
@@ -83,5 +86,5 @@ def describing(context: Context, precision: str, preset: str, trained: bool) -> 
         output = context.work / f"embedded-{os.getpid()}.npy"
         library.call("ssk_embed", bulk, paths, c_size_t(len(many)), output, byref(c_size_t()))
 
-    yield timed((LATENCY,), f"ssk_describe, mean of {len(few)} meshes", describe, len(few))
-    yield timed((THROUGHPUT,), f"ssk_embed, {len(many)} meshes", embed, len(many))
+    yield timed((LATENCY,), f"ssk_describe, mean of {len(few)} files", describe, len(few))
+    yield timed((THROUGHPUT,), f"ssk_embed, {len(many)} files", embed, len(many))

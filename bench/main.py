@@ -24,7 +24,7 @@ import sections
 from context import HERE, Context
 from harness import compete
 
-PASSES = {"describe": 1, "train": 3}  # the backward pass has twice the forward one's products
+
 
 
 def positive(text: str) -> int:
@@ -37,6 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("bench/run", description=__doc__)
     add = parser.add_argument
     add("--data", type=Path, required=True, help="a folder of real meshes")
+        add("--photos", type=Path, required=True, help="a folder of real photos")
     add("--output", type=Path, required=True, help="the results' name, without a suffix")
     add("--program", type=Path, default=shutil.which("shapeseek"), help="an installed shapeseek")
     add("--library", type=Path, help="default: ../lib/libshapeseek.so from the program")
@@ -49,7 +50,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--isa", choices=("native", "avx2"), default="native")
     add("--threads", type=positive, default=len(os.sched_getaffinity(0)))
     add("--rounds", type=positive, default=3, help="a row is the best of its rounds (default: %(default)s)")
-    add("--shapes", type=positive, default=200, help="meshes to embed (default: %(default)s)")
+    add("--shapes", type=positive, default=200, help="meshes or photos to embed (default: %(default)s)")
     add("--steps", type=positive, default=2, help="our training steps a round (default: %(default)s)")
     add("--entries", type=positive, default=1_000_000, help="vectors to scan (default: %(default)s)")
     add("--peer-batches", type=positive, nargs="+", default=[4], help="PyTorch's training batches to try")
@@ -73,7 +74,7 @@ def make_context(arguments: argparse.Namespace, cache: Path, work: Path) -> Cont
         trained={preset: Path(model) for preset, model in arguments.trained},
         **{
             name: getattr(arguments, name)
-            for name in ("data", "isa", "threads", "rounds", "shapes", "entries", "steps", "compile_less")
+            for name in ("data", "photos", "isa", "threads", "rounds", "shapes", "entries", "steps", "compile_less")
         },
     )
 
@@ -105,7 +106,7 @@ def run_contests(context: Context, arguments: argparse.Namespace, path: Path) ->
         for subject, contestants in sections.contests(context, section, arguments.presets).items():
             start, title = time.monotonic(), f"{section}: {subject}"
             rows = compete(context, [who for who in contestants if arguments.only.search(who.label)])
-            work = PASSES[section] * exports.multiply_adds(context, subject) if section in PASSES else 0
+            work =  exports.multiply_adds(context, subject, section == "train") if section in ("describe", "train") else 0
             results["contests"][title] = {"section": section, "multiply_adds": work, "rows": rows}
             path.write_text(json.dumps(results, indent=1) + "\n")
             succeeded &= not any("error" in row for row in rows)

@@ -13,10 +13,10 @@ from context import Context, made_once
 from harness import LATENCY, THROUGHPUT, Variant, timed
 
 
-def quantize(source: Path, batch: int, folder: Path) -> None:
+def quantize(preset: str, source: Path, batch: int, folder: Path) -> None:
     import nncf
 
-    model, data = openvino.Core().read_model(source), nncf.Dataset([peers.inputs(batch)])
+    model, data = openvino.Core().read_model(source), nncf.Dataset([peers.inputs(preset, batch)])
     # Bias correction changes values only, and takes most of the time.
     options = nncf.AdvancedQuantizationParameters(disable_bias_correction=True)
     model = nncf.quantize(model, data, subset_size=1, advanced_parameters=options)
@@ -24,11 +24,11 @@ def quantize(source: Path, batch: int, folder: Path) -> None:
     openvino.save_model(model, folder / "model.xml", compress_to_fp16=False)
 
 
-def requests(compiled: Any, batch: int, jobs: tuple[str, ...], setting: str) -> Variant:
+def requests(compiled: Any, preset: str, batch: int, jobs: tuple[str, ...], setting: str) -> Variant:
     """Keeps as many requests in flight as OpenVINO asks for. Their inputs are set beforehand."""
     queue = openvino.AsyncInferQueue(compiled)
     for request in queue:
-        for name, array in peers.inputs(batch).items():
+        for name, array in peers.inputs(preset, batch).items():
             request.get_tensor(name).data[:] = array
     count = len(queue) * peers.SHAPES_A_STREAM if len(queue) > 1 else 1
 
@@ -51,7 +51,7 @@ def describing(context: Context, precision: str, preset: str) -> Iterator[Varian
     for jobs, setting, batch, config in settings:
         path = exports.onnx_file(context, preset, batch)
         if precision == "int8":
-            path = made_once(path.with_suffix(".nncf"), partial(quantize, path, batch)) / "model.xml"
+            path = made_once(path.with_suffix(".nncf"), partial(quantize, preset, path, batch)) / "model.xml"
         for floats in context.float_precisions() if precision == "int8" else [precision]:
             common = {
                 "INFERENCE_NUM_THREADS": context.threads,
@@ -59,4 +59,4 @@ def describing(context: Context, precision: str, preset: str) -> Iterator[Varian
                 "ENABLE_HYPER_THREADING": True,  # else it may use fewer threads than it is given
             }
             label = f"{setting}, the rest in {floats}" if precision == "int8" else setting
-            yield requests(core.compile_model(path, "CPU", config | common), batch, jobs, label)
+            yield requests(core.compile_model(path, "CPU", config | common), preset, batch, jobs, label)

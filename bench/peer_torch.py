@@ -11,7 +11,8 @@ from torch.utils.flop_counter import FlopCounterMode
 
 import peers
 import scapvnet
-from context import Context
+import t3drn
+from context import T3DRN, Context
 from harness import TRAINING, Variant, timed
 
 CLASSES = 40
@@ -19,7 +20,7 @@ CLASSES = 40
 
 def network(preset: str) -> Any:
     torch.manual_seed(0)
-    model = getattr(scapvnet, preset.removeprefix("paper-"))()
+    model = t3drn.vit_base() if preset == T3DRN else getattr(scapvnet, preset.removeprefix("paper-"))()
     # An exporter merges equal tensors, such as those that start as zeros, and then they are not quantised.
     for parameter in model.parameters():
         if not parameter.any():
@@ -27,22 +28,28 @@ def network(preset: str) -> Any:
     return model.to(memory_format=torch.channels_last).eval()
 
 
-def tensors(batch: int) -> tuple[torch.Tensor, ...]:
-    return tuple(torch.from_numpy(array) for array in peers.inputs(batch).values())
+def tensors(preset: str, batch: int) -> tuple[torch.Tensor, ...]:
+    return tuple(torch.from_numpy(array) for array in peers.inputs(preset, batch).values())
 
 
 def export(preset: str, batch: int, path: Path) -> None:
-    names = list(peers.inputs(1))
+    names = list(peers.inputs(preset, 1))
     with torch.no_grad():
         torch.onnx.export(
-            network(preset), tensors(batch), path, input_names=names, dynamo=False, opset_version=18
+            network(preset), tensors(preset, batch), path, input_names=names, dynamo=False, opset_version=18
         )
 
 
-def multiply_adds(preset: str) -> int:
+def multiply_adds(preset: str, training: bool) -> int:
+    """The backward pass has twice the forward one's products."""
+    model, arguments = network(preset), tensors(preset, 1)
     with torch.no_grad(), FlopCounterMode(display=False) as counter:
-        network(preset)(*tensors(1))
-    return counter.get_total_flops() // 2
+        if training and preset == T3DRN:
+            model.loss(arguments[0], torch.arange(1), arguments[0], torch.arange(1))
+        else:
+            model(*arguments)
+    passes = (1.5 if preset == T3DRN else 3) if training else 1  # T3DRN's loss took two images
+    return int(passes * counter.get_total_flops() / 2)
 
 
 def use_threads(count: int) -> None:
@@ -74,10 +81,10 @@ def describing(context: Context, precision: str, preset: str, compiled: bool) ->
             model(*arguments)
 
     for batch in peers.BATCHES:
-        yield peers.batched(batch, partial(describe, tensors(batch)))
+        yield peers.batched(batch, partial(describe, tensors(preset, batch)))
         if compiled and context.compile_less:
             return
-    yield peers.streamed(context.threads, partial(describe, tensors(1)), partial(use_threads, 1))
+    yield peers.streamed(context.threads, partial(describe, tensors(preset, 1)), partial(use_threads, 1))
 
 
 def training(context: Context, precision: str, preset: str, compiled: bool) -> Iterator[Variant]:
@@ -86,8 +93,10 @@ def training(context: Context, precision: str, preset: str, compiled: bool) -> I
     model, arcface = network(preset).train(), scapvnet.ArcFace(512, CLASSES)
     optimiser = torch.optim.SGD([*model.parameters(), *arcface.parameters()], 1e-4, 0.9, fused=True)
 
-    def loss(points: torch.Tensor, views: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
-        return arcface(model(points, views), labels)
+    def loss(labels: torch.Tensor, *inputs: torch.Tensor) -> torch.Tensor:
+        if preset == T3DRN:
+            return model.loss(inputs[0], labels, inputs[0].flip(0), labels)
+        return arcface(model(*inputs), labels)
 
     forward: Callable[..., torch.Tensor] = torch.compile(loss, dynamic=False) if compiled else loss
 
@@ -99,5 +108,5 @@ def training(context: Context, precision: str, preset: str, compiled: bool) -> I
         optimiser.zero_grad()
 
     for batch in context.peer_batches:
-        work = partial(step, *tensors(batch), torch.arange(batch) % CLASSES)
-        yield timed((TRAINING,), f"batch {batch}", work, batch)
+        work = partial(step, torch.arange(batch) % (12 if preset == T3DRN else CLASSES), *tensors(preset, batch))
+        yield timed((TRAINING,), f"batch {batch}", work, 2 * batch if preset == T3DRN else batch)

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from context import T3DRN
 from harness import LATENCY, THROUGHPUT, Variant, timed
 
 BATCHES = (1, 4)
@@ -12,8 +13,10 @@ STREAM_SETTING = "a stream a thread"
 SHAPES_A_STREAM = 2
 
 
-def inputs(batch: int) -> dict[str, np.ndarray]:
+def inputs(preset: str, batch: int) -> dict[str, np.ndarray]:
     random = np.random.default_rng(0)
+    if preset == T3DRN:
+        return {"photos": random.random((batch, 3, 224, 224), np.float32)}
     return {
         "points": random.random((batch, 1024, 3), np.float32),
         "views": random.random((batch, 12, 3, 224, 224), np.float32),

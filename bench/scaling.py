@@ -10,10 +10,12 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
+
 
 import command
 import vectors
-from context import Context, made_once
+from context import T3DRN, Context, made_once
 from harness import Sample, Variant
 from library import Library
 
@@ -27,18 +29,28 @@ def typical_mesh(context: Context) -> Path:
     return meshes[len(meshes) // 2]
 
 
-def whole_search(context: Context, entries: int) -> Variant:
-    arguments = ("search", vectors.index_file(context, entries), typical_mesh(context))
-
+def whole_search(context: Context, job: str, index: Path, query: Path) -> Variant:
     def run() -> Sample:
-        return sorted((command.run(context, *arguments)[0] for _ in range(5)), key=lambda s: s["ms"])[2]
+        samples = [command.run(context, "search", index, query)[0] for _ in range(5)]
+        return sorted(samples, key=lambda sample: sample["ms"])[2]
 
-    return Variant((f"search, {entries:,} entries",), "whole process, median of 5", run)
+    return Variant((job,), "whole process, median of 5", run)
 
 
 def search(context: Context, _precision: str) -> Iterator[Variant]:
     for entries in (context.entries // 100, context.entries // 10, context.entries):
-        yield whole_search(context, entries)
+        yield whole_search(context, f"search, {entries:,} entries", vectors.index_file(context, entries), typical_mesh(context))
+
+
+def photo_search(context: Context, _precision: str) -> Iterator[Variant]:
+    """With a ViT of DINOv2-small's size, and a real photo enlarged to a phone's, with a sensor's noise."""
+    model = command.untrained(context, "photo", "--set", "views.size=224")
+    index, photo = context.work / "photos.index", context.work / "phone.jpg"
+    command.run(context, "index", *context.meshes(8), "-m", model, "-o", index)
+    large = np.asarray(Image.open(context.inputs(T3DRN, 1)[0]).convert("RGB").resize((4032, 3024)))
+    noise = np.random.default_rng(0).normal(0, 5, (3024, 4032, 1))
+    Image.fromarray((large + noise).clip(0, 255).astype(np.uint8)).save(photo, quality=92)
+    yield whole_search(context, f"search, a JPEG of {photo.stat().st_size / 1e6:.1f} MB", index, photo)
 
 
 def threads(context: Context, precision: str, preset: str) -> Iterator[Variant]:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 import scaling
-from context import Context
+from context import T3DRN, Context
 from harness import Contestant
 
 US = "Shapeseek"
-PRESETS = ("paper-alexnet", "paper-resnet34")
+PRESETS = ("paper-alexnet", "paper-resnet34", T3DRN)
 SECTIONS = ("describe", "train", "scan", "search", "threads", "growth", "eval")
 
 
@@ -52,7 +52,10 @@ def contests(context: Context, section: str, presets: list[str]) -> dict[str, li
         return {preset: list(contestants(context, preset)) for preset in presets}
     return {
         "scan": {f"top 10 of {context.entries:,} x 512": list(scanners())},
-        "search": {"compact": [Contestant(US, "auto", "scaling.search")]},
+        "search": {
+            "starter": [Contestant(US, "auto", "scaling.search")],
+            "a 12-megapixel photo": [Contestant(US, "auto", "scaling.photo_search")],
+        },
         "threads": {presets[0]: [Contestant(US, "auto", "scaling.threads", (presets[0],))]},
         "growth": {"compact": [Contestant(US, "auto", "scaling.growth")]},
         "eval": {"512 values": [Contestant(US, "f32", "scaling.scoring", (n,)) for n in scaling.SCORED]},

@@ -42,15 +42,16 @@ typedef struct {
     ssk_up up;       /* the axis that points up in shape files */
     int keep_views;  /* describe from this many evenly spaced views; 0: all */
     int keep_points; /* describe from this many points; 0: all */
-    int up_is_set;   /* `up` holds even for a layout whose own up axis is known */
-    int views;       /* images are ready-made views of shapes, not photos */
-    uint64_t turn;   /* unless 0, the seed of a random turn that each shape gets before it is described */
 
     /* A result other than 0 cancels the work. */
     int (*progress)(void *user, const char *task, size_t done, size_t total);
     /* A bulk run has left a file out; `message` names it and the cause. */
     void (*skipped)(void *user, const char *message);
     void *user;
+
+    int up_is_set; /* `up` holds even for a layout whose own up axis is known */
+    int views;     /* images are ready-made views of shapes, not photos */
+    uint64_t turn; /* unless 0, the seed of a random turn that each shape gets before it is described */
 } ssk_options;
 
 /* ---- Files ---- */

@@ -59,3 +59,13 @@ write_model() {
     [[ -d $SCRATCH/generated ]] || run 0 generate "$SCRATCH/generated" -n 24
     run 0 train compact "$SCRATCH/generated" --steps 0 -o "$@"
 }
+
+# kill_after LINES ARGUMENT...: kills the program once it has printed so many lines, which stay in OUT.
+kill_after() {
+    mkfifo "$SCRATCH/lines"
+    "$SHAPESEEK" "${@:2}" >"$SCRATCH/lines" 2>"$ERR" &
+    head -n "$1" "$SCRATCH/lines" >"$OUT"
+    kill -KILL $! 2>/dev/null || true
+    wait $! || true
+    rm "$SCRATCH/lines"
+}

@@ -81,7 +81,8 @@ ssk_status safe_after_step(const safe_training *safe, int64_t step, int diversit
     memcpy(means, accepted->data, sizeof *means * levels);
     for (int level = 0; level < levels && 1 << level <= window; level++)
         fell |= falls(values->data, window, 1 << level, safe->config->safe.drop, &means[level]);
-    if (fell && safe_strength(safe, step) > least_watched_strength)
+    /* The first window has only the untrained weights to go back to, and their random guesses are diverse. */
+    if (fell && step >= window && safe_strength(safe, step) > least_watched_strength)
         return restore(safe, step);
     memcpy(accepted->data, means, sizeof *means * levels);
     return SSK_OK;

@@ -6,14 +6,17 @@ tests_engine_write_trial_SOURCES = tests/engine/write-trial.c $(trial_sources)
 tests_engine_write_trial_LDADD = libcore.la
 
 if HAVE_CMOCKA
-check_PROGRAMS += tests/engine/parity.test tests/engine/recipe.test
-TESTS += tests/engine/parity.test tests/engine/recipe.test tests/engine/thread-limit.sh
+check_PROGRAMS += tests/engine/parity.test tests/engine/recipe.test tests/engine/safe.test
+TESTS += tests/engine/parity.test tests/engine/recipe.test tests/engine/safe.test tests/engine/thread-limit.sh
 endif
 tests_engine_parity_test_SOURCES = tests/engine/parity.c $(trial_sources)
 tests_engine_parity_test_LDADD = $(UNIT_LDADD)
 tests_engine_recipe_test_SOURCES = tests/engine/recipe.c
 tests_engine_recipe_test_LDADD = $(UNIT_LDADD)
+tests_engine_safe_test_SOURCES = tests/engine/safe.c
+tests_engine_safe_test_LDADD = $(UNIT_LDADD)
 
-engine_scripts = tests/engine/installed.sh tests/engine/presets.sh tests/engine/training.sh
+engine_scripts = tests/engine/adapting.sh tests/engine/photos.sh \
+	tests/engine/installed.sh tests/engine/presets.sh tests/engine/training.sh
 TESTS += $(engine_scripts)
 EXTRA_DIST += $(engine_scripts) tests/engine/thread-limit.sh tests/engine/recorded.json

@@ -19,8 +19,9 @@ static model_config preset(const char *name, const char *const *overrides, size_
     return config;
 }
 
-static void assert_steps(training_plan plan, const int64_t expected[STAGE_COUNT]) {
-    for (int stage = 0; stage < STAGE_COUNT; stage++)
+static void assert_steps(training_plan plan, const int64_t expected[STAGE_ADAPT]) {
+    assert_int_equal(plan.stages[STAGE_ADAPT].steps, 0);
+    for (int stage = 0; stage < STAGE_ADAPT; stage++)
         assert_int_equal(plan.stages[stage].steps, expected[stage]);
 }
 

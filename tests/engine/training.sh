@@ -56,22 +56,15 @@ run 0 eval whole shapes --json
 assert_json ".map > $before + 0.05"
 
 # Killed in any stage, a run ends with the same bytes.
-kill_after() {
-    mkfifo lines
-    "$SHAPESEEK" "${train[@]}" -o killed --epochs 24 --set train.checkpoint_seconds=0 >lines 2>"$ERR" &
-    head -n "$1" lines >"$OUT"
-    kill -KILL $! 2>/dev/null || true
-    wait $! || true
-    rm lines
-}
-kill_after 2
+killed=("${train[@]}" -o killed --epochs 24 --set train.checkpoint_seconds=0)
+kill_after 2 "${killed[@]}"
 refused 1 'differs in --seed' "${train[@]}" -o killed --epochs 24 --seed 9 --quiet
 refused 1 'differs in loss.scale' "${train[@]}" -o killed --epochs 24 --set loss.scale=3 --quiet
-kill_after 6
+kill_after 6 "${killed[@]}"
 assert_message 'resuming'
 assert test "$(jq -s '.[0].epoch' "$OUT")" -gt 2
-kill_after 6
-kill_after 6
+kill_after 6 "${killed[@]}"
+kill_after 6 "${killed[@]}"
 run 0 "${train[@]}" -o killed --epochs 24
 assert cmp killed whole
 

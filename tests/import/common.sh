@@ -19,3 +19,11 @@ not_imported() {
     refused "${CODE:-1}" "$1" import "${@:2}" -o refused.model
     assert test ! -e refused.model
 }
+
+# tensor MODEL NAME: prints a hash of its values.
+tensor() {
+    local header begin end
+    header=$((8 + $(od -An -N8 -tu8 "$1")))
+    read -r begin end < <(head -c $header "$1" | tail -c +9 | jq -r --arg name "$2" '.[$name].data_offsets | join(" ")')
+    head -c $((header + end)) "$1" | tail -c $((end - begin)) | md5sum
+}

@@ -58,7 +58,7 @@ static void extremes(probe *p) {
 
 static void updates(probe *p) {
     int count = draw_size(p, 1024);
-    simd_update update = {0.01F, 0.05F, 0.9F, 0.999F, 0.19F, 0.002F};
+    simd_update update = {0.01F, 0.05F, 0.9F, 0.999F, 0.19F, 0.002F, draw_choice(p, 2)};
     float *weight = draw_floats(p, count, ROUNDING), *first = draw_floats(p, count, ROUNDING);
     float *second = draw_floats(p, count, ROUNDING), *gradient = draw_floats(p, count, EXACT);
     for (int i = 0; i < count; i++)

@@ -1,5 +1,5 @@
 shape_tests = tests/shape/collection.test tests/shape/forms.test \
-	tests/shape/read.test tests/shape/sample.test
+	tests/shape/pose.test tests/shape/read.test tests/shape/sample.test
 shape_support = tests/shape/support.c tests/shape/support.h
 EXTRA_DIST += tests/shape/forms
 
@@ -19,3 +19,6 @@ tests_shape_read_test_LDADD = $(UNIT_LDADD)
 
 tests_shape_sample_test_SOURCES = tests/shape/sample.c $(shape_support)
 tests_shape_sample_test_LDADD = $(UNIT_LDADD)
+
+tests_shape_pose_test_SOURCES = tests/shape/pose.c $(shape_support)
+tests_shape_pose_test_LDADD = $(UNIT_LDADD)
