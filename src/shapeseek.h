@@ -306,15 +306,14 @@ typedef struct {
     size_t count;
 } ssk_results;
 
-/* Searches with a file, and re-ranks if ssk_reranks_by_default(). */
+/* Searches with a file, and re-ranks. */
 SSK_API ssk_status ssk_search(ssk_index *index, const char *query, size_t count, ssk_results *results);
-SSK_API int ssk_reranks_by_default(const ssk_index *index, const char *query);
 
 /* Ranks by the dot product. */
 SSK_API ssk_status ssk_search_descriptor(ssk_index *index, const float *descriptor, size_t count,
                                          ssk_results *results);
 /* Then reorders the best results by their neighbours; `descriptor` has unit length. Each place keeps its
- * score. The best result and copies of the query keep their places. */
+ * score. A copy of the query comes first. */
 SSK_API ssk_status ssk_search_reranked(ssk_index *index, const float *descriptor, size_t count,
                                        ssk_results *results);
 SSK_API void ssk_results_free(ssk_results *results);

@@ -1,10 +1,9 @@
 /* The public calls on indexes. */
 #include "base/memory.h"
-#include "image/image.h"
+
 #include "index/search.h"
 #include "index/update.h"
 #include "net/describe.h"
-#include "rank/rerank.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -150,17 +149,12 @@ static ssk_status search(ssk_index *index, const float *descriptor, size_t count
     return status;
 }
 
-int ssk_reranks_by_default(const ssk_index *index, const char *query) {
-    bool is_photo = !index->model->options.views && image_is_recognised(query);
-    return is_photo ? RERANK_PHOTOS_BY_DEFAULT : RERANK_SHAPES_BY_DEFAULT;
-}
-
 ssk_status ssk_search(ssk_index *index, const char *query, size_t count, ssk_results *results) {
     *results = (ssk_results){0};
     float *descriptor = NEW(float, (size_t)model_width(index->model));
     ssk_status status = descriptor ? describe_file(index->model, query, descriptor) : SSK_NO_MEMORY;
     if (status == SSK_OK)
-        status = search(index, descriptor, count, ssk_reranks_by_default(index, query), results);
+        status = search(index, descriptor, count, true, results);
     free(descriptor);
     return status;
 }

@@ -36,8 +36,7 @@ static exit_code answer_queries(const command_line *line, ssk_index *index, floa
         }
         PROCEED(outcome(status));
         ssk_results results;
-        bool reranked = line->text[OPTION_RERANK] ||
-                        (!line->text[OPTION_NO_RERANK] && ssk_reranks_by_default(index, query));
+        bool reranked = !line->text[OPTION_NO_RERANK];
         PROCEED(outcome((reranked ? ssk_search_reranked : ssk_search_descriptor)(
             index, descriptor, (size_t)line->number[OPTION_MATCHES], &results)));
         print_matches(line, query, &results);

@@ -239,7 +239,8 @@ static labelled_set labelled(const exam_part *part) {
 }
 
 ranking_task exam_task(const exam *e, const exam_part *shapes) {
-    return (ranking_task){labelled(shapes), labelled(&e->photos), model_width(e->model), e->rerank};
+    return (ranking_task){labelled(shapes), labelled(&e->photos), model_width(e->model), e->rerank,
+                          e->model->config.fingerprint};
 }
 
 void exam_part_free(exam_part *part) {

@@ -177,7 +177,7 @@ static ssk_status rank_blocks(const gallery *g, const ssk_options *options) {
         if (!r.similarities || !r.keys || !r.cell_start || !r.ranks)
             error_keep(&failure, SSK_NO_MEMORY);
         if (g->task->rerank)
-            error_keep(&failure, reranker_create(g->width, &r.reranker));
+            error_keep(&failure, reranker_create(g->width, g->task->fingerprinted, &r.reranker));
 #pragma omp for schedule(dynamic)
         for (int first = 0; first < (int)count; first += BLOCK_QUERIES) {
             int rows = MIN(BLOCK_QUERIES, (int)count - first);

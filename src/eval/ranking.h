@@ -17,7 +17,7 @@ typedef struct {
     labelled_set gallery;
     labelled_set photos; /* the queries. Without any, each shape is a query among the others */
     int width;
-    bool rerank;
+    bool rerank, fingerprinted;
 } ranking_task;
 
 static inline const labelled_set *task_queries(const ranking_task *task) {

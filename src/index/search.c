@@ -139,7 +139,7 @@ static ssk_status score_candidates(search *s) {
 static ssk_status rerank_best(search *s) {
     size_t count = MIN(s->best.count, RERANK_SHORTLIST);
     reranker *buffers;
-    ssk_status status = reranker_create(s->width, &buffers);
+    ssk_status status = reranker_create(s->width, s->db->model->config.fingerprint, &buffers);
     for (size_t i = 0; i < count && status == SSK_OK; i++)
         status = entry_descriptor(s->db, s->best.items[i].slot, reranker_row(buffers, i));
     if (status == SSK_OK)

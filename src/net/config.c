@@ -102,6 +102,10 @@ static ssk_status check_together(model_config *config) {
         return FAIL(SSK_INVALID, "views.size must be at least 63 for AlexNet");
     if (config->sample.rig == RIG_CUBE && config->sample.views > CUBE_VIEWS)
         return FAIL(SSK_INVALID, "views.rig = cube has at most %d views", CUBE_VIEWS);
+    if (config->fingerprint && config->sample.pose != POSE_PRINCIPAL)
+        return FAIL(SSK_INVALID, "descriptor.fingerprint needs shape.pose = principal");
+    if (config->align_shapes && config->class_share == 0)
+        return FAIL(SSK_INVALID, "align.shapes has an effect only with descriptor.classes above 0");
     if (config->sample.visible && config->sample.shading != SHADING_DEPTH)
         return FAIL(SSK_INVALID, "points.visible needs views.shading = depth");
     if (config->sample.rig == RIG_CUBE && config->augment.turn == TURN_BOTH)

@@ -56,11 +56,11 @@ typedef struct {
         float epsilon;
     } vit;
     int fusion, width, hidden, heads;
-    int descriptor, descriptor_norm, pooling;
+    int descriptor, descriptor_norm, pooling, fingerprint;
     float class_share, class_sharpness;
 
     float margin, scale, margin_ramp, smoothing, branch_weight, dropout;
-    int class_loss;
+    int class_loss, align_shapes;
 
     struct {
         float lambda, alpha, beta, threshold, domain_weight, reversal;
@@ -73,7 +73,7 @@ typedef struct {
 
     struct {
         int turn, mirror, variants;
-        float jitter, scale, tilt, shift, view_shift, drop, photo_area, view_area;
+        float jitter, scale, tilt, shift, view_shift, view_zoom, drop, photo_area, view_area;
         float lean, stretch, clouds, scans, noise;
     } augment;
 

@@ -46,8 +46,9 @@ static ssk_status model_describer(ssk_model *model, describer_request request, d
 
 static describer_request request_for(const file_source *files, bool photos, nn_threading threading) {
     return photos ? (describer_request){.job = DESCRIBE_PHOTOS, .threading = threading}
-                  : (describer_request){DESCRIBE_SHAPES, threading, files->reading->keep_views,
-                                        files->reading->keep_points, false};
+                  : (describer_request){
+                        DESCRIBE_SHAPES, threading, files->reading->keep_views, files->reading->keep_points,
+                        false,           false};
 }
 
 ssk_status describe_file(ssk_model *model, const char *path, float *descriptor) {

@@ -55,6 +55,10 @@ static bool takes_rgb(const describer *self) {
     return self->request.job == DESCRIBE_PHOTOS || self->request.job == DESCRIBE_TOKENS;
 }
 
+static bool takes_fingerprint(const describer *self) {
+    return self->request.job == DESCRIBE_SHAPES && self->model->config.fingerprint && !self->request.prepared;
+}
+
 static ssk_status make_inputs(describer *self, nn_graph *graph) {
     const model_config *config = &self->model->config;
     int points = self->request.keep_points ? self->request.keep_points : config->sample.points;
@@ -87,6 +91,7 @@ static void make_outputs(describer *self, nn_graph *graph) {
         self->outputs[0] = config->class_share < 1 ? nn_unit_rows(graph, made.embedding) : NULL;
         self->outputs[1] = config->class_share > 0 ? made.scores : NULL;
     }
+    self->width = takes_fingerprint(self) ? FINGERPRINT_SIZE : 0;
     for (int i = 0; i < FEATURE_COUNT; i++)
         self->width += self->outputs[i] ? nn_item_size(nn_shape_of(nn_output(self->outputs[i]))) : 0;
 }
@@ -151,15 +156,19 @@ static void fill_inputs(const describer *self, int lane) {
 static void blend_classes(const ssk_model *model, float *descriptor) {
     const model_config *config = &model->config;
     int width = model_embedding_width(model);
-    float *scores = descriptor + width, top = -INFINITY;
-    float sharpness = config->class_sharpness * (config->network == NETWORK_SCAPVNET ? config->scale : 1);
-    for (int c = 0; c < model->class_count; c++)
-        top = fmaxf(top, scores[c]);
-    for (int c = 0; c < model->class_count; c++)
-        scores[c] = expf(sharpness * (scores[c] - top));
+    float *scores = descriptor + width;
+    net_soften(scores, model->class_count,
+               config->class_sharpness * (config->network == NETWORK_SCAPVNET ? config->scale : 1));
     float gain = sqrtf(config->class_share / simd.dot(scores, scores, model->class_count));
     for (int i = 0; i < width + model->class_count; i++)
         descriptor[i] *= i < width ? sqrtf(1 - config->class_share) : gain;
+}
+
+static void append_fingerprint(float *descriptor, float *end, const float *fingerprint) {
+    float rest = sqrtf(1 - simd.dot(fingerprint, fingerprint, FINGERPRINT_SIZE));
+    memcpy(end, fingerprint, FINGERPRINT_SIZE * sizeof(float));
+    while (descriptor < end)
+        *descriptor++ *= rest;
 }
 
 ssk_status describer_run(const describer *self, int lane, float *result) {
@@ -172,6 +181,8 @@ ssk_status describer_run(const describer *self, int lane, float *result) {
                          nn_item_size(nn_shape_of(self->outputs[i])) * sizeof(float));
     if (self->request.job <= DESCRIBE_PHOTOS && self->outputs[1])
         blend_classes(self->model, result);
+    if (takes_fingerprint(self))
+        append_fingerprint(result, to, self->spaces[lane].fingerprint);
     return isfinite(simd.dot(result, result, (int)self->width))
                ? SSK_OK
                : FAIL(SSK_DIVERGED, "the model gives numbers that are not finite");

@@ -18,6 +18,7 @@ typedef struct {
     describer_job job;
     nn_threading threading;
     int keep_views, keep_points; /* 0: all */
+    bool prepared;               /* the samples come from the training cache, which holds no fingerprints */
     bool calibrating;            /* runs in f32 and widens the ranges that int8 needs */
 } describer_request;
 

@@ -45,7 +45,8 @@ int model_embedding_width(const ssk_model *model) {
 }
 
 int model_width(const ssk_model *model) {
-    return model_embedding_width(model) + (model->config.class_share > 0 ? model->class_count : 0);
+    return model_embedding_width(model) + (model->config.class_share > 0 ? model->class_count : 0) +
+           (model->config.fingerprint ? FINGERPRINT_SIZE : 0);
 }
 
 ssk_status model_classify(const ssk_model *model, const float *descriptors, size_t count, int *classes) {

@@ -49,7 +49,8 @@ static inline bool model_describes_photos(const ssk_model *model) {
     return model->config.network != NETWORK_SCAPVNET;
 }
 
-/* A descriptor is the embedding, then the class probabilities, as far as descriptor.classes keeps them. */
+/* A descriptor is the embedding, then the class probabilities, as far as descriptor.classes keeps them, then
+ * any fingerprint. */
 int model_embedding_width(const ssk_model *model);
 int model_width(const ssk_model *model);
 

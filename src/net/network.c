@@ -50,3 +50,13 @@ int net_embedding_width(const model_config *config) {
         return config->backbone <= BACKBONE_RESNET34 ? 512 : 2048;
     }
 }
+
+void net_soften(float *scores, int count, float sharpness) {
+    float top = -INFINITY, sum = 0;
+    for (int c = 0; c < count; c++)
+        top = fmaxf(top, scores[c]);
+    for (int c = 0; c < count; c++)
+        sum += scores[c] = expf(sharpness * (scores[c] - top));
+    for (int c = 0; c < count; c++)
+        scores[c] /= sum;
+}

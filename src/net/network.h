@@ -84,6 +84,8 @@ net_inputs net_make_photo_input(nn_graph *graph, const model_config *config);
 /* For one shape or photo. */
 net_outputs net_describe(nn_graph *graph, const model_config *config, const net_inputs *inputs, int classes);
 int net_embedding_width(const model_config *config);
+/* Replaces scores with the softmax of `sharpness` times them. */
+void net_soften(float *scores, int count, float sharpness);
 /* From a row an image to one row. */
 nn_value *net_pool_views(nn_graph *graph, const model_config *config, nn_value *x);
 

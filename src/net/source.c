@@ -12,7 +12,8 @@ ssk_status sample_spaces_create(const sample_settings *settings, int count, samp
     size_t floats = 3 * (size_t)settings->points,
            bytes = floats * sizeof(float) + settings->views * sample_view_bytes(settings);
     for (int i = 0; i < count; i++) {
-        if (!spaces || !(spaces[i].points = memory_aligned(bytes + 2 * sample_view_bytes(settings))))
+        if (!spaces || !(spaces[i].fingerprint = NEW(float, FINGERPRINT_SIZE)) ||
+            !(spaces[i].points = memory_aligned(bytes + 2 * sample_view_bytes(settings))))
             return SSK_NO_MEMORY;
         spaces[i].views = (uint8_t *)(spaces[i].points + floats);
         spaces[i].bytes = bytes;
@@ -26,6 +27,7 @@ void sample_spaces_free(sample_space *spaces, int count) {
         if (spaces[i].buffers)
             sampler_free(spaces[i].buffers);
         free(spaces[i].points);
+        free(spaces[i].fingerprint);
     }
     free(spaces);
 }
@@ -36,6 +38,7 @@ static ssk_status read_ready_made(const sample_space *space, const model_config 
         return FAIL(SSK_INVALID, "%s: ready-made views cannot be turned", path);
     TRY(views_read(path, config->sample.views, config->sample.side, space->views));
     memset(space->points, 0, 3 * sizeof(float) * config->sample.points);
+    memset(space->fingerprint, 0, FINGERPRINT_SIZE * sizeof(float));
     if (!config_reads_points(config))
         return SSK_OK;
     char *cloud = NULL;
@@ -58,6 +61,8 @@ ssk_status sample_space_read(const sample_space *space, const model_config *conf
                           hash_bytes(loaded.vertices, loaded.vertex_count * sizeof *loaded.vertices).low));
     ssk_status status =
         sample_shape(space->buffers, &loaded, reading->up, threads, space->points, space->views);
+    if (status == SSK_OK && config->fingerprint)
+        status = sample_fingerprint(space->buffers, &loaded, space->fingerprint);
     shape_free(&loaded);
     return error_about(path, status);
 }

@@ -24,7 +24,7 @@ static net_outputs head(nn_graph *graph, nn_name name, const model_config *confi
 
 /* The last layer, and what the bottleneck gets. Photos have no `cameras`. */
 static nn_value *top(nn_graph *graph, const model_config *config, nn_value *x, nn_value *cameras) {
-    bool guided = cameras && config->adapt.svam;
+    bool guided = cameras && config->adapt.svam && t3drn_adapts(config);
     x = net_vit_layer(graph, config, x, config->vit.depth - 1, !guided);
     return guided ? net_svam(graph, config, x, cameras) : x;
 }
@@ -34,8 +34,12 @@ net_outputs net_t3drn(nn_graph *graph, const model_config *config, nn_value *ima
     nn_value *x = top(graph, config, net_vit_below(graph, config, images, config->vit.depth - 1), cameras);
     net_outputs each =
         head(graph, (nn_name){"classifier"}, config, bottleneck(graph, config, x, NULL), classes, NULL);
-    return (net_outputs){net_pool_views(graph, config, each.embedding),
-                         nn_mean_over_views(graph, each.scores, nn_shape_of(images).items)};
+    int views = nn_shape_of(images).items;
+    nn_value *scores = cameras && config->align_shapes
+                           ? dense(graph, (nn_name){SHAPE_CLASSIFIER_PREFIX},
+                                   nn_mean_over_views(graph, nn_unit_rows(graph, x), views), classes, 0, 0)
+                           : nn_mean_over_views(graph, each.scores, views);
+    return (net_outputs){net_pool_views(graph, config, each.embedding), scores};
 }
 
 static nn_value *controls(nn_graph *graph, size_t bytes) {
@@ -46,22 +50,39 @@ static nn_value *each_item(nn_graph *graph, int items, int words) {
     return nn_input(graph, (nn_shape){items, 1, 1, words}, SIMD_S32);
 }
 
-/* The class token of each photo, then the guided one of each view and each perturbed copy. */
-static nn_value *shared_features(nn_graph *graph, const model_config *config, t3drn_step *step, int n,
-                                 int perturbed_layer) {
-    int first = t3drn_frozen_layers(config), images = t3drn_adapts(config) ? 2 * n : n,
-        side = config->sample.side;
-    step->images =
-        first ? nn_input(graph, (nn_shape){images, net_vit_length(config), 1, config->vit.width}, SIMD_F32)
-              : nn_input(graph, (nn_shape){images, side, side, 3}, SIMD_U8);
-    nn_value *x = first ? step->images : net_vit_tokens(graph, config, step->images);
+nn_value *net_t3drn_images(nn_graph *graph, const model_config *config, int items) {
+    int side = config->sample.side;
+    return t3drn_frozen_layers(config)
+               ? nn_input(graph, (nn_shape){items, net_vit_length(config), 1, config->vit.width}, SIMD_F32)
+               : nn_input(graph, (nn_shape){items, side, side, 3}, SIMD_U8);
+}
+
+/* From net_t3drn_images to the input of the last layer. With a `step`, its last `copies` items are perturbed.
+ */
+static nn_value *lower_layers(nn_graph *graph, const model_config *config, nn_value *images, t3drn_step *step,
+                              int copies, int perturbed_layer) {
+    int first = t3drn_frozen_layers(config);
+    nn_value *x = first ? images : net_vit_tokens(graph, config, images);
     for (int layer = first; layer < config->vit.depth; layer++) {
-        if (layer == perturbed_layer && images > n)
-            x = nn_perturb(graph, x, n, step->alpha = controls(graph, sizeof(float)));
+        if (step && layer == perturbed_layer)
+            x = nn_perturb(graph, x, copies, step->alpha = controls(graph, sizeof(float)));
         if (layer + 1 < config->vit.depth)
             x = net_vit_layer(graph, config, x, layer, false);
     }
-    if (images > n && config->adapt.svam) {
+    return x;
+}
+
+nn_value *net_t3drn_feature(nn_graph *graph, const model_config *config, nn_value *image, nn_value *camera) {
+    return nn_unit_rows(graph, top(graph, config, lower_layers(graph, config, image, NULL, 0, 0), camera));
+}
+
+/* The class token of each photo, then the guided one of each view and each perturbed copy. */
+static nn_value *shared_features(nn_graph *graph, const model_config *config, t3drn_step *step, int n,
+                                 int perturbed_layer) {
+    bool adapts = t3drn_adapts(config);
+    step->images = net_t3drn_images(graph, config, adapts ? 2 * n : n);
+    nn_value *x = lower_layers(graph, config, step->images, adapts ? step : NULL, n, perturbed_layer);
+    if (adapts && config->adapt.svam) {
         step->cameras = each_item(graph, 2 * n, 1);
         nn_value *photos = top(graph, config, nn_take_items(graph, x, 0, n), NULL);
         return nn_join_items(graph, photos,

@@ -1,10 +1,11 @@
-/* The graph of one step of T3DRN's training (equation 6). */
+/* The graphs of T3DRN's training. */
 #ifndef NET_T3DRN_H
 #define NET_T3DRN_H
 
 #include "net/network.h"
 
 #define DISCRIMINATOR_PREFIX "discriminator"
+#define SHAPE_CLASSIFIER_PREFIX "shape_classifier"
 
 enum { TERM_CLASS, TERM_DOMAIN, TERM_REFINEMENT, TERM_COUNT };
 enum { DOMAIN_PHOTO, DOMAIN_VIEW };
@@ -18,9 +19,10 @@ static inline int t3drn_frozen_layers(const model_config *config) {
     return config->vit.trained < config->vit.depth ? config->vit.depth - config->vit.trained : 0;
 }
 
-/* Items stand in the order n photos, n views, n perturbed copies. What a model does not use is NULL. */
+/* One step (equation 6). Items stand in the order n photos, n views, n perturbed copies. What a model does
+ * not use is NULL. */
 typedef struct {
-    nn_value *images;             /* RGB pixels, or the tokens that leave the frozen layers */
+    nn_value *images;
     nn_value *labels;             /* of the photos */
     nn_value *cameras;            /* of the views and their copies */
     nn_value *domains;            /* of the photos and the views */
@@ -28,6 +30,11 @@ typedef struct {
     nn_value *alpha, *reversal;
     nn_value *controls[TERM_COUNT], *terms[TERM_COUNT];
 } t3drn_step;
+
+/* An input for RGB pixels, or for the tokens that leave the frozen layers; and from one such image, the
+ * feature of unit length that the classifier of shapes works on. A photo has no `camera`. */
+nn_value *net_t3drn_images(nn_graph *graph, const model_config *config, int items);
+nn_value *net_t3drn_feature(nn_graph *graph, const model_config *config, nn_value *image, nn_value *camera);
 
 t3drn_step net_t3drn_step(nn_graph *graph, const model_config *config, int n, int perturbed_layer,
                           int classes);

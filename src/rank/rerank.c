@@ -4,11 +4,13 @@
 
 #include "base/memory.h"
 #include "rank/panels.h"
+#include "shape/fingerprint.h"
 
 #include <string.h>
 
 enum { POOL = RERANK_SHORTLIST + 1 }; /* the query, then the results */
-static const float SAME_SCORE = 0.9999F;
+enum { COPY_CANDIDATES = 32 };
+static const float SAME_SCORE = 0.9999F, SCORE_WEIGHT = 0.25F;
 
 /* The members of the pool that a descriptor is summed from, itself among them, with weights as scores. */
 typedef struct {
@@ -17,6 +19,7 @@ typedef struct {
 } expansion;
 
 struct reranker {
+    bool fingerprinted;
     float *rows;    /* [POOL][width] */
     float *cosines; /* [pool][panels_stride(pool)] */
     panels columns;
@@ -24,10 +27,11 @@ struct reranker {
     scored_slot order[POOL];
 };
 
-ssk_status reranker_create(int width, reranker **created) {
+ssk_status reranker_create(int width, bool fingerprinted, reranker **created) {
     reranker *r = *created = NEW(reranker, 1);
     if (!r)
         return SSK_NO_MEMORY;
+    r->fingerprinted = fingerprinted;
     r->rows = memory_aligned(POOL * (size_t)width * sizeof(float));
     r->cosines = memory_aligned(POOL * panels_stride(POOL) * sizeof(float));
     r->columns = panels_create(POOL, width);
@@ -90,7 +94,30 @@ static size_t count_fixed(const scored_slot *best, size_t count) {
     return fixed;
 }
 
+/* A network scores a shape's near relatives as high as its own cloud or copy. Among the best few, the one
+ * whose fingerprint matches takes the first place. */
+static void promote_copy(reranker *r, const float *query, scored_slot *best, size_t count) {
+    size_t width = (size_t)r->columns.width, tail = width - FINGERPRINT_SIZE, chosen = 0;
+    float least = INFINITY;
+    for (size_t i = 0; i < MIN(count, COPY_CANDIDATES); i++) {
+        float cost =
+            fingerprint_distance(query + tail, reranker_row(r, i) + tail) - SCORE_WEIGHT * best[i].score;
+        chosen = cost < least ? i : chosen;
+        least = fminf(least, cost);
+    }
+    if (!chosen)
+        return;
+    int32_t slot = best[chosen].slot;
+    memcpy(r->rows, reranker_row(r, chosen), width * sizeof(float));
+    memmove(reranker_row(r, 0), r->rows, (chosen + 1) * width * sizeof(float));
+    for (; chosen > 0; chosen--)
+        best[chosen].slot = best[chosen - 1].slot;
+    best[0].slot = slot;
+}
+
 void rerank(reranker *buffers, const float *query, scored_slot *best, size_t count) {
+    if (buffers->fingerprinted)
+        promote_copy(buffers, query, best, count);
     size_t fixed = count_fixed(best, count), moving = count - fixed, same = 0;
     if (moving < 2)
         return;

@@ -8,7 +8,6 @@
 
 #include <stdbool.h>
 
-static const bool RERANK_SHAPES_BY_DEFAULT = false, RERANK_PHOTOS_BY_DEFAULT = false; /* in a search */
 enum {
     RERANK_SHORTLIST = 256,
     RERANK_NEIGHBOURS = 10,
@@ -20,7 +19,8 @@ static const float RERANK_COPY_SCORE = 0.99F; /* a result that reaches it keeps 
 /* Buffers that are kept from one query to the next. One serves one thread at a time. */
 typedef struct reranker reranker;
 
-ssk_status reranker_create(int width, reranker **created);
+/* With `fingerprinted`, descriptors end in a fingerprint, which can bring a copy of the query to the top. */
+ssk_status reranker_create(int width, bool fingerprinted, reranker **created);
 void reranker_free(reranker *unused);
 
 /* Where the caller puts the descriptor of result `place`, from 0, before each rerank(). */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "shape/axes.h"
+#include "shape/fingerprint.h"
 #include "shape/patches.h"
 #include "shape/render.h"
 
@@ -163,6 +164,10 @@ ssk_status sample_file(sampler *buffers, const char *path, ssk_up up, int thread
     ssk_status status = sample_shape(buffers, &loaded, up, threads, points, views);
     shape_free(&loaded);
     return error_about(path, status);
+}
+
+ssk_status sample_fingerprint(sampler *buffers, const shape *source, float *fingerprint) {
+    return fingerprint_take(source, &buffers->pool, fingerprint);
 }
 
 static ssk_status keep_one_side(sampler *buffers, const shape *mesh) {

@@ -72,6 +72,9 @@ ssk_status sample_shape(sampler *buffers, shape *source, ssk_up up, int threads,
 ssk_status sample_file(sampler *buffers, const char *path, ssk_up up, int threads, float *points,
                        uint8_t *views);
 
+/* Of a posed shape: see fingerprint.h. */
+ssk_status sample_fingerprint(sampler *buffers, const shape *source, float *fingerprint);
+
 /* Draws `count` points on a normalised mesh. With `one_sided`, keeps those that the first camera sees. */
 ssk_status sample_cloud(sampler *buffers, const shape *mesh, int count, bool one_sided, shape *cloud);
 

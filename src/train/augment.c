@@ -46,22 +46,30 @@ static void move_points(const model_config *config, random_stream *random, share
                     shift[axis] + (jitter > 0 ? clipped_normal(random, jitter, 5) : 0);
 }
 
+/* The source of each pixel along one axis, or -1 outside the view. */
+static void map_axis(const model_config *config, random_stream *random, bool flipped, int *sources) {
+    int side = config->sample.side, reach = (int)(config->augment.view_shift * (float)side);
+    int shift = (int)random_below(random, 2 * (size_t)reach + 1) - reach;
+    float step = powf(config->augment.view_zoom, random_between(random, -0.5F, 1)), middle = (float)side / 2;
+    for (int i = 0; i < side; i++) {
+        int source = (int)floorf(middle + ((float)(i - shift) + 0.5F - middle) * step);
+        sources[i] = source < 0 || source >= side ? -1 : flipped ? side - 1 - source : source;
+    }
+}
+
 static void move_view(const model_config *config, random_stream *random, bool flipped, const uint8_t *from,
                       uint8_t *to) {
-    int side = config->sample.side, reach = (int)(config->augment.view_shift * (float)side);
-    int right = (int)random_below(random, 2 * (size_t)reach + 1) - reach,
-        down = (int)random_below(random, 2 * (size_t)reach + 1) - reach;
-    int first = MAX(0, right), end = MIN(side, side + right);
-    if (right || down)
-        memset(to, sample_background(&config->sample), sample_view_bytes(&config->sample));
-    for (int y = MAX(0, down); y < MIN(side, side + down); y++) {
-        const uint8_t *source = from + (size_t)(y - down) * side;
-        uint8_t *line = to + (size_t)y * side;
-        if (!flipped)
-            memcpy(line + first, source + first - right, (size_t)(end - first));
-        for (int x = first; flipped && x < end; x++)
-            line[x] = source[side - 1 - (x - right)];
+    int side = config->sample.side, columns[SAMPLE_MAX_SIDE], rows[SAMPLE_MAX_SIDE];
+    uint8_t background = sample_background(&config->sample);
+    if (!flipped && config->augment.view_shift == 0 && config->augment.view_zoom == 1) {
+        memcpy(to, from, sample_view_bytes(&config->sample));
+        return;
     }
+    map_axis(config, random, flipped, columns);
+    map_axis(config, random, false, rows);
+    for (int y = 0; y < side; y++)
+        for (int x = 0; x < side; x++)
+            *to++ = (rows[y] | columns[x]) < 0 ? background : from[rows[y] * side + columns[x]];
 }
 
 void augment_sample(const model_config *config, random_stream random, const sample_space *sample,

@@ -49,7 +49,8 @@ static ssk_status save(run_driver *driver) {
 
 static ssk_status validate(training_run *run, double *map) {
     describer_request request = {.job = run->validated->photos ? DESCRIBE_PHOTOS : DESCRIBE_SHAPES,
-                                 .threading = NN_LANE_A_THREAD};
+                                 .threading = NN_LANE_A_THREAD,
+                                 .prepared = true};
     TRY(run->validator ? nn_load(run->validator->program)
                        : describer_create(run->model, request, &run->validator));
     const data_part *part = &run->validation;
@@ -60,7 +61,7 @@ static ssk_status validate(training_run *run, double *map) {
     ssk_scores scores = {0};
     ssk_status status = batch.results ? describer_run_all(run->validator, &batch) : SSK_NO_MEMORY;
     if (status == SSK_OK)
-        status = retrieval_scores(batch.results, part->labels, part->count, model_width(run->model),
+        status = retrieval_scores(batch.results, part->labels, part->count, (int)run->validator->width,
                                   &(ssk_options){.threads = run->options.threads}, &scores);
     free(batch.results);
     *map = scores.map;
@@ -125,7 +126,8 @@ static ssk_status after_step(run_driver *driver, bool ends_epoch, int64_t step, 
     bool due =
         unsaved >= run->config.checkpoint_seconds || (ends_epoch && unsaved >= 20 * driver->saving_seconds);
     bool finished = run->position.step == run->plan.steps;
-    if (!finished && (due || cancelled))
+    /* What follows the last step can be interrupted too. */
+    if (finished ? run->config.align_shapes > 0 : due || cancelled)
         TRY(save(driver));
     if (ends_epoch && run->request->epoch)
         run->request->epoch(run->options.user, run->report);
@@ -213,6 +215,8 @@ static ssk_status train(run_driver *driver) {
     driver->saved_at = omp_get_wtime();
     for (driver->stage = 0; driver->stage < STAGE_COUNT; driver->stage++)
         TRY(run_stage(driver));
+    if (driver->recipe->finish)
+        TRY(driver->recipe->finish(run));
     TRY(write_finished_model(run->model, run->position.history, run->request->output));
     unlink(driver->checkpoint);
     return SSK_OK;

@@ -43,6 +43,7 @@ typedef struct {
     ssk_status (*begin_stage)(training_run *run, stage_kind kind, int64_t step);
     /* Step `step` of the stage's `steps`, with its update. */
     ssk_status (*step)(training_run *run, int64_t step, int64_t steps, step_result *result);
+    ssk_status (*finish)(training_run *run); /* may be NULL */
     void (*close)(training_run *run);
 } training_recipe;
 

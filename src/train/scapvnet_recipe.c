@@ -132,8 +132,9 @@ static ssk_status begin_stage(training_run *run, stage_kind kind, int64_t step) 
 /* The clusters become the labels, and their centres the classifier. */
 static ssk_status relabel(training_run *run, scapvnet_run *own) {
     TRY(own->describer ? nn_load(own->describer->program)
-                       : describer_create(run->model, (describer_request){.threading = NN_LANE_A_THREAD},
-                                          &own->describer));
+                       : describer_create(
+                             run->model, (describer_request){.threading = NN_LANE_A_THREAD, .prepared = true},
+                             &own->describer));
     nn_tensor *labels, *centres = nn_weights_find(&run->model->weights, "arcface.weight");
     TRY(labels_tensor(run, &labels));
     describer_batch all = {.source = sample_cache_source(&own->cache),
@@ -175,5 +176,5 @@ static void close_run(training_run *run) {
     dataset_free(&own->data);
 }
 
-const training_recipe scapvnet_recipe = {sizeof(scapvnet_run), open_data, prepare_data,
-                                         begin_stage,          take_step, close_run};
+const training_recipe scapvnet_recipe = {
+    sizeof(scapvnet_run), open_data, prepare_data, begin_stage, take_step, NULL, close_run};

@@ -16,7 +16,7 @@ static void add_loss(stage_program *built, nn_graph *graph, nn_value *scores) {
 static void build_graph(const training_stage *stage, stage_program *built, nn_graph *graph, bool dropped) {
     const model_config *config = &stage->model->config;
     int classes = stage->set.classes, items = built->items;
-    int points = dropped ? MAX(config->sample.points / 2, config->neighbours) : config->sample.points;
+    int points = dropped ? MAX(config->sample.points / 4, config->neighbours) : config->sample.points;
     built->labels = nn_input(graph, (nn_shape){items, 1, 1, 1}, SIMD_S32);
     built->keys = nn_input(graph, (nn_shape){items, 1, 1, 2}, SIMD_S32);
     net_features features = {0};

@@ -1,12 +1,12 @@
 #include "train/start.h"
 
-#include "net/network.h"
+#include "net/t3drn.h"
 
 #include <string.h>
 
 static bool is_per_class(const nn_tensor *tensor) {
     return nn_is_under(tensor, "arcface") || nn_is_under(tensor, "classifier.3") ||
-           nn_is_under(tensor, VIEW_HEAD_PREFIX ".2");
+           nn_is_under(tensor, SHAPE_CLASSIFIER_PREFIX) || nn_is_under(tensor, VIEW_HEAD_PREFIX ".2");
 }
 
 static int grid_side(const model_config *config) { return config->sample.side / config->vit.patch; }

@@ -112,10 +112,11 @@ static ssk_status load_pixels(const t3drn_images *self, int domain, size_t sampl
     return SSK_OK;
 }
 
-ssk_status t3drn_image_load(const t3drn_images *self, int domain, size_t sample, random_stream random,
+ssk_status t3drn_image_load(const t3drn_images *self, int domain, size_t sample, const random_stream *chance,
                             void *image, int32_t *tag) {
     int lane = omp_get_thread_num(), count = variants(&self->model->config, domain);
-    int variant = count ? (int)random_below(&random, (size_t)count) : 1;
+    random_stream random = chance ? *chance : (random_stream){0};
+    int variant = !chance ? 0 : count ? (int)random_below(&random, (size_t)count) : 1;
     *tag = domain == DOMAIN_PHOTO ? self->parts[domain].labels[sample]
                                   : (int32_t)(sample % cameras(self, domain));
     /* A numbered variant follows from the image alone, so that every run can use its stored tokens. */

@@ -26,8 +26,8 @@ void t3drn_images_close(t3drn_images *self);
 
 size_t t3drn_image_count(const t3drn_images *self, int domain);
 
-/* As t3drn_batch's `load`. Safe in a parallel region. */
-ssk_status t3drn_image_load(const t3drn_images *self, int domain, size_t sample, random_stream random,
+/* As t3drn_batch's `load`. Without `chance`, the image is not varied. Safe in a parallel region. */
+ssk_status t3drn_image_load(const t3drn_images *self, int domain, size_t sample, const random_stream *chance,
                             void *image, int32_t *tag);
 
 #endif

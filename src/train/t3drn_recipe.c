@@ -1,5 +1,6 @@
 /* T3DRN's training: labelled photos and unlabelled shapes, under safe training. */
 #include "base/memory.h"
+#include "train/align.h"
 #include "train/run.h"
 #include "train/safe.h"
 #include "train/t3drn_images.h"
@@ -36,9 +37,9 @@ static ssk_status prepare_data(training_run *run) {
     t3drn_run *own = run->own;
     t3drn_images *images = &own->images;
     dataset *photos = &own->data[DOMAIN_PHOTO], *shapes = &own->data[DOMAIN_VIEW];
-    bool adapts = t3drn_adapts(&run->config);
+    bool with_shapes = t3drn_adapts(&run->config) || run->config.align_shapes;
     images->model = run->model;
-    for (int domain = 0; domain <= adapts; domain++) {
+    for (int domain = 0; domain <= with_shapes; domain++) {
         images->caches[domain] =
             (sample_cache){&run->store, &own->data[domain], &run->model->config, domain == DOMAIN_PHOTO};
         TRY(sample_cache_prepare(&images->caches[domain]));
@@ -46,11 +47,11 @@ static ssk_status prepare_data(training_run *run) {
     TRY(dataset_hold_out(photos, run->config.validation));
     TRY(part_select(photos, SPLIT_TRAIN, &images->parts[DOMAIN_PHOTO]));
     TRY(part_select(photos, SPLIT_VALIDATION, &run->validation));
-    if (adapts)
+    if (with_shapes)
         TRY(part_select_unlabelled(shapes, &images->parts[DOMAIN_VIEW]));
     run->validated = &images->caches[DOMAIN_PHOTO];
     run->samples = SIZE_MAX;
-    for (int domain = 0; domain <= adapts; domain++) {
+    for (int domain = 0; domain <= with_shapes; domain++) {
         size_t count = t3drn_image_count(images, domain);
         if (count < 2)
             return FAIL(SSK_UNSUPPORTED, "%s: too few training %s can be read",
@@ -60,13 +61,14 @@ static ssk_status prepare_data(training_run *run) {
                                count));
     }
     TRY(run_note_data(run, "its photos", dataset_fingerprint(photos)));
-    return run_note_data(run, "its data", part_fingerprint(shapes, &images->parts[DOMAIN_VIEW]));
+    TRY(run_note_data(run, "its data", part_fingerprint(shapes, &images->parts[DOMAIN_VIEW])));
+    return t3drn_images_open(images);
 }
 
 static ssk_status begin_stage(training_run *run, stage_kind kind, int64_t step) {
     (void)step;
     t3drn_run *own = run->own;
-    TRY(t3drn_images_open(&own->images));
+
     TRY(t3drn_trainer_create(&own->trainer, run->model, run->plan.stages[kind].batch));
     own->safe = (safe_training){&run->config, &run->model->weights,
                                 nn_graph_of(own->trainer.groups[0][0].program), run->position.notes};
@@ -75,8 +77,8 @@ static ssk_status begin_stage(training_run *run, stage_kind kind, int64_t step) 
 
 static ssk_status load_image(const void *user, int domain, int place, void *image, int32_t *tag) {
     const t3drn_run *own = user;
-    return t3drn_image_load(&own->images, domain, (size_t)own->samples[domain][place],
-                            random_branch(own->random, 2 * (uint64_t)place + (uint64_t)domain), image, tag);
+    random_stream random = random_branch(own->random, 2 * (uint64_t)place + (uint64_t)domain);
+    return t3drn_image_load(&own->images, domain, (size_t)own->samples[domain][place], &random, image, tag);
 }
 
 static ssk_status take_step(training_run *run, int64_t step, int64_t steps, step_result *result) {
@@ -116,6 +118,12 @@ static ssk_status take_step(training_run *run, int64_t step, int64_t steps, step
     return SSK_OK;
 }
 
+static ssk_status finish(training_run *run) {
+    t3drn_run *own = run->own;
+    t3drn_trainer_free(&own->trainer);
+    return run->config.align_shapes ? align_model(&own->images) : SSK_OK;
+}
+
 static void close_run(training_run *run) {
     t3drn_run *own = run->own;
     t3drn_trainer_free(&own->trainer);
@@ -126,5 +134,5 @@ static void close_run(training_run *run) {
     }
 }
 
-const training_recipe t3drn_recipe = {sizeof(t3drn_run), open_data, prepare_data,
-                                      begin_stage,       take_step, close_run};
+const training_recipe t3drn_recipe = {sizeof(t3drn_run), open_data, prepare_data, begin_stage,
+                                      take_step,         finish,    close_run};

@@ -88,11 +88,11 @@ assert_equal "$(sort -u sums | wc -l)" 8
 
 # An imported ViT brings its own sizes. Its frozen layers stay as they were, and storing their output changes
 # nothing.
-checkpoint vit source
+checkpoint dinov2 source
 run 0 import source -o imported
 refused 2 'shapeseek import' train photo shapes "${common[@]}" -o frozen
 refused 2 '--photos' train photo shapes --from imported -o frozen
-frozen=(train photo shapes --photos photos/shapes --from imported --steps 12 --set vit.trained=1 --set views.size=32)
+frozen=(train photo shapes --photos photos/shapes --from imported --steps 12 --set vit.trained=1 --set views.size=28)
 run 0 "${frozen[@]}" -o frozen
 run 0 "${frozen[@]}" -o stored
 XDG_CACHE_HOME=$SCRATCH/none SHAPESEEK_CACHE_MB=0 run 0 "${frozen[@]}" -o unstored

@@ -21,6 +21,7 @@ static void mi3dor(void **state) {
     ranking_task task = {{(const float *)shapes, (int[]){0, 0, 1, 1, 1, 2}, 6},
                          {(const float *)photos, (int[]){0, 1}, 2},
                          6,
+                         false,
                          false};
     scoring_rules rules = {.protocol = &protocols[PROTOCOL_MI3DOR], .notes = true};
     score_table table;
