@@ -29,16 +29,17 @@ static json_t *model_as_json(const ssk_model *model) {
     json_t *classes = allocated(json_array());
     for (size_t i = 0; i < info.class_count; i++)
         json_array_append_new(classes, allocated(json_text(info.classes[i])));
-    return allocated(json_pack("{ss si si si si sb so so so so}", "kind", "model", "format", info.format,
-                               "descriptor", info.descriptor, "views", info.views, "points", info.points,
-                               "quantized", info.quantized, "parameters", json_count(info.parameters),
-                               "classes", classes, "checksum", json_text(info.checksum), "settings",
-                               json_text(info.settings)));
+    return allocated(json_pack("{ss si ss sb si si si sb so so so so}", "kind", "model", "format",
+                               info.format, "network", info.network, "photos", info.photos, "descriptor",
+                               info.descriptor, "views", info.views, "points", info.points, "quantized",
+                               info.quantized, "parameters", json_count(info.parameters), "classes", classes,
+                               "checksum", json_text(info.checksum), "settings", json_text(info.settings)));
 }
 
 static void print_model(const ssk_model *model) {
     ssk_model_info info;
     ssk_model_inspect(model, &info);
+    print_line("network     %s, for shapes%s", info.network, info.photos ? " and photos" : "");
     print_line("descriptor  %d numbers, from %d views and %d points", info.descriptor, info.views,
                info.points);
     print_line("parameters  %zu", info.parameters);

@@ -10,7 +10,8 @@ static exit_code run(const command_line *line) {
     ssk_model_close(model);
     PROCEED(code);
     print_result(json_pack("{so so}", "model", json_path(output), "shapes", json_count(used)),
-                 "wrote %s, calibrated on %zu shapes", output, used);
+                 "wrote %s, calibrated on %zu shapes%s", output, used,
+                 line->text[OPTION_PHOTOS] ? " and photos" : "");
     return EXIT_DONE;
 }
 

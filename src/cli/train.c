@@ -61,10 +61,12 @@ static exit_code run(const command_line *line) {
 
 const command train_command = {
     .name = "train",
-    .usage = "PRESET DATA -o MODEL",
-    .summary = "Train a model on a folder of labelled shapes",
-    .details = "PRESET is compact, paper-alexnet, paper-resnet34 or an INI file. DATA holds CLASS/train/*\n"
-               "and CLASS/test/*, or CLASS/*. An interrupted run resumes from MODEL.checkpoint.",
+    .usage = "PRESET [DATA] -o MODEL",
+    .summary = "Train a model on shapes, or on photos and shapes",
+    .details =
+        "PRESET is starter, compact, photo, paper-alexnet, paper-resnet34, paper-t3drn or an INI file.\n"
+        "DATA holds CLASS/train/* and CLASS/test/*, or CLASS/*. With '--from starter' or --photos, its\n"
+        "shapes need no labels. An interrupted run resumes from MODEL.checkpoint.",
     .least_operands = 1,
     .most_operands = 2,
     .options = TAKES(OUTPUT) | TAKES(FROM) | TAKES(EPOCHS) | TAKES(STEPS) | TAKES(SEED) | TAKES(SET) |

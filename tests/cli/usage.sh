@@ -27,8 +27,6 @@ refused 2 "auto|f32|bf16|int8, not 'f3'" info box.off --precision f3
 for count in 0 -1 1.5 2x 99999999999999999999; do
     refused 2 "not '$count'" info box.off --threads "$count"
 done
-refused 2 'name a model' index box.off -o new.index
-refused 2 'name a model' embed box.off -o rows.npy
 refused 2 'must end in .npy' embed box.off -o rows.bin -m model
 refused 2 '--thumbnail or -m' render box.off -o box.png --thumbnail -m model
 

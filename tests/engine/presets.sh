@@ -14,7 +14,7 @@ same_model() {
 { printf '\xef\xbb\xbf' && sed 's/$/\r/' "$compact"; } >saved.ini && same_model
 sed 's/$/\t; a remark/; s/^/  /; s/ = /=/' "$compact" >saved.ini && same_model
 tr '[:lower:]\n' '[:upper:]\r' <"$compact" >saved.ini && same_model
-{ printf '#%02000d\n' 0 && sed 's/count = 8/count = 008/; s/32 32 64/32, 32, 64/' "$compact"; } >saved.ini && same_model
+{ printf '#%02000d\n' 0 && sed 's/count = 512/count = 0512/; s/32 64 64/32, 64, 64/' "$compact"; } >saved.ini && same_model
 
 sed 's/ = / =\xc2\xa0/' "$compact" >saved.ini && same_model
 
@@ -37,9 +37,11 @@ refused 1 'at least two class folders' train compact more/mug -o never
 assert test ! -e never
 
 # The manual lists every key that a model stores.
-run 0 info clean --json
-jq -r .settings "$OUT" | sed -n 's/ = .*//p' | sort -u >keys
-assert test "$(wc -l <keys)" -gt 30
+mkdir -p photos/{a,b}
+for class in a b; do run 0 render shapes/mug/train/mug_0001.off -o photos/$class/1.png; done
+run 0 train photo shapes --photos photos --steps 0 --set vit.depth=1 -o t3drn
+for model in clean t3drn; do "$SHAPESEEK" info $model --json; done | jq -r .settings | sed -n 's/ = .*//p' | sort -u >keys
+assert test "$(wc -l <keys)" -gt 70
 while read -r key; do
     assert grep -qE "^\.BR? $key( |$)" "$SOURCE_DIR/man/shapeseek-preset.5"
 done <keys
