@@ -46,6 +46,7 @@ TESTS =
 include simd/local.mk
 include src/local.mk
 include src/shape/local.mk
+include src/cluster/local.mk
 include src/image/local.mk
 include src/generate/local.mk
 include src/import/local.mk

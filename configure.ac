@@ -40,6 +40,9 @@ AC_DEFUN([OPTIONAL], [
 OPTIONAL([webp], [WEBP], [libwebp], [WebP photos])
 OPTIONAL([curl], [CURL], [libcurl >= 7.85 nettle], [downloads from a model hub])
 OPTIONAL([hdf5], [HDF5], [hdf5], [HDF5 data sets])
+dnl Debian calls its chosen MPI mpi-c. MPI_CFLAGS and MPI_LIBS name one that has no pkg-config file.
+for mpi_package in mpi-c ompi-c mpich impi; do $PKG_CONFIG --exists $mpi_package && break; done
+OPTIONAL([mpi], [MPI], [$mpi_package], [training on several machines])
 
 AS_CASE([$host_cpu], [x86_64], [tiers="portable avx2 avx512 avx512bf16"], [aarch64], [tiers="portable neon"],
         [tiers=portable])
@@ -59,4 +62,5 @@ AC_MSG_NOTICE([
   WebP photos:   $have_webp (libwebp)
   hub downloads: $have_curl (libcurl, Nettle)
   HDF5 data:     $have_hdf5
+  clusters:      $have_mpi (MPI)
   unit tests:    $have_cmocka (cmocka)])

@@ -14,13 +14,14 @@ from harness import THROUGHPUT, TRAINING, Sample, Variant
 BATCH, T3DRN_BATCH = 28, 8
 
 
-def run(context: Context, *arguments: object) -> tuple[Sample, str]:
+def run(context: Context, *arguments: object, ranks: int = 0) -> tuple[Sample, str]:
     """Times a whole process, with an empty cache. Returns its standard output too."""
     with tempfile.TemporaryDirectory(dir=context.work) as folder:
         usage = Path(folder) / "usage"
-        words = [context.helper("measure"), usage, context.program, *arguments]
+        launcher = [shutil.which("mpirun"), "-n", ranks, "--bind-to", "none"] if ranks else []
+        words = [context.helper("measure"), usage, *launcher, context.program, *arguments]
         done = subprocess.run(
-            [*map(str, words), "--quiet", "--threads", str(context.threads)],
+            [*map(str, words), "--quiet", "--threads", str(1 if ranks else context.threads)],
             env=os.environ | {"XDG_CACHE_HOME": folder},
             capture_output=True,
             text=True,
@@ -66,7 +67,7 @@ def embed(context: Context, precision: str, model: Path, paths: Sequence[Path], 
     return sample | {"ms": sample["ms"] / shapes}
 
 
-def train(context: Context, precision: str, preset: str) -> Sample:
+def train(context: Context, precision: str, preset: str, ranks: int = 0) -> Sample:
     """The fastest epoch counts, as the fastest step does for the peers. An epoch is one step, or for T3DRN one
     for each perturbed layer: their mean is the cost of the middle one, which the peers run."""
     settings = ["train.stages=joint", f"stage.joint.batch={BATCH}"]
@@ -79,6 +80,7 @@ def train(context: Context, precision: str, preset: str) -> Sample:
             *("train", preset, *data_arguments(context, preset), "-o", Path(folder) / "model.safetensors"),
             *("--steps", steps, "--precision", precision, "--json"),
             *(word for setting in (*settings, "train.validation=0") for word in ("--set", setting)),
+            ranks=ranks,
         )
     epochs = [epoch for epoch in map(json.loads, output.splitlines()) if epoch.get("timed_samples")]
     return sample | {"ms": min(1e3 * epoch["seconds"] / epoch["timed_samples"] for epoch in epochs) / images}
@@ -95,3 +97,9 @@ def describing(context: Context, precision: str, preset: str, trained: bool) -> 
 def training(context: Context, precision: str, preset: str) -> Iterator[Variant]:
     setting = f"batch {T3DRN_BATCH if preset == T3DRN else BATCH}"
     yield Variant((TRAINING,), setting, lambda: train(context, precision, preset))
+
+
+def training_on_ranks(context: Context, precision: str, preset: str, ranks: int) -> Iterator[Variant]:
+    yield Variant(
+        (TRAINING,), f"{ranks} of one thread, batch {BATCH}", lambda: train(context, precision, preset, ranks)
+    )

@@ -24,7 +24,10 @@ def read_triangles(path: Path) -> Array:
     rows = [line.split() for line in path.read_text().replace("OFF", "").splitlines() if line.strip()]
     if path.suffix == ".off":
         count = int(rows[0][0])
-        vertices, faces = rows[1 : 1 + count], [[*map(int, row[1 : 1 + int(row[0])])] for row in rows[1 + count :]]
+        vertices, faces = (
+            rows[1 : 1 + count],
+            [[*map(int, row[1 : 1 + int(row[0])])] for row in rows[1 + count :]],
+        )
     else:
         vertices = [row[1:4] for row in rows if row[0] == "v"]
         faces = [[int(word.split("/")[0]) - 1 for word in row[1:]] for row in rows if row[0] == "f"]
@@ -54,7 +57,9 @@ def signature(mesh: Array) -> Array:
 def moved(points: Array) -> Array:
     turn = np.linalg.qr(random.normal(size=(3, 3)))[0]
     size = np.ptp(points.reshape(-1, 3), axis=0).max()
-    return (points @ (turn * np.linalg.det(turn)) / size + random.normal(size=3)) * 10 ** random.uniform(-2, 3)
+    return (points @ (turn * np.linalg.det(turn)) / size + random.normal(size=3)) * 10 ** random.uniform(
+        -2, 3
+    )
 
 
 def write_mesh(mesh: Array, path: Path) -> Path:
@@ -100,9 +105,16 @@ def main(program: str, index: str, folder: str, count: str = "300") -> None:
     for title, change in CHANGES.items():
         with tempfile.TemporaryDirectory() as work:
             queries = [str(change(mesh, Path(work, str(i)))) for i, mesh in enumerate(meshes)]
-            lines = subprocess.check_output([program, "search", index, *queries, "--json", "--quiet"], text=True)
-        lists = [[Path(match["path"]) for match in json.loads(line)["results"]] for line in lines.splitlines()]
-        first, listed = (np.mean([path in found[:k] for path, found in zip(originals, lists, strict=True)]) for k in (1, 10))
+            lines = subprocess.check_output(
+                [program, "search", index, *queries, "--json", "--quiet"], text=True
+            )
+        lists = [
+            [Path(match["path"]) for match in json.loads(line)["results"]] for line in lines.splitlines()
+        ]
+        first, listed = (
+            np.mean([path in found[:k] for path, found in zip(originals, lists, strict=True)])
+            for k in (1, 10)
+        )
         print(f"{title}: first in {first:.1%}, among the first ten in {listed:.1%}")
 
 

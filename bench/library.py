@@ -19,10 +19,10 @@ LONGEST_DESCRIPTOR = 1 << 16
 class Options(Structure):
     _fields_ = [
         *((name, c_int) for name in ("threads", "precision", "up", "keep_views", "keep_points")),
-        
         *((name, c_void_p) for name in ("progress", "skipped", "user")),
         *((name, c_int) for name in ("up_is_set", "views")),
         ("turn", ctypes.c_uint64),
+        ("cluster", c_void_p),
     ]
 
 

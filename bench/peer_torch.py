@@ -108,5 +108,7 @@ def training(context: Context, precision: str, preset: str, compiled: bool) -> I
         optimiser.zero_grad()
 
     for batch in context.peer_batches:
-        work = partial(step, torch.arange(batch) % (12 if preset == T3DRN else CLASSES), *tensors(preset, batch))
+        work = partial(
+            step, torch.arange(batch) % (12 if preset == T3DRN else CLASSES), *tensors(preset, batch)
+        )
         yield timed((TRAINING,), f"batch {batch}", work, 2 * batch if preset == T3DRN else batch)

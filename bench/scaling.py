@@ -39,7 +39,12 @@ def whole_search(context: Context, job: str, index: Path, query: Path) -> Varian
 
 def search(context: Context, _precision: str) -> Iterator[Variant]:
     for entries in (context.entries // 100, context.entries // 10, context.entries):
-        yield whole_search(context, f"search, {entries:,} entries", vectors.index_file(context, entries), typical_mesh(context))
+        yield whole_search(
+            context,
+            f"search, {entries:,} entries",
+            vectors.index_file(context, entries),
+            typical_mesh(context),
+        )
 
 
 def photo_search(context: Context, _precision: str) -> Iterator[Variant]:

@@ -8,7 +8,7 @@ from harness import Contestant
 
 US = "Shapeseek"
 PRESETS = ("paper-alexnet", "paper-resnet34", T3DRN)
-SECTIONS = ("describe", "train", "scan", "search", "threads", "growth", "eval")
+SECTIONS = ("describe", "train", "ranks", "scan", "search", "threads", "growth", "eval")
 
 
 def pytorch(context: Context, setup: str, preset: str) -> Iterator[Contestant]:
@@ -38,6 +38,14 @@ def trainers(context: Context, preset: str) -> Iterator[Contestant]:
         yield Contestant(f"{US} command", precision, "command.training", (preset,))
 
 
+def rank_trainers(context: Context, preset: str) -> Iterator[Contestant]:
+    precision = context.float_precisions()[-1]
+    for name, compiled in (("PyTorch DDP compiled", True), ("PyTorch DDP eager", False)):
+        yield Contestant(name, precision, "peer_ddp.training", (preset, compiled))
+    yield Contestant(f"{US}, one rank", precision, "command.training_on_ranks", (preset, 1))
+    yield Contestant(f"{US} command", precision, "command.training_on_ranks", (preset, context.threads))
+
+
 def scanners() -> Iterator[Contestant]:
     yield Contestant(f"{US} library", "int8", "scan.with_shapeseek")
     for precision in ("f32", "int8"):
@@ -50,6 +58,8 @@ def contests(context: Context, section: str, presets: list[str]) -> dict[str, li
     if section in ("describe", "train"):
         contestants = describers if section == "describe" else trainers
         return {preset: list(contestants(context, preset)) for preset in presets}
+    if section == "ranks":
+        return {preset: list(rank_trainers(context, preset)) for preset in presets if preset != T3DRN}
     return {
         "scan": {f"top 10 of {context.entries:,} x 512": list(scanners())},
         "search": {

@@ -35,6 +35,8 @@ SSK_API const char *ssk_last_error(void);
 typedef enum { SSK_PRECISION_AUTO, SSK_F32, SSK_BF16, SSK_INT8 } ssk_precision;
 typedef enum { SSK_UP_Z, SSK_UP_Y, SSK_UP_X } ssk_up;
 
+typedef struct ssk_cluster ssk_cluster;
+
 /* All zeros gives the defaults. Callbacks may come from any thread, one at a time. */
 typedef struct {
     int threads; /* 0: what the CPU mask and the container's quota allow */
@@ -52,7 +54,25 @@ typedef struct {
     int up_is_set; /* `up` holds even for a layout whose own up axis is known */
     int views;     /* images are ready-made views of shapes, not photos */
     uint64_t turn; /* unless 0, the seed of a random turn that each shape gets before it is described */
+    ssk_cluster *cluster; /* its ranks share the work of ssk_train, ssk_embed and ssk_evaluate */
 } ssk_options;
+
+/* ---- Clusters ---- */
+
+typedef struct {
+    int rank, ranks;
+    int threads;   /* this rank's share of its CPU mask; 0 without a launcher */
+    int idle_cpus; /* of this node, where the launcher has bound the rank to one core and left most unused */
+} ssk_placement;
+
+/* Joins the MPI job if a launcher, such as mpirun or srun, has started several copies of the program. Else
+ * `cluster` is NULL. Every rank then makes the same calls from this thread, and rank 0 alone writes files. */
+SSK_API ssk_status ssk_cluster_join(ssk_cluster **cluster, ssk_placement *placement);
+/* Waits for the other ranks to finish; a rank that has `failed` waits only a few seconds. Returns whether
+ * this rank should report its failure: if all finish, only the first that failed does. */
+SSK_API int ssk_cluster_settle(ssk_cluster *cluster, int failed);
+/* If other ranks are still at work, MPI ends them all, this process included, with the exit status `code`. */
+SSK_API void ssk_cluster_leave(ssk_cluster *cluster, int code);
 
 /* ---- Files ---- */
 
@@ -155,7 +175,10 @@ typedef struct {
     double validation_map;  /* NaN when not measured */
     double seconds;         /* that the epoch's steps took in this process */
     uint64_t timed_samples; /* seen in those seconds */
-    int restores;           /* how often T3DRN's safe training has gone back to its snapshot */
+    double waiting_seconds; /* of `seconds`, spent waiting for other ranks after the backward pass */
+    int ranks;
+    uint64_t *samples_by_rank; /* for `last`, the caller sets this to NULL or to room for a count a rank */
+    int restores;              /* how often T3DRN's safe training has gone back to its snapshot */
 } ssk_epoch;
 
 typedef struct {

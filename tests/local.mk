@@ -19,4 +19,5 @@ include tests/data/local.mk
 include tests/eval/local.mk
 include tests/index/local.mk
 include tests/engine/local.mk
+include tests/cluster/local.mk
 include tests/cli/local.mk

@@ -197,7 +197,7 @@ static ssk_status time_t3drn(bench_run *run, ssk_model *fresh) {
     if (status == SSK_OK)
         status = time_steps(
             run, (timed_training){t3drn_step_at, &trainer, trainer.groups[trainer.blocks / 2][0].program,
-                                  &trainer.optimizer, t3drn_adapts(&fresh->config) ? 2 * batch : batch});
+                                  &trainer.set.optimizer, t3drn_adapts(&fresh->config) ? 2 * batch : batch});
     t3drn_trainer_free(&trainer);
     return status;
 }
@@ -224,7 +224,7 @@ static ssk_status time_scapvnet(bench_run *run, ssk_model *fresh) {
         status = stage_create(&stage, fresh, STAGE_JOINT, set, batch);
     if (status == SSK_OK)
         status = time_steps(run, (timed_training){scapvnet_step_at, &stage, stage.programs[0][0].program,
-                                                  &stage.optimizer, batch});
+                                                  &stage.groups.optimizer, batch});
     stage_free(&stage);
     sample_spaces_free(run->samples, batch);
     part_free(&set.part);
@@ -274,6 +274,7 @@ ssk_status ssk_bench(const char *preset, const char *const *overrides, size_t ov
                      const char *data, const ssk_options *options, ssk_timings *timings) {
     ssk_options resolved;
     TRY(options_resolve(options, &resolved));
+    resolved.cluster = NULL;
     bench_run run = {.timings = timings};
     ssk_model *fresh = NULL;
     ssk_status status = data ? collection_list(&data, 1, &resolved, &run.files) : SSK_OK;

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/options.h"
+#include "cluster/cluster.h"
 #include "net/describe.h"
 #include "shape/collection.h"
 
@@ -33,24 +34,29 @@ static void drop_unlistable(path_list *files, const ssk_options *options) {
     files->count = kept;
 }
 
+/* The streams are NULL on a rank that does not write. */
 static ssk_status write_rows(ssk_model *model, const path_list *files, FILE *array, FILE *list,
                              size_t *rows) {
+    double threads = model->options.threads;
+    cluster_sum(model->options.cluster, &threads, 1);
     size_t width = (size_t)model_width(model),
-           most = MIN(files->count, (size_t)BATCH_A_THREAD * model->options.threads);
+           most = MIN(files->count, (size_t)BATCH_A_THREAD * (size_t)threads);
     describe_batch batch = {
         .descriptors = NEW(float, most *width), .described = NEW(bool, most), .total = files->count};
     ssk_status status = batch.descriptors && batch.described ? SSK_OK : SSK_NO_MEMORY;
-    write_header(array, 0, (int)width);
+    if (array)
+        write_header(array, 0, (int)width);
     for (; status == SSK_OK && batch.before < files->count; batch.before += batch.count) {
         batch.paths = (const char *const *)files->paths + batch.before;
         batch.count = MIN(most, files->count - batch.before);
         status = describe_files(model, &batch);
-        for (size_t i = 0; status == SSK_OK && i < batch.count; i++)
-            if (batch.described[i]) {
+        for (size_t i = 0; status == SSK_OK && i < batch.count; i++) {
+            *rows += batch.described[i];
+            if (batch.described[i] && array) {
                 fwrite(batch.descriptors + i * width, sizeof(float), width, array);
                 fprintf(list, "%s\n", batch.paths[i]);
-                ++*rows;
             }
+        }
     }
     free(batch.descriptors);
     free(batch.described);
@@ -95,7 +101,9 @@ ssk_status ssk_embed(ssk_model *model, const char *const *paths, size_t count, c
                             : collection_list(paths, count, &model->options, &files);
     if (status == SSK_OK) {
         drop_unlistable(&files, &model->options);
-        status = write_both(model, &files, (const char *const[]){output, list_name}, written, rows);
+        status = !cluster_leads(model->options.cluster)
+                     ? write_rows(model, &files, NULL, NULL, rows)
+                     : write_both(model, &files, (const char *const[]){output, list_name}, written, rows);
     }
     replacement_discard(&written[0]);
     replacement_discard(&written[1]);

@@ -1,6 +1,7 @@
 /* Scoring a model on labelled shapes and photos. */
 #include "base/memory.h"
 #include "base/options.h"
+#include "cluster/cluster.h"
 #include "eval/details.h"
 #include "eval/listing.h"
 #include "eval/report.h"
@@ -14,11 +15,12 @@ ssk_status ssk_score_descriptors(const float *descriptors, const int *labels, si
 
 static ssk_status examine(exam *e, const ssk_evaluation *evaluation, result_lists *lists, score_table *table,
                           ssk_report *report) {
-    if (evaluation->lists)
-        TRY(listing_check(e, evaluation->lists));
+    const char *folder = cluster_leads(e->model->options.cluster) ? evaluation->lists : NULL;
+    if (folder)
+        TRY(listing_check(e, folder));
     TRY(exam_describe(e));
     if (e->protocol->lists)
-        TRY(listing_create(e, evaluation->lists, lists));
+        TRY(listing_create(e, folder, lists));
     report->list_length = lists->predicted ? 0 : lists->length;
 
     ranking_task task = exam_task(e, &e->shapes);

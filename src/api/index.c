@@ -104,7 +104,9 @@ ssk_status ssk_index_update(const char *index, const char *const *paths, size_t 
         return FAIL(SSK_INVALID, "no file or folder to index");
     database db = {0};
     index_update update = {.roots = paths, .root_count = count, .changes = changes};
-    ssk_status status = open_and_update(&update, &db, index, model, rebuild, options);
+    ssk_options alone = options ? *options : (ssk_options){0};
+    alone.cluster = NULL;
+    ssk_status status = open_and_update(&update, &db, index, model, rebuild, &alone);
     database_close(&db);
     path_list_free(&update.files);
     free(update.arrivals);

@@ -58,6 +58,7 @@ ssk_status ssk_quantize(ssk_model *model, const char *folder, const char *photos
                       .class_count = model->class_count,
                       .options = model->options};
     copy.options.keep_views = copy.options.keep_points = 0;
+    copy.options.cluster = NULL;
     ssk_status status = SSK_OK;
     for (size_t i = 0; status == SSK_OK && i < model->weights.count; i++) {
         const nn_tensor *tensor = model->weights.tensors[i];

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -81,6 +82,13 @@ static int folder_length(const char *path) {
     return slash ? (int)(slash - path) + 1 : 0;
 }
 
+#define TEMPORARY_START ".shapeseek-%08x-"
+
+static unsigned name_mark(const char *path) {
+    path += folder_length(path);
+    return (unsigned)hash_bytes(path, strlen(path)).low;
+}
+
 static ssk_status open_temporary(replacement *file, const char *path) {
     static atomic_uint serial;
     struct stat old;
@@ -96,8 +104,8 @@ static ssk_status open_temporary(replacement *file, const char *path) {
         return FAIL_ERRNO(path);
     while (!file->stream) {
         free(file->temporary);
-        file->temporary = text_format("%.*s.shapeseek-%d-%u.tmp", folder_length(file->target), file->target,
-                                      (int)getpid(), serial++);
+        file->temporary = text_format("%.*s" TEMPORARY_START "%d-%u.tmp", folder_length(file->target),
+                                      file->target, name_mark(file->target), (int)getpid(), serial++);
         if (!file->temporary)
             return SSK_NO_MEMORY;
         if (!(file->stream = fopen(file->temporary, "wxe")) && errno != EEXIST)
@@ -114,6 +122,18 @@ ssk_status replacement_open(replacement *file, const char *path) {
     if (status != SSK_OK)
         replacement_discard(file);
     return status;
+}
+
+static void sweep(const replacement *file) {
+    char start[32], *folder = text_format("%.*s.", folder_length(file->target), file->target);
+    DIR *listing = folder ? opendir(folder) : NULL;
+    int length = snprintf(start, sizeof start, TEMPORARY_START, name_mark(file->target));
+    for (const struct dirent *item; listing && (item = readdir(listing));)
+        if (strncmp(item->d_name, start, (size_t)length) == 0)
+            unlinkat(dirfd(listing), item->d_name, 0);
+    if (listing)
+        closedir(listing);
+    free(folder);
 }
 
 void replacement_discard(replacement *file) {
@@ -144,6 +164,14 @@ ssk_status replacement_commit(replacement *file, bool durable) {
 ssk_status file_check_writable(const char *path) {
     replacement file;
     TRY(replacement_open(&file, path));
+    replacement_discard(&file);
+    return SSK_OK;
+}
+
+ssk_status file_claim(const char *path) {
+    replacement file;
+    TRY(replacement_open(&file, path));
+    sweep(&file);
     replacement_discard(&file);
     return SSK_OK;
 }

@@ -263,3 +263,13 @@ ssk_status settings_read_file(const char *path, setting_assign assign, void *use
     free(text.bytes);
     return error_about(path, status);
 }
+
+const char *settings_first_difference(json_t *a, json_t *b) {
+    const char *key;
+    json_t *value, *sides[] = {a, b};
+    for (int side = 0; side < 2; side++)
+        json_object_foreach(sides[side], key, value)
+            if (!json_equal(value, json_object_get(sides[!side], key)))
+                return key;
+    return NULL;
+}

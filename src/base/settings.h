@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <jansson.h>
+
 enum { SETTING_LIST_SIZE = 8, SETTING_TEXT_SIZE = 160 };
 
 typedef struct {
@@ -36,5 +38,8 @@ void setting_print(const setting *entry, const void *structure, char text[SETTIN
 /* Calls `assign` with each "section.key" and value of an INI file, in order. A repeated key is an error. */
 typedef ssk_status (*setting_assign)(void *user, const char *key, const char *value);
 ssk_status settings_read_file(const char *path, setting_assign assign, void *user);
+
+/* A key whose values differ between two objects, or NULL. */
+const char *settings_first_difference(json_t *a, json_t *b);
 
 #endif

@@ -17,5 +17,5 @@ exit_code check_output(const command_line *line, const char *path) {
         is_input = same_file(path, line->operands[i]);
     if (is_input)
         return wrong_usage(line->command_name, "%s: the output is also an input", path);
-    return outcome(ssk_check_output(path));
+    return line->placement.rank ? EXIT_DONE : outcome(ssk_check_output(path));
 }

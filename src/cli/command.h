@@ -54,12 +54,14 @@ typedef struct {
     const char *text[OPTION_END]; /* NULL when not given; "" for a flag */
     int64_t number[OPTION_END];   /* a number, or the place of a choice; the default when not given */
     ssk_options options;
+    ssk_placement placement;
 } command_line;
 
 typedef struct {
     const char *name, *usage, *summary, *details;
     size_t least_operands, most_operands;
     uint64_t options; /* besides the common ones. A command that takes --output needs it */
+    bool shared;      /* by the ranks of an MPI job */
     exit_code (*run)(const command_line *line);
 } command;
 

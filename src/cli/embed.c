@@ -42,4 +42,5 @@ const command embed_command = {
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .options = TAKES(OUTPUT) | TAKES(MODEL) | TAKES(VIEWS) | TAKES_KEEP,
+    .shared = true,
     .run = run};

@@ -67,7 +67,7 @@ static exit_code run(const command_line *line) {
         PROCEED(check_output(line, html));
     PROCEED(evaluate(line, &report));
     (line->text[OPTION_JSON] ? print_as_json : print_as_text)(&report);
-    exit_code code = html ? write_report(line, &report, html) : EXIT_DONE;
+    exit_code code = html && line->placement.rank == 0 ? write_report(line, &report, html) : EXIT_DONE;
     ssk_report_free(&report);
     return code;
 }
@@ -83,4 +83,5 @@ const command eval_command = {
     .most_operands = 2,
     .options = TAKES(PHOTOS) | TAKES(VIEWS) | TAKES(PROTOCOL) | TAKES(LISTS) | TAKES(HTML) | TAKES(RERANK) |
                TAKES(NO_RERANK) | TAKES(TURN) | TAKES(SEED) | TAKES_KEEP,
+    .shared = true,
     .run = run};

@@ -30,6 +30,22 @@ static void print_help(const command *chosen) {
     print_common_options();
 }
 
+static exit_code join_cluster(command_line *line) {
+    const ssk_placement *placement = &line->placement;
+    PROCEED(outcome(ssk_cluster_join(&line->options.cluster, &line->placement)));
+    if (line->options.cluster)
+        output_join(placement->rank);
+    if (line->options.threads)
+        return EXIT_DONE;
+    line->options.threads = placement->threads;
+    if (placement->idle_cpus)
+        print_note(
+            "the launcher has bound this rank to one core, and %d of the node's CPUs stay idle; "
+            "pass --bind-to none or --map-by socket --bind-to socket to mpirun, or --cpus-per-task to srun",
+            placement->idle_cpus);
+    return EXIT_DONE;
+}
+
 static exit_code run(command_line *line) {
     const command *const *chosen = commands;
     while (*chosen && !(line->command_name && strcmp((*chosen)->name, line->command_name) == 0))
@@ -47,12 +63,14 @@ static exit_code run(command_line *line) {
     }
     if (!*chosen)
         return wrong_usage(NULL, "name a command");
+    if ((*chosen)->shared)
+        PROCEED(join_cluster(line));
     PROCEED(command_line_check(line, *chosen));
     if (line->text[OPTION_OUTPUT])
         PROCEED(check_output(line, line->text[OPTION_OUTPUT]));
     if (line->text[OPTION_OUTPUT] || line->text[OPTION_HTML])
         signal(SIGPIPE, SIG_IGN); /* a reader that leaves early must not cost the file */
-    progress_start(line->text[OPTION_QUIET]);
+    progress_start(line->text[OPTION_QUIET] || line->placement.rank);
     line->options.progress = progress_update;
     line->options.skipped = print_skipped;
     return (*chosen)->run(line);
@@ -64,6 +82,11 @@ int main(int count, char **arguments) {
     exit_code code = command_line_parse(count, arguments, &line);
     if (code == EXIT_DONE)
         code = run(&line);
+    code = output_finish(code);
+    if (line.options.cluster) {
+        output_leave(ssk_cluster_settle(line.options.cluster, code == EXIT_FAILED || code == EXIT_USAGE));
+        ssk_cluster_leave(line.options.cluster, (int)code);
+    }
     command_line_free(&line);
-    return (int)output_finish(code);
+    return (int)code;
 }

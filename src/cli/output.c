@@ -10,7 +10,8 @@
 #include <string.h>
 
 static bool quiet, wants_json, skipped_any;
-static int write_error;
+static int write_error, job_rank = -1;
+static char *held_failure;
 
 /* Declares `name`, the text of the enclosing function's format and arguments. */
 #define FORMAT_ARGUMENTS(name, format)                                                                       \
@@ -57,7 +58,8 @@ exit_code output_finish(exit_code code) {
 static void write_line(FILE *stream, const char *prefix, char *text) {
     char *safe = text_for_terminal(text);
     progress_clear();
-    fprintf(stream, "%s%s\n", prefix, safe);
+    if (job_rank <= 0)
+        fprintf(stream, "%s%s\n", prefix, safe);
     flush_results();
     free(safe);
     free(text);
@@ -71,7 +73,8 @@ void print_line(const char *format, ...) {
 void print_json(json_t *object) {
     char *text = allocated(json_dumps(allocated(object), JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9)));
     progress_clear();
-    puts(text);
+    if (job_rank <= 0)
+        puts(text);
     flush_results();
     free(text);
     json_decref(object);
@@ -112,14 +115,29 @@ void print_note(const char *format, ...) {
 
 void print_skipped(void *user, const char *message) {
     (void)user;
-    skipped_any = true;
+    skipped_any = job_rank <= 0;
     write_line(stderr, "shapeseek: skipped ", formatted("%s", message));
 }
 
 exit_code failure(const char *format, ...) {
     FORMAT_ARGUMENTS(text, format);
-    write_line(stderr, "shapeseek: ", text);
+    if (job_rank < 0)
+        write_line(stderr, "shapeseek: ", text);
+    else if (held_failure)
+        free(text);
+    else
+        held_failure = text;
     return EXIT_FAILED;
+}
+
+void output_join(int rank) { job_rank = rank; }
+
+void output_leave(bool reports_failure) {
+    int rank = job_rank;
+    job_rank = -1;
+    if (held_failure && reports_failure)
+        rank ? failure("rank %d: %s", rank, held_failure) : failure("%s", held_failure);
+    free(held_failure);
 }
 
 exit_code wrong_usage(const char *command_name, const char *format, ...) {

@@ -21,6 +21,9 @@ void *allocated(void *memory);
 char *formatted(const char *format, ...) PRINTF_LIKE(1);
 
 void output_start(const command_line *line);
+/* In an MPI job, only rank 0 prints, and a failure is held back until it is known who should report it. */
+void output_join(int rank);
+void output_leave(bool reports_failure);
 /* The program's exit code, given the command's: a failed write or a skipped file changes it. */
 exit_code output_finish(exit_code code);
 

@@ -27,12 +27,13 @@ static double now(void) {
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
-/* A later signal ends the program at once. One right after the first does not: timeout(1) sends two. */
+/* A later SIGINT ends the program at once. One right after the first does not: timeout(1) sends two. Nor do
+ * the signals of schedulers, which may follow one another while the checkpoint is being written. */
 static void interrupt(int number) {
     long long ms = (long long)(now() * 1000) + 1;
     if (!interrupted_ms) {
         interrupted_ms = ms;
-    } else if ((double)(ms - interrupted_ms) > INSIST_SECONDS * 1000) {
+    } else if (number == SIGINT && (double)(ms - interrupted_ms) > INSIST_SECONDS * 1000) {
         signal(number, SIG_DFL);
         raise(number);
     }
@@ -46,6 +47,7 @@ void progress_start(bool quiet) {
     struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGUSR1, &action, NULL);
 }
 
 void progress_clear(void) {

@@ -5,13 +5,16 @@
 #include <stdlib.h>
 
 static json_t *epoch_as_json(const ssk_epoch *epoch) {
-    return allocated(
-        json_pack("{ss? si si sI sI so so so s[o] so so si}", "stage", epoch->stage, "epoch", epoch->epoch,
-                  "epochs", epoch->epochs, "step", (json_int_t)epoch->step, "steps", (json_int_t)epoch->steps,
-                  "loss", json_measure(epoch->loss), "accuracy", json_measure(epoch->accuracy),
-                  "validation_map", json_measure(epoch->validation_map), "samples_by_rank",
-                  json_count(epoch->samples), "seconds", json_measure(epoch->seconds), "timed_samples",
-                  json_count(epoch->timed_samples), "restores", epoch->restores));
+    json_t *by_rank = allocated(json_array());
+    for (int rank = 0; rank < epoch->ranks; rank++)
+        json_array_append_new(by_rank, allocated(json_count(epoch->samples_by_rank[rank])));
+    return allocated(json_pack(
+        "{ss? si si sI sI so so so so so so so si}", "stage", epoch->stage, "epoch", epoch->epoch, "epochs",
+        epoch->epochs, "step", (json_int_t)epoch->step, "steps", (json_int_t)epoch->steps, "loss",
+        json_measure(epoch->loss), "accuracy", json_measure(epoch->accuracy), "validation_map",
+        json_measure(epoch->validation_map), "samples_by_rank", by_rank, "waiting_seconds",
+        json_measure(epoch->waiting_seconds), "seconds", json_measure(epoch->seconds), "timed_samples",
+        json_count(epoch->timed_samples), "restores", epoch->restores));
 }
 
 static void print_epoch(void *user, const ssk_epoch *epoch) {
@@ -51,9 +54,11 @@ static exit_code run(const command_line *line) {
     free(checkpoint);
     PROCEED(code);
 
-    ssk_epoch last = {0};
-    PROCEED(outcome(ssk_train(&training, &line->options, &last)));
-    json_t *summary = epoch_as_json(&last);
+    ssk_epoch last = {.samples_by_rank = allocated(calloc((size_t)line->placement.ranks, sizeof(uint64_t)))};
+    code = outcome(ssk_train(&training, &line->options, &last));
+    json_t *summary = code == EXIT_DONE ? epoch_as_json(&last) : NULL;
+    free(last.samples_by_rank);
+    PROCEED(code);
     json_object_set_new(summary, "model", json_path(training.output));
     print_result(summary, "wrote %s after %" PRId64 " steps", training.output, last.step);
     return EXIT_DONE;
@@ -71,4 +76,5 @@ const command train_command = {
     .most_operands = 2,
     .options = TAKES(OUTPUT) | TAKES(FROM) | TAKES(EPOCHS) | TAKES(STEPS) | TAKES(SEED) | TAKES(SET) |
                TAKES(RESTART) | TAKES(PHOTOS) | TAKES(VIEWS),
+    .shared = true,
     .run = run};

@@ -1,8 +1,11 @@
 #include "net/describe.h"
 
 #include "base/memory.h"
+#include "cluster/cluster.h"
 #include "image/image.h"
 #include "net/describer.h"
+
+#include <string.h>
 
 typedef struct {
     const ssk_model *model;
@@ -65,6 +68,20 @@ static ssk_status describe_kinds(ssk_model *model, const describe_batch *batch, 
                                  size_t *order) {
     file_source files = {model, batch->paths, batch->reading ? batch->reading : &model->options, 1};
     size_t counts[2] = {0, 0};
+    const ssk_options *reading = files.reading;
+    memset(batch->described, 0, batch->count * sizeof *batch->described);
+    if (model->options.cluster) {
+        TRY(cluster_agree(model->options.cluster,
+                          json_pack("{ss ss sI s[iiiiiI]}", "Shapeseek's version", PACKAGE_VERSION,
+                                    "the model", model_checksum(model), "the number of files",
+                                    (json_int_t)batch->total, "the options", (int)model->options.precision,
+                                    (int)reading->up, reading->views, reading->keep_views,
+                                    reading->keep_points, (json_int_t)reading->turn)));
+        ssk_options listing = *reading;
+        listing.cluster = model->options.cluster;
+        listing.threads = model->options.threads;
+        TRY(cluster_agree_on_files(&listing, batch->paths, batch->count));
+    }
     for (size_t i = 0; i < batch->count; i++) {
         bool photo = model_describes_photos(model) && is_photo(&files, i);
         order[photo * batch->count + counts[photo]++] = i;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/options.h"
+#include "cluster/cluster.h"
 #include "net/t3drn.h"
 
 #include <omp.h>
@@ -190,14 +191,19 @@ ssk_status describer_run(const describer *self, int lane, float *result) {
 
 static ssk_status run_one(const describer *self, const describer_batch *batch, size_t i, int lane) {
     size_t index = batch->indices ? batch->indices[i] : i, row = batch->by_index ? index : i;
-    ssk_status status = batch->source.load(batch->source.user, index, &self->spaces[lane]);
+    memset(batch->results + row * self->width, 0, self->width * sizeof(float));
     if (batch->done)
-        batch->done[row] = status == SSK_OK;
+        batch->done[row] = false;
+    if (!cluster_owns(self->model->options.cluster, i))
+        return SSK_OK;
+    ssk_status status = batch->source.load(batch->source.user, index, &self->spaces[lane]);
+    if (batch->done && status == SSK_OK)
+        batch->done[row] = true;
     if (status == SSK_OK)
         return describer_run(self, lane, batch->results + row * self->width);
     if (!batch->done)
         return status;
-    report_skipped(&self->model->options);
+    cluster_report_skipped(&self->model->options);
     return SSK_OK;
 }
 
@@ -213,5 +219,10 @@ ssk_status describer_run_all(const describer *self, const describer_batch *batch
             error_keep(&failure,
                        report_progress(&self->model->options, batch->task, ++finished, batch->total));
     }
-    return error_raise(&failure);
+    TRY(error_raise(&failure));
+    const ssk_options *options = &self->model->options;
+    size_t rows = batch->by_index ? batch->indices[batch->count - 1] + 1 : batch->count;
+    cluster_merge(options->cluster, batch->results, rows * self->width * sizeof(float));
+    cluster_merge(options->cluster, batch->done, batch->done ? rows * sizeof *batch->done : 0);
+    return cluster_pass_on_skipped(options);
 }

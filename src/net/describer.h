@@ -53,9 +53,10 @@ typedef struct {
         *done; /* with it, a sample that fails to load is reported and left out; without, that is a failure */
     const char *task; /* for progress, as `before` + i of `total`; NULL reports none */
     size_t before, total;
-    bool by_index; /* `results` and `done` are indexed as the source is */
+    bool by_index; /* `results` and `done` are indexed as the source is, and `indices` rise */
 } describer_batch;
 
+/* The ranks of a cluster share the work, and all get the results. */
 ssk_status describer_run_all(const describer *self, const describer_batch *batch);
 
 #endif

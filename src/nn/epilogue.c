@@ -1,6 +1,6 @@
 #include "nn/epilogue.h"
 
-static const double norm_epsilon = 1e-5, norm_momentum = 0.1;
+static const double norm_epsilon = 1e-5;
 
 void nn_attach_norm(nn_graph *graph, nn_node *node, nn_name name) {
     nn_dims dims = {{node->out->shape.channels}};
@@ -76,10 +76,30 @@ void nn_epilogue_backward(const nn_node *node, const nn_worker *worker) {
         node->bias->gradient[c] += (float)nn_team_total(worker, node->totals, c);
 }
 
+/* After a barrier: leaves the sums over all processes with the first thread, and zeros with the others.
+ * Returns the count that they are over. */
+static double share_totals(const nn_node *node, const nn_worker *worker, double count) {
+    const nn_partners *partners = worker->partners;
+    if (!partners || !partners->sum)
+        return count;
+    size_t size = 2 * (size_t)node->out->shape.channels;
+    if (worker->thread == 0) {
+        double *totals = nn_scratch(worker, node->totals);
+        for (size_t i = 0; i < size; i++)
+            totals[i] = nn_team_total(worker, node->totals, i);
+        for (int thread = 1; thread < worker->threads; thread++)
+            memset(nn_scratch_of(worker, thread, node->totals), 0, size * sizeof *totals);
+        partners->sum(partners->user, totals, size);
+    }
+    nn_barrier(worker);
+    return round(count * partners->spread);
+}
+
 void nn_norm_from_moments(const nn_node *node, const nn_worker *worker, double count) {
     const nn_norm *norm = &node->norm;
     nn_range own = own_channels(node, worker);
     nn_barrier(worker);
+    count = share_totals(node, worker, count);
     for (size_t c = own.begin; c < own.end; c++) {
         double mean = nn_team_total(worker, node->totals, c) / count;
         double square = nn_team_total(worker, node->totals, node->out->shape.channels + c) / count;
@@ -90,9 +110,9 @@ void nn_norm_from_moments(const nn_node *node, const nn_worker *worker, double c
         nn_channel_vector(node, NN_SCALE)[c] = (float)scale;
         nn_channel_vector(node, NN_SHIFT)[c] = (float)(norm->bias->data[c] - mean * scale);
         if (count > 1) { /* one value says nothing of the spread */
-            norm->mean->data[c] += (float)(norm_momentum * (mean - norm->mean->data[c]));
+            norm->mean->data[c] += (float)(NN_NORM_MOMENTUM * (mean - norm->mean->data[c]));
             norm->variance->data[c] +=
-                (float)(norm_momentum * (variance * count / (count - 1) - norm->variance->data[c]));
+                (float)(NN_NORM_MOMENTUM * (variance * count / (count - 1) - norm->variance->data[c]));
         }
     }
     nn_barrier(worker);
@@ -114,16 +134,18 @@ simd_norm_slopes nn_norm_slopes(const nn_node *node, const nn_worker *worker, si
         channels};
     simd.norm_gradient_sums(own, mean, nn_totals_begin(worker, node->totals, channels));
     nn_barrier(worker);
+    /* The sums cover every process's items, and the gradients will be summed over processes again. */
+    double whole = share_totals(node, worker, count), own_part = count / whole;
     float *offset = nn_channel_vector(node, NN_OFFSET), *slope = nn_channel_vector(node, NN_SLOPE);
     nn_range range = own_channels(node, worker);
     for (size_t c = range.begin; c < range.end; c++) {
         double inverse = nn_channel_vector(node, NN_INVERSE_DEVIATION)[c];
         double d_bias = nn_team_total(worker, node->totals, c);
         double d_weight = nn_team_total(worker, node->totals, channels + c) * inverse;
-        node->norm.bias->gradient[c] += (float)d_bias;
-        node->norm.weight->gradient[c] += (float)d_weight;
-        slope[c] = (float)(-scale[c] * d_weight * inverse / count);
-        offset[c] = (float)(-scale[c] * d_bias / count - (double)slope[c] * mean[c]);
+        node->norm.bias->gradient[c] += (float)(d_bias * own_part);
+        node->norm.weight->gradient[c] += (float)(d_weight * own_part);
+        slope[c] = (float)(-scale[c] * d_weight * inverse / whole);
+        offset[c] = (float)(-scale[c] * d_bias / whole - (double)slope[c] * mean[c]);
     }
     nn_barrier(worker);
     return (simd_norm_slopes){scale, offset, slope};

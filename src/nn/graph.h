@@ -24,6 +24,14 @@ static inline size_t nn_item_size(nn_shape size) {
 typedef enum { NN_INFERENCE, NN_TRAINING, NN_CALIBRATING } nn_mode;
 typedef enum { NN_F32, NN_BF16, NN_INT8 } nn_precision;
 
+/* How a training run works with other processes. One thread makes the calls, and either may be NULL. */
+typedef struct {
+    void (*sum)(void *user, double *values, size_t count); /* over all that share batch-norm statistics */
+    double spread;                                         /* their items, over this graph's */
+    void (*finished)(void *user, const float *gradients);  /* the run is done with all from this address on */
+    void *user;
+} nn_partners;
+
 bool nn_has_bf16(void);
 
 nn_graph *nn_graph_create(nn_weights *weights, nn_mode mode, nn_precision precision);
@@ -85,6 +93,7 @@ typedef struct {
 } nn_linear_spec;
 
 nn_value *nn_linear(nn_graph *graph, nn_name name, nn_value *x, nn_linear_spec spec);
+#define NN_NORM_MOMENTUM 0.1
 nn_value *nn_batch_norm(nn_graph *graph, nn_name name, nn_value *x);
 nn_value *nn_layer_norm(nn_graph *graph, nn_name name, nn_value *x, float epsilon);
 /* The same for an output that only linear layers read: it has the type of feature maps. */
@@ -163,16 +172,13 @@ nn_value *nn_cross_entropy(nn_graph *graph, nn_value *scores, nn_value *labels, 
 nn_value *nn_binary_cross_entropy(nn_graph *graph, nn_value *scores, nn_value *labels, nn_value *controls);
 
 typedef struct {
-    float weight; /* of the mean over confident items */
+    float weight; /* of each confident item's divergence in the gradient */
     float threshold, clean_leads;
-    float confident; /* the count that the mean divides by; negative for this run's own */
 } nn_refinement_controls;
 
 typedef struct {
     float divergence, confident, prediction; /* the last is the clean item's best class */
 } nn_refinement_result;
-
-#define NN_REFINEMENT_GUARD 1e-6
 
 /* `scores` holds clean items, then their perturbed copies. Gives a result for each pair, as an output. */
 nn_value *nn_refinement(nn_graph *graph, nn_value *scores, nn_value *controls);

@@ -36,8 +36,9 @@ typedef struct {
     char *arena, *shared, *scratch;
     size_t scratch_stride; /* to the next thread's scratch */
     nn_library *library;
-    nn_meeting *meeting; /* NULL with more threads than cores, where OpenMP's own barrier sleeps */
-    bool blank;          /* this pass records what the layers make of a blank image */
+    nn_meeting *meeting;         /* NULL with more threads than cores, where OpenMP's own barrier sleeps */
+    const nn_partners *partners; /* may be NULL */
+    bool blank;                  /* this pass records what the layers make of a blank image */
 } nn_worker;
 
 enum { NN_FUSES_NORM = 1, NN_FUSES_ADD = 2, NN_FUSES_RELU = 4, NN_FUSES_GELU = 8 };

@@ -141,11 +141,15 @@ static void load_small_nodes(const nn_program *program, nn_worker alone) {
     }
 }
 
-typedef enum { PASS_LOAD, PASS_FORWARD, PASS_WHOLE } pass_kind;
+typedef struct {
+    nn_pass pass;
+    bool loading;
+    const nn_partners *partners;
+} run_request;
 
 static void run_steps(nn_program *program, int lane, int thread, int threads, nn_meeting *meeting,
-                      pass_kind pass) {
-    bool loading = pass == PASS_LOAD;
+                      run_request request) {
+    bool loading = request.loading;
     int slot = lane + thread, outer_threads = omp_get_max_threads();
     char *arena = lane_memory(program, lane);
     nn_worker worker = {thread,
@@ -157,6 +161,7 @@ static void run_steps(nn_program *program, int lane, int thread, int threads, nn
                         program->scratch_bytes,
                         program->plan.library,
                         meeting,
+                        request.partners,
                         loading};
     uint64_t mode = simd_flush_subnormals();
     omp_set_num_threads(1);
@@ -164,12 +169,15 @@ static void run_steps(nn_program *program, int lane, int thread, int threads, nn
     if (loading)
         load_small_nodes(program, worker);
     for (const nn_step *step = program->steps; step < program->steps + program->step_count; step++) {
-        if (pass != PASS_WHOLE && step->kind != NN_STEP_FORWARD)
-            break;
+        if (request.pass == (step->kind == NN_STEP_FORWARD ? NN_BACKWARD : NN_FORWARD))
+            continue;
         if (loading && !step->node->op->loads_as_team && !step->node->out->spans)
             continue;
         (loading ? load_step : run_step)(step, &worker);
         nn_barrier(&worker);
+        if (slot == 0 && step->kind == NN_STEP_BACKWARD && step->pending && request.partners &&
+            request.partners->finished)
+            request.partners->finished(request.partners->user, step->pending);
         if (slot == 0) {
             nn_node_time *time = &program->times[step->node - program->plan.graph->nodes];
             double now = omp_get_wtime();
@@ -184,21 +192,28 @@ static void run_steps(nn_program *program, int lane, int thread, int threads, nn
 }
 
 /* The runtime may grant fewer threads than were planned for; the steps share work among those that came. */
-static ssk_status run_as_team(nn_program *program, pass_kind pass) {
+static ssk_status run_as_team(nn_program *program, run_request request) {
     nn_meeting meeting = {0};
 #pragma omp parallel num_threads(program->threads)
     run_steps(program, 0, omp_get_thread_num(), omp_get_num_threads(), program->crowded ? NULL : &meeting,
-              pass);
+              request);
     return nn_library_status(program->plan.library);
 }
 
-ssk_status nn_load(nn_program *program) { return run_as_team(program, PASS_LOAD); }
-ssk_status nn_run_forward(nn_program *program) { return run_as_team(program, PASS_FORWARD); }
+ssk_status nn_load(nn_program *program) {
+    return run_as_team(program, (run_request){NN_FORWARD, true, NULL});
+}
+
+ssk_status nn_run_pass(nn_program *program, nn_pass pass, const nn_partners *partners) {
+    if (partners->finished)
+        nn_find_pending(program->steps, program->step_count);
+    return run_as_team(program, (run_request){pass, false, partners});
+}
 
 ssk_status nn_run(nn_program *program, int lane) {
     if (program->plan.threads > 1)
-        return run_as_team(program, PASS_WHOLE);
-    run_steps(program, lane, 0, 1, NULL, PASS_WHOLE);
+        return run_as_team(program, (run_request){.pass = NN_BOTH});
+    run_steps(program, lane, 0, 1, NULL, (run_request){.pass = NN_BOTH});
     return nn_library_status(program->plan.library);
 }
 

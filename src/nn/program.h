@@ -31,8 +31,10 @@ void *nn_data(const nn_program *program, int lane, const nn_value *value);
 /* Runs every step. With NN_ONE_TEAM it opens a parallel region and `lane` is 0; with NN_LANE_A_THREAD, each
  * thread of the caller's region runs its own lane. */
 ssk_status nn_run(nn_program *program, int lane);
-/* One team runs the forward steps alone. */
-ssk_status nn_run_forward(nn_program *program);
+
+typedef enum { NN_FORWARD, NN_BACKWARD, NN_BOTH } nn_pass;
+/* For one team. */
+ssk_status nn_run_pass(nn_program *program, nn_pass pass, const nn_partners *partners);
 
 /* The time that lane 0 has spent on a node since compiling. False past the last. */
 typedef struct {

@@ -41,7 +41,7 @@ static int schedule_reruns(nn_graph *graph, const nn_node *reader, nn_step *step
             value->gap_end = step;
             touch(value, step);
             touch(maker->in[0], step);
-            steps[step++] = (nn_step){NN_STEP_RERUN, maker, 0};
+            steps[step++] = (nn_step){NN_STEP_RERUN, maker, 0, NULL};
         }
     }
     return step;
@@ -51,7 +51,7 @@ static int schedule_reruns(nn_graph *graph, const nn_node *reader, nn_step *step
  * its own, and a step that adds it to the first. */
 static int schedule_backward(nn_graph *graph, nn_node *node, nn_step *steps, int step) {
     int count = step;
-    steps[count++] = (nn_step){NN_STEP_BACKWARD, node, 0};
+    steps[count++] = (nn_step){NN_STEP_BACKWARD, node, 0, NULL};
     touch(node->out->gradient, step);
     touch(node->saved, step);
     if (node->activation == SIMD_RELU && (!node->op->regates || node->in[NN_RESIDUAL]))
@@ -69,7 +69,7 @@ static int schedule_backward(nn_graph *graph, nn_node *node, nn_step *steps, int
         if (input->gradient) {
             touch(node->d_in[i], count);
             touch(input->gradient, count);
-            steps[count++] = (nn_step){NN_STEP_ACCUMULATE, node, i};
+            steps[count++] = (nn_step){NN_STEP_ACCUMULATE, node, i, NULL};
         } else {
             input->gradient = node->d_in[i];
         }
@@ -82,7 +82,7 @@ int nn_schedule(nn_graph *graph, nn_step *steps) {
     for (nn_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
         if (node->op) {
             schedule_forward(graph, node, count);
-            steps[count++] = (nn_step){NN_STEP_FORWARD, node, 0};
+            steps[count++] = (nn_step){NN_STEP_FORWARD, node, 0, NULL};
         }
     for (int i = count - 1; graph->mode == NN_TRAINING && i >= 0; i--) {
         nn_node *node = steps[i].node;
@@ -90,4 +90,16 @@ int nn_schedule(nn_graph *graph, nn_step *steps) {
             count = schedule_backward(graph, node, steps, schedule_reruns(graph, node, steps, count));
     }
     return count;
+}
+
+void nn_find_pending(nn_step *steps, int count) {
+    const float *pending = NULL;
+    for (nn_step *step = steps + count; step-- > steps;) {
+        const nn_tensor *written[] = {step->node->weight, step->node->bias, step->node->norm.weight,
+                                      step->node->norm.bias};
+        step->pending = pending;
+        for (size_t i = 0; step->kind == NN_STEP_BACKWARD && i < COUNT_OF(written); i++)
+            if (written[i] && (!pending || written[i]->gradient + written[i]->count > pending))
+                pending = written[i]->gradient + written[i]->count;
+    }
 }

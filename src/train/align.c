@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/options.h"
+#include "cluster/cluster.h"
 
 #include <omp.h>
 #include <string.h>
@@ -43,7 +44,7 @@ static ssk_status extract_one(const extractor *self, int domain, size_t sample, 
     return SSK_OK;
 }
 
-/* `samples` is NULL for the first `count`. */
+/* `samples` is NULL for the first `count`. `features` come as zeros. */
 static ssk_status extract(const t3drn_images *images, int domain, const size_t *samples, size_t count,
                           float *features) {
     const ssk_model *model = images->model;
@@ -53,14 +54,18 @@ static ssk_status extract(const t3drn_images *images, int domain, const size_t *
     error_keep(&failure, compile(&self, domain));
 #pragma omp parallel for schedule(dynamic) num_threads(model->options.threads)
     for (size_t i = 0; i < count; i++)
-        if (failure.status == SSK_OK) {
+        if (failure.status == SSK_OK && cluster_owns(model->options.cluster, i)) {
             error_keep(&failure, extract_one(&self, domain, samples ? samples[i] : i,
                                              features + i * model->config.vit.width));
-            error_keep(&failure, report_progress(&model->options, "aligning", ++done, count));
+            error_keep(&failure,
+                       report_progress(&model->options, "aligning",
+                                       done += (size_t)cluster_size(model->options.cluster), count));
         }
     nn_program_free(self.program);
     free(self.memory);
-    return error_raise(&failure);
+    TRY(error_raise(&failure));
+    cluster_merge(model->options.cluster, features, count * model->config.vit.width * sizeof(float));
+    return SSK_OK;
 }
 
 /* Spreads the choice evenly over each class. */

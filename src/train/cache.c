@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/options.h"
+#include "cluster/cluster.h"
 
 #include <omp.h>
 #include <string.h>
@@ -34,65 +35,96 @@ static ssk_status load_sample(const void *user, size_t index, const sample_space
         return SSK_OK;
     TRY(cache->photos ? photo_read(entry->path, &cache->config->photo, space->views)
                       : sample_space_read(space, cache->config, reading, entry->path, 1));
-    /* The file may have changed since it was hashed. */
-    if (cache->store->room > 0 && collection_hash(entry->path, reading, &now) == SSK_OK &&
-        hash_equal(now, entry->hash))
-        store_put(cache->store, key, blob, blob_size(cache, space));
+    /* The file may have changed since it was hashed, or another rank may have hashed another. */
+    bool shared = cluster_size(reading->cluster) > 1;
+    if (cache->store->room <= 0 && !shared)
+        return SSK_OK;
+    if (collection_hash(entry->path, reading, &now) != SSK_OK || !hash_equal(now, entry->hash))
+        return shared ? FAIL(SSK_UNSUPPORTED, "%s: has changed, or differs among the ranks", entry->path)
+                      : SSK_OK;
+    store_put(cache->store, key, blob, blob_size(cache, space));
     return SSK_OK;
 }
 
 sample_source sample_cache_source(const sample_cache *cache) { return (sample_source){load_sample, cache}; }
 
-static void leave_out(const sample_cache *cache, size_t index) {
-    report_skipped(&cache->data->options);
-    cache->data->entries[index].split = SPLIT_UNREADABLE;
+/* What a rank finds out about its share of the files. */
+typedef struct {
+    content_hash hash;
+    uint64_t is_new, unreadable;
+} finding;
+
+static void leave_out(const sample_cache *cache, finding *found) {
+    cluster_report_skipped(&cache->data->options);
+    found->unreadable = true;
 }
 
-/* Hashes a file, and marks its sample as just used. Whether it still has to be prepared. */
-static bool is_new(const sample_cache *cache, size_t index) {
+/* Hashes a file, and marks its sample as just used. */
+static void check_file(const sample_cache *cache, size_t index, const sample_space *space, finding *found) {
+    (void)space;
     dataset_entry *entry = &cache->data->entries[index];
-    if (collection_hash(entry->path, &cache->data->options, &entry->hash) == SSK_OK)
-        return !store_touch(cache->store, sample_cache_key(cache, index));
-    leave_out(cache, index);
-    return false;
+    if (collection_hash(entry->path, &cache->data->options, &entry->hash) != SSK_OK) {
+        leave_out(cache, found);
+        return;
+    }
+    found->hash = entry->hash;
+    found->is_new = !store_touch(cache->store, sample_cache_key(cache, index));
 }
 
-static ssk_status prepare_all(const sample_cache *cache, sample_space *spaces, size_t *fresh) {
+static void prepare_file(const sample_cache *cache, size_t index, const sample_space *space, finding *found) {
+    if (found->is_new && load_sample(cache, index, space) != SSK_OK)
+        leave_out(cache, found);
+}
+
+static ssk_status share_files(const sample_cache *cache, const char *task, const sample_space *spaces,
+                              finding *findings,
+                              void (*work)(const sample_cache *, size_t, const sample_space *, finding *)) {
     const dataset *data = cache->data;
     error_slot failure = {0};
-    atomic_size_t done = 0, misses = 0;
-#pragma omp parallel for schedule(dynamic, 16) num_threads(data->options.threads)
+    atomic_size_t done = 0;
+#pragma omp parallel for schedule(dynamic) num_threads(data->options.threads)
     for (size_t i = 0; i < data->count; i++) {
         if (failure.status != SSK_OK)
             continue;
-        if (data->entries[i].split != SPLIT_TEST && is_new(cache, i))
-            fresh[misses++] = i;
-        error_keep(&failure, report_progress(&data->options, "checking files", ++done, data->count));
+        if (data->entries[i].split != SPLIT_TEST && cluster_owns(data->options.cluster, i))
+            work(cache, i, &spaces[omp_get_thread_num()], &findings[i]);
+        error_keep(&failure, report_progress(&data->options, task, ++done, data->count));
     }
     TRY(error_raise(&failure));
-    size_t count = misses;
-    store_make_room(cache->store, count, blob_size(cache, spaces));
-    done = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(data->options.threads)
-    for (size_t i = 0; i < count; i++) {
-        if (failure.status != SSK_OK)
-            continue;
-        if (load_sample(cache, fresh[i], &spaces[omp_get_thread_num()]) != SSK_OK)
-            leave_out(cache, fresh[i]);
-        error_keep(&failure, report_progress(&data->options, "preparing", ++done, count));
+    cluster_merge(data->options.cluster, findings, data->count * sizeof *findings);
+    return cluster_pass_on_skipped(&data->options);
+}
+
+static ssk_status prepare_all(const sample_cache *cache, sample_space *spaces, finding *findings) {
+    const dataset *data = cache->data;
+    size_t fresh = 0, own_before = cache->store->own, known = 0;
+    TRY(cluster_agree_on_files(&data->options, (const char *const *)data->files.paths, data->files.count));
+    TRY(share_files(cache, "checking files", spaces, findings, check_file));
+    for (size_t i = 0; i < data->count; i++) {
+        data->entries[i].hash = findings[i].hash;
+        fresh += findings[i].is_new;
+        known += data->entries[i].split != SPLIT_TEST && !findings[i].is_new && !findings[i].unreadable;
     }
-    return error_raise(&failure);
+    /* Other ranks may be using the same folder. */
+    cache->store->own = own_before + known;
+    store_make_room(cache->store, fresh, blob_size(cache, spaces), cluster_size(data->options.cluster));
+    TRY(share_files(cache, "preparing", spaces, findings, prepare_file));
+    cache->store->own = own_before + known + fresh;
+    for (size_t i = 0; i < data->count; i++)
+        if (findings[i].unreadable)
+            data->entries[i].split = SPLIT_UNREADABLE;
+    return SSK_OK;
 }
 
 ssk_status sample_cache_prepare(sample_cache *cache) {
     int threads = cache->data->options.threads;
     sample_space *spaces = NULL;
-    size_t *fresh = NEW(size_t, cache->data->count);
+    finding *findings = NEW(finding, cache->data->count);
     ssk_status status =
-        fresh ? sample_spaces_create(&cache->config->sample, threads, &spaces) : SSK_NO_MEMORY;
+        findings ? sample_spaces_create(&cache->config->sample, threads, &spaces) : SSK_NO_MEMORY;
     if (status == SSK_OK)
-        status = prepare_all(cache, spaces, fresh);
+        status = prepare_all(cache, spaces, findings);
     sample_spaces_free(spaces, threads);
-    free(fresh);
+    free(findings);
     return status;
 }

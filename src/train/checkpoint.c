@@ -5,6 +5,7 @@
 #include "train/stage.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #define BEST_PREFIX "best"
 #define POSITION_FORMAT "{s:I, s:I, s:I, s:f, s:f, s:f, s:O"
@@ -36,7 +37,7 @@ static ssk_status write_if_finite(const ssk_model *model, const nn_weights *tens
         if (!finite)
             return FAIL(SSK_DIVERGED, "tensor %s is not finite", tensor->name.text);
     }
-    return model_write(model, tensors, training, path);
+    return cluster_leads(model->options.cluster) ? model_write(model, tensors, training, path) : SSK_OK;
 }
 
 ssk_status checkpoint_write(const ssk_model *model, json_t *identity, const run_position *position,
@@ -51,28 +52,20 @@ ssk_status checkpoint_write(const ssk_model *model, json_t *identity, const run_
     return status;
 }
 
-static const char *first_difference(json_t *a, json_t *b) {
-    const char *key;
-    json_t *value, *sides[] = {a, b};
-    for (int side = 0; side < 2; side++)
-        json_object_foreach(sides[side], key, value)
-            if (strcmp(key, "train.checkpoint_seconds") != 0 &&
-                !json_equal(value, json_object_get(sides[!side], key)))
-                return key;
-    return NULL;
-}
-
 static ssk_status restore(ssk_model *model, json_t *identity, run_position *position,
                           const ssk_model *saved) {
     json_t *state = json_loads(model_metadata(saved, "training"), 0, NULL), *saved_identity = NULL;
     json_t *settings = config_to_json(&model->config), *saved_settings = config_to_json(&saved->config);
     ssk_status status = SSK_OK;
     const char *difference;
+    static const char *const free_to_change[] = {"train.checkpoint_seconds", "train.wire"};
+    for (size_t i = 0; i < COUNT_OF(free_to_change); i++)
+        json_object_set(saved_settings, free_to_change[i], json_object_get(settings, free_to_change[i]));
     if (json_unpack(state, POSITION_FORMAT "}", POSITION_FIELDS(position, &), "identity", &saved_identity) ||
         position->step < 0)
         status = FAIL(SSK_DAMAGED, "not a checkpoint");
-    else if ((difference = first_difference(settings, saved_settings)) ||
-             (difference = first_difference(identity, saved_identity)))
+    else if ((difference = settings_first_difference(settings, saved_settings)) ||
+             (difference = settings_first_difference(identity, saved_identity)))
         status = FAIL(SSK_UNSUPPORTED, "belongs to a run that differs in %s", difference);
     json_object_update(position->history, json_object_get(state, "history"));
     json_object_update(position->notes, json_object_get(state, "notes"));
@@ -85,10 +78,20 @@ static ssk_status restore(ssk_model *model, json_t *identity, run_position *posi
     return status;
 }
 
+/* Only the first rank need see the file. */
+static ssk_status open_checkpoint(const ssk_cluster *cluster, const char *path, ssk_model **saved) {
+    *saved = NULL;
+    if (cluster_leads(cluster) && access(path, F_OK) == 0)
+        TRY(model_open(path, NULL, saved));
+    ssk_buffer file = *saved ? (*saved)->file : (ssk_buffer){0};
+    TRY(cluster_broadcast(cluster, &file));
+    return *saved || !file.size ? SSK_OK : model_from_bytes(file, NULL, saved);
+}
+
 ssk_status checkpoint_read(ssk_model *model, json_t *identity, run_position *position, const char *path) {
     ssk_model *saved;
-    ssk_status status = model_open(path, NULL, &saved);
-    if (status == SSK_OK)
+    ssk_status status = open_checkpoint(model->options.cluster, path, &saved);
+    if (status == SSK_OK && saved)
         status = error_about(path, restore(model, identity, position, saved));
     model_free(saved);
     return status == SSK_OK ? SSK_OK : FAIL(status, "%s; --restart starts afresh", error_message());

@@ -20,6 +20,7 @@ typedef struct {
 /* `identity` is an object of everything, besides the settings, that must match for a run to resume. */
 ssk_status checkpoint_write(const ssk_model *model, json_t *identity, const run_position *position,
                             const char *path);
+/* Does nothing if there is no such file. */
 ssk_status checkpoint_read(ssk_model *model, json_t *identity, run_position *position, const char *path);
 
 /* Remembers the model's tensors as the best so far. */

@@ -1,22 +1,71 @@
-/* Training programs that take turns in one block of memory. */
+/* A batch as groups, each with its own batch-norm statistics, so that neither its size nor the number of
+ * ranks changes what is learned. The ranks form crews. Each crew takes every so-manyth group, and its ranks
+ * share that group's samples and statistics. Programs take turns in one block of memory. */
 #ifndef TRAIN_GROUPS_H
 #define TRAIN_GROUPS_H
 
+#include "cluster/exchange.h"
 #include "net/model.h"
 #include "nn/program.h"
+#include "train/optimizer.h"
+
+/* This rank's part of a group. Its samples are a run of the group's, or with `paired`, a run and its mirror
+ * image, so that the first and the last, and so on, stay together. */
+typedef struct {
+    int size, skipped, items;
+    int team; /* the ranks that have any of it, if it is `spread` over several */
+    bool spread;
+} group_share;
 
 typedef struct {
+    ssk_model *model;
+    int batch, groups, crews, crew; /* `crew` is -1 for a rank that has nothing to do */
+    bool paired;
+    group_share shares[2]; /* of a whole group, and of a batch's short last one */
+
     void *memory;
     size_t bytes;
-    const nn_program *loaded; /* clear it when the weights change */
-} group_memory;
+    const nn_program *loaded;
+    optimizer optimizer;
+    gradient_exchange exchange;
 
-ssk_status group_graph(ssk_model *model, nn_graph **graph);
+    /* Running statistics: each group starts from those of the step, and their changes are applied in order.
+     */
+    nn_tensor **running;
+    size_t running_count, running_floats;
+    float *step_start;
+    double *changes;
+    int team;
+    double waited; /* seconds in which the last step waited for other ranks' gradients */
+} group_set;
+
+/* Free it even after a failure. */
+ssk_status groups_create(group_set *set, ssk_model *model, int batch, bool paired);
+void groups_free(group_set *set);
+
+/* The items of the program for a whole or a short group: 0 if none is needed. */
+int groups_program_items(const group_set *set, bool is_short);
+ssk_status groups_graph(const group_set *set, nn_graph **graph);
 /* Takes over `graph`. */
-ssk_status group_compile(group_memory *shared, const ssk_model *model, nn_graph *graph, nn_program **program);
-/* After the last compilation. */
-ssk_status group_allocate(group_memory *shared, int group);
-/* Makes `program` ready to be filled and run. */
-ssk_status group_enter(group_memory *shared, nn_program *program);
+ssk_status groups_compile(group_set *set, nn_graph *graph, nn_program **program);
+/* After the last compilation. `program` has every tensor of the others. */
+ssk_status groups_prepare(group_set *set, const nn_program *program, stage_kind stage);
+
+typedef struct {
+    int number; /* of the group; -1 before the first */
+    bool is_short;
+} group_turn;
+
+void groups_begin_step(group_set *set);
+/* Moves to the next group of which this rank has a part. */
+bool groups_next(const group_set *set, group_turn *turn);
+/* Where an item of the program stands in the batch. */
+int groups_place(const group_set *set, group_turn turn, int item);
+/* Makes `program` ready to be filled. */
+ssk_status groups_enter(group_set *set, nn_program *program);
+/* A forward pass alone leaves no trace in the running statistics, unless the backward pass follows it. */
+ssk_status groups_run(group_set *set, nn_program *program, group_turn turn, nn_pass pass);
+/* Completes the gradient and the running statistics, on every rank. */
+void groups_end_step(group_set *set);
 
 #endif

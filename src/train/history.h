@@ -12,6 +12,7 @@ typedef struct {
         const char *name; /* NULL when unused */
         double value;
     } terms[4];
+    double own_samples, waited; /* of this rank; the second in seconds */
 } step_result;
 
 /* Each point of a curve is the mean over an equal stretch of the run's `steps`. */

@@ -26,13 +26,14 @@ static ssk_status add_tensor(optimizer *self, nn_weights *weights, const nn_tens
 }
 
 ssk_status optimizer_create(optimizer *self, const stage_config *settings, nn_weights *weights,
-                            const nn_graph *graph) {
+                            const nn_graph *graph, size_t padding) {
     *self = (optimizer){.settings = settings};
     size_t floats = 0;
     bool trained;
     nn_tensor *tensor;
     for (int i = 0; (tensor = nn_graph_tensor(graph, i, &trained)); i++)
         floats += trained ? round_up(tensor->count, 16) : 0;
+    self->gradient_count = floats = round_up(floats, padding);
     if (!(self->gradients = memory_aligned(floats * sizeof(float))))
         return SSK_NO_MEMORY;
     float *next = memset(self->gradients, 0, floats * sizeof(float));

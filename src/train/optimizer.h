@@ -16,14 +16,15 @@ typedef struct {
 
 typedef struct {
     const stage_config *settings;
-    float *gradients; /* of all trained tensors, in one block */
+    float *gradients; /* of all trained tensors, in one block, in the order of their first use */
+    size_t gradient_count;
     optimizer_slice *slices;
     size_t slice_count, slice_capacity;
 } optimizer;
 
-/* Gives each tensor that `graph` trains a gradient of zeros. */
+/* Gives each tensor that `graph` trains a gradient of zeros. The block's size is a multiple of `padding`. */
 ssk_status optimizer_create(optimizer *self, const stage_config *settings, nn_weights *weights,
-                            const nn_graph *graph);
+                            const nn_graph *graph, size_t padding);
 void optimizer_free(optimizer *self);
 
 /* Step `step` of a stage's `steps`, from 0, at the schedule's rate. Clears the gradients. */

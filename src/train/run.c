@@ -3,11 +3,13 @@
 
 #include "base/memory.h"
 #include "base/options.h"
+#include "cluster/cluster.h"
 #include "eval/retrieval.h"
 #include "train/start.h"
 
 #include <inttypes.h>
 #include <omp.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { LENGTH_LIMIT = 1000000000 };
@@ -18,6 +20,7 @@ typedef struct {
     char *checkpoint;
     double saved_at, saving_seconds;
     stage_kind stage;
+    uint64_t *samples_by_rank;
 } run_driver;
 
 ssk_status run_create_model(training_run *run, const dataset *labelled) {
@@ -38,9 +41,23 @@ ssk_status run_note_data(training_run *run, const char *key, content_hash finger
                : SSK_OK;
 }
 
+/* Each rank keeps its own count up to date. */
+static ssk_status gather_samples(const run_driver *driver) {
+    const ssk_cluster *cluster = driver->run.options.cluster;
+    json_t *counts = json_array();
+    int failed = json_object_set_new(driver->run.position.notes, "samples_by_rank", counts);
+    for (int rank = 0; rank < cluster_size(cluster); rank++)
+        driver->samples_by_rank[rank] *= rank == cluster_rank(cluster);
+    cluster_merge(cluster, driver->samples_by_rank, sizeof(uint64_t) * cluster_size(cluster));
+    for (int rank = 0; !failed && rank < cluster_size(cluster); rank++)
+        failed = json_array_append_new(counts, json_integer((json_int_t)driver->samples_by_rank[rank]));
+    return failed ? FAIL(SSK_NO_MEMORY, "out of memory") : SSK_OK;
+}
+
 static ssk_status save(run_driver *driver) {
     training_run *run = &driver->run;
     double start = omp_get_wtime();
+    TRY(gather_samples(driver));
     TRY(checkpoint_write(run->model, run->identity, &run->position, driver->checkpoint));
     driver->saved_at = omp_get_wtime();
     driver->saving_seconds = driver->saved_at - start;
@@ -80,6 +97,7 @@ static ssk_status end_epoch(run_driver *driver, int epoch) {
     training_run *run = &driver->run;
     run_position *at = &run->position;
     ssk_epoch *report = run->report;
+    TRY(gather_samples(driver));
     report->epoch = epoch + 1;
     report->step = at->step;
     report->samples = (uint64_t)at->samples;
@@ -109,6 +127,8 @@ static ssk_status take_step(run_driver *driver, int64_t step, int64_t steps) {
         return FAIL(SSK_DIVERGED, "the loss is not finite");
     run->report->seconds += omp_get_wtime() - start;
     run->report->timed_samples += (uint64_t)batch;
+    run->report->waiting_seconds += result.waited;
+    driver->samples_by_rank[cluster_rank(run->options.cluster)] += (uint64_t)result.own_samples;
     at->samples += batch;
     at->epoch_samples += batch;
     at->epoch_loss += result.loss * batch;
@@ -121,13 +141,15 @@ static ssk_status after_step(run_driver *driver, bool ends_epoch, int64_t step, 
     training_run *run = &driver->run;
     double unsaved = omp_get_wtime() - driver->saved_at;
     size_t batch = (size_t)run->plan.stages[driver->stage].batch;
-    ssk_status cancelled =
+    ssk_status interrupted =
         report_progress(&run->options, run->report->stage, (size_t)(step + 1) * batch, (size_t)steps * batch);
     bool due =
         unsaved >= run->config.checkpoint_seconds || (ends_epoch && unsaved >= 20 * driver->saving_seconds);
-    bool finished = run->position.step == run->plan.steps;
+    double votes[] = {interrupted != SSK_OK, due && cluster_leads(run->options.cluster)};
+    cluster_sum(run->options.cluster, votes, COUNT_OF(votes));
+    bool cancelled = votes[0] > 0, finished = run->position.step == run->plan.steps;
     /* What follows the last step can be interrupted too. */
-    if (finished ? run->config.align_shapes > 0 : due || cancelled)
+    if (finished ? run->config.align_shapes > 0 : votes[1] > 0 || cancelled)
         TRY(save(driver));
     if (ends_epoch && run->request->epoch)
         run->request->epoch(run->options.user, run->report);
@@ -150,7 +172,7 @@ static ssk_status run_stage(run_driver *driver) {
     TRY(driver->recipe->begin_stage(run, driver->stage, first));
     for (int64_t step = first; step < stage->steps; step++) {
         if (step == first || step % stage->epoch_steps == 0) {
-            run->report->seconds = 0;
+            run->report->seconds = run->report->waiting_seconds = 0;
             run->report->timed_samples = 0;
         }
         TRY(take_step(driver, step, stage->steps));
@@ -160,6 +182,21 @@ static ssk_status run_stage(run_driver *driver) {
         TRY(after_step(driver, ends_epoch, step, stage->steps));
     }
     return SSK_OK;
+}
+
+static ssk_status agree_on_run(const training_run *run) {
+    nn_precision precision;
+    TRY(model_precision(run->model, false, &precision));
+    json_t *facts = json_pack("{ss si sO s[II] si}", "Shapeseek's version", PACKAGE_VERSION, "the precision",
+                              (int)precision, "the classes", run->model->class_names, "--epochs or --steps",
+                              (json_int_t)run->request->epochs, (json_int_t)run->request->steps, "--restart",
+                              run->request->restart);
+    if (json_object_update_new(facts, config_to_json(&run->config)) ||
+        json_object_update(facts, run->identity)) {
+        json_decref(facts);
+        facts = NULL;
+    }
+    return cluster_agree(run->options.cluster, facts);
 }
 
 static ssk_status open_run(run_driver *driver) {
@@ -180,14 +217,19 @@ static ssk_status open_run(run_driver *driver) {
     run->identity = json_pack("{s:o, s:s, s:i}", "--seed", json_sprintf("%" PRIu64, request->seed), "--from",
                               run->source ? model_checksum(run->source) : "", "--up", (int)run->options.up);
     run->position = (run_position){.best_map = -1, .history = json_object(), .notes = json_object()};
-    if (!driver->checkpoint || !run->own || !run->identity || !run->position.history || !run->position.notes)
+    run->report->ranks = cluster_size(run->options.cluster);
+    run->report->samples_by_rank = driver->samples_by_rank = NEW(uint64_t, run->report->ranks);
+    if (!driver->samples_by_rank || !driver->checkpoint || !run->own || !run->identity ||
+        !run->position.history || !run->position.notes)
         return FAIL(SSK_NO_MEMORY, "out of memory");
-    TRY(file_check_writable(request->output));
-    TRY(file_check_writable(driver->checkpoint));
+    if (cluster_leads(run->options.cluster)) {
+        TRY(file_claim(request->output));
+        TRY(file_claim(driver->checkpoint));
+    }
     TRY(driver->recipe->open(run));
     model_free(run->source);
     run->source = NULL;
-    return SSK_OK;
+    return agree_on_run(run);
 }
 
 static ssk_status prepare_run(run_driver *driver) {
@@ -198,10 +240,15 @@ static ssk_status prepare_run(run_driver *driver) {
     run->plan = plan_training(&run->config, run->samples, request->epochs, request->steps);
     if (json_object_set_new(run->identity, "its length", json_integer(run->plan.steps)))
         return FAIL(SSK_NO_MEMORY, "out of memory");
-    if (request->restart || access(driver->checkpoint, F_OK) != 0)
-        return SSK_OK;
-    TRY(checkpoint_read(run->model, run->identity, &run->position, driver->checkpoint));
-    if (request->resumed)
+    TRY(cluster_agree(run->options.cluster, json_incref(run->identity)));
+    if (!request->restart)
+        TRY(checkpoint_read(run->model, run->identity, &run->position, driver->checkpoint));
+    /* Fewer ranks than before inherit the others' counts. */
+    json_t *counts = json_object_get(run->position.notes, "samples_by_rank");
+    for (size_t i = 0; i < json_array_size(counts); i++)
+        driver->samples_by_rank[i % (size_t)run->report->ranks] +=
+            (uint64_t)json_integer_value(json_array_get(counts, i));
+    if (request->resumed && run->position.step)
         request->resumed(run->options.user, run->position.step, run->plan.steps);
     return SSK_OK;
 }
@@ -217,8 +264,10 @@ static ssk_status train(run_driver *driver) {
         TRY(run_stage(driver));
     if (driver->recipe->finish)
         TRY(driver->recipe->finish(run));
+    run->report->step = run->position.step;
     TRY(write_finished_model(run->model, run->position.history, run->request->output));
-    unlink(driver->checkpoint);
+    if (cluster_leads(run->options.cluster))
+        unlink(driver->checkpoint);
     return SSK_OK;
 }
 
@@ -236,6 +285,7 @@ static void free_run(run_driver *driver) {
     json_decref(run->position.notes);
     free(run->own);
     free(driver->checkpoint);
+    free(driver->samples_by_rank);
 }
 
 ssk_status ssk_train(const ssk_training *training, const ssk_options *options, ssk_epoch *last) {
@@ -250,8 +300,12 @@ ssk_status ssk_train(const ssk_training *training, const ssk_options *options, s
         error_set("training stopped at step %lld: %s; try a lower train.learning_rate%s",
                   driver.run.position.step, error_message(),
                   access(driver.checkpoint, F_OK) == 0 ? " (the last good checkpoint is kept)" : "");
-    if (last)
+    if (last) {
+        report.samples_by_rank = last->samples_by_rank;
+        if (last->samples_by_rank && driver.samples_by_rank)
+            memcpy(last->samples_by_rank, driver.samples_by_rank, sizeof(uint64_t) * report.ranks);
         *last = report;
+    }
     free_run(&driver);
     return status;
 }

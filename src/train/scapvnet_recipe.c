@@ -162,8 +162,11 @@ static ssk_status take_step(training_run *run, int64_t step, int64_t steps, step
     TRY(stage_gradient(stage, batch_order_at(&own->order, step, stage->batch),
                        run_random(run, KEY_STEP, (uint64_t)run->position.step), (double)step / (double)steps,
                        &totals));
-    optimizer_step(&stage->optimizer, step, steps, run->options.threads);
-    *result = (step_result){.loss = totals.loss / stage->batch, .accuracy = totals.correct / stage->batch};
+    optimizer_step(&stage->groups.optimizer, step, steps, run->options.threads);
+    *result = (step_result){.loss = totals.loss / stage->batch,
+                            .accuracy = totals.correct / stage->batch,
+                            .own_samples = totals.own_samples,
+                            .waited = stage->groups.waited};
     return SSK_OK;
 }
 

@@ -53,10 +53,10 @@ static void build_graph(const training_stage *stage, stage_program *built, nn_gr
 static ssk_status compile_program(training_stage *stage, bool dropped, bool is_short, int items) {
     stage_program *built = &stage->programs[dropped][is_short];
     nn_graph *graph;
-    TRY(group_graph(stage->model, &graph));
+    TRY(groups_graph(&stage->groups, &graph));
     built->items = items;
     build_graph(stage, built, graph, dropped);
-    return group_compile(&stage->shared, stage->model, graph, &built->program);
+    return groups_compile(&stage->groups, graph, &built->program);
 }
 
 /* Frozen branches see no augmentation, so that their features need computing only once. */
@@ -65,7 +65,10 @@ static ssk_status prepare_features(training_stage *stage, int group) {
                          (describer_request){.job = DESCRIBE_FEATURES, .threading = NN_LANE_A_THREAD},
                          &stage->extractor));
     size_t row = stage->extractor->width * sizeof(float), count = stage->set.part.count;
-    stage->features_kept = count * row <= memory_limit() / 4;
+    /* The ranks compute them together, so they must decide alike. */
+    double too_large = count * row > memory_limit() / 4;
+    cluster_sum(stage->model->options.cluster, &too_large, 1);
+    stage->features_kept = too_large == 0;
     if (!(stage->features = memory_aligned((stage->features_kept ? count : (size_t)group) * row)))
         return SSK_NO_MEMORY;
     describer_batch all = {stage->set.source,
@@ -83,15 +86,14 @@ static ssk_status prepare_features(training_stage *stage, int group) {
 ssk_status stage_create(training_stage *stage, ssk_model *model, stage_kind kind, training_set set,
                         int batch) {
     *stage = (training_stage){.model = model, .kind = kind, .set = set, .batch = batch};
-    int group = MIN(batch, model->config.group), sizes[2] = {group, batch % group};
+    TRY(groups_create(&stage->groups, model, batch, false));
+    int sizes[2] = {groups_program_items(&stage->groups, false), groups_program_items(&stage->groups, true)};
     if (kind == STAGE_AGGREGATE)
-        TRY(prepare_features(stage, group));
+        TRY(prepare_features(stage, MAX(sizes[0], sizes[1])));
     for (int dropped = 0; dropped < (model->config.augment.drop > 0 && !stage->extractor ? 2 : 1); dropped++)
         for (int is_short = 0; is_short < 2 && sizes[is_short]; is_short++)
             TRY(compile_program(stage, dropped, is_short, sizes[is_short]));
-    TRY(optimizer_create(&stage->optimizer, &model->config.stage[kind], &model->weights,
-                         nn_graph_of(stage->programs[0][0].program)));
-    TRY(group_allocate(&stage->shared, group));
+    TRY(groups_prepare(&stage->groups, stage->programs[0][0].program, kind));
     return sample_spaces_create(&model->config.sample, model->options.threads, &stage->spaces);
 }
 
@@ -100,10 +102,10 @@ void stage_free(training_stage *stage) {
         nn_program_free(stage->programs[i / 2][i % 2].program);
     if (stage->model)
         sample_spaces_free(stage->spaces, stage->model->options.threads);
-    optimizer_free(&stage->optimizer);
+    groups_free(&stage->groups);
     describer_free(stage->extractor);
     free(stage->features);
-    free(stage->shared.memory);
+
     *stage = (training_stage){0};
 }
 
@@ -165,18 +167,20 @@ static nn_loss_controls loss_controls(const training_stage *stage, int loss, dou
     return controls;
 }
 
-static ssk_status run_group(const training_stage *stage, const stage_program *group, const int *samples,
-                            random_stream random, double progress, stage_totals *totals) {
+static ssk_status run_group(training_stage *stage, const stage_program *group, group_turn turn,
+                            const int *samples, random_stream random, double progress, stage_totals *totals) {
     error_slot failure = {0};
 #pragma omp parallel for schedule(dynamic) num_threads(stage->model->options.threads)
-    for (int item = 0; item < group->items; item++)
-        error_keep(&failure, fill_item(stage, group, item, (size_t)samples[item],
-                                       random_branch(random, (uint64_t)samples[item])));
+    for (int item = 0; item < group->items; item++) {
+        size_t sample = (size_t)samples[groups_place(&stage->groups, turn, item)];
+        error_keep(&failure, fill_item(stage, group, item, sample, random_branch(random, sample)));
+    }
     TRY(error_raise(&failure));
     for (int i = 0; i < group->loss_count; i++)
         *(nn_loss_controls *)nn_data(group->program, 0, group->controls[i]) =
             loss_controls(stage, i, progress);
-    TRY(nn_run(group->program, 0));
+    TRY(groups_run(&stage->groups, group->program, turn, NN_BOTH));
+    totals->own_samples += group->items;
     for (int i = 0; i < group->loss_count; i++) {
         const float *results = nn_data(group->program, 0, group->losses[i]);
         for (int item = 0; item < group->items; item++, results += 2) {
@@ -190,13 +194,16 @@ static ssk_status run_group(const training_stage *stage, const stage_program *gr
 ssk_status stage_gradient(training_stage *stage, const int *samples, random_stream random, double progress,
                           stage_totals *totals) {
     bool dropped = stage->programs[1][0].program && random_unit(&random) < stage->model->config.augment.drop;
-    const stage_program *sizes = stage->programs[dropped], *group;
-    *totals = (stage_totals){0, 0};
-    stage->shared.loaded = NULL;
-    for (int done = 0; done < stage->batch; done += group->items) {
-        group = &sizes[stage->batch - done < sizes[0].items];
-        TRY(group_enter(&stage->shared, group->program));
-        TRY(run_group(stage, group, samples + done, random, progress, totals));
+    *totals = (stage_totals){0};
+    groups_begin_step(&stage->groups);
+    for (group_turn turn = {.number = -1}; groups_next(&stage->groups, &turn);) {
+        const stage_program *group = &stage->programs[dropped][turn.is_short];
+        TRY(groups_enter(&stage->groups, group->program));
+        TRY(run_group(stage, group, turn, samples, random, progress, totals));
     }
+    groups_end_step(&stage->groups);
+    double sums[] = {totals->loss, totals->correct};
+    cluster_sum(stage->model->options.cluster, sums, COUNT_OF(sums));
+    *totals = (stage_totals){sums[0], sums[1], totals->own_samples};
     return SSK_OK;
 }

@@ -1,11 +1,10 @@
-/* One stage of SCA-PVNet's training: its graphs and its gradient over a batch. A batch runs as groups, each
- * with its own batch-norm statistics, so its size costs no memory. */
+/* One stage of SCA-PVNet's training: its graphs and its gradient over a batch.  */
 #ifndef TRAIN_STAGE_H
 #define TRAIN_STAGE_H
 
 #include "net/describer.h"
 #include "train/groups.h"
-#include "train/optimizer.h"
+
 #include "train/part.h"
 #include "train/vary.h"
 
@@ -37,9 +36,9 @@ typedef struct {
     training_set set;
     int batch;
     stage_program programs[2][2]; /* [views and points dropped][a batch's short last group] */
-    group_memory shared;
+    group_set groups;
     sample_space *spaces;
-    optimizer optimizer;
+
     describer *extractor; /* of frozen features */
     float *features;      /* of the whole set where that fits in memory; else of one group */
     bool features_kept;
@@ -51,7 +50,8 @@ ssk_status stage_create(training_stage *stage, ssk_model *model, stage_kind kind
 void stage_free(training_stage *stage);
 
 typedef struct {
-    double loss, correct; /* sums over samples */
+    double loss, correct; /* sums over the batch */
+    double own_samples;   /* that this rank ran */
 } stage_totals;
 
 /* Adds the gradient of the mean loss over `samples`, which are `batch` places in the set. `progress` through

@@ -114,9 +114,10 @@ ssk_status store_open(blob_store *store) {
     return SSK_OK;
 }
 
-void store_make_room(blob_store *store, size_t count, size_t size) {
+void store_make_room(blob_store *store, size_t count, size_t size, int writers) {
     if (store->folder)
-        store->room = prune(store->folder, store->limit, store->own, (int64_t)count * file_bytes(size));
+        store->room =
+            prune(store->folder, store->limit, store->own, (int64_t)count * file_bytes(size)) / writers;
 }
 
 void store_close(blob_store *store) {

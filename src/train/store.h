@@ -19,8 +19,9 @@ void store_close(blob_store *store);
 
 /* Whether the blob is there. Marks it as just used. */
 bool store_touch(blob_store *store, content_hash key);
-/* Removes other runs' oldest blobs until `count` more of `size` bytes fit. */
-void store_make_room(blob_store *store, size_t count, size_t size);
+/* Removes other runs' oldest blobs until `count` more of `size` bytes fit. Each of `writers` processes gets
+ * an equal part of the room. */
+void store_make_room(blob_store *store, size_t count, size_t size, int writers);
 
 bool store_get(const blob_store *store, content_hash key, void *bytes, size_t size);
 void store_put(blob_store *store, content_hash key, const void *bytes, size_t size);

@@ -1,6 +1,7 @@
 #include "train/t3drn_images.h"
 
 #include "base/memory.h"
+#include "cluster/cluster.h"
 
 #include <omp.h>
 #include <string.h>
@@ -66,7 +67,7 @@ static ssk_status open_frozen_layers(t3drn_images *self) {
         for (size_t sample = 0; sample < t3drn_image_count(self, domain); sample++)
             for (int variant = 0; variant < variants(config, domain); variant++)
                 missing += !store_touch(store, variant_key(self, domain, sample, variant));
-    store_make_room(store, missing, token_bytes(self));
+    store_make_room(store, missing, token_bytes(self), cluster_size(self->model->options.cluster));
     return (self->tokens = memory_aligned(self->model->options.threads * token_bytes(self))) ? SSK_OK
                                                                                              : SSK_NO_MEMORY;
 }

@@ -106,12 +106,14 @@ static ssk_status take_step(training_run *run, int64_t step, int64_t steps, step
     if (adapts)
         TRY(safe_before_step(&own->safe, step));
     TRY(t3drn_gradient(&own->trainer, &batch, &totals));
-    optimizer_step(&own->trainer.optimizer, step, steps, run->options.threads);
+    optimizer_step(&own->trainer.set.optimizer, step, steps, run->options.threads);
     *result = (step_result){totals.loss,
                             totals.accuracy,
                             {{"class", totals.terms[TERM_CLASS]},
                              {adapts ? "domain" : NULL, totals.terms[TERM_DOMAIN]},
-                             {"refinement", totals.terms[TERM_REFINEMENT]}}};
+                             {"refinement", totals.terms[TERM_REFINEMENT]}},
+                            totals.own_photos,
+                            own->trainer.set.waited};
     if (adapts)
         TRY(safe_after_step(&own->safe, step, totals.diversity));
     run->report->restores = safe_restores(&own->safe);

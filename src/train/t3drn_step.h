@@ -5,7 +5,6 @@
 
 #include "net/t3drn.h"
 #include "train/groups.h"
-#include "train/optimizer.h"
 
 typedef struct {
     nn_program *program;
@@ -18,9 +17,8 @@ typedef struct {
     ssk_model *model;
     int batch, blocks;
     t3drn_group groups[VIT_MAX_BLOCKS][2]; /* [perturbed block][a batch's short last group] */
-    group_memory shared;
-    optimizer optimizer;
-    bool *predicted; /* for each class */
+    group_set set;
+    double *sums; /* over the batch: see t3drn_step.c */
 } t3drn_trainer;
 
 /* Free it even after a failure. */
@@ -41,7 +39,7 @@ typedef struct {
 typedef struct {
     double loss, terms[TERM_COUNT]; /* the terms come without their weights */
     double accuracy;                /* on the photos */
-    int diversity;
+    int diversity, own_photos;
 } t3drn_totals;
 
 ssk_status t3drn_gradient(t3drn_trainer *self, const t3drn_batch *batch, t3drn_totals *totals);

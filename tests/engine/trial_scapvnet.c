@@ -162,7 +162,7 @@ static ssk_status train(const trial_state *state, trial_program *built, optimize
     int batch = state->setup->batch;
     TRY(record_tensor(state, (nn_name){"losses"}, (nn_dims){{TRIAL_STEPS}}, NULL, &losses));
     TRY(compile(state, NN_TRAINING, built));
-    TRY(optimizer_create(updates, &config->stage[STAGE_JOINT], &state->model->weights, built->graph));
+    TRY(optimizer_create(updates, &config->stage[STAGE_JOINT], &state->model->weights, built->graph, 1));
     for (int item = 0; item < batch; item++)
         ((int32_t *)nn_data(built->program, 0, built->labels))[item] = item % TRIAL_CLASSES;
     *(nn_loss_controls *)nn_data(built->program, 0, built->controls) =

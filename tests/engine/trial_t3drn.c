@@ -98,7 +98,7 @@ static ssk_status train(t3drn_trial *self) {
             losses[term]->data[step] = (float)(term < TERM_COUNT ? totals.terms[term] : totals.loss);
         if (step == 0)
             TRY(record_gradients(self->state));
-        optimizer_step(&self->trainer.optimizer, step, TRIAL_STEPS, setup->threads);
+        optimizer_step(&self->trainer.set.optimizer, step, TRIAL_STEPS, setup->threads);
     }
     return record_changes(self->state);
 }

@@ -54,14 +54,9 @@ static void forward(nn_node *node, const nn_worker *worker) {
 }
 
 static void backward(nn_node *node, const nn_worker *worker) {
-    const nn_refinement_controls *controls = controls_of(node, worker);
-    const nn_refinement_result *results = nn_at(worker, node->out);
-    double count = MAX(controls->confident, 0);
-    for (int item = 0; controls->confident < 0 && item < node->out->shape.items; item++)
-        count += results[item].confident;
     NN_EACH_OWN(item, worker, node->out->shape.items) {
         pair p = measure(node, worker, item);
-        double weight = p.confident ? controls->weight / (count + NN_REFINEMENT_GUARD) : 0;
+        double weight = p.confident ? controls_of(node, worker)->weight : 0;
         float *d_lead = nn_row(worker, node->d_in[0], row_of(node, worker, item, true));
         float *d_other = nn_row(worker, node->d_in[0], row_of(node, worker, item, false));
         for (int c = 0; c < node->in[0]->shape.channels; c++) {
