@@ -68,8 +68,8 @@ def embed(context: Context, precision: str, model: Path, paths: Sequence[Path], 
 
 
 def train(context: Context, precision: str, preset: str, ranks: int = 0) -> Sample:
-    """The fastest epoch counts, as the fastest step does for the peers. An epoch is one step, or for T3DRN one
-    for each perturbed layer: their mean is the cost of the middle one, which the peers run."""
+    """The fastest epoch counts, as the fastest step does for the peers. An epoch is one step, or for T3DRN
+    one for each perturbed layer: their mean is the cost of the middle one, which the peers run."""
     settings = ["train.stages=joint", f"stage.joint.batch={BATCH}"]
     steps, images = context.steps, 1
     if preset == T3DRN:

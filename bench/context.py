@@ -35,7 +35,7 @@ class Context:
     program: Path
     library: Path
     fill_index: Path
-        data: Path
+    data: Path
     photos: Path
 
     cache: Path  # lasts from run to run, so it holds nothing that Shapeseek made

@@ -2,8 +2,8 @@
 
 usage: copies.py PROGRAM INDEX FOLDER [QUERIES]
 
-INDEX holds FOLDER, whose meshes are OFF or OBJ files. A mesh that has a twin there is no query. Twins are told
-without the model: their areas and the quantiles of their radii agree within 1% once both have the same spread.
+INDEX holds FOLDER, whose meshes are OFF or OBJ files. A mesh that has a twin there is no query. Twins are
+told without the model: at one size, their areas, spreads and quantiles of radii agree within about 1%.
 """
 
 import json

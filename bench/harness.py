@@ -4,6 +4,7 @@ Each is set up once, in a process of its own, so that a crash costs only its row
 while the others run, so that its idle threads cannot spin.
 """
 
+import contextlib
 import importlib
 import multiprocessing
 import os
@@ -122,7 +123,8 @@ class Worker:
         for place in range(len(self.variants)):
             if not self.error and self.is_contender(place):
                 self.signal(signal.SIGCONT)
-                self.pipe.send(place)
+                with contextlib.suppress(BrokenPipeError):  # the answer says how it ended
+                    self.pipe.send(place)
                 if sample := self.answer():
                     self.samples.setdefault(place, []).append(sample)
 

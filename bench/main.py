@@ -25,8 +25,6 @@ from context import HERE, Context
 from harness import compete
 
 
-
-
 def positive(text: str) -> int:
     if int(text) < 1:
         raise ValueError(text)
@@ -37,7 +35,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("bench/run", description=__doc__)
     add = parser.add_argument
     add("--data", type=Path, required=True, help="a folder of real meshes")
-        add("--photos", type=Path, required=True, help="a folder of real photos")
+    add("--photos", type=Path, required=True, help="a folder of real photos")
     add("--output", type=Path, required=True, help="the results' name, without a suffix")
     add("--program", type=Path, default=shutil.which("shapeseek"), help="an installed shapeseek")
     add("--library", type=Path, help="default: ../lib/libshapeseek.so from the program")
@@ -74,7 +72,17 @@ def make_context(arguments: argparse.Namespace, cache: Path, work: Path) -> Cont
         trained={preset: Path(model) for preset, model in arguments.trained},
         **{
             name: getattr(arguments, name)
-            for name in ("data", "photos", "isa", "threads", "rounds", "shapes", "entries", "steps", "compile_less")
+            for name in (
+                "data",
+                "photos",
+                "isa",
+                "threads",
+                "rounds",
+                "shapes",
+                "entries",
+                "steps",
+                "compile_less",
+            )
         },
     )
 
@@ -106,7 +114,11 @@ def run_contests(context: Context, arguments: argparse.Namespace, path: Path) ->
         for subject, contestants in sections.contests(context, section, arguments.presets).items():
             start, title = time.monotonic(), f"{section}: {subject}"
             rows = compete(context, [who for who in contestants if arguments.only.search(who.label)])
-            work =  exports.multiply_adds(context, subject, section == "train") if section in ("describe", "train") else 0
+            work = (
+                exports.multiply_adds(context, subject, section == "train")
+                if section in ("describe", "train")
+                else 0
+            )
             results["contests"][title] = {"section": section, "multiply_adds": work, "rows": rows}
             path.write_text(json.dumps(results, indent=1) + "\n")
             succeeded &= not any("error" in row for row in rows)

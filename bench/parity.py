@@ -30,7 +30,6 @@ from torch import Tensor, nn
 import parity_t3drn
 import scapvnet
 
-
 SOURCE = Path(__file__).resolve().parent.parent
 STEPS, CLASSES = 10, 5
 Tensors = dict[str, Tensor]

@@ -11,8 +11,8 @@ Tensors = dict[str, Tensor]
 STEPS, CLASSES = 10, 5
 
 TINY = [
-    "vit.width=24", "vit.heads=3", "vit.hidden=96", "vit.depth=3", "vit.patch=4", "views.size=20", "views.count=3",
-    "descriptor.width=28", "refine.beta=0.7",
+    "vit.width=24", "vit.heads=3", "vit.hidden=96", "vit.depth=3", "vit.patch=4", "views.size=20",
+    "views.count=3", "descriptor.width=28", "refine.beta=0.7",
 ]  # fmt: skip
 # The batch, the perturbed block and the settings.
 RECORDED_CASES = {

@@ -10,10 +10,10 @@ from typing import Any
 from harness import LATENCY, Row
 from sections import US
 
-NOTES = """A time is the best round's, in milliseconds for a shape, an image or a query. Shapeseek's describing includes
-reading, sampling and rendering; the peers get their inputs ready in memory. A network's share of the limit
-counts the reference's multiply-adds, so a contestant that avoids some can pass 100%. A scan's share is of
-the memory bandwidth."""
+NOTES = """A time is the best round's, in milliseconds for a shape, an image or a query. Shapeseek's
+describing includes reading, sampling and rendering; the peers get their inputs ready in memory. A
+network's share of the limit counts the reference's multiply-adds, so a contestant that avoids some can
+pass 100%. A scan's share is of the memory bandwidth."""
 
 
 def is_ours(row: Row) -> bool:

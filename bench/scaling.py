@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-
 import command
 import vectors
 from context import T3DRN, Context, made_once

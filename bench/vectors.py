@@ -9,6 +9,7 @@ import command
 from context import Context, made_once
 
 WIDTH, CLUSTERS, BLOCK = 512, 1000, 50_000
+FINGERPRINT = 36  # values at the end of a descriptor
 
 
 def clustered(count: int, seed: int, clusters: int = CLUSTERS) -> tuple[np.ndarray, np.ndarray]:
@@ -31,8 +32,8 @@ def vector_file(context: Context, count: int) -> Path:
 
 
 def index_file(context: Context, count: int) -> Path:
-    """An index with a compact model, whose entries are named /entries/ROW."""
-    model = command.untrained(context, "compact", "--set", f"descriptor.width={WIDTH}")
+    """An index with a model of the starter's preset, whose entries are named /entries/ROW."""
+    model = command.untrained(context, "starter", "--set", f"descriptor.width={WIDTH - FINGERPRINT}")
     words = [context.fill_index, model, vector_file(context, count)]
     path = context.work / f"entries-{count}.index"
     return made_once(path, lambda new: subprocess.run([*words, new], check=True, stdout=subprocess.DEVNULL))

@@ -138,6 +138,18 @@ INLINE vf v_activate(vf x, simd_activation activation) {
                                      : x;
 }
 
+/* GELU within 2e-4, for a result that is rounded to bf16: a minimax fit of the distribution function, which
+ * reaches 0 and 1 at four deviations. */
+INLINE vf v_rough_gelu(vf x) {
+    static const float terms[] = {1.0231366e-07F, -3.61243614e-06F, 7.43086908e-05F, -0.0010028492F,
+                                  0.0094925385F,  -0.0658665274F,   0.398661554F};
+    vf near = v_min(v_set(4), v_max(v_set(-4), x)), square = v_mul(near, near), p = v_set(-1.2693311e-09F);
+    UNROLL
+    for (int i = 0; i < 7; i++)
+        p = v_fma(p, square, v_set(terms[i]));
+    return v_mul(x, v_relu(v_fma(p, near, v_set(0.5F))));
+}
+
 /* Adds each lane to a double. */
 INLINE void v_add_to_doubles(double *totals, vf x, int left) {
     float lanes[LANES];

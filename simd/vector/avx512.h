@@ -62,7 +62,12 @@ INLINE __m256i to_bf16(vf x) {
 /* A lane of pairs holds two bf16 numbers. */
 #define HAS_PAIRS
 
-INLINE vf v_pair_fma(vf a, vf b, vf sum) { return _mm512_dpbf16_ps(sum, (__m512bh)a, (__m512bh)b); }
+/* With the intrinsic's casts, GCC 12 spills a tile's registers. */
+INLINE vf v_pair_fma(vf a, vf b, vf sum) {
+    __asm__("vdpbf16ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+}
+
 INLINE vf v_pair_neighbours(vf first, vf second) { return (vf)_mm512_cvtne2ps_pbh(second, first); }
 
 INLINE vf v_pair_lanes(vf low, vf high) {

@@ -1,5 +1,7 @@
 #include "nn/matrix.h"
 
+/* One image's tokens stay one tile, so that a team divides a large matrix and reads it only once. */
+enum { ONE_IMAGE_ROWS = 264, ONE_IMAGE_PANEL = 192, LARGE_MATRIX = 1 << 17 };
 enum { PANEL_LIMIT = 256, TILE_LIMIT = 128, LOW_PRECISION_DEPTH = 16, INT8_DEPTH = 64 };
 
 /* A shallow product, such as one over coordinates, costs little and needs its digits. */
@@ -12,13 +14,17 @@ static bool quantizes(const nn_graph *graph, int depth) {
 }
 
 nn_matrix_spec nn_matrix_for_rows(size_t rows, int depth, int columns) {
-    int tile = (int)divide_up(rows, divide_up(rows, TILE_LIMIT));
+    size_t limit = rows <= ONE_IMAGE_ROWS && (size_t)depth * (size_t)columns > LARGE_MATRIX ? ONE_IMAGE_ROWS
+                                                                                            : TILE_LIMIT;
+    int tile = (int)divide_up(rows, divide_up(rows, limit));
     return (nn_matrix_spec){1, depth, columns, tile, (int)(rows % (size_t)tile), NULL};
 }
 
 void nn_matrix_plan(nn_matrix *matrix, nn_plan *plan, nn_matrix_spec spec) {
     nn_graph *graph = plan->graph;
-    int panels = spec.sets > 1 ? 1 : (int)divide_up(spec.columns, PANEL_LIMIT);
+    int panels = spec.sets > 1
+                     ? 1
+                     : (int)divide_up(spec.columns, spec.tile > TILE_LIMIT ? ONE_IMAGE_PANEL : PANEL_LIMIT);
     int panel = panels > 1 ? (int)round_up(divide_up(spec.columns, panels), 64) : spec.columns;
     panels = (int)divide_up(spec.columns, panel);
     *matrix = (nn_matrix){.columns = spec.columns, .panels = panels};
