@@ -15,6 +15,7 @@ PKG_PROG_PKG_CONFIG
 AC_OPENMP
 AS_IF([test "$ac_cv_prog_c_openmp" = unsupported], [AC_MSG_ERROR([the compiler does not support OpenMP])])
 AC_SEARCH_LIBS([dladdr], [dl])
+AC_SEARCH_LIBS([pthread_create], [pthread])
 
 dnl Neither oneDNN nor Debian's iniparser has a pkg-config file.
 AC_CHECK_HEADER([dnnl.h], [], [AC_MSG_ERROR([oneDNN's dnnl.h is missing (Debian: libdnnl-dev)])])

@@ -175,7 +175,9 @@ typedef struct {
     double validation_map;  /* NaN when not measured */
     double seconds;         /* that the epoch's steps took in this process */
     uint64_t timed_samples; /* seen in those seconds */
-    double waiting_seconds; /* of `seconds`, spent waiting for other ranks after the backward pass */
+    /* Of `seconds`: passing gradients to other ranks during backward passes, and waiting for theirs
+     * afterwards. */
+    double sending_seconds, waiting_seconds;
     int ranks;
     uint64_t *samples_by_rank; /* for `last`, the caller sets this to NULL or to room for a count a rank */
     int restores;              /* how often T3DRN's safe training has gone back to its snapshot */

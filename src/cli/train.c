@@ -9,12 +9,13 @@ static json_t *epoch_as_json(const ssk_epoch *epoch) {
     for (int rank = 0; rank < epoch->ranks; rank++)
         json_array_append_new(by_rank, allocated(json_count(epoch->samples_by_rank[rank])));
     return allocated(json_pack(
-        "{ss? si si sI sI so so so so so so so si}", "stage", epoch->stage, "epoch", epoch->epoch, "epochs",
-        epoch->epochs, "step", (json_int_t)epoch->step, "steps", (json_int_t)epoch->steps, "loss",
+        "{ss? si si sI sI so so so so so so so so si}", "stage", epoch->stage, "epoch", epoch->epoch,
+        "epochs", epoch->epochs, "step", (json_int_t)epoch->step, "steps", (json_int_t)epoch->steps, "loss",
         json_measure(epoch->loss), "accuracy", json_measure(epoch->accuracy), "validation_map",
-        json_measure(epoch->validation_map), "samples_by_rank", by_rank, "waiting_seconds",
-        json_measure(epoch->waiting_seconds), "seconds", json_measure(epoch->seconds), "timed_samples",
-        json_count(epoch->timed_samples), "restores", epoch->restores));
+        json_measure(epoch->validation_map), "samples_by_rank", by_rank, "sending_seconds",
+        json_measure(epoch->sending_seconds), "waiting_seconds", json_measure(epoch->waiting_seconds),
+        "seconds", json_measure(epoch->seconds), "timed_samples", json_count(epoch->timed_samples),
+        "restores", epoch->restores));
 }
 
 static void print_epoch(void *user, const ssk_epoch *epoch) {

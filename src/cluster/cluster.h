@@ -12,8 +12,9 @@ struct ssk_cluster {
     const transport *mpi;
     int rank, size;
     int world, gathering, ending; /* all ranks, for three kinds of call whose order may differ among them */
+    int cpus;                     /* this rank's share of its mask */
     int first_failure;
-    bool settled;
+    bool any_thread, settled;
     char *skipped; /* messages that the first rank has not seen, each with its zero byte */
     size_t skipped_size, skipped_capacity;
 };

@@ -2,10 +2,12 @@
 
 #include "base/memory.h"
 
+#include <omp.h>
 #include <sched.h>
+#include <time.h>
 
 /* In floats. A small bucket starts early, and a large piece makes good use of a message. */
-enum { GRAIN = 16, LEAST_BUCKET = 1 << 18, LEAST_PIECE = 1 << 13 };
+enum { GRAIN = 16, LEAST_BUCKET = 1 << 18, LARGEST_BUCKET = 1 << 22, GOOD_PIECE = 1 << 16 };
 
 size_t exchange_padded(const ssk_cluster *cluster, size_t count) {
     return round_up(count, GRAIN * (size_t)cluster_size(cluster));
@@ -17,7 +19,8 @@ ssk_status exchange_create(gradient_exchange *self, const ssk_cluster *cluster, 
         .cluster = cluster, .gradients = gradients, .count = exchange_padded(cluster, count)};
     if (cluster_size(cluster) == 1)
         return SSK_OK;
-    self->bucket_size = exchange_padded(cluster, MAX(LEAST_BUCKET, LEAST_PIECE * (size_t)cluster->size));
+    self->bucket_size =
+        exchange_padded(cluster, MIN(MAX(LEAST_BUCKET, GOOD_PIECE * (size_t)cluster->size), LARGEST_BUCKET));
     self->buckets = (int)divide_up(self->count, self->bucket_size);
     self->requests = NEW(int, self->buckets);
     self->inbox = (simd_rows){memory_aligned(self->count * simd_size(wire)), 0, wire};
@@ -26,15 +29,24 @@ ssk_status exchange_create(gradient_exchange *self, const ssk_cluster *cluster, 
     return self->requests && self->inbox.data && self->outbox.data ? SSK_OK : SSK_NO_MEMORY;
 }
 
-void exchange_free(gradient_exchange *self) {
-    /* After a failure, MPI may still be writing to the boxes. The job is then about to end. */
-    if (self->sent == 0) {
+static void dismiss_courier(gradient_exchange *self) {
+    if (self->has_courier) {
+        self->has_courier = false;
+        pthread_join(self->courier, NULL);
+    }
+}
+
+bool exchange_free(gradient_exchange *self) {
+    dismiss_courier(self);
+    bool idle = self->sent == 0;
+    if (idle) {
         if (self->outbox.data != self->gradients)
             free(self->outbox.data);
         free(self->inbox.data);
     }
     free(self->requests);
     *self = (gradient_exchange){0};
+    return idle;
 }
 
 typedef struct {
@@ -54,7 +66,7 @@ static void convert(simd_rows to, simd_rows from, bucket b) {
         simd.affine(simd_at(to, 0, b.start), simd_at(from, 0, b.start), 1, (int)b.size, NULL);
 }
 
-void exchange_advance(gradient_exchange *self, const float *final) {
+static void advance(gradient_exchange *self, const float *final) {
     const ssk_cluster *cluster = self->cluster;
     simd_rows gradients = simd_floats(self->gradients, 0);
     for (; self->sent < self->buckets && self->gradients + bucket_at(self, self->sent).start >= final;
@@ -78,8 +90,32 @@ void exchange_advance(gradient_exchange *self, const float *final) {
         convert(gradients, self->outbox, bucket_at(self, self->finished));
 }
 
+/* A call that returns at once had nothing to move. */
+static void *carry(void *exchange) {
+    gradient_exchange *self = exchange;
+    while (self->has_courier) {
+        double start = omp_get_wtime();
+        advance(self, self->final);
+        if (omp_get_wtime() - start < 2e-5)
+            nanosleep(&(struct timespec){.tv_nsec = 300000}, NULL);
+    }
+    return NULL;
+}
+
+void exchange_offer(gradient_exchange *self, const float *final, bool alone) {
+    self->final = final;
+    if (alone && self->cluster->any_thread && !self->has_courier) {
+        self->has_courier = true;
+        if (pthread_create(&self->courier, NULL, carry, self) != 0)
+            self->has_courier = false;
+    }
+    if (!self->has_courier)
+        advance(self, final);
+}
+
 void exchange_finish(gradient_exchange *self) {
+    dismiss_courier(self);
     for (; self->finished < self->buckets; sched_yield())
-        exchange_advance(self, self->gradients);
+        advance(self, self->gradients);
     self->sent = self->summed = self->finished = 0;
 }

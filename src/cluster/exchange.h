@@ -7,6 +7,8 @@
 #include "cluster/cluster.h"
 #include "simd.h"
 
+#include <pthread.h>
+
 typedef struct {
     const ssk_cluster *cluster;
     float *gradients;
@@ -14,6 +16,9 @@ typedef struct {
     size_t count, bucket_size;
     int buckets, *requests;
     int sent, summed, finished; /* buckets, from the last, that have reached each state */
+    const float *_Atomic final;
+    pthread_t courier;
+    _Atomic bool has_courier;
 } gradient_exchange;
 
 /* The block needs room for this many floats. */
@@ -21,10 +26,13 @@ size_t exchange_padded(const ssk_cluster *cluster, size_t count);
 
 ssk_status exchange_create(gradient_exchange *self, const ssk_cluster *cluster, float *gradients,
                            size_t count, simd_type wire);
-void exchange_free(gradient_exchange *self);
+/* Whether the gradients may be freed too. After a failure, MPI may still be using them until the job ends. */
+bool exchange_free(gradient_exchange *self);
 
-/* Every gradient from `final` on is complete on this rank. Does not wait. */
-void exchange_advance(gradient_exchange *self, const float *final);
+/* Every gradient from `final` on is complete on this rank. Does not wait. MPI moves data only within its
+ * calls, so with `alone`, which promises that the caller makes none before exchange_finish, a thread keeps
+ * making them. */
+void exchange_offer(gradient_exchange *self, const float *final, bool alone);
 /* Waits for the whole sum. */
 void exchange_finish(gradient_exchange *self);
 

@@ -15,6 +15,8 @@
 /* How long a rank that has failed waits to learn whether the others fail alike. */
 static const double patience_seconds = 3;
 
+enum { MANY_CORES = 16 };
+
 /* The copies that a launcher has started: 0 without one, and 1 if it does not say. */
 static int launched_copies(void) {
     static const char *const sizes[] = {"OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "PMI_SIZE",
@@ -31,7 +33,7 @@ static int launched_copies(void) {
 }
 
 /* A CPU in the masks of several ranks of this node counts for each in part. */
-static void share_cpus(const ssk_cluster *cluster, ssk_placement *placement) {
+static void share_cpus(ssk_cluster *cluster, ssk_placement *placement) {
     cpu_set_t mask;
     double users[CPU_SETSIZE + 1] = {[CPU_SETSIZE] = 1}, share = 0, used = 0;
     if (sched_getaffinity(0, sizeof mask, &mask) != 0)
@@ -47,8 +49,12 @@ static void share_cpus(const ssk_cluster *cluster, ssk_placement *placement) {
         share += CPU_ISSET(cpu, &mask) ? 1 / users[cpu] : 0;
         used += users[cpu] > 0;
     }
-    share = fmin(fmin(share + 1e-6, omp_get_max_threads()), ceil(cgroup_cpu_limit() / users[CPU_SETSIZE]));
-    placement->threads = (int)fmax(share, 1);
+    share = fmin(share + 1e-6, ceil(cgroup_cpu_limit() / users[CPU_SETSIZE]));
+    /* A rank of many cores leaves one to the thread that carries gradients. */
+    int threads = (int)fmax(share, 1) - (cluster && cluster->size > 1 && share >= MANY_CORES);
+    placement->threads = MIN(threads, omp_get_max_threads());
+    if (cluster)
+        cluster->cpus = (int)share;
     /* One core may have two hardware threads. */
     double online = (double)sysconf(_SC_NPROCESSORS_ONLN);
     placement->idle_cpus = CPU_COUNT(&mask) <= 2 && 2 * used <= online ? (int)(online - used) : 0;
@@ -73,7 +79,7 @@ ssk_status ssk_cluster_join(ssk_cluster **joined, ssk_placement *placement) {
     if (!cluster)
         return SSK_NO_MEMORY;
     cluster->mpi = table;
-    cluster->mpi->start(&cluster->rank, &cluster->size, &cluster->world);
+    cluster->any_thread = cluster->mpi->start(&cluster->rank, &cluster->size, &cluster->world);
     if (copies > 1 && cluster->size != copies) {
         error_set("the launcher started %d copies that %s, which this Shapeseek is built with, does not "
                   "connect; use its own mpirun, "

@@ -5,12 +5,13 @@
 
 enum { CHUNK = 1 << 27 }; /* MPI counts in ints */
 
-static void start(int *rank, int *size, int *world) {
+static bool start(int *rank, int *size, int *world) {
     int granted;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &granted);
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &granted);
     MPI_Comm_rank(MPI_COMM_WORLD, rank);
     MPI_Comm_size(MPI_COMM_WORLD, size);
     *world = MPI_Comm_c2f(MPI_COMM_WORLD);
+    return granted >= MPI_THREAD_SERIALIZED;
 }
 
 static void stop(void) { MPI_Finalize(); }

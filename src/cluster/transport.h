@@ -10,7 +10,8 @@ enum { TRANSPORT_SAME_NODE = -2, TRANSPORT_NO_TEAM = -1 };
 
 typedef struct {
     const char *name;
-    void (*start)(int *rank, int *size, int *world);
+    /* Whether any thread may make the calls, one at a time. Else only this one may. */
+    bool (*start)(int *rank, int *size, int *world);
     void (*stop)(void);
     void (*abort)(int code);
 

@@ -34,6 +34,7 @@ enum { TURN_NONE, TURN_POINTS, TURN_BOTH };
 enum { MIRROR_NONE, MIRROR_X, MIRROR_Y };
 enum { KEEP_LAST, KEEP_BEST };
 enum { WIRE_F32, WIRE_BF16 };
+enum { COURIER_AUTO, COURIER_YES, COURIER_NO };
 enum { VIT_MAX_DEPTH = 32, VIT_MAX_BLOCKS = 8, SAFE_MAX_LEVELS = 8, CONFIG_MAX_KEYS = 128 };
 
 /* The keys of [train] that a [stage.NAME] section can override. */
@@ -79,7 +80,7 @@ typedef struct {
     } augment;
 
     int labels, families, cluster_size;
-    int stages, group, keep, wire;
+    int stages, group, keep, wire, courier;
     float validation, checkpoint_seconds;
     stage_config train, stage[STAGE_COUNT];
     unsigned overridden[STAGE_COUNT]; /* a bit for each stage key that the stage sets itself */

@@ -115,6 +115,7 @@ const config_key config_keys[] = {
     NUMBER(TRAINED, "train.validation", REAL, validation, "0.05", 0, 0.5),
     CHOICE(SCA, "train.keep", keep, "last", "last best"),
     CHOICE(TRAINED, "train.wire", wire, "f32", "f32 bf16"),
+    CHOICE(TRAINED, "train.courier", courier, "auto", "auto yes no"),
     NUMBER(TRAINED, "train.checkpoint_seconds", REAL, checkpoint_seconds, "300", 0, 1e6),
 };
 

@@ -57,9 +57,8 @@ static ssk_status extract(const t3drn_images *images, int domain, const size_t *
         if (failure.status == SSK_OK && cluster_owns(model->options.cluster, i)) {
             error_keep(&failure, extract_one(&self, domain, samples ? samples[i] : i,
                                              features + i * model->config.vit.width));
-            error_keep(&failure,
-                       report_progress(&model->options, "aligning",
-                                       done += (size_t)cluster_size(model->options.cluster), count));
+            size_t about = ++done * (size_t)cluster_size(model->options.cluster);
+            error_keep(&failure, report_progress(&model->options, "aligning", MIN(about, count), count));
         }
     nn_program_free(self.program);
     free(self.memory);

@@ -58,7 +58,7 @@ static ssk_status restore(ssk_model *model, json_t *identity, run_position *posi
     json_t *settings = config_to_json(&model->config), *saved_settings = config_to_json(&saved->config);
     ssk_status status = SSK_OK;
     const char *difference;
-    static const char *const free_to_change[] = {"train.checkpoint_seconds", "train.wire"};
+    static const char *const free_to_change[] = {"train.checkpoint_seconds", "train.wire", "train.courier"};
     for (size_t i = 0; i < COUNT_OF(free_to_change); i++)
         json_object_set(saved_settings, free_to_change[i], json_object_get(settings, free_to_change[i]));
     if (json_unpack(state, POSITION_FORMAT "}", POSITION_FIELDS(position, &), "identity", &saved_identity) ||

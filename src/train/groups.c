@@ -55,12 +55,12 @@ ssk_status groups_create(group_set *set, ssk_model *model, int batch, bool paire
 }
 
 void groups_free(group_set *set) {
+    if (!exchange_free(&set->exchange))
+        set->optimizer.gradients = NULL;
     for (int is_short = 0; is_short < 2; is_short++)
         if (set->shares[is_short].spread)
             cluster_of(set)->mpi->release(set->shares[is_short].team);
-    if (set->exchange.sent) /* see exchange_free */
-        set->optimizer.gradients = NULL;
-    exchange_free(&set->exchange);
+
     optimizer_free(&set->optimizer);
     void *blocks[] = {set->memory, set->running, set->step_start, set->changes};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
@@ -120,6 +120,7 @@ void groups_begin_step(group_set *set) {
         start = mempcpy(start, set->running[i]->data, set->running[i]->count * sizeof(float));
     memset(set->changes, 0, set->running_floats * sizeof *set->changes);
     set->loaded = NULL;
+    set->sending = 0;
 }
 
 bool groups_next(const group_set *set, group_turn *turn) {
@@ -149,7 +150,13 @@ static void sum_over_team(void *user, double *values, size_t count) {
 }
 
 static void send_gradients(void *user, const float *final) {
-    exchange_advance(&((group_set *)user)->exchange, final);
+    group_set *set = user;
+    double start = omp_get_wtime();
+    int courier = set->model->config.courier;
+    bool wanted = courier == COURIER_AUTO ? set->model->options.threads < cluster_of(set)->cpus
+                                          : courier == COURIER_YES;
+    exchange_offer(&set->exchange, final, wanted && !set->shares[0].spread && !set->shares[1].spread);
+    set->sending += omp_get_wtime() - start;
 }
 
 /* Adds `weight` times what a group has changed to `changes`, and undoes it. */

@@ -36,7 +36,7 @@ typedef struct {
     float *step_start;
     double *changes;
     int team;
-    double waited; /* seconds in which the last step waited for other ranks' gradients */
+    double sending, waited; /* the last step's seconds on gradients: within the backward pass, and after it */
 } group_set;
 
 /* Free it even after a failure. */

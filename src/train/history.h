@@ -12,7 +12,7 @@ typedef struct {
         const char *name; /* NULL when unused */
         double value;
     } terms[4];
-    double own_samples, waited; /* of this rank; the second in seconds */
+    double own_samples, sending, waited; /* of this rank: see group_set */
 } step_result;
 
 /* Each point of a curve is the mean over an equal stretch of the run's `steps`. */

@@ -127,6 +127,7 @@ static ssk_status take_step(run_driver *driver, int64_t step, int64_t steps) {
         return FAIL(SSK_DIVERGED, "the loss is not finite");
     run->report->seconds += omp_get_wtime() - start;
     run->report->timed_samples += (uint64_t)batch;
+    run->report->sending_seconds += result.sending;
     run->report->waiting_seconds += result.waited;
     driver->samples_by_rank[cluster_rank(run->options.cluster)] += (uint64_t)result.own_samples;
     at->samples += batch;
@@ -172,7 +173,7 @@ static ssk_status run_stage(run_driver *driver) {
     TRY(driver->recipe->begin_stage(run, driver->stage, first));
     for (int64_t step = first; step < stage->steps; step++) {
         if (step == first || step % stage->epoch_steps == 0) {
-            run->report->seconds = run->report->waiting_seconds = 0;
+            run->report->seconds = run->report->sending_seconds = run->report->waiting_seconds = 0;
             run->report->timed_samples = 0;
         }
         TRY(take_step(driver, step, stage->steps));

@@ -166,6 +166,7 @@ static ssk_status take_step(training_run *run, int64_t step, int64_t steps, step
     *result = (step_result){.loss = totals.loss / stage->batch,
                             .accuracy = totals.correct / stage->batch,
                             .own_samples = totals.own_samples,
+                            .sending = stage->groups.sending,
                             .waited = stage->groups.waited};
     return SSK_OK;
 }

@@ -113,6 +113,7 @@ static ssk_status take_step(training_run *run, int64_t step, int64_t steps, step
                              {adapts ? "domain" : NULL, totals.terms[TERM_DOMAIN]},
                              {"refinement", totals.terms[TERM_REFINEMENT]}},
                             totals.own_photos,
+                            own->trainer.set.sending,
                             own->trainer.set.waited};
     if (adapts)
         TRY(safe_after_step(&own->safe, step, totals.diversity));

@@ -42,7 +42,7 @@ static void disturb_pose(const model_config *config, random_stream *random, shap
     axes[1] = vector3_cross(axes[2], axes[0]);
     for (int i = 0; i < 3; i++) {
         double sign = config->sample.pose == POSE_PRINCIPAL && random_below(random, 2) ? -1 : 1;
-        axes[i] = vector3_scale(axes[i], sign * exp(config->augment.stretch * random_normal(random)));
+        axes[i] = vector3_scale(axes[i], sign * expf(config->augment.stretch * random_normal(random)));
     }
     shape_transform(target, axes);
     shape_normalise(target, SSK_UP_Z);

@@ -14,7 +14,7 @@ assert_json '.loss > 0 and .step == 6 and .samples_by_rank == [48] and .model ==
 assert test "$(jq -s 'map(select(has("loss") and has("samples_by_rank"))) | length' "$OUT")" -ge 2
 assert test ! -e model.checkpoint
 run 0 info model --json
-assert_json '.kind == "model" and .descriptor == 256 and .quantized == false and (.classes | length) > 1'
+assert_json '.kind == "model" and .descriptor == 266 and .quantized == false and (.classes | length) > 1'
 
 run 0 eval model shapes --json
 assert_json '[.map, .map_pvrnet, .nn, .ft, .st] | all(. >= 0 and . <= 1)'
@@ -25,16 +25,16 @@ assert_output 'mAP, strict'
 run 0 index shapes -o shapes.index -m model --precision f32 --json
 assert_json '. == {added: 120, updated: 0, removed: 0, unchanged: 0, skipped: 0}'
 run 0 info shapes.index --json
-assert_json '.kind == "index" and .format == 1 and .entries == 120 and .model.descriptor == 256'
+assert_json '.kind == "index" and .format == 1 and .entries == 120 and .model.descriptor == 266'
 
 run 0 embed shapes -o rows.npy -m model --precision f32 --json
 assert_json '.rows == 120'
 assert_equal "$(cat rows.txt)" "$(find "$WORK/shapes" -name '*.off' | LC_ALL=C sort)"
-assert grep -aqF "'shape': (120, 256)" rows.npy
+assert grep -aqF "'shape': (120, 266)" rows.npy
 
 # A search ranks by the dot products of what embed wrote.
 query=$(head -n 1 rows.txt)
-tail -c $((120 * 256 * 4)) rows.npy | od -An -v -f -w1024 |
+tail -c $((120 * 266 * 4)) rows.npy | od -An -v -f -w1064 |
     awk 'NR == 1 { split($0, q) } { s = 0; for (i = 1; i <= NF; i++) s += q[i] * $i; printf "%.7f\n", s }' |
     LC_ALL=C sort -gr >products
 run 0 search shapes.index "${query#"$WORK"/}" -k 50 --precision f32 --json

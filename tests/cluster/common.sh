@@ -21,4 +21,5 @@ assert_near() {
 
 run 0 generate shapes -n 30 --families 3
 plain=(--precision f32 --json --set train.optimizer=sgd --set train.validation=0.25 --set train.warmup=0)
+# shellcheck disable=SC2034
 small=(compact shapes "${plain[@]}" --set views.size=24 --set 'views.widths=16 16 32' --set points.count=48)

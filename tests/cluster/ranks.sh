@@ -21,6 +21,8 @@ same_on() {
 # One group, spread over all ranks; then groups of 4, 4 and 3 among crews of one and of several.
 same_on "1:21 2:9,12 3:6,6,9 4:3,6,6,6" compact shapes "${plain[@]}" --set train.batch=7
 same_on "2:15,18 3:12,12,9 4:9,9,9,6" "${small[@]}" --set train.batch=11 --set train.group=4 --threads 2
+# Several buckets, carried by a thread.
+same_on "2:12,12" compact shapes "${plain[@]}" --set train.batch=8 --set train.group=4 --set train.courier=yes
 # More ranks than samples.
 same_on "3:3,3,0" "${small[@]}" --set train.batch=2 --set descriptor.norm=no
 

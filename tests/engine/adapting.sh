@@ -54,8 +54,8 @@ for form in points views joined object-level view-level whole; do
 done
 assert_equal "$(sort -u sizes | wc -l)" 6
 
-# Class probabilities follow the embedding in a descriptor, or replace it.
-for share in 0.5:42 1:10; do
+# Class probabilities follow the embedding in a descriptor, or replace it. The fingerprint ends it.
+for share in 0.5:78 1:46; do
     run 0 train starter shapes "${small[@]}" --from labelled -o classes --steps 0 --set descriptor.classes=${share%:*}
     run 0 index shapes/mug -m classes -o classes.index --rebuild
     run 0 search classes.index shapes/mug/train/mug_0001.off --json

@@ -59,8 +59,8 @@ static ssk_status load_generated(const void *user, size_t index, const sample_sp
 
 /* Adds `weight` times the first convolution's gradient over some samples to `sum`. */
 static void add_gradient(const int *samples, int batch, float weight, float *sum, size_t count) {
-    static const size_t indices[] = {0, 1, 2, 3, 4, 5, 6};
-    static const int labels[] = {0, 1, 0, 1, 1, 0, 0};
+    static size_t indices[] = {0, 1, 2, 3, 4, 5, 6};
+    static int labels[] = {0, 1, 0, 1, 1, 0, 0};
     model_config config =
         preset("compact", (const char *[]){"train.group=4", "views.size=16", "augment.drop=0"}, 3);
     ssk_model *model;
@@ -108,9 +108,9 @@ static void pose_shape(shape *target, const float moved[9]) {
 /* Augmented views must show the shape in the pose of the augmented points. */
 static void views_follow_the_points(void **state) {
     (void)state;
-    const char *overrides[] = {"augment.turn=both", "augment.jitter=0", "augment.scale=1",
-                               "augment.tilt=0",    "augment.shift=0",  "augment.view_shift=0",
-                               "views.count=4"};
+    const char *overrides[] = {"augment.turn=both", "augment.jitter=0",   "augment.scale=1",
+                               "augment.tilt=0",    "augment.shift=0",    "augment.view_shift=0",
+                               "views.count=4",     "augment.view_zoom=1"};
     model_config config = preset("compact", overrides, COUNT_OF(overrides));
     size_t pixels = 4 * sample_view_bytes(&config.sample);
     sample_space *spaces;

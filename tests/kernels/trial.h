@@ -13,8 +13,8 @@ typedef struct {
     const char *name;
     nn_value *(*build)(trial *t);
     nn_shape shape; /* of the main input */
-    nn_conv_spec conv;
     nn_linear_spec linear;
+    nn_conv_spec conv;
     float margin, smoothing;
     bool gives_scores;   /* else a linear layer turns its result into scores */
     bool has_many_kinks; /* so finite differences are less precise */
