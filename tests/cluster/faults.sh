@@ -64,11 +64,12 @@ for ((kill = 0; kill < ${KILLS:-2}; kill++)); do
     rm killed
 done
 
-# A disk that takes no more ends every rank, and the earlier checkpoint stays.
+# A disk that takes no more ends every rank, and the earlier checkpoint stays. The limit would also hit the
+# files behind MPI's shared memory, so the ranks do without those.
 signal_rank USR1 0 1 0 full
 cp full.checkpoint before
 size=$(($(stat -c %s before) / 2))
-expect_exit 1 "${launch[@]}" -n 2 env OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo prlimit --fsize=$size \
-    "$SHAPESEEK" "${train[@]}" -o full
+expect_exit 1 "${launch[@]}" -n 2 env OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo UCX_TLS=self,sysv \
+    prlimit --fsize=$size "$SHAPESEEK" "${train[@]}" -o full
 assert_message 'full.checkpoint: File too large'
 assert cmp before full.checkpoint
