@@ -87,7 +87,8 @@ static void perturb_forward(nn_node *node, const nn_worker *worker) {
     copy_rows(worker, node->out, 0, x, 0, given, 1);
     NN_EACH_OWN(row, worker, copies * rows) {
         size_t partner = (copies - 1 - row / rows) * rows + row % rows, low = MIN(row, partner);
-        float shares[] = {1 - alpha, alpha, 1 - alpha};
+        float toward = partner == row ? 0 : alpha; /* the middle of an odd count is copied exactly */
+        float shares[] = {1 - toward, toward, 1 - toward};
         simd_rows both =
             simd_floats(nn_row(worker, x, first + low), (MAX(row, partner) - low) * x->shape.channels);
         simd.weighted_sum(simd_floats(nn_row(worker, node->out, given + row), 0), both, 2, x->shape.channels,
