@@ -1,4 +1,4 @@
-"""respell.py MESH.off NAME: writes a turned, moved and scaled copy as NAME.stl, and a cloud of it as NAME.xyz."""
+"""respell.py MESH.off NAME: writes a turned, moved and scaled copy as NAME.stl, and its cloud as NAME.xyz."""
 
 import math
 import random
