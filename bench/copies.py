@@ -15,11 +15,10 @@ from pathlib import Path
 
 import numpy as np
 
-Array = np.ndarray
 random = np.random.default_rng(0)
 
 
-def read_triangles(path: Path) -> Array:
+def read_triangles(path: Path) -> np.ndarray:
     """[triangle, corner, axis]"""
     rows = [line.split() for line in path.read_text().replace("OFF", "").splitlines() if line.strip()]
     if path.suffix == ".off":
@@ -35,17 +34,17 @@ def read_triangles(path: Path) -> Array:
     return np.array(vertices, float)[np.array(fans)]
 
 
-def areas(mesh: Array) -> Array:
+def areas(mesh: np.ndarray) -> np.ndarray:
     return np.linalg.norm(np.cross(mesh[:, 1] - mesh[:, 0], mesh[:, 2] - mesh[:, 0]), axis=1) / 2
 
 
-def sample(mesh: Array, count: int) -> Array:
+def sample(mesh: np.ndarray, count: int) -> np.ndarray:
     weights = areas(mesh)
     chosen = mesh[random.choice(len(mesh), count, p=weights / weights.sum())]
     return np.einsum("pc,pca->pa", random.dirichlet((1, 1, 1), count), chosen)
 
 
-def signature(mesh: Array) -> Array:
+def signature(mesh: np.ndarray) -> np.ndarray:
     points = sample(mesh, 20_000)
     points -= points.mean(0)
     spreads = np.sqrt(np.linalg.eigvalsh(np.cov(points.T)).clip(0))
@@ -54,7 +53,7 @@ def signature(mesh: Array) -> Array:
     return np.array([np.log(areas(mesh).sum() / size**2) / 2, *spreads / size, *radii / size / 2])
 
 
-def moved(points: Array) -> Array:
+def moved(points: np.ndarray) -> np.ndarray:
     turn = np.linalg.qr(random.normal(size=(3, 3)))[0]
     size = np.ptp(points.reshape(-1, 3), axis=0).max()
     return (points @ (turn * np.linalg.det(turn)) / size + random.normal(size=3)) * 10 ** random.uniform(
@@ -62,7 +61,7 @@ def moved(points: Array) -> Array:
     )
 
 
-def write_mesh(mesh: Array, path: Path) -> Path:
+def write_mesh(mesh: np.ndarray, path: Path) -> Path:
     """Cuts every triangle in two, and writes a binary STL."""
     share = random.uniform(0.2, 0.8, (len(mesh), 1))
     halves = np.stack([mesh, mesh])
@@ -73,12 +72,12 @@ def write_mesh(mesh: Array, path: Path) -> Path:
     return path.with_suffix(".stl")
 
 
-def write_cloud(points: Array, path: Path) -> Path:
+def write_cloud(points: np.ndarray, path: Path) -> Path:
     np.save(path.with_suffix(".npy"), moved(points))
     return path.with_suffix(".npy")
 
 
-def scan(mesh: Array) -> Array:
+def scan(mesh: np.ndarray) -> np.ndarray:
     """The nearest point in each cell of a 100 x 100 camera, with noise of 0.5% of the shape's size."""
     points = moved(sample(mesh, 100_000))
     points = (points - points.min(0)) / np.ptp(points, axis=0).max()
@@ -87,7 +86,7 @@ def scan(mesh: Array) -> Array:
     return nearest + random.normal(0, 0.005, nearest.shape)
 
 
-CHANGES: dict[str, Callable[[Array, Path], Path]] = {
+CHANGES: dict[str, Callable[[np.ndarray, Path], Path]] = {
     "turned, scaled and re-triangulated": write_mesh,
     "a turned cloud of 10,000 points": lambda mesh, path: write_cloud(sample(mesh, 10_000), path),
     "a turned cloud of 2,048 points": lambda mesh, path: write_cloud(sample(mesh, 2048), path),
