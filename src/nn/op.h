@@ -214,4 +214,10 @@ static inline void nn_add_rows(simd_rows y, simd_rows x, int rows, int width) {
     simd.affine(y, x, rows, width, &(simd_epilogue){.residual = y});
 }
 
+/* sum += weight * row */
+static inline void nn_add_scaled(float *sum, const float *row, size_t width, float weight) {
+    for (size_t c = 0; c < width; c++)
+        sum[c] += weight * row[c];
+}
+
 #endif

@@ -18,11 +18,6 @@ typedef struct {
     float *anchors, *centres;     /* for each class: of its photos, and of its shapes in the metric */
 } fitting;
 
-static void add(float *sum, const float *row, size_t width, float weight) {
-    for (size_t c = 0; c < width; c++)
-        sum[c] += weight * row[c];
-}
-
 static void find_mean(const fitting *f, const float *rows, size_t count) {
     simd.weighted_sum(simd_floats(f->mean, 0), simd_floats(rows, f->width), (int)count, f->width, NULL,
                       1 / (float)count);
@@ -32,9 +27,10 @@ static void centre_photos(const fitting *f) {
     const alignment *job = f->job;
     find_mean(f, job->photos, (size_t)job->photo_count);
     for (int i = 0; i < job->photo_count; i++) {
-        add(memcpy(f->spare, job->photos + i * f->width, f->width * sizeof(float)), f->mean, f->width, -1);
+        nn_add_scaled(memcpy(f->spare, job->photos + i * f->width, f->width * sizeof(float)), f->mean,
+                      f->width, -1);
         nn_unit_row(f->spare, f->spare, job->width);
-        add(f->anchors + job->labels[i] * f->width, f->spare, f->width, 1);
+        nn_add_scaled(f->anchors + job->labels[i] * f->width, f->spare, f->width, 1);
     }
     for (int c = 0; c < job->classes; c++)
         nn_unit_row(f->anchors + c * f->width, f->anchors + c * f->width, job->width);
@@ -48,14 +44,15 @@ static void centre_shapes(const fitting *f) {
         find_mean(f, views, (size_t)job->view_count);
         memcpy(f->plain + i * f->width, f->mean, f->width * sizeof(float));
         for (int v = 0; v < job->view_count; v++) {
-            add(memcpy(f->spare, views + v * f->width, f->width * sizeof(float)), f->mean, f->width, -1);
+            nn_add_scaled(memcpy(f->spare, views + v * f->width, f->width * sizeof(float)), f->mean, f->width,
+                          -1);
             for (size_t row = 0; row < f->width; row++)
-                add(f->factor + row * f->width, f->spare, row + 1, f->spare[row]);
+                nn_add_scaled(f->factor + row * f->width, f->spare, row + 1, f->spare[row]);
         }
     }
     find_mean(f, f->plain, (size_t)job->shape_count);
     for (int i = 0; i < job->shape_count; i++)
-        add(f->plain + i * f->width, f->mean, f->width, -1);
+        nn_add_scaled(f->plain + i * f->width, f->mean, f->width, -1);
 }
 
 static void factorise(const fitting *f) {
@@ -78,7 +75,7 @@ static void solve(const fitting *f, float *x, bool transposed) {
         const float *row = f->factor + i * f->width;
         x[i] = (x[i] - (transposed ? 0 : simd.dot(row, x, (int)i))) / row[i];
         if (transposed)
-            add(x, row, i, -x[i]);
+            nn_add_scaled(x, row, i, -x[i]);
     }
 }
 
@@ -96,7 +93,7 @@ static void move_centres(const fitting *f, const float *weights) {
             f->scores[c] = simd.dot(weights + c * f->width, f->plain + i * f->width, job->width);
         net_soften(f->scores, job->classes, round_sharpness);
         for (int c = 0; c < job->classes; c++)
-            add(f->centres + c * f->width, f->white + i * f->width, f->width, f->scores[c]);
+            nn_add_scaled(f->centres + c * f->width, f->white + i * f->width, f->width, f->scores[c]);
     }
 }
 
@@ -113,14 +110,14 @@ static void fit(const fitting *f, float *weights, float *biases) {
     for (int round = 0; round <= ROUNDS; round++) {
         if (round)
             move_centres(f, weights);
-        add(memset(weights, 0, sizeof(float) * size), f->anchors, size, plain_gain);
+        nn_add_scaled(memset(weights, 0, sizeof(float) * size), f->anchors, size, plain_gain);
         for (size_t at = 0; round && at < size; at += f->width) {
             nn_unit_row(f->spare, f->centres + at, job->width);
             solve(f, f->spare, true);
-            add(weights + at, f->spare, f->width, shape_share * white_gain);
+            nn_add_scaled(weights + at, f->spare, f->width, shape_share * white_gain);
         }
     }
-    add(weights, weights, size, final_sharpness - 1);
+    nn_add_scaled(weights, weights, size, final_sharpness - 1);
     for (int c = 0; c < job->classes; c++)
         biases[c] = -simd.dot(weights + c * f->width, f->mean, job->width);
 }
