@@ -20,13 +20,16 @@ lib_LTLIBRARIES = libshapeseek.la
 libshapeseek_la_SOURCES =
 libshapeseek_la_LIBADD = libcore.la
 libshapeseek_la_LDFLAGS = -version-info 0:0:0 -no-undefined
-include_HEADERS = src/shapeseek.h
+include_HEADERS = src/shapeseek.h src/shapeseek_shapes.h src/shapeseek_index.h src/shapeseek_duplicates.h \
+	src/shapeseek_preview.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = shapeseek.pc
 
 # See src/base/module.h.
 moduledir = $(libdir)/shapeseek-$(VERSION)
 module_LTLIBRARIES =
+module_PROGRAMS =
+
 MODULE_FLAGS = -module -avoid-version -no-undefined
 
 bin_PROGRAMS = shapeseek
@@ -41,6 +44,8 @@ dist_man_MANS = man/shapeseek-preset.5
 dist_doc_DATA = README.md NEWS LICENSE
 EXTRA_DIST = bench docs scripts
 noinst_PROGRAMS =
+
+
 check_PROGRAMS =
 TESTS =
 
@@ -55,6 +60,13 @@ include src/data/local.mk
 include src/eval/local.mk
 include src/index/local.mk
 include src/cli/local.mk
+include src/shape/read/local.mk
+include src/worker/local.mk
+include src/duplicates/local.mk
+include src/serve/local.mk
+include src/api/local.mk
+include src/nn/local.mk
+
 include tests/local.mk
 
 # The program finds its data before it is installed, too.

@@ -41,6 +41,10 @@ AC_DEFUN([OPTIONAL], [
 OPTIONAL([webp], [WEBP], [libwebp], [WebP photos])
 OPTIONAL([curl], [CURL], [libcurl >= 7.85 nettle], [downloads from a model hub])
 OPTIONAL([hdf5], [HDF5], [hdf5], [HDF5 data sets])
+OPTIONAL([archive], [ARCHIVE], [libarchive], [ZIP archives])
+m4_include([src/shape/read/checks.m4])
+m4_include([src/serve/checks.m4])
+m4_include([src/nn/checks.m4])
 dnl Debian calls its chosen MPI mpi-c. MPI_CFLAGS and MPI_LIBS name one that has no pkg-config file.
 for mpi_package in mpi-c ompi-c mpich impi; do $PKG_CONFIG --exists $mpi_package && break; done
 OPTIONAL([mpi], [MPI], [$mpi_package], [training on several machines])

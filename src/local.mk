@@ -1,21 +1,9 @@
 libcore_la_SOURCES += \
-	src/api/bench.c src/api/embed.c src/api/library.c src/api/model.c src/api/quantize.c src/base/cgroup.c \
-	src/base/cgroup.h src/base/error.c src/base/error.h src/base/file.c src/base/file.h src/base/memory.c \
-	src/base/memory.h src/base/module.c src/base/module.h src/base/options.c src/base/options.h \
-	src/base/random.h src/base/settings.c src/base/settings.h src/net/cmam.c src/net/config.c \
-	src/net/config.h src/net/describe.c src/net/describe.h src/net/describer.c src/net/describer.h \
-	src/net/dgcnn.c src/net/imam.c src/net/keys.c src/net/keys.h src/net/layers.c src/net/model.c \
-	src/net/model.h src/net/network.c src/net/network.h src/net/positions.c src/net/scapvnet.c \
-	src/net/source.c src/net/source.h src/net/svam.c src/net/t3drn.c src/net/t3drn.h src/net/view_cnn.c \
-	src/net/vit.c src/nn/accumulator.c src/nn/accumulator.h src/nn/arena.c src/nn/bands.c src/nn/bands.h \
-	src/nn/barrier.c src/nn/epilogue.c src/nn/epilogue.h src/nn/fuse.c src/nn/graph.c src/nn/graph.h \
-	src/nn/matrix.c src/nn/matrix.h src/nn/op.h src/nn/ops/assemble.c src/nn/ops/attention.c \
-	src/nn/ops/conv.c src/nn/ops/conv.h src/nn/ops/conv_patches.c src/nn/ops/conv_winograd.c \
-	src/nn/ops/edge.c src/nn/ops/items.c src/nn/ops/knn.c src/nn/ops/linear.c src/nn/ops/loss.c \
-	src/nn/ops/norm.c src/nn/ops/pixels.c src/nn/ops/pointwise.c src/nn/ops/pool.c src/nn/ops/product_max.c \
-	src/nn/ops/refinement.c src/nn/ops/table.c src/nn/product.c src/nn/product.h src/nn/program.c \
-	src/nn/program.h src/nn/safetensors.c src/nn/safetensors.h src/nn/schedule.c src/nn/schedule.h \
-	src/nn/weights.c src/nn/weights.h src/shape/axes.c src/shape/axes.h src/shape/fingerprint.c \
+	src/net/cmam.c src/net/config.c src/net/config.h src/net/describe.c src/net/describe.h \
+	src/net/describer.c src/net/describer.h src/net/dgcnn.c src/net/imam.c src/net/keys.c src/net/keys.h \
+	src/net/layers.c src/net/model.c src/net/model.h src/net/network.c src/net/network.h src/net/positions.c \
+	src/net/scapvnet.c src/net/source.c src/net/source.h src/net/svam.c src/net/t3drn.c src/net/t3drn.h \
+	src/net/view_cnn.c src/net/vit.c src/shape/axes.c src/shape/axes.h src/shape/fingerprint.c \
 	src/shape/fingerprint.h src/shape/pose.c src/shape/pose.h src/train/align.c src/train/align.h \
 	src/train/align_fit.c src/train/augment.c src/train/augment.h src/train/cache.c src/train/cache.h \
 	src/train/checkpoint.c src/train/checkpoint.h src/train/clusters.c src/train/clusters.h \

@@ -55,6 +55,7 @@ typedef struct {
     int views;     /* images are ready-made views of shapes, not photos */
     uint64_t turn; /* unless 0, the seed of a random turn that each shape gets before it is described */
     ssk_cluster *cluster; /* its ranks share the work of ssk_train, ssk_embed and ssk_evaluate */
+    size_t memory;        /* the bytes to stay within; 0: what the machine or the container has */
 } ssk_options;
 
 /* ---- Clusters ---- */
@@ -97,24 +98,7 @@ SSK_API void ssk_buffer_free(ssk_buffer *buffer);
 /* Reads an installed data file, such as "results.html". A zero byte follows its content. */
 SSK_API ssk_status ssk_read_data_file(const char *name, ssk_buffer *content);
 
-/* ---- Shapes ---- */
-
-typedef struct {
-    size_t triangles; /* 0 for a cloud */
-    size_t points;    /* a mesh's vertices, or a cloud's points */
-    double area;
-    double extent[3]; /* in the file's own units and axes */
-} ssk_shape_info;
-
-SSK_API ssk_status ssk_inspect_shape(const char *path, ssk_shape_info *info);
-
-/* A picture `side` pixels square: a shape, shaded, or the middle of a photo or a ready-made view. */
-SSK_API ssk_status ssk_render_thumbnail(const char *path, int side, const ssk_options *options,
-                                        ssk_buffer *png);
-
-/* Writes `count` procedural meshes of `families` classes as FOLDER/class/{train,test}/NAME.off. */
-SSK_API ssk_status ssk_generate(const char *folder, size_t count, int families, uint64_t seed,
-                                const ssk_options *options);
+#include "shapeseek_shapes.h"
 
 /* ---- Models ---- */
 
@@ -292,56 +276,11 @@ typedef struct {
 SSK_API ssk_status ssk_evaluate(ssk_model *model, const ssk_evaluation *evaluation, ssk_report *report);
 SSK_API void ssk_report_free(ssk_report *report);
 
-/* ---- Indexes ---- */
+#include "shapeseek_index.h"
 
-typedef struct ssk_index ssk_index;
+#include "shapeseek_duplicates.h"
 
-typedef struct {
-    size_t added, updated, removed, unchanged, skipped;
-} ssk_changes;
-
-/* Creates the index or brings it up to date with the files and folders in `paths`. A NULL `model` is the
- * index's own, or the starter for a new index. Another model than the index's own is refused, unless
- * `rebuild` is set. */
-SSK_API ssk_status ssk_index_update(const char *index, const char *const *paths, size_t count,
-                                    const char *model, int rebuild, const ssk_options *options,
-                                    ssk_changes *changes);
-
-/* Opens an index for searching. */
-SSK_API ssk_status ssk_index_open(const char *path, const ssk_options *options, ssk_index **index);
-SSK_API void ssk_index_close(ssk_index *index);
-
-typedef struct {
-    int format;
-    size_t entries;
-} ssk_index_info;
-
-SSK_API ssk_status ssk_index_inspect(ssk_index *index, ssk_index_info *info);
-
-/* The index's own model, which lives as long as the handle. */
-SSK_API ssk_model *ssk_index_model(ssk_index *index);
-
-typedef struct {
-    char *path;
-    float score;
-} ssk_match;
-
-typedef struct {
-    ssk_match *matches; /* best first */
-    size_t count;
-} ssk_results;
-
-/* Searches with a file, and re-ranks. */
-SSK_API ssk_status ssk_search(ssk_index *index, const char *query, size_t count, ssk_results *results);
-
-/* Ranks by the dot product. */
-SSK_API ssk_status ssk_search_descriptor(ssk_index *index, const float *descriptor, size_t count,
-                                         ssk_results *results);
-/* Then reorders the best results by their neighbours; `descriptor` has unit length. Each place keeps its
- * score. A copy of the query comes first. */
-SSK_API ssk_status ssk_search_reranked(ssk_index *index, const float *descriptor, size_t count,
-                                       ssk_results *results);
-SSK_API void ssk_results_free(ssk_results *results);
+#include "shapeseek_preview.h"
 
 /* ---- Timing ---- */
 

@@ -21,3 +21,8 @@ include tests/index/local.mk
 include tests/engine/local.mk
 include tests/cluster/local.mk
 include tests/cli/local.mk
+include tests/worker/local.mk
+include tests/duplicates/local.mk
+include tests/serve/local.mk
+include tests/library/local.mk
+include tests/packaging/local.mk

@@ -33,7 +33,7 @@ static ssk_status prepare(const void *user, size_t index, const sample_space *sp
     index %= SHAPES;
     TRY(run->files.count ? shape_read(run->files.paths[index * run->files.count / SHAPES], &made)
                          : generate_shape((int)index % FAMILIES, random_seeded(index), &made));
-    sample_pose(&run->model->config.sample, &made, run->model->options.up);
+    sample_pose(&run->model->config.sample, &made, shape_up(&made, &run->model->options));
     clock[VIEWS] = omp_get_wtime();
     ssk_status status = sample_views(space->buffers, &made, run->render_threads, space->views);
     clock[POINTS] = omp_get_wtime();

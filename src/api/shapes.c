@@ -48,7 +48,7 @@ static ssk_status render_file(const char *path, const sample_settings *settings,
     sampler *buffers = NULL;
     TRY(options_resolve(given, &options));
     TRY(shape_read(path, &loaded));
-    sample_pose(settings, &loaded, options.up);
+    sample_pose(settings, &loaded, shape_up(&loaded, &options));
     uint8_t *views = memory_aligned((size_t)settings->views * sample_view_bytes(settings));
     ssk_status status = views ? sampler_create(settings, &buffers) : SSK_NO_MEMORY;
     if (status == SSK_OK)

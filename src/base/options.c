@@ -1,6 +1,7 @@
 #include "base/options.h"
 
 #include "base/cgroup.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <omp.h>
@@ -15,6 +16,7 @@ ssk_status options_resolve(const ssk_options *given, ssk_options *options) {
         return FAIL(SSK_INVALID, "the number of views or points to keep is negative");
     if (options->threads == 0)
         options->threads = (int)fmin(fmin(omp_get_max_threads(), MAX_THREADS), ceil(cgroup_cpu_limit()));
+    options->memory = options->memory ? MIN(options->memory, memory_limit()) : memory_limit();
     return SSK_OK;
 }
 

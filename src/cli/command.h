@@ -34,8 +34,11 @@ typedef enum {
     OPTION_RERANK,
     OPTION_NO_RERANK,
     OPTION_FAMILIES,
+    OPTION_LISTEN,
+    OPTION_TOKEN_FILE,
     OPTION_JSON, /* every command takes this one and those after it */
     OPTION_THREADS,
+    OPTION_MEMORY,
     OPTION_PRECISION,
     OPTION_UP,
     OPTION_QUIET,

@@ -47,20 +47,23 @@ static ssk_status model_describer(ssk_model *model, describer_request request, d
     return SSK_OK;
 }
 
-static describer_request request_for(const file_source *files, bool photos, nn_threading threading) {
+static describer_request request_for(const ssk_options *reading, bool photos, nn_threading threading) {
     return photos ? (describer_request){.job = DESCRIBE_PHOTOS, .threading = threading}
-                  : (describer_request){
-                        DESCRIBE_SHAPES, threading, files->reading->keep_views, files->reading->keep_points,
-                        false,           false};
+                  : (describer_request){DESCRIBE_SHAPES,      threading, reading->keep_views,
+                                        reading->keep_points, false,     false};
+}
+
+ssk_status describe_sample(ssk_model *model, bool photo, sample_source source, float *descriptor) {
+    describer *team;
+    TRY(model_describer(model, request_for(&model->options, photo, NN_ONE_TEAM), &team));
+    TRY(source.load(source.user, 0, team->spaces));
+    return describer_run(team, 0, descriptor);
 }
 
 ssk_status describe_file(ssk_model *model, const char *path, float *descriptor) {
     file_source file = {model, &path, &model->options, model->options.threads};
     bool photo = model_describes_photos(model) && is_photo(&file, 0);
-    describer *team;
-    TRY(model_describer(model, request_for(&file, photo, NN_ONE_TEAM), &team));
-    TRY((photo ? load_photo : load_shape)(&file, 0, team->spaces));
-    return describer_run(team, 0, descriptor);
+    return describe_sample(model, photo, (sample_source){photo ? load_photo : load_shape, &file}, descriptor);
 }
 
 /* The shapes, then the photos: each kind has a graph of its own. */
@@ -87,7 +90,7 @@ static ssk_status describe_kinds(ssk_model *model, const describe_batch *batch, 
         order[photo * batch->count + counts[photo]++] = i;
     }
     for (int photos = 0; photos < 2; photos++) {
-        describer_request request = request_for(&files, photos, NN_LANE_A_THREAD);
+        describer_request request = request_for(reading, photos, NN_LANE_A_THREAD);
         describer *lanes;
         request.calibrating = calibrating;
         if (!counts[photos])

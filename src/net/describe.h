@@ -3,10 +3,14 @@
 #define NET_DESCRIBE_H
 
 #include "net/model.h"
+#include "net/source.h"
 #include "nn/program.h"
 
 /* One shape or photo, with all threads at work on it. An image is a photo unless the options say `views`. */
 ssk_status describe_file(ssk_model *model, const char *path, float *descriptor);
+
+/* The same for a sample that `source` loads as its index 0. */
+ssk_status describe_sample(ssk_model *model, bool photo, sample_source source, float *descriptor);
 
 /* Many, one a thread. A file that cannot be described is reported as skipped, and its `described` is
  * false. Progress is reported as `before` + i of `total`, for a caller that works in batches. */

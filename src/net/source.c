@@ -48,21 +48,25 @@ static ssk_status read_ready_made(const sample_space *space, const model_config 
     return status;
 }
 
+ssk_status sample_space_fill(const sample_space *space, const model_config *config,
+                             const ssk_options *reading, shape *source, int threads) {
+    if (reading->turn)
+        shape_turn_at_random(
+            source,
+            random_branch(random_seeded(reading->turn),
+                          hash_bytes(source->vertices, source->vertex_count * sizeof *source->vertices).low));
+    TRY(sample_shape(space->buffers, source, shape_up(source, reading), threads, space->points,
+                     space->views));
+    return config->fingerprint ? sample_fingerprint(space->buffers, source, space->fingerprint) : SSK_OK;
+}
+
 ssk_status sample_space_read(const sample_space *space, const model_config *config,
                              const ssk_options *reading, const char *path, int threads) {
     if (reading->views && image_is_recognised(path))
         return read_ready_made(space, config, reading, path);
     shape loaded;
     TRY(shape_read(path, &loaded));
-    if (reading->turn)
-        shape_turn_at_random(
-            &loaded,
-            random_branch(random_seeded(reading->turn),
-                          hash_bytes(loaded.vertices, loaded.vertex_count * sizeof *loaded.vertices).low));
-    ssk_status status =
-        sample_shape(space->buffers, &loaded, reading->up, threads, space->points, space->views);
-    if (status == SSK_OK && config->fingerprint)
-        status = sample_fingerprint(space->buffers, &loaded, space->fingerprint);
+    ssk_status status = sample_space_fill(space, config, reading, &loaded, threads);
     shape_free(&loaded);
     return error_about(path, status);
 }

@@ -17,6 +17,9 @@ typedef struct {
 ssk_status sample_spaces_create(const sample_settings *settings, int count, sample_space **spaces);
 void sample_spaces_free(sample_space *spaces, int count);
 
+/* Poses `source` in place, and samples it into `space`. */
+ssk_status sample_space_fill(const sample_space *space, const model_config *config,
+                             const ssk_options *reading, shape *source, int threads);
 /* Reads a shape, or its ready-made views, into `space`. `reading` gives the up axis, `views` and `turn`. */
 ssk_status sample_space_read(const sample_space *space, const model_config *config,
                              const ssk_options *reading, const char *path, int threads);

@@ -13,11 +13,22 @@ typedef struct {
     uint32_t (*triangles)[3];
     size_t vertex_count, triangle_count; /* a cloud has no triangles */
     size_t vertex_capacity, triangle_capacity;
+    /* What the file says of itself, where its format can. */
+    bool has_up;
+    ssk_up up;
+    double metres; /* in one of its units; 0 if unknown */
 } shape;
+
+/* The user's word holds over the file's. */
+static inline ssk_up shape_up(const shape *source, const ssk_options *options) {
+    return source->has_up && !options->up_is_set && options->up == SSK_UP_Z ? source->up : options->up;
+}
 
 /* The message of a failure is one line that starts with the path. A shape that is read has finite
  * coordinates, an extent, and no vertex outside its triangles' bounds. */
 ssk_status shape_read(const char *path, shape *result);
+/* The same in this process, as a worker does it. */
+ssk_status shape_parse(const char *path, shape *result);
 void shape_free(shape *unused);
 
 /* Whether a file that is met in a folder counts as a shape, readable or not. */

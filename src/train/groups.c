@@ -102,9 +102,9 @@ static ssk_status list_running_statistics(group_set *set, const nn_graph *graph)
 
 ssk_status groups_prepare(group_set *set, const nn_program *program, stage_kind stage) {
     ssk_model *model = set->model;
-    if (set->bytes > memory_limit())
+    if (set->bytes > model->options.memory)
         return FAIL(SSK_NO_MEMORY, "a group of %d needs %.1f GB, and %.1f GB can be had; lower train.group",
-                    set->shares[0].size, (double)set->bytes / 1e9, (double)memory_limit() / 1e9);
+                    set->shares[0].size, (double)set->bytes / 1e9, (double)model->options.memory / 1e9);
     TRY(optimizer_create(&set->optimizer, &model->config.stage[stage], &model->weights, nn_graph_of(program),
                          exchange_padded(cluster_of(set), 1)));
     TRY(exchange_create(&set->exchange, cluster_of(set), set->optimizer.gradients,

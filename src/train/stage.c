@@ -66,7 +66,7 @@ static ssk_status prepare_features(training_stage *stage, int group) {
                          &stage->extractor));
     size_t row = stage->extractor->width * sizeof(float), count = stage->set.part.count;
     /* The ranks compute them together, so they must decide alike. */
-    double too_large = count * row > memory_limit() / 4;
+    double too_large = count * row > stage->model->options.memory / 4;
     cluster_sum(stage->model->options.cluster, &too_large, 1);
     stage->features_kept = too_large == 0;
     if (!(stage->features = memory_aligned((stage->features_kept ? count : (size_t)group) * row)))

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "shape/origin.h"
 
 #include <errno.h>
 #include <math.h>
@@ -37,7 +38,7 @@ static void refill(input *in) {
 
 ssk_status input_open(input *in, const char *path) {
     *in = (input){.separator = '\n'};
-    TRY(file_open_regular(path, &in->descriptor, &in->size));
+    TRY(origin_open(path, &in->descriptor, &in->size));
     in->unread = in->size;
     if (!(in->at = in->end = in->buffer = memory_aligned(MIN(in->size, INPUT_MAX_LINE) + 1))) {
         close(in->descriptor);

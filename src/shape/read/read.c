@@ -67,7 +67,7 @@ static ssk_status read_file(const char *path, builder *build) {
     return error_about(path, input_close(&in, read_content(&in, path, build)));
 }
 
-ssk_status shape_read(const char *path, shape *result) {
+ssk_status shape_parse(const char *path, shape *result) {
     builder build = {0};
     *result = (shape){0};
     ssk_status status = row_file_length(path) ? row_read(path, &build) : read_file(path, &build);

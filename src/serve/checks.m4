@@ -1,0 +1,1 @@
+OPTIONAL([microhttpd], [MICROHTTPD], [libmicrohttpd], [the serve command])

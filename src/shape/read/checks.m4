@@ -1,0 +1,1 @@
+OPTIONAL([assimp], [ASSIMP], [assimp], [glTF, FBX and COLLADA files])
