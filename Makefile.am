@@ -42,9 +42,18 @@ dist_pkgdata_DATA = models/backbone.ini models/compact.ini models/paper-alexnet.
 	models/starter.safetensors
 dist_man_MANS = man/shapeseek-preset.5
 dist_doc_DATA = README.md NEWS LICENSE
-EXTRA_DIST = bench docs scripts
-noinst_PROGRAMS =
 
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = completion/shapeseek
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_zshcompletion_DATA = completion/_shapeseek
+
+# tests/packaging/tarball.sh names any file that the tarball lacks.
+EXTRA_DIST = bench docs scripts pyproject.toml shapeseek.spec debian/changelog debian/control debian/copyright \
+	debian/rules debian/source debian/tests debian/not-installed debian/libshapeseek0.install \
+	debian/libshapeseek0.symbols debian/libshapeseek-dev.install debian/shapeseek.docs debian/shapeseek.install \
+	debian/shapeseek-data.install debian/shapeseek-mpi.install
+noinst_PROGRAMS =
 
 check_PROGRAMS =
 TESTS =
@@ -76,3 +85,6 @@ all-local:
 
 clean-local:
 	rm -rf share
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -7,6 +7,10 @@ AC_CANONICAL_HOST
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects dist-xz no-dist-gzip tar-pax -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+dnl Libtool would fail on it only at the end of the build.
+AS_CASE(["$prefix$exec_prefix$libdir$bindir"], [*[[[:space:]]]*],
+        [AC_MSG_ERROR([libtool cannot install into a folder with a space in its name; install elsewhere and move the installation there])])
+
 AC_PROG_CC
 AM_PROG_AR
 LT_INIT([disable-static])
@@ -27,16 +31,24 @@ PKG_CHECK_MODULES([PNG], [libpng >= 1.6])
 PKG_CHECK_MODULES([IMAGE], [libjpeg libexif])
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.31])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
-AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
-dnl OPTIONAL(name, VARIABLE, packages, purpose): used if found, unless --without-name.
+dnl SUMMARY(name, value): a line of what configure prints at its end.
+summary=
+AC_DEFUN([SUMMARY], [summary="$summary$as_nl$(printf '  %-16s%s' "$1" "$2")"])
+SUMMARY([compiler], [$CC, for $host])
+AC_COMPUTE_INT([dnnl_major], [DNNL_VERSION_MAJOR], [#include <dnnl.h>])
+SUMMARY([oneDNN], [$dnnl_major.x])
+
+dnl OPTIONAL(name, VARIABLE, packages, purpose): used if found, unless --without-name. --with-name insists.
 AC_DEFUN([OPTIONAL], [
   AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out $4])], [], [with_$1=check])
   have_$1=no
   AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3], [have_$1=yes], [:])])
-  AS_IF([test "$with_$1:$have_$1" = yes:no], [AC_MSG_ERROR([--with-$1 needs $3])])
-  AS_IF([test "$have_$1" = yes], [AC_DEFINE([HAVE_$2], [1], [$4])])
+  AS_CASE([$with_$1:$have_$1],
+          [*:yes], [AC_DEFINE([HAVE_$2], [1], [$4]) SUMMARY([$1], [yes  $4])],
+          [no:no], [SUMMARY([$1], [no   $4 (--without-$1)])],
+          [check:no], [SUMMARY([$1], [no   $4 (not found: $3)])],
+          [AC_MSG_ERROR([--with-$1 needs $3; or set $2_CFLAGS and $2_LIBS])])
   AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])])
 OPTIONAL([webp], [WEBP], [libwebp], [WebP photos])
 OPTIONAL([curl], [CURL], [libcurl >= 7.85 nettle], [downloads from a model hub])
@@ -48,9 +60,13 @@ m4_include([src/nn/checks.m4])
 dnl Debian calls its chosen MPI mpi-c. MPI_CFLAGS and MPI_LIBS name one that has no pkg-config file.
 for mpi_package in mpi-c ompi-c mpich impi; do $PKG_CONFIG --exists $mpi_package && break; done
 OPTIONAL([mpi], [MPI], [$mpi_package], [training on several machines])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+SUMMARY([cmocka], [$(printf %-5s $have_cmocka)the unit tests])
 
 AS_CASE([$host_cpu], [x86_64], [tiers="portable avx2 avx512 avx512bf16"], [aarch64], [tiers="portable neon"],
         [tiers=portable])
+SUMMARY([kernel tiers], [$tiers])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 AM_CONDITIONAL([AARCH64], [test "$host_cpu" = aarch64])
 
@@ -61,11 +77,5 @@ AC_SUBST([WARNINGS])
 
 AC_CONFIG_FILES([Makefile shapeseek.pc])
 AC_OUTPUT
-AC_MSG_NOTICE([
-  prefix:        $prefix
-  kernel tiers:  $tiers
-  WebP photos:   $have_webp (libwebp)
-  hub downloads: $have_curl (libcurl, Nettle)
-  HDF5 data:     $have_hdf5
-  clusters:      $have_mpi (MPI)
-  unit tests:    $have_cmocka (cmocka)])
+SUMMARY([prefix], [$prefix])
+AC_MSG_NOTICE([$PACKAGE_STRING will be built with:$summary])

@@ -20,3 +20,12 @@ for command in "${commands[@]}"; do
     assert_equal "$({ page_options shapeseek && page_options "shapeseek-$command"; } | sort)" "$(help_options <"$OUT")"
     assert grep -qF "shapeseek\\-$command (1)" "$SOURCE_DIR/man/shapeseek.1"
 done
+
+# The presets' page lists each key under its section, and no others. A stage's keys belong to [train].
+preset_page_keys() {
+    awk '/^\.SS/ { section = substr($2, 2, length($2) - 2) } last == ".TP" { print section "." $2 } { last = $0 }' \
+        "$SOURCE_DIR/man/shapeseek-preset.5"
+}
+known_keys() { sed -nE 's/.*, "([a-z]+\.[a-z_]+)",.*/\1/p; s/^ +\{"([a-z_]+)",.*/train.\1/p' "$SOURCE_DIR/src/net/keys.c"; }
+assert test "$(known_keys | wc -l)" -gt 90
+expect_exit 0 diff <(preset_page_keys | sort) <(known_keys | sort)

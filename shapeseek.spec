@@ -1,0 +1,136 @@
+# For Fedora and its relatives. docs/packaging.md says how far it has been tried.
+%bcond_without mpi
+
+%global moduledir %{_libdir}/shapeseek-%{version}
+# The modules are private: no other package may link them.
+%global __provides_exclude_from ^%{moduledir}/
+
+Name:           shapeseek
+Version:        0.1.0
+Release:        1%{?dist}
+Summary:        Find the 3D shapes that resemble a mesh, a scan or a photo
+License:        Apache-2.0
+Source0:        shapeseek-%{version}.tar.xz
+ExclusiveArch:  x86_64 aarch64
+
+BuildRequires:  gcc
+BuildRequires:  make
+BuildRequires:  hdf5-devel
+BuildRequires:  iniparser-devel
+BuildRequires:  onednn-devel
+BuildRequires:  xxhash-devel
+BuildRequires:  pkgconfig(assimp)
+BuildRequires:  pkgconfig(jansson) >= 2.13
+BuildRequires:  pkgconfig(libarchive)
+BuildRequires:  pkgconfig(libcurl) >= 7.85
+BuildRequires:  pkgconfig(libexif)
+BuildRequires:  pkgconfig(libjpeg)
+BuildRequires:  pkgconfig(libmicrohttpd)
+BuildRequires:  pkgconfig(libpng) >= 1.6
+BuildRequires:  pkgconfig(libwebp)
+BuildRequires:  pkgconfig(nettle)
+BuildRequires:  pkgconfig(sqlite3) >= 3.31
+%if %{with mpi}
+BuildRequires:  openmpi-devel
+%endif
+# For the tests.
+BuildRequires:  groff-base
+BuildRequires:  jq
+BuildRequires:  pkgconfig(cmocka)
+BuildRequires:  python3
+BuildRequires:  zsh
+
+Requires:       %{name}-libs%{?_isa} = %{version}-%{release}
+
+%description
+Shapeseek indexes folders of meshes and point clouds, searches them by example,
+groups their duplicates, and serves a page for browsing them. It runs on the
+CPU. The model that comes with it needs no training, and takes shapes in any
+pose and unit. The command can also train and score models.
+
+%package libs
+Summary:        Shapeseek's shared library
+Requires:       %{name}-data = %{version}-%{release}
+
+%description libs
+Shapeseek's C library, and the modules and helper programs that it starts when
+a job needs them.
+
+%package devel
+Summary:        Shapeseek's development files
+Requires:       %{name}-libs%{?_isa} = %{version}-%{release}
+
+%description devel
+The header, pkg-config file, manual and examples of Shapeseek's C library.
+
+%package data
+Summary:        Shapeseek's model, presets and pages
+BuildArch:      noarch
+
+%description data
+The starter model, the presets for training, and the files of the web pages.
+
+%if %{with mpi}
+%package openmpi
+Summary:        Shapeseek's MPI module
+Provides:       %{name}-mpi = %{version}-%{release}
+Requires:       %{name}-libs%{?_isa} = %{version}-%{release}
+
+%description openmpi
+With this module, the ranks that Open MPI starts share the work of training,
+embedding and scoring.
+%endif
+
+%prep
+%autosetup
+
+%build
+%{?with_mpi:%{?_openmpi_load}}
+# Some builds of HDF5 have no pkg-config file.
+pkg-config --exists hdf5 || export HDF5_CFLAGS=-I%{_includedir} HDF5_LIBS=-lhdf5
+%configure --docdir=%{_docdir}/%{name} --with-archive --with-assimp --with-curl --with-hdf5 \
+    --with-microhttpd --with-webp --with%{!?with_mpi:out}-mpi
+%make_build
+
+%install
+%{?with_mpi:%{?_openmpi_load}}
+%make_install
+find %{buildroot} -name '*.la' -delete
+rm %{buildroot}%{_docdir}/%{name}/LICENSE
+cp -R docs %{buildroot}%{_docdir}/%{name}
+
+%check
+%{?with_mpi:%{?_openmpi_load}}
+OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
+
+%files
+%{_bindir}/shapeseek
+%{_datadir}/bash-completion/
+%{_datadir}/zsh/
+%{_docdir}/%{name}/
+%{_mandir}/man1/*
+%{_mandir}/man5/*
+
+%files libs
+%{_libdir}/libshapeseek.so.0*
+%dir %{moduledir}
+%{moduledir}/hdf5.so
+%{moduledir}/hub.so
+
+%files devel
+%{_includedir}/shapeseek*.h
+%{_libdir}/libshapeseek.so
+%{_libdir}/pkgconfig/shapeseek.pc
+
+%files data
+%license LICENSE
+%{_datadir}/shapeseek/
+
+%if %{with mpi}
+%files openmpi
+%{moduledir}/mpi.so
+%endif
+
+%changelog
+* Sat Jan 02 2027 Shapeseek developers <developers@shapeseek.example> - 0.1.0-1
+- First release
