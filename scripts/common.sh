@@ -21,7 +21,7 @@ install_packages() {
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || as_root=(sudo)
     "${as_root[@]}" apt-get update -q
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "${missing[@]}"
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600 install -qy --no-install-recommends "${missing[@]}"
 }
 
 # build FOLDER [CONFIGURE_OPTION]...: builds out of the tree, with FOLDER/installed as the prefix.
