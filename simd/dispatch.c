@@ -6,6 +6,8 @@
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
+#elif defined(__aarch64__)
+#include <sys/auxv.h>
 #endif
 
 #define FAMILIES(each, tier)                                                                                 \
@@ -51,15 +53,27 @@ void simd_restore_subnormals(uint64_t mode) { _mm_setcsr((unsigned)mode); }
 #else
 #ifdef __aarch64__
 TIER(neon)
-#endif
+DECLARE(packed, neon)
+DECLARE(packed, neondot)
 
+/* The dot-product instructions serve packed products alone. */
 bool simd_tier(int place, simd_kernels *kernels) {
-#ifdef __aarch64__
-    if (place == 1)
-        return fill_neon(kernels);
-#endif
+    if (place == 1) {
+        fill_neon(kernels);
+        ENTER(packed, neon)
+        return true;
+    }
+    if (place == 2 && getauxval(AT_HWCAP) & HWCAP_ASIMDDP) {
+        fill_neon(kernels);
+        ENTER(packed, neondot)
+        kernels->name = "neondot";
+        return true;
+    }
     return place == 0 && fill_portable(kernels);
 }
+#else
+bool simd_tier(int place, simd_kernels *kernels) { return place == 0 && fill_portable(kernels); }
+#endif
 
 /* Subnormal numbers cost nothing extra on AArch64. */
 uint64_t simd_flush_subnormals(void) { return 0; }
@@ -74,7 +88,7 @@ static const char *cap(void) {
 }
 
 bool simd_cap_is_known(void) {
-    static const char *const names[] = {"", "portable", "avx2", "avx512", "avx512bf16", "neon"};
+    static const char *const names[] = {"", "portable", "avx2", "avx512", "avx512bf16", "neon", "neondot"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (strcmp(cap(), names[i]) == 0)
             return true;

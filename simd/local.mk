@@ -23,8 +23,10 @@ libavx512bf16_la_CFLAGS = $(COMMON_CFLAGS) -DSIMD_TIER=avx512bf16 $(AVX512_FLAGS
 endif
 
 if AARCH64
-noinst_LTLIBRARIES += libneon.la
-libsimd_la_LIBADD += libneon.la
-libneon_la_SOURCES = $(simd_kernels)
-libneon_la_CFLAGS = $(COMMON_CFLAGS) -DSIMD_TIER=neon
+noinst_LTLIBRARIES += libneon.la libneondot.la
+libsimd_la_LIBADD += libneon.la libneondot.la
+libneon_la_SOURCES = $(simd_kernels) simd/packed_neon.c
+libneon_la_CFLAGS = $(COMMON_CFLAGS) -DSIMD_TIER=neon $(NEON_FLAGS)
+libneondot_la_SOURCES = simd/packed_neon.c
+libneondot_la_CFLAGS = $(COMMON_CFLAGS) -DSIMD_TIER=neondot $(NEON_FLAGS) -march=armv8.2-a+dotprod
 endif

@@ -1,7 +1,11 @@
-/* Products of f32 matrices that are too small, or change too often, to be worth packing. */
+/* Products of f32 matrices that are too small, or change too often, to be worth packing. Also the plain form
+ * of packed products, which leaves the weights in their order. */
 #include "tile.h"
 
-INLINE void product_tile(const simd_product *p, int first, int column, int left, int vectors, bool pairs) {
+typedef enum { PLAIN, PAIRS, ADDING } tile_form;
+
+INLINE void product_tile(const simd_product *p, int first, int column, int left, int vectors,
+                         tile_form form) {
     const float *a[TILE_ROWS];
     vf sums[TILE_ROWS][TILE_VECTORS];
     UNROLL
@@ -11,26 +15,30 @@ INLINE void product_tile(const simd_product *p, int first, int column, int left,
         for (int v = 0; v < vectors; v++)
             sums[r][v] = v_zero();
     }
-    tile_multiply(sums, a, p->a_step, p->b + column, p->b_row, p->depth, left, vectors, pairs);
+    tile_multiply(sums, a, p->a_step, p->b + column, p->b_row, p->depth, left, vectors, form == PAIRS);
     UNROLL
     for (int r = 0; r < TILE_ROWS; r++) {
         UNROLL
         for (int v = 0; v < vectors; v++)
-            if (first + r < p->rows)
-                v_store(p->c + (first + r) * p->c_row + column + (size_t)v * LANES,
-                        v_mul(sums[r][v], v_set(p->alpha)), left - v * LANES);
+            if (first + r < p->rows) {
+                float *to = p->c + (first + r) * p->c_row + column + (size_t)v * LANES;
+                if (form == ADDING)
+                    v_add_to(to, sums[r][v], left - v * LANES);
+                else
+                    v_store(to, v_mul(sums[r][v], v_set(p->alpha)), left - v * LANES);
+            }
     }
 }
 
-INLINE void product_tiles(simd_product p, bool pairs) {
+INLINE void product_tiles(simd_product p, tile_form form) {
     for (int column = 0; column < p.columns; column += TILE_COLUMNS)
         for (int first = 0, left = p.columns - column; first < p.rows; first += TILE_ROWS)
             if (left >= TILE_COLUMNS)
-                product_tile(&p, first, column, TILE_COLUMNS, TILE_VECTORS, pairs);
+                product_tile(&p, first, column, TILE_COLUMNS, TILE_VECTORS, form);
             else if (left > LANES)
-                product_tile(&p, first, column, left, TILE_VECTORS, pairs);
+                product_tile(&p, first, column, left, TILE_VECTORS, form);
             else
-                product_tile(&p, first, column, left, 1, pairs);
+                product_tile(&p, first, column, left, 1, form);
 }
 
 #ifdef HAS_PAIRS
@@ -67,7 +75,7 @@ static void rounded_product(simd_product p) {
     p.a = a;
     p.b = b;
     p.depth = (p.depth + 1) / 2;
-    product_tiles(p, true);
+    product_tiles(p, PAIRS);
 }
 #endif
 
@@ -78,7 +86,39 @@ static void product(const simd_product *given) {
         return;
     }
 #endif
-    product_tiles(*given, false);
+    product_tiles(*given, PLAIN);
 }
 
-REGISTER(product) { kernels->product = product; }
+static void outer(float *sum, const float *a, const float *b, int rows, int left, int right) {
+    product_tiles((simd_product){a, b, sum, 1, left, right, right, left, rows, right, 1, NULL}, ADDING);
+}
+
+static void pack(const simd_packed *to, const void *weights) {
+    memcpy(to->data, weights, simd_size(to->type) * to->depth * to->columns);
+}
+
+static void multiply_row(int32_t *restrict out, const uint8_t *in, const int8_t *weights, int depth,
+                         int columns) {
+    memset(out, 0, sizeof *out * columns);
+    for (int k = 0; k < depth; k++, weights += columns)
+        for (int c = 0; c < columns; c++)
+            out[c] += in[k] * weights[c];
+}
+
+static void multiply(void *out, const void *in, int rows, const simd_packed *weights) {
+    int depth = weights->depth, columns = weights->columns;
+    if (weights->type == SIMD_F32)
+        product(&(simd_product){in, weights->data, out, depth, 1, columns, columns, rows, depth, columns, 1,
+                                NULL});
+    else
+        for (size_t r = 0; r < (size_t)rows; r++)
+            multiply_row((int32_t *)out + r * columns, (const uint8_t *)in + r * depth, weights->data, depth,
+                         columns);
+}
+
+REGISTER(product) {
+    kernels->product = product;
+    kernels->outer = outer;
+    kernels->pack = pack;
+    kernels->multiply = multiply;
+}

@@ -80,6 +80,24 @@ static inline size_t simd_product_scratch(int rows, int depth, int columns) {
     return (size_t)(rows + columns + 32) * (size_t)(depth / 2 + 16);
 }
 
+/* [depth][columns] weights in the order that one tier's `multiply` reads them. With inputs of `type` F32 they
+ * are floats, and with U8 they are int8_t from -127 to 127. `data` has simd_packed_bytes(). */
+typedef struct {
+    void *data;
+    simd_type type;
+    int depth, columns;
+} simd_packed;
+
+enum { SIMD_STRIP = 16 }; /* columns */
+
+static inline size_t simd_strip_bytes(simd_type type, int depth) {
+    return (size_t)(type == SIMD_U8 ? (depth + 3) / 4 + 1 : depth) * 4 * SIMD_STRIP;
+}
+
+static inline size_t simd_packed_bytes(simd_type type, int depth, int columns) {
+    return (size_t)(columns + SIMD_STRIP - 1) / SIMD_STRIP * simd_strip_bytes(type, depth);
+}
+
 /* One head of one item. Every matrix has `stride` floats a row. Scratch: simd_attention_scratch(). */
 typedef struct {
     const float *query, *key, *value;
@@ -224,7 +242,14 @@ typedef struct {
     void (*winograd_output)(const simd_tiles *tiles, const simd_epilogue *epilogue);
     void (*winograd_gradient)(const simd_tiles *tiles); /* the adjoint of the output transform */
 
+    /* product.c, or on AArch64 packed_neon.c */
+    void (*pack)(const simd_packed *to, const void *weights);
+    /* out[rows][columns] = in[rows][depth] * weights: floats from floats, and exact int32_t from U8. */
+    void (*multiply)(void *out, const void *in, int rows, const simd_packed *weights);
+
     /* product.c, attention.c */
+    /* sum[left][right] += a[rows][left]' b[rows][right] */
+    void (*outer)(float *sum, const float *a, const float *b, int rows, int left, int right);
     void (*product)(const simd_product *product);
     void (*attention)(const simd_attention *head, float *scratch);
     void (*attention_backward)(const simd_attention *head, float *scratch);

@@ -44,7 +44,7 @@ void nn_accumulator_add(const nn_accumulator *accumulator, const nn_worker *work
     const void *right = a.data == b.data ? left
                                          : whole_tile(accumulator, nn_scratch(worker, accumulator->b), b,
                                                       rows, accumulator->right, accumulator->right);
-    nn_outer_run(accumulator->outer, worker, left, right, sum);
+    nn_outer_run(&accumulator->outer, worker, left, right, sum);
 }
 
 float *nn_accumulator_finish(const nn_accumulator *accumulator, const nn_worker *worker, size_t units,
@@ -91,7 +91,7 @@ void nn_blocks_add(const nn_block_accumulator *blocks, const nn_worker *worker, 
         memset(partial, 0, sizeof(float) * block->left * block->right);
         for (size_t row = 0; row < rows; row += block->tile) {
             int count = (int)MIN((size_t)block->tile, rows - row);
-            nn_outer_run(block->outer, worker,
+            nn_outer_run(&block->outer, worker,
                          whole_tile(block, nn_scratch(worker, block->a), simd_at(a, row, top), count,
                                     block->left, height),
                          whole_tile(block, nn_scratch(worker, block->b), simd_at(b, row, start), count,

@@ -5,7 +5,7 @@
 #include "nn/product.h"
 
 typedef struct {
-    nn_primitive *outer;
+    nn_outer outer;
     simd_type type;
     int tile, left, right;
     size_t a, b, partial;

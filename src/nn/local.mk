@@ -5,6 +5,13 @@ libcore_la_SOURCES += \
 	src/nn/ops/conv.h src/nn/ops/conv_patches.c src/nn/ops/conv_winograd.c src/nn/ops/edge.c \
 	src/nn/ops/items.c src/nn/ops/knn.c src/nn/ops/linear.c src/nn/ops/loss.c src/nn/ops/norm.c \
 	src/nn/ops/pixels.c src/nn/ops/pointwise.c src/nn/ops/pool.c src/nn/ops/product_max.c \
-	src/nn/ops/refinement.c src/nn/ops/table.c src/nn/product.c src/nn/product.h src/nn/program.c \
+	src/nn/ops/refinement.c src/nn/ops/table.c src/nn/product.h src/nn/program.c \
 	src/nn/program.h src/nn/safetensors.c src/nn/safetensors.h src/nn/schedule.c src/nn/schedule.h \
 	src/nn/weights.c src/nn/weights.h
+
+if HAVE_ONEDNN
+libcore_la_SOURCES += src/nn/product_dnnl.c
+libcore_la_LIBADD += -ldnnl
+else
+libcore_la_SOURCES += src/nn/product_simd.c
+endif

@@ -1,5 +1,6 @@
-/* Matrix products on one thread. Every convolution and linear layer comes down to these two, and their
- * file is the only one that knows oneDNN. A failure to create one is recorded in the plan's graph. */
+/* Matrix products on one thread. Every convolution and linear layer comes down to these two. A build has
+ * either product_dnnl.c, the only file that knows oneDNN, or product_simd.c. A failure to create a product is
+ * recorded in the plan's graph. */
 #ifndef NN_PRODUCT_H
 #define NN_PRODUCT_H
 
@@ -33,8 +34,12 @@ void nn_product_run(const nn_product *product, const nn_worker *worker, int plan
                     int rows);
 
 /* out[left][right] += a[rows][left]' b[rows][right], in F32, for inputs of `type`. */
-nn_primitive *nn_outer_plan(nn_plan *plan, simd_type type, int rows, int left, int right);
-void nn_outer_run(const nn_primitive *outer, const nn_worker *worker, const void *a, const void *b,
-                  float *out);
+typedef struct {
+    int rows, left, right;
+    nn_primitive *primitive;
+} nn_outer;
+
+nn_outer nn_outer_plan(nn_plan *plan, simd_type type, int rows, int left, int right);
+void nn_outer_run(const nn_outer *outer, const nn_worker *worker, const void *a, const void *b, float *out);
 
 #endif

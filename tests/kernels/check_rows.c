@@ -1,6 +1,8 @@
 /* Scenarios for the kernels that work on matrices. */
 #include "checker.h"
 
+#include <string.h>
+
 /* Longer than the blocks and strips in which the kernels sum, but seldom both at once. */
 static void draw_extent(probe *p, int *rows, int *width) {
     int form = draw_choice(p, 4);
@@ -129,6 +131,37 @@ static void product(probe *p) {
     CALL(p, product, &job);
 }
 
+static void outer(probe *p) {
+    int rows = draw_size(p, 48), left = draw_size(p, 24), right = draw_size(p, 128);
+    float *a = draw_floats(p, rows * left, EXACT), *b = draw_floats(p, rows * right, EXACT);
+    float *sum = draw_floats(p, left * right, ROUNDING);
+    CALL(p, outer, sum, a, b, rows, left, right);
+}
+
+/* The first row and column have the extremes whose sums would overflow 16 bits soonest. */
+static void draw_extreme_bytes(probe *p, uint8_t *in, int8_t *weights, int depth, int columns) {
+    uint8_t input = draw_choice(p, 2) ? 255 : 0;
+    int8_t weight = draw_choice(p, 2) ? 127 : -127;
+    memset(in, input, (size_t)depth);
+    for (int i = 0; i < depth * columns; i++)
+        if (i % columns == 0 || weights[i] == INT8_MIN)
+            weights[i] = weight;
+}
+
+static void packed_product(probe *p) {
+    int rows = draw_size(p, 14), depth = draw_size(p, 72), columns = draw_size(p, 64);
+    bool bytes = draw_choice(p, 2);
+    simd_packed packed = {NULL, bytes ? SIMD_U8 : SIMD_F32, depth, columns};
+    packed.data = draw_scratch(p, simd_packed_bytes(packed.type, depth, columns));
+    void *in = draw_packed(p, rows, depth, packed.type, EXACT).data;
+    void *weights = draw_packed(p, depth, columns, packed.type, EXACT).data;
+    void *out = draw_packed(p, rows, columns, bytes ? SIMD_S32 : SIMD_F32, bytes ? EXACT : ROUNDING).data;
+    if (bytes)
+        draw_extreme_bytes(p, in, weights, depth, columns);
+    CALL(p, pack, &packed, weights);
+    CALL(p, multiply, out, in, rows, &packed);
+}
+
 static void attention(probe *p) {
     simd_attention head = {.queries = draw_size(p, 24), .scale = 0.4F};
     head.keys = draw_size(p, 40);
@@ -170,6 +203,11 @@ static void dot(probe *p) {
     *draw_floats(p, 1, 10 * ROUNDING) = p->kernels.dot(a, b, width);
 }
 
-const scenario row_scenarios[] = {
-    affine,        activation_backward, weighted_sum, transpose, extremes, updates, moments,
-    norm_backward, layer_norm,          product,      attention, scan,     dot,     NULL};
+const scenario row_scenarios[] = {affine,       activation_backward,
+                                  weighted_sum, transpose,
+                                  extremes,     updates,
+                                  moments,      norm_backward,
+                                  layer_norm,   product,
+                                  outer,        packed_product,
+                                  attention,    scan,
+                                  dot,          NULL};

@@ -19,7 +19,7 @@ typedef struct {
     int points, step;
     winograd_pass forward, backward;
     size_t planes; /* scratch for a pass's spread inputs and products */
-    nn_primitive *outer;
+    nn_outer outer;
     int chunk; /* tiles that the weight gradient takes at a time */
     size_t spread_inputs, spread_gradients, plane_gradients;
 } winograd_state;
@@ -241,7 +241,7 @@ static void plane_gradients(const nn_node *node, const nn_worker *worker, simd_r
             memset(simd_address(b, count, 0), 0, (chunk - count) * b.stride * simd_size(b.type));
             if (begin == 0)
                 memset(sum, 0, sizeof(float) * a.stride * b.stride);
-            nn_outer_run(state->outer, worker, a.data, b.data, sum);
+            nn_outer_run(&state->outer, worker, a.data, b.data, sum);
         }
         nn_barrier(worker);
     }

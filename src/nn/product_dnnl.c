@@ -1,4 +1,4 @@
-/* A product runs as a 1x1 convolution: unlike oneDNN's matmul, that keeps its weights packed on every
+/* Products on oneDNN. One runs as a 1x1 convolution: unlike matmul, that keeps its weights packed on every
  * instruction set, and reaches the multiply-add peak on tiles that fit a core's cache. */
 #include "nn/product.h"
 
@@ -310,11 +310,11 @@ void nn_product_run(const nn_product *product, const nn_worker *worker, int plan
     }
 }
 
-nn_primitive *nn_outer_plan(nn_plan *plan, simd_type type, int rows, int left, int right) {
-    return primitive_for(plan, (primitive_key){OUTER, type, rows, left, right, NULL});
+nn_outer nn_outer_plan(nn_plan *plan, simd_type type, int rows, int left, int right) {
+    return (nn_outer){rows, left, right,
+                      primitive_for(plan, (primitive_key){OUTER, type, rows, left, right, NULL})};
 }
 
-void nn_outer_run(const nn_primitive *outer, const nn_worker *worker, const void *a, const void *b,
-                  float *out) {
-    execute(outer, worker, a, b, out);
+void nn_outer_run(const nn_outer *outer, const nn_worker *worker, const void *a, const void *b, float *out) {
+    execute(outer->primitive, worker, a, b, out);
 }
