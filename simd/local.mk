@@ -1,4 +1,5 @@
-# Every kernel file is compiled once for each tier that the architecture has.
+# Every kernel file is compiled once for each tier that the architecture has. The neondot tier is neon with
+# other packed products.
 simd_kernels = simd/attention.c simd/edge.c simd/knn.c simd/norm.c simd/pool.c simd/product.c simd/raster.c \
 	simd/rows.c simd/sample.c simd/scan.c simd/update.c simd/winograd.c
 AVX2_FLAGS = -mavx2 -mfma -mbmi2 -mpopcnt

@@ -51,6 +51,10 @@ INLINE vf v_load_as(const void *base, size_t index, simd_type type, int left) {
     const char *from = (const char *)base + index * simd_size(type);
     if (__builtin_expect(left >= LANES, 1))
         return v_load_whole(from, type);
+#ifdef HAS_LANE_MOVES
+    if (type == SIMD_F32)
+        return v_load_lanes((const float *)base + index, left);
+#endif
     float tail[LANES] = {0};
     memcpy(tail, from, (size_t)(left > 0 ? left : 0) * simd_size(type));
     return v_load_whole(tail, type);
@@ -60,6 +64,10 @@ INLINE void v_store_as(void *base, size_t index, simd_type type, vf x, int left)
     char *to = (char *)base + index * simd_size(type);
     if (__builtin_expect(left >= LANES, 1)) {
         v_store_whole(to, type, x);
+#ifdef HAS_LANE_MOVES
+    } else if (type == SIMD_F32) {
+        v_store_lanes((float *)base + index, x, left);
+#endif
     } else if (left > 0) {
         float tail[LANES];
         v_store_whole(tail, type, x);

@@ -57,6 +57,22 @@ INLINE void v_store_whole(void *to, simd_type type, vf x) {
     }
 }
 
+/* For fewer floats than a vector. A call to memcpy would spill every vector register of the loop around it. */
+#define HAS_LANE_MOVES
+
+INLINE vf v_load_lanes(const float *from, int left) {
+    return (vf){left > 0 ? from[0] : 0, left > 1 ? from[1] : 0, left > 2 ? from[2] : 0, 0};
+}
+
+INLINE void v_store_lanes(float *to, vf x, int left) {
+    if (left > 0)
+        to[0] = x[0];
+    if (left > 1)
+        to[1] = x[1];
+    if (left > 2)
+        to[2] = x[2];
+}
+
 INLINE void v_transpose(vf rows[LANES]) {
     float32x4x2_t even = vzipq_f32(rows[0], rows[2]), odd = vzipq_f32(rows[1], rows[3]);
     rows[0] = vzip1q_f32(even.val[0], odd.val[0]);

@@ -102,6 +102,7 @@ static const void *quantize(const nn_matrix *matrix, float *weights, int plane) 
     simd.weighted_sum(simd_floats(out_shift, 0), all, depth, columns, in_shift, 0);
     for (int n = 0; n < columns; n++)
         out_shift[n] *= -out_scale[n];
+#pragma omp simd
     for (size_t i = 0; i < count; i++)
         codes[i] ^= 0x80;
     return codes;

@@ -2,13 +2,30 @@ check_PROGRAMS += checker.test
 checker_test_SOURCES = tests/kernels/checker.c tests/kernels/checker.h tests/kernels/check_images.c \
 	tests/kernels/check_points.c tests/kernels/check_rows.c
 checker_test_LDADD = libsimd.la
-TESTS += checker.test tests/kernels/neon.sh
-EXTRA_DIST += tests/kernels/neon.sh tests/kernels/without-vnni.sh
+TESTS += checker.test
+EXTRA_DIST += tests/kernels/neon.sh tests/kernels/without-avx2.sh tests/kernels/without-vnni.sh
 
-if HAVE_CMOCKA
-check_PROGRAMS += operations.test
+if X86_64
+TESTS += tests/kernels/neon.sh tests/kernels/without-avx2.sh
+endif
+
 operations_test_SOURCES = tests/kernels/operations.c tests/kernels/graphs.c tests/kernels/trial.c \
 	tests/kernels/trial.h
 operations_test_LDADD = $(UNIT_LDADD)
-TESTS += operations.test tests/kernels/without-vnni.sh
+
+# The products of a build without oneDNN take the place of libcore's.
+own_products_test_SOURCES = $(operations_test_SOURCES) src/nn/product_simd.c
+own_products_test_CFLAGS = $(AM_CFLAGS)
+own_products_test_LDADD = $(UNIT_LDADD)
+
+if HAVE_CMOCKA
+check_PROGRAMS += operations.test
+TESTS += operations.test
+if HAVE_ONEDNN
+check_PROGRAMS += own-products.test
+TESTS += own-products.test
+if X86_64
+TESTS += tests/kernels/without-vnni.sh
+endif
+endif
 endif
