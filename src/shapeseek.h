@@ -1,7 +1,10 @@
 /* Shapeseek: find 3D shapes that resemble one another, and train the models that do it.
  *
- * A function that can fail returns a status, and ssk_last_error() then names the cause. The library never
- * prints or exits. A handle serves one thread at a time; separate handles are independent. */
+ * A function that can fail returns a status, and ssk_last_error() then names the cause. A pointer may be NULL
+ * only where that is stated, and for `options`. The library never prints, exits or changes the locale.
+ *
+ * Many threads may describe and search with one handle at once, and get the results of a single thread. Any
+ * other call needs its handle to itself. Separate handles are independent. See libshapeseek(3). */
 #ifndef SHAPESEEK_H
 #define SHAPESEEK_H
 
@@ -27,6 +30,10 @@ typedef enum {
 
 SSK_API const char *ssk_version(void);
 
+/* The constant's name, such as "SSK_IO", and what it means. Neither is ever NULL. */
+SSK_API const char *ssk_status_name(ssk_status status);
+SSK_API const char *ssk_status_text(ssk_status status);
+
 /* One line about this thread's latest failure. */
 SSK_API const char *ssk_last_error(void);
 
@@ -37,7 +44,8 @@ typedef enum { SSK_UP_Z, SSK_UP_Y, SSK_UP_X } ssk_up;
 
 typedef struct ssk_cluster ssk_cluster;
 
-/* All zeros gives the defaults. Callbacks may come from any thread, one at a time. */
+/* All zeros, or NULL, gives the defaults. Callbacks may come from any thread, one at a time, and must not
+ * call the library. */
 typedef struct {
     int threads; /* 0: what the CPU mask and the container's quota allow */
     ssk_precision precision;
@@ -56,6 +64,7 @@ typedef struct {
     uint64_t turn; /* unless 0, the seed of a random turn that each shape gets before it is described */
     ssk_cluster *cluster; /* its ranks share the work of ssk_train, ssk_embed and ssk_evaluate */
     size_t memory;        /* the bytes to stay within; 0: what the machine or the container has */
+    uint64_t reserved[8]; /* zeros: later options take their place, so the size never changes */
 } ssk_options;
 
 /* ---- Clusters ---- */
@@ -93,6 +102,7 @@ typedef struct {
     size_t size;
 } ssk_buffer;
 
+/* Like every function that frees or closes, it accepts NULL. */
 SSK_API void ssk_buffer_free(ssk_buffer *buffer);
 
 /* Reads an installed data file, such as "results.html". A zero byte follows its content. */
@@ -132,6 +142,33 @@ SSK_API ssk_status ssk_import(const char *source, const char *const *overrides, 
 
 /* Writes the descriptor of one shape or photo, of unit length: the dot product of two is their score. */
 SSK_API ssk_status ssk_describe(ssk_model *model, const char *path, float *descriptor);
+
+typedef enum { SSK_FLOAT32, SSK_FLOAT64, SSK_INT32, SSK_UINT32, SSK_INT64 } ssk_type;
+
+/* Rows that each start with three numbers of one type. They need no alignment. */
+typedef struct {
+    const void *data;
+    size_t count;
+    ssk_type type;
+    size_t stride; /* bytes from one row to the next; 0: three numbers */
+} ssk_rows;
+
+typedef struct {
+    ssk_rows vertices;  /* x, y and z */
+    ssk_rows triangles; /* of an integer type, counting vertices from 0; all zeros for a cloud */
+} ssk_shape;
+
+/* Upright, from the top left, a byte a channel. Transparent parts are laid on white. */
+typedef struct {
+    const uint8_t *pixels;
+    int width, height;
+    int channels;  /* 1: grey; 2: grey and alpha; 3: RGB; 4: RGBA */
+    size_t stride; /* bytes from one row to the next; 0: width * channels */
+} ssk_image;
+
+/* Like ssk_describe for a file that holds the same numbers. The data is neither changed nor kept. */
+SSK_API ssk_status ssk_describe_shape(ssk_model *model, const ssk_shape *shape, float *descriptor);
+SSK_API ssk_status ssk_describe_image(ssk_model *model, const ssk_image *photo, float *descriptor);
 
 /* Describes the shapes among `paths`, which are files or folders. Writes the descriptors to `output`, whose
  * name ends in ".npy", and each row's path to the ".txt" file beside it. */

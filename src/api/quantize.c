@@ -56,7 +56,8 @@ ssk_status ssk_quantize(ssk_model *model, const char *folder, const char *photos
     ssk_model copy = {.config = model->config,
                       .weights.growing = true,
                       .class_count = model->class_count,
-                      .options = model->options};
+                      .options = model->options,
+                      .lock = PTHREAD_MUTEX_INITIALIZER};
     copy.options.keep_views = copy.options.keep_points = 0;
     copy.options.cluster = NULL;
     ssk_status status = SSK_OK;

@@ -30,6 +30,19 @@ static inline ssk_status error_about(const char *subject, ssk_status status) {
             return tried;                                                                                    \
     } while (0)
 
+/* For the pointers that a public function requires: returns SSK_INVALID, naming the first that is NULL. */
+#define NOT_NULL(...)                                                                                        \
+    do {                                                                                                     \
+        const void *const required[] = {__VA_ARGS__};                                                        \
+        TRY(error_if_null(__func__, #__VA_ARGS__, required, sizeof required / sizeof *required));            \
+    } while (0)
+
+/* The same for a list of `count` texts, and for each of them. */
+#define NONE_NULL(texts, count) TRY(error_if_any_null(__func__, #texts, texts, count))
+
+ssk_status error_if_null(const char *function, const char *names, const void *const *pointers, size_t count);
+ssk_status error_if_any_null(const char *function, const char *name, const char *const *texts, size_t count);
+
 /* Carries the first failure of a parallel region to the thread that started it. */
 typedef struct {
     _Atomic ssk_status status;

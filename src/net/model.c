@@ -10,6 +10,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static ssk_model *model_allocate(void) {
+    ssk_model *model = NEW(ssk_model, 1);
+    if (model)
+        pthread_mutex_init(&model->lock, NULL);
+    return model;
+}
+
 void model_free(ssk_model *model) {
     if (!model)
         return;
@@ -23,6 +30,7 @@ void model_free(ssk_model *model) {
         munmap(model->file.bytes, model->file.size);
     else
         free(model->file.bytes);
+    pthread_mutex_destroy(&model->lock);
     free(model);
 }
 
@@ -131,7 +139,7 @@ static ssk_status hand_over(ssk_model *model, ssk_status status, ssk_model **res
 
 ssk_status model_create(const model_config *config, const char *const *classes, int class_count,
                         uint64_t seed, const ssk_options *options, ssk_model **created) {
-    ssk_model *model = *created = NEW(ssk_model, 1);
+    ssk_model *model = *created = model_allocate();
     if (!model)
         return SSK_NO_MEMORY;
     model->config = *config;
@@ -164,7 +172,7 @@ static ssk_status adopt(ssk_model *model, const ssk_options *options, ssk_model 
 }
 
 ssk_status model_from_bytes(ssk_buffer file, const ssk_options *options, ssk_model **result) {
-    ssk_model *model = *result = NEW(ssk_model, 1);
+    ssk_model *model = *result = model_allocate();
     if (!model) {
         free(file.bytes);
         return SSK_NO_MEMORY;
@@ -182,7 +190,7 @@ static ssk_status map_file(const char *path, const ssk_options *options, ssk_mod
     ssk_status status = bytes == MAP_FAILED ? FAIL_ERRNO(path) : SSK_OK;
     close(descriptor);
     TRY(status);
-    ssk_model *model = NEW(ssk_model, 1);
+    ssk_model *model = model_allocate();
     if (!model) {
         munmap(bytes, size);
         return SSK_NO_MEMORY;

@@ -5,6 +5,8 @@
 #include "net/config.h"
 #include "nn/safetensors.h"
 
+#include <pthread.h>
+
 enum { MODEL_FORMAT = 1 };
 
 typedef struct describer describer;
@@ -20,6 +22,7 @@ struct ssk_model {
     bool mapped;
     ssk_options options;         /* resolved */
     describer *describers[2][2]; /* [photos][nn_threading]; made on first use */
+    pthread_mutex_t lock;        /* guards the describers */
 };
 
 /* An untrained model, whose tensors appear as graphs ask for them. */
