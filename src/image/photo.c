@@ -6,29 +6,42 @@
 /* The decoder's own reduction is a poor filter, so it leaves this much to the good one. */
 enum { OVERSAMPLING = 2 };
 
-/* Reads the photo, and finds the frame that it is resized to, as torchvision does. */
-static ssk_status read_framed(const char *path, const photo_settings *settings, image *photo,
-                              image_part *part) {
+static double resized_side(const photo_settings *settings) {
     /* As a float, a crop such as 0.8 is a little too large. */
-    double shorter = fmax(floor(settings->side / (double)settings->crop + 1e-3), settings->side);
-    TRY(image_read(path, OVERSAMPLING * (int)shorter, photo));
-    *part = (image_part){.frame_width = shorter, .frame_height = shorter};
-    if (settings->fit != FIT_STRETCH && photo->full_width > photo->full_height)
-        part->frame_width = floor(shorter * photo->full_width / photo->full_height);
-    else if (settings->fit != FIT_STRETCH)
-        part->frame_height = floor(shorter * photo->full_height / photo->full_width);
-    return SSK_OK;
+    return fmax(floor(settings->side / (double)settings->crop + 1e-3), settings->side);
 }
 
-ssk_status photo_read(const char *path, const photo_settings *settings, uint8_t *rgb) {
-    image photo;
-    image_part part;
-    TRY(read_framed(path, settings, &photo, &part));
+static ssk_status read_for(const char *path, const photo_settings *settings, image *photo) {
+    return image_read(path, OVERSAMPLING * (int)resized_side(settings), photo);
+}
+
+/* The frame that the photo is resized to, as by torchvision. */
+static image_part frame_of(const image *photo, const photo_settings *settings) {
+    double shorter = resized_side(settings);
+    image_part part = {.frame_width = shorter, .frame_height = shorter};
+    if (settings->fit != FIT_STRETCH && photo->full_width > photo->full_height)
+        part.frame_width = floor(shorter * photo->full_width / photo->full_height);
+    else if (settings->fit != FIT_STRETCH)
+        part.frame_height = floor(shorter * photo->full_height / photo->full_width);
+    return part;
+}
+
+ssk_status photo_from_image(const image *picture, const photo_settings *settings, uint8_t *rgb) {
+    image photo = *picture;
+    if (!photo.reduction)
+        photo = (image){photo.pixels, photo.width, photo.height, photo.width, photo.height, 1, 0, 0};
+    image_part part = frame_of(&photo, settings);
     part.width = part.height = settings->side;
     double (*whole)(double) = settings->fit == FIT_CROP_FLOOR ? floor : nearbyint;
     part.left = whole((part.frame_width - part.width) / 2);
     part.top = whole((part.frame_height - part.height) / 2);
-    ssk_status status = image_resample(&photo, 3, part, settings->filter, settings->side, rgb);
+    return image_resample(&photo, 3, part, settings->filter, settings->side, rgb);
+}
+
+ssk_status photo_read(const char *path, const photo_settings *settings, uint8_t *rgb) {
+    image photo;
+    TRY(read_for(path, settings, &photo));
+    ssk_status status = photo_from_image(&photo, settings, rgb);
     free(photo.pixels);
     return status;
 }
@@ -70,8 +83,8 @@ static ssk_status vary(const image *source, int channels, image_part part, int f
 ssk_status photo_read_varied(const char *path, const photo_settings *settings, float least_area,
                              random_stream random, uint8_t *rgb) {
     image photo;
-    image_part part;
-    TRY(read_framed(path, settings, &photo, &part));
+    TRY(read_for(path, settings, &photo));
+    image_part part = frame_of(&photo, settings);
     ssk_status status = vary(&photo, 3, part, settings->filter, settings->side, least_area, random, rgb);
     free(photo.pixels);
     return status;

@@ -167,6 +167,20 @@ ssk_status collection_list_photos(const char *const *roots, size_t count, bool w
     return list_roots(roots, count, &(search){with_shapes, true, false, options, list});
 }
 
+ssk_status collection_survey(const char *const *roots, size_t count, const ssk_options *options,
+                             const survey_hooks *hooks, path_list *list, content_stamp **stamps) {
+    (void)hooks;
+    *stamps = NULL;
+    TRY(collection_list(roots, count, options, list));
+    content_stamp *stamp = *stamps = NEW(content_stamp, list->count);
+    for (size_t i = 0; stamp && i < list->count; i++)
+        if (collection_stamp(list->paths[i], options, &stamp[i].size, &stamp[i].time) != SSK_OK)
+            stamp[i].size = -1;
+    if (!stamp)
+        path_list_free(list);
+    return stamp ? SSK_OK : SSK_NO_MEMORY;
+}
+
 ssk_status collection_hash(const char *path, const ssk_options *options, content_hash *hash) {
     if (row_file_length(path))
         return row_hash(path, hash);

@@ -14,10 +14,34 @@ ssk_status collection_list(const char *const *roots, size_t count, const ssk_opt
 /* The same for images, as photos, and for shapes as well if `with_shapes`. */
 ssk_status collection_list_photos(const char *const *roots, size_t count, bool with_shapes,
                                   const ssk_options *options, path_list *list);
+
+/* Two numbers that change when a shape's content may have: for a plain file, its size and its time in
+ * nanoseconds. For a member of an archive, or a shape of several files, `time` is only good for comparing. */
+typedef struct {
+    int64_t size, time;
+} content_stamp;
+
+/* What a caller that keeps records may add to a survey. Both are optional, and come from the calling thread.
+ */
+typedef struct {
+    /* Whether the file was a shape when it last had this stamp. Asked only where the name does not tell, as
+     * with .txt, and saves looking inside. */
+    bool (*is_known)(void *user, const char *path, content_stamp stamp);
+    /* A folder or an archive could not be listed, so nothing is known of what is in it. The cause is in
+     * error_message(). It is also counted in the list and reported through the options. */
+    void (*unlisted)(void *user, const char *path, ssk_status status);
+    void *user;
+} survey_hooks;
+
+/* collection_list(), and from the same walk each path's stamp, as collection_stamp() gives it. One that
+ * cannot be had, as of a broken link, has the size -1. `hooks` may be NULL. The caller frees `stamps`. */
+ssk_status collection_survey(const char *const *roots, size_t count, const ssk_options *options,
+                             const survey_hooks *hooks, path_list *list, content_stamp **stamps);
+
 /* Identifies the content of a listed shape or photo, which may be several files or a part of one. A photo
  * needs options without `views`. */
 ssk_status collection_hash(const char *path, const ssk_options *options, content_hash *hash);
-/* Two numbers that change when that content may have: for one file, its size and its time in nanoseconds. */
+/* The two numbers of its content_stamp. */
 ssk_status collection_stamp(const char *path, const ssk_options *options, int64_t *size, int64_t *time);
 
 #endif

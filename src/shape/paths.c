@@ -73,6 +73,15 @@ char *path_folder(const char *path) {
     return length ? text_format("%.*s", MAX(length - 1, 1), path) : text_copy(".");
 }
 
+size_t path_archive_length(const char *path) {
+    char archive[PATH_MAX];
+    for (const char *end = path; (end = strchr(end, '/')); end++)
+        if (end - path > 4 && strncasecmp(end - 4, ".zip", 4) == 0 && end[1] &&
+            !path_is_folder(path_print(archive, "%.*s", (int)(end - path), path)))
+            return (size_t)(end - path);
+    return 0;
+}
+
 ssk_status path_resolve_folder(const char *path, char **absolute) {
     char *folder = path_folder(path), *real = folder ? realpath(folder, NULL) : NULL;
     ssk_status status = real ? SSK_OK : FAIL_ERRNO(path);

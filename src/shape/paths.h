@@ -31,6 +31,11 @@ bool path_is_folder(const char *path);
 const char *path_name(const char *path);
 char *path_folder(const char *path);
 
+/* A member of a ZIP archive is named as if the archive were a folder: /prints/pack.zip/boat/hull.stl. This is
+ * the length of the archive's own path, the outermost if they are nested, or 0 where `path` names no member.
+ * A folder that is named like an archive is none; an archive that is missing still is one. */
+size_t path_archive_length(const char *path);
+
 /* An absolute path whose last component stays as it is, even if that is a link. */
 ssk_status path_resolve_folder(const char *path, char **absolute);
 
