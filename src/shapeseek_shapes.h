@@ -5,6 +5,9 @@ typedef struct {
     size_t points;    /* a mesh's vertices, or a cloud's points */
     double area;
     double extent[3]; /* in the file's own units and axes */
+    int has_up;       /* whether the file's format says which axis points up */
+    ssk_up up;        /* that axis */
+    double metres;    /* in one of the file's units; 0 where it does not say */
 } ssk_shape_info;
 
 SSK_API ssk_status ssk_inspect_shape(const char *path, ssk_shape_info *info);

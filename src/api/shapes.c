@@ -14,13 +14,15 @@ enum { THUMBNAIL_AZIMUTH = -35 };
 
 ssk_status ssk_inspect_shape(const char *path, ssk_shape_info *info) {
     shape loaded;
-    float low[3], high[3];
     TRY(shape_read(path, &loaded));
-    shape_bounds(&loaded, low, high);
-    *info = (ssk_shape_info){
-        .triangles = loaded.triangle_count, .points = loaded.vertex_count, .area = shape_area(&loaded)};
-    for (int axis = 0; axis < 3; axis++)
-        info->extent[axis] = (double)high[axis] - low[axis];
+    shape_measures measures = shape_measure(&loaded);
+    *info = (ssk_shape_info){.triangles = measures.triangles,
+                             .points = measures.points,
+                             .area = measures.area,
+                             .has_up = loaded.has_up,
+                             .up = loaded.up,
+                             .metres = loaded.metres};
+    memcpy(info->extent, measures.extent, sizeof info->extent);
     shape_free(&loaded);
     return SSK_OK;
 }

@@ -2,5 +2,5 @@ libcore_la_SOURCES += \
 	src/api/shapes.c src/shape/collection.c src/shape/collection.h src/shape/groups.c src/shape/groups.h \
 	src/shape/patches.c src/shape/patches.h src/shape/paths.c src/shape/paths.h src/shape/points.c \
 	src/shape/points.h src/shape/render.c src/shape/render.h src/shape/sample.c src/shape/sample.h \
-	src/shape/shape.c src/shape/shape.h src/shape/vector3.h src/shape/views.c src/shape/views.h \
+	src/shape/vector3.h src/shape/views.c src/shape/views.h \
 	src/shape/write.c src/shape/write.h

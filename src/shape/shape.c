@@ -41,3 +41,15 @@ double shape_area(const shape *source) {
         twice += vector3_length(shape_normal(source, t));
     return twice / 2;
 }
+
+shape_measures shape_measure(const shape *source) {
+    if (source->original.points)
+        return source->original;
+    float low[3], high[3];
+    shape_bounds(source, low, high);
+    shape_measures measures = {
+        .triangles = source->triangle_count, .points = source->vertex_count, .area = shape_area(source)};
+    for (int axis = 0; axis < 3; axis++)
+        measures.extent[axis] = (double)high[axis] - low[axis];
+    return measures;
+}

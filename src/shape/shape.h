@@ -8,6 +8,12 @@
 #include <stdbool.h>
 
 typedef struct {
+    size_t triangles, points;
+    double area, extent[3];
+} shape_measures;
+
+/* All but the two arrays is plain data, which may be copied between processes. */
+typedef struct {
     /* Relative to the file's first vertex, so that survey coordinates keep their digits. */
     float (*vertices)[3];
     uint32_t (*triangles)[3];
@@ -17,6 +23,8 @@ typedef struct {
     bool has_up;
     ssk_up up;
     double metres; /* in one of its units; 0 if unknown */
+    /* The file's own, where it was so large that it was reduced on reading; else zeros. */
+    shape_measures original;
 } shape;
 
 /* The user's word holds over the file's. */
@@ -39,6 +47,8 @@ ssk_status shape_add_triangle(shape *target, uint32_t a, uint32_t b, uint32_t c)
 
 void shape_bounds(const shape *source, float low[3], float high[3]);
 double shape_area(const shape *source);
+/* Of a shape as it was read: those of its file, reduced or not. */
+shape_measures shape_measure(const shape *source);
 
 static inline vector3 shape_corner(const shape *source, size_t triangle, int corner) {
     return vector3_load(source->vertices[source->triangles[triangle][corner]]);

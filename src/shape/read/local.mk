@@ -1,4 +1,9 @@
-libcore_la_SOURCES += \
+# All that a worker needs to read a shape, besides src/base and src/shape/origin.h.
+noinst_LTLIBRARIES += libread.la
+libcore_la_LIBADD += libread.la
+libread_la_LIBADD = $(JANSSON_LIBS) -lm
+libread_la_SOURCES = \
+	src/shape/shape.c src/shape/shape.h \
 	src/shape/read/builder.c src/shape/read/builder.h src/shape/read/formats.h src/shape/read/hdf5_module.h \
 	src/shape/read/input.c src/shape/read/input.h src/shape/read/npy.c src/shape/read/obj.c \
 	src/shape/read/off.c src/shape/read/ply.c src/shape/read/polygon.c src/shape/read/polygon.h \

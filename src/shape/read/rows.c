@@ -4,6 +4,7 @@
 #include "base/module.h"
 #include "shape/read/hdf5_module.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,6 +17,7 @@ static struct {
     hdf5_block block;
 } kept[KEPT_BLOCKS];
 static size_t kept_count, kept_bytes;
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
 size_t row_file_length(const char *path) {
     const char *mark = strrchr(path, '#');
@@ -87,9 +89,9 @@ static ssk_status use_row_in_turn(const char *path, builder *build, content_hash
     char *file = text_format("%.*s", (int)row_file_length(path), path);
     if (!file)
         return SSK_NO_MEMORY;
-    ssk_status status;
-#pragma omp critical(hdf5)
-    status = use_row(path, file, build, hash);
+    pthread_mutex_lock(&turn);
+    ssk_status status = use_row(path, file, build, hash);
+    pthread_mutex_unlock(&turn);
     free(file);
     return status;
 }
@@ -104,11 +106,11 @@ ssk_status row_hash(const char *path, content_hash *hash) { return use_row_in_tu
 ssk_status rows_read_labels(const char *file, int **labels, size_t *count) {
     const hdf5_module *module;
     const char *cause;
-    ssk_status status;
     *labels = NULL;
     TRY(load_module_for(file, &module));
-#pragma omp critical(hdf5)
-    status = module->read_labels(file, labels, count, &cause);
+    pthread_mutex_lock(&turn);
+    ssk_status status = module->read_labels(file, labels, count, &cause);
+    pthread_mutex_unlock(&turn);
     if (status == SSK_OK)
         return SSK_OK;
     free(*labels);
