@@ -133,7 +133,7 @@ typedef struct {
  * of `options`, which may be NULL, for all that it does later. */
 SSK_API ssk_status ssk_model_open(const char *path, const ssk_options *options, ssk_model **model);
 SSK_API void ssk_model_close(ssk_model *model);
-SSK_API void ssk_model_inspect(const ssk_model *model, ssk_model_info *info);
+SSK_API ssk_status ssk_model_inspect(const ssk_model *model, ssk_model_info *info);
 
 /* Turns a pretrained image network into a model. `source` is a hub name, a folder or a safetensors file, and
  * each override is "section.key=value". No other function opens a connection. */
@@ -167,7 +167,7 @@ typedef struct {
 } ssk_image;
 
 /* Like ssk_describe for a file that holds the same numbers. The data is neither changed nor kept. */
-SSK_API ssk_status ssk_describe_shape(ssk_model *model, const ssk_shape *shape, float *descriptor);
+SSK_API ssk_status ssk_describe_shape(ssk_model *model, const ssk_shape *geometry, float *descriptor);
 SSK_API ssk_status ssk_describe_image(ssk_model *model, const ssk_image *photo, float *descriptor);
 
 /* Describes the shapes among `paths`, which are files or folders. Writes the descriptors to `output`, whose

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SHAPES = 64, CLASSES = 40, FAMILIES = 10, T3DRN_BATCH = 8 };
+enum { JOBS = 3, SHAPES = 64, CLASSES = 40, FAMILIES = 10, T3DRN_BATCH = 8 };
 enum { READ, VIEWS, POINTS, PREPARE_STAGES };
 static const double seconds_a_job = 1.5;
 
@@ -18,6 +18,7 @@ typedef struct {
     ssk_model *model;
     path_list files; /* empty for generated shapes */
     ssk_timings *timings;
+    size_t jobs_done;
     int render_threads;
     /* The first thread's share of preparing. */
     double prepare_seconds[PREPARE_STAGES];
@@ -26,11 +27,16 @@ typedef struct {
     int sample_count;
 } bench_run;
 
+static ssk_status report(const bench_run *run) {
+    return report_progress(&run->model->options, "timing", run->jobs_done, JOBS);
+}
+
 static ssk_status prepare(const void *user, size_t index, const sample_space *space) {
     bench_run *run = (bench_run *)user;
     shape made = {0};
     double clock[PREPARE_STAGES + 1] = {omp_get_wtime()};
     index %= SHAPES;
+    TRY(report(run));
     TRY(run->files.count ? shape_read(run->files.paths[index * run->files.count / SHAPES], &made)
                          : generate_shape((int)index % FAMILIES, random_seeded(index), &made));
     sample_pose(&run->model->config.sample, &made, shape_up(&made, &run->model->options));
@@ -118,9 +124,10 @@ static ssk_status time_describing(bench_run *run, nn_threading threading, double
     return status;
 }
 
-static ssk_status grey_photo(const void *settings, size_t index, const sample_space *space) {
-    memset(space->views, (int)index, 3 * sample_view_bytes(settings));
-    return SSK_OK;
+static ssk_status grey_photo(const void *user, size_t index, const sample_space *space) {
+    const bench_run *run = user;
+    memset(space->views, (int)index, 3 * sample_view_bytes(&run->model->config.sample));
+    return report(run);
 }
 
 static ssk_status time_photos(bench_run *run) {
@@ -128,9 +135,8 @@ static ssk_status time_photos(bench_run *run) {
     TRY(describer_create(run->model,
                          (describer_request){.job = DESCRIBE_PHOTOS, .threading = NN_LANE_A_THREAD}, &timed));
     size_t count = 4 * (size_t)timed->lanes, photos = 0;
-    describer_batch batch = {.source = {grey_photo, &run->model->config.sample},
-                             .count = count,
-                             .results = NEW(float, count * timed->width)};
+    describer_batch batch = {
+        .source = {grey_photo, run}, .count = count, .results = NEW(float, count * timed->width)};
     ssk_status status = batch.results ? SSK_OK : SSK_NO_MEMORY;
     double start = omp_get_wtime();
     for (; status == SSK_OK && omp_get_wtime() - start < seconds_a_job; photos += count)
@@ -154,6 +160,7 @@ static ssk_status time_steps(bench_run *run, timed_training job) {
     int steps = 0;
     double warm = omp_get_wtime(), updating = 0;
     for (; steps < 3 || omp_get_wtime() - warm < seconds_a_job; steps++) {
+        TRY(report(run));
         TRY(job.gradient(job.user, steps));
         double before = omp_get_wtime();
         optimizer_step(job.optimizer, 0, 1, run->model->options.threads);
@@ -258,20 +265,22 @@ static ssk_status bench(bench_run *run, const char *preset, const char *const *o
                                   .threads = options.threads,
                                   .train_ms = NAN,
                                   .photo_ms = NAN};
-    TRY(report_progress(&options, "timing", 0, 3));
     TRY(time_describing(run, NN_LANE_A_THREAD, &run->timings->describe_ms));
-    TRY(report_progress(&options, "timing", 1, 3));
+    run->jobs_done++;
     TRY(time_describing(run, NN_ONE_TEAM, &run->timings->describe_latency_ms));
-    TRY(report_progress(&options, "timing", 2, 3));
+    run->jobs_done++;
     if (model_describes_photos(run->model))
         TRY(time_photos(run));
     if (config.network != NETWORK_BACKBONE)
         TRY((config.network == NETWORK_T3DRN ? time_t3drn : time_scapvnet)(run, *fresh));
-    return report_progress(&options, "timing", 3, 3);
+    run->jobs_done++;
+    return report(run);
 }
 
 ssk_status ssk_bench(const char *preset, const char *const *overrides, size_t override_count,
                      const char *data, const ssk_options *options, ssk_timings *timings) {
+    NOT_NULL(preset, timings);
+    NONE_NULL(overrides, override_count);
     ssk_options resolved;
     TRY(options_resolve(options, &resolved));
     resolved.cluster = NULL;

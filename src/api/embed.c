@@ -1,4 +1,5 @@
 /* Descriptors as a NumPy file, written a batch at a time. */
+#include "base/c_locale.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/options.h"
@@ -89,8 +90,12 @@ static ssk_status write_both(ssk_model *model, const path_list *files, const cha
 
 ssk_status ssk_embed(ssk_model *model, const char *const *paths, size_t count, const char *output,
                      size_t *rows) {
+    NOT_NULL(model, output, rows);
+    NONE_NULL(paths, count);
     *rows = 0;
-    if (strcasecmp(path_extension(output), "npy") != 0)
+    if (count == 0)
+        return FAIL(SSK_INVALID, "no file or folder to describe");
+    if (c_strcasecmp(path_extension(output), "npy") != 0)
         return FAIL(SSK_INVALID, "%s: the output's name must end in .npy", output);
     char *list_name = text_format("%.*stxt", (int)strlen(output) - 3, output);
     path_list files = {0};

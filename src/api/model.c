@@ -4,14 +4,19 @@
 #include <string.h>
 
 ssk_status ssk_model_open(const char *path, const ssk_options *options, ssk_model **model) {
+    NOT_NULL(model);
     return model_open(path, options, model);
 }
+
 void ssk_model_close(ssk_model *model) { model_free(model); }
+
 ssk_status ssk_describe(ssk_model *model, const char *path, float *descriptor) {
+    NOT_NULL(model, path, descriptor);
     return describe_file(model, path, descriptor);
 }
 
-void ssk_model_inspect(const ssk_model *model, ssk_model_info *info) {
+ssk_status ssk_model_inspect(const ssk_model *model, ssk_model_info *info) {
+    NOT_NULL(model, info);
     *info = (ssk_model_info){MODEL_FORMAT,
                              model_width(model),
                              model->config.sample.views,
@@ -29,4 +34,5 @@ void ssk_model_inspect(const ssk_model *model, ssk_model_info *info) {
         if (!nn_is_range(tensor) && !strstr(tensor->name.text, ".running_"))
             info->parameters += tensor->count;
     }
+    return SSK_OK;
 }

@@ -48,7 +48,10 @@ static ssk_status calibrate_on_shapes(ssk_model *copy, const char *folder, size_
 
 ssk_status ssk_quantize(ssk_model *model, const char *folder, const char *photos, size_t limit,
                         const char *output, size_t *used) {
+    NOT_NULL(model, folder, output, used);
     *used = 0;
+    if (limit == 0)
+        return FAIL(SSK_INVALID, "calibration needs at least one shape");
     if (photos && !model_describes_photos(model))
         return FAIL(SSK_INVALID, "the model describes no photos");
     TRY(file_check_writable(output));

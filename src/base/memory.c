@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include "base/c_locale.h"
 #include "base/cgroup.h"
 
 #include <stdarg.h>
@@ -43,7 +44,9 @@ char *text_format(const char *format, ...) {
     char *text;
     va_list arguments;
     va_start(arguments, format);
+    locale_t hosts = uselocale(c_locale());
     int length = vasprintf(&text, format, arguments);
+    uselocale(hosts);
     va_end(arguments);
     return checked(length < 0 ? NULL : text, strlen(format), 1);
 }

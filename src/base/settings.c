@@ -1,11 +1,9 @@
 #include "base/settings.h"
 
+#include "base/c_locale.h"
 #include "base/file.h"
 #include "base/memory.h"
 
-#include <ctype.h>
-
-#include <locale.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -21,14 +19,10 @@ enum { FILE_LIMIT = 1 << 16, LINE_LIMIT = 512 };
 static const char separators[] = " \t,";
 static const char flag_words[] = "no yes false true off on 0 1";
 
-/* Reals are read and written alike whatever locale the host program has set. */
-static locale_t use_c_locale(void) { return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0)); }
-static void restore_locale(locale_t previous) { freelocale(uselocale(previous)); }
-
 static int find_word(const char *words, const char *word, size_t length) {
     for (int place = 0; *words; place++) {
         size_t size = strcspn(words, " ");
-        if (size == length && strncasecmp(words, word, length) == 0)
+        if (size == length && c_strncasecmp(words, word, length) == 0)
             return place;
         words += size + (words[size] == ' ');
     }
@@ -37,10 +31,8 @@ static int find_word(const char *words, const char *word, size_t length) {
 
 static bool parse_number(const setting *entry, const char *text, size_t length, double *number) {
     char *end;
-    locale_t previous = use_c_locale();
-    *number = entry->type == SETTING_REAL || entry->type == SETTING_TRIPLE ? strtod(text, &end)
+    *number = entry->type == SETTING_REAL || entry->type == SETTING_TRIPLE ? c_strtod(text, &end)
                                                                            : (double)strtoll(text, &end, 10);
-    restore_locale(previous);
     return length > 0 && end == text + length && *number >= entry->low && *number <= entry->high;
 }
 
@@ -133,11 +125,11 @@ static void print_words(const char *words, unsigned chosen, char *text) {
 
 /* The shortest text that reads back as the same float. */
 static void print_real(float value, char *text) {
-    locale_t previous = use_c_locale();
+    locale_t hosts = uselocale(c_locale());
     for (int digits = 6; digits <= 9; digits++)
-        if (sprintf(text, "%.*g", digits, value) > 0 && (float)strtod(text, NULL) == value)
+        if (sprintf(text, "%.*g", digits, value) > 0 && (float)c_strtod(text, NULL) == value)
             break;
-    restore_locale(previous);
+    uselocale(hosts);
 }
 
 void setting_print(const setting *entry, const void *structure, char text[SETTING_TEXT_SIZE]) {
@@ -181,7 +173,7 @@ static ssk_status write_numbered(char *text, int descriptor) {
         blank[0] = blank[1] = ' ';
     for (int number = 1; *text; number++) {
         size_t whole = strcspn(text, "\r\n"), indent = strspn(text, " \t"), length = strcspn(text, "#;\r\n");
-        while (length > indent && isspace((unsigned char)text[length - 1]))
+        while (length > indent && strchr(" \t\v\f", text[length - 1]))
             length--;
         if (length > LINE_LIMIT)
             return FAIL(SSK_INVALID, "line %d is longer than %d characters", number, LINE_LIMIT);
@@ -246,7 +238,9 @@ static ssk_status parse_text(const ssk_buffer *text, setting_assign assign, void
         char path[32];
         snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
         iniparser_set_error_callback(stay_silent);
+        locale_t hosts = uselocale(c_locale()); /* it lowers the keys' case */
         dictionary *entries = iniparser_load(path);
+        uselocale(hosts);
         iniparser_set_error_callback(NULL);
         status = entries ? assign_entries(entries, assign, user)
                          : FAIL(SSK_INVALID, "cannot be parsed as INI (is /proc mounted?)");

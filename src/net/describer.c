@@ -11,6 +11,10 @@
 
 #define PHOTO_RANGES "photos"
 
+/* What the memory limit must leave for the libraries' code and caches, and in each lane for reading and
+ * sampling an ordinary file. */
+enum { MEGABYTE = 1 << 20, PROCESS_ALLOWANCE = 32 * MEGABYTE, LANE_ALLOWANCE = 24 * MEGABYTE };
+
 static bool has_ranges(const ssk_model *model, bool photos) {
     for (size_t i = 0; i < model->weights.count; i++) {
         const nn_tensor *tensor = model->weights.tensors[i];
@@ -97,11 +101,10 @@ static void make_outputs(describer *self, nn_graph *graph) {
         self->width += self->outputs[i] ? nn_item_size(nn_shape_of(nn_output(self->outputs[i]))) : 0;
 }
 
-static ssk_status build(describer *self, ssk_model *model) {
+static ssk_status compile(describer *self, ssk_model *model, int threads) {
     nn_precision precision = NN_F32;
     if (!self->request.calibrating)
         TRY(model_precision(model, takes_rgb(self), &precision));
-    TRY(sample_spaces_create(&model->config.sample, self->lanes, &self->spaces));
     nn_graph *graph = nn_graph_create(&model->weights,
                                       self->request.calibrating ? NN_CALIBRATING : NN_INFERENCE, precision);
     if (!graph)
@@ -109,7 +112,45 @@ static ssk_status build(describer *self, ssk_model *model) {
     nn_graph_fail(graph, make_inputs(self, graph));
     if (self->inputs.views)
         make_outputs(self, graph);
-    TRY(nn_compile(graph, model->options.threads, self->request.threading, &self->program));
+    self->lanes = self->request.threading == NN_ONE_TEAM ? 1 : threads;
+    return nn_compile(graph, threads, self->request.threading, &self->program);
+}
+
+static size_t bytes_held(const ssk_model *model) {
+    size_t bytes = PROCESS_ALLOWANCE;
+    for (size_t i = 0; i < model->weights.count; i++)
+        bytes += model->weights.tensors[i]->count * sizeof(float);
+    for (int i = 0; i < 4; i++)
+        if (model->describers[i / 2][i % 2])
+            bytes += nn_memory_needed(model->describers[i / 2][i % 2]->program);
+    return bytes;
+}
+
+/* Compiles for as many threads as the memory limit allows. */
+static ssk_status compile_within_limit(describer *self, ssk_model *model) {
+    size_t limit = model->options.memory;
+    for (int threads = model->options.threads;;) {
+        TRY(compile(self, model, threads));
+        size_t held = bytes_held(model), room = limit - MIN(held, limit),
+               needed = nn_memory_needed(self->program) + (size_t)self->lanes * LANE_ALLOWANCE;
+        /* Shapes come first, and must leave room for the photos' network. */
+        if (threads > 1 && model_describes_photos(model) && self->request.job == DESCRIBE_SHAPES)
+            room /= 2;
+        if (needed <= room)
+            return SSK_OK;
+        if (threads == 1)
+            return FAIL(SSK_NO_MEMORY,
+                        "describing with this model needs %zu MB of memory, and the limit is %zu MB",
+                        divide_up(held + needed, MEGABYTE), limit / MEGABYTE);
+        threads = MAX((int)(room * (size_t)threads / needed), 1);
+        nn_program_free(self->program);
+        self->program = NULL;
+    }
+}
+
+static ssk_status build(describer *self, ssk_model *model) {
+    TRY(compile_within_limit(self, model));
+    TRY(sample_spaces_create(&model->config.sample, self->lanes, &self->spaces));
     if (!(self->memory = memory_aligned(nn_memory_needed(self->program))))
         return SSK_NO_MEMORY;
     nn_bind(self->program, self->memory);
@@ -117,17 +158,17 @@ static ssk_status build(describer *self, ssk_model *model) {
 }
 
 ssk_status describer_create(ssk_model *model, describer_request request, describer **created) {
-    describer *self = *created = NEW(describer, 1);
+    describer *self = NEW(describer, 1);
+    *created = NULL;
     if (!self)
         return SSK_NO_MEMORY;
     self->model = model;
     self->request = request;
-    self->lanes = request.threading == NN_ONE_TEAM ? 1 : model->options.threads;
     ssk_status status = build(self, model);
-    if (status != SSK_OK) {
+    if (status == SSK_OK)
+        *created = self;
+    else
         describer_free(self);
-        *created = NULL;
-    }
     return status;
 }
 

@@ -37,7 +37,8 @@ struct describer {
 /* The precision that the model's options ask for on this CPU, for shapes or for photos. */
 ssk_status model_precision(const ssk_model *model, bool photos, nn_precision *precision);
 
-/* Call nn_load on its program after the weights change. */
+/* Takes fewer threads than the options give where their memory limit demands it. Call nn_load on its program
+ * after the weights change. */
 ssk_status describer_create(ssk_model *model, describer_request request, describer **created);
 void describer_free(describer *unused);
 
