@@ -8,3 +8,7 @@ libcore_la_SOURCES += \
 libshapeseek_la_LDFLAGS += -Wl,--version-script=$(srcdir)/src/api/shapeseek.map -Wl,-z,nodelete
 EXTRA_libshapeseek_la_DEPENDENCIES = src/api/shapeseek.map
 EXTRA_DIST += src/api/shapeseek.map
+
+examplesdir = $(docdir)/examples
+dist_examples_DATA = examples/search.c examples/search.py
+dist_man_MANS += man/libshapeseek.3

@@ -1,0 +1,180 @@
+/* Fails the Nth allocation of a job, for every N: once, and from then on. The job must give an error that
+ * says so, or the right result; must work when repeated on the same handle; and must leak nothing.
+ *
+ * ALLOCATION_MODEL names another model for the shapes, such as the starter. */
+#include "allocator.h"
+#include "fixture.h"
+
+#include <dirent.h>
+#include <jansson.h>
+#include <sqlite3.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *path; /* of the model or the index */
+    const char *query;
+    ssk_model *model;
+    ssk_index *index;
+    descriptor made;
+    ssk_results results;
+} job;
+
+typedef ssk_status (*step)(job *work);
+
+static const ssk_options options = {.threads = 2};
+static const char *shape_model = "shapes.model";
+static atomic_long json_blocks;
+
+static void *json_allocate(size_t size) {
+    void *__real_malloc(size_t);
+    json_blocks++;
+    return __real_malloc(size);
+}
+
+static void json_release(void *block) {
+    json_blocks -= block != NULL;
+    free(block);
+}
+
+static long open_files(void) {
+    long count = 0;
+    DIR *listing = opendir("/proc/self/fd");
+    assert_non_null(listing);
+    while (readdir(listing))
+        count++;
+    closedir(listing);
+    return count;
+}
+
+typedef struct {
+    long blocks, json_blocks, sqlite_bytes, files;
+} holdings;
+
+static holdings take_stock(void) {
+    return (holdings){(long)allocator_outstanding(), json_blocks, (long)sqlite3_memory_used(), open_files()};
+}
+
+static void release(job *work) {
+    ssk_results_free(&work->results);
+    ssk_index_close(work->index);
+    ssk_model_close(work->model);
+}
+
+static void expect_result(const job *work, const job *wanted, size_t n) {
+    for (int i = 0; i < MOST_FLOATS; i++)
+        if (work->made.values[i] != wanted->made.values[i])
+            fail_msg("allocation %zu: another descriptor", n);
+    if (!same_results(&work->results, &wanted->results))
+        fail_msg("allocation %zu: other results", n);
+}
+
+/* Returns whether the job has got as far as allocation `n`. */
+static bool try_failing(job work, step prepare, step act, const job *wanted, size_t n, size_t last) {
+    holdings before = take_stock();
+    expect_ok(prepare(&work));
+    error_set("stale");
+    allocator_refuse(n, last);
+    ssk_status status = act(&work);
+    bool reached = allocator_relent();
+    if (status != SSK_OK && (status != SSK_NO_MEMORY || !strstr(ssk_last_error(), "memory")))
+        fail_msg("allocation %zu: %s: %s", n, ssk_status_name(status), ssk_last_error());
+    if (status != SSK_OK)
+        expect_ok(act(&work));
+    expect_result(&work, wanted, n);
+    release(&work);
+    holdings after = take_stock();
+    if (memcmp(&before, &after, sizeof before) != 0)
+        fail_msg("allocation %zu: leaks %ld blocks, %ld of Jansson's, %ld bytes of SQLite's and %ld files", n,
+                 after.blocks - before.blocks, after.json_blocks - before.json_blocks,
+                 after.sqlite_bytes - before.sqlite_bytes, after.files - before.files);
+    return reached;
+}
+
+static void fail_each(job work, step prepare, step act) {
+    job wanted = work;
+    expect_ok(prepare(&wanted));
+    expect_ok(act(&wanted));
+    size_t n = 1;
+    while (try_failing(work, prepare, act, &wanted, n, n))
+        try_failing(work, prepare, act, &wanted, n++, SIZE_MAX);
+    release(&wanted);
+    print_message("%s, %s: %zu allocations\n", work.path, work.query ? work.query : "no file", n - 1);
+    assert_true(n > 1);
+}
+
+static ssk_status do_nothing(job *work) { return work ? SSK_OK : SSK_INVALID; }
+static ssk_status open_its_model(job *work) { return ssk_model_open(work->path, &options, &work->model); }
+static ssk_status open_its_index(job *work) { return ssk_index_open(work->path, &options, &work->index); }
+static ssk_status describe_query(job *work) {
+    return ssk_describe(work->model, work->query, work->made.values);
+}
+static ssk_status describe_mesh(job *work) {
+    return ssk_describe_shape(work->model, &wedge, work->made.values);
+}
+static ssk_status search_query(job *work) { return ssk_search(work->index, work->query, 5, &work->results); }
+
+static ssk_status describe_cloud(job *work) {
+    return ssk_describe_shape(work->model, &(ssk_shape){.vertices = wedge.vertices}, work->made.values);
+}
+
+static ssk_status describe_pixels(job *work) {
+    static const uint8_t pixels[] = {0, 255, 90, 128, 200, 255, 30, 0};
+    return ssk_describe_image(work->model, &(ssk_image){pixels, 2, 2, 2, 0}, work->made.values);
+}
+
+/* A handle's later searches take another path than its first. */
+static ssk_status search_once(job *work) {
+    TRY(open_its_index(work));
+    TRY(ssk_describe(ssk_index_model(work->index), A_PART, work->made.values));
+    TRY(ssk_search_descriptor(work->index, work->made.values, 5, &work->results));
+    ssk_results_free(&work->results);
+    return SSK_OK;
+}
+
+static ssk_status search_again(job *work) {
+    return ssk_search_reranked(work->index, work->made.values, 5, &work->results);
+}
+
+static void opening(void **state) {
+    (void)state;
+    fail_each((job){.path = shape_model}, do_nothing, open_its_model);
+    fail_each((job){.path = "parts.index"}, do_nothing, open_its_index);
+}
+
+static void describing_shapes(void **state) {
+    (void)state;
+    write_text("prism.obj", "v 0 0 0\nv 3 0 0\nv 3 2 0\nv 1 1 0\nv 0 2 0\nv 1 1 4\nf 1 2 3 4 5\nf 1 2 6\n");
+    fail_each((job){.path = shape_model, .query = "prism.obj"}, open_its_model, describe_query);
+    fail_each((job){.path = shape_model}, open_its_model, describe_mesh);
+    fail_each((job){.path = shape_model}, open_its_model, describe_cloud);
+}
+
+static void describing_photos(void **state) {
+    (void)state;
+    fail_each((job){.path = "photos.model", .query = "photo.png"}, open_its_model, describe_query);
+    fail_each((job){.path = "photos.model"}, open_its_model, describe_pixels);
+}
+
+static void searching(void **state) {
+    (void)state;
+    fail_each((job){.path = "parts.index", .query = A_PART}, open_its_index, search_query);
+    fail_each((job){.path = "parts.index"}, search_once, search_again);
+}
+
+static int set_up(void **state) {
+    json_set_alloc_funcs(json_allocate, json_release);
+    int failed = enter_fixture(state);
+    if (!failed && getenv("ALLOCATION_MODEL")) {
+        shape_model = getenv("ALLOCATION_MODEL");
+        expect_ok(ssk_index_update("parts.index", (const char *[]){"parts"}, 1, shape_model, 1, NULL,
+                                   &(ssk_changes){0}));
+    }
+    return failed;
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(opening), cmocka_unit_test(describing_shapes),
+                                       cmocka_unit_test(describing_photos), cmocka_unit_test(searching)};
+    return cmocka_run_group_tests(tests, set_up, leave_scratch);
+}
