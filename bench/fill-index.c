@@ -35,8 +35,9 @@ static ssk_status store_rows(void *user) {
         snprintf(path, sizeof path, "/entries/%zu", f->next);
         if (fread(f->descriptor, sizeof(float), f->width, f->stream) != f->width)
             return FAIL(SSK_DAMAGED, "%s: cut short", f->source);
-        TRY(entry_store(&f->db, path, (file_stamp){0}, hash_bytes(f->descriptor, f->width * sizeof(float)),
-                        f->descriptor));
+        TRY(entry_store(&f->db, path,
+                        &(entry_content){.hash = hash_bytes(f->descriptor, f->width * sizeof(float)),
+                                         .descriptor = f->descriptor}));
     }
     return SSK_OK;
 }

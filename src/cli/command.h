@@ -36,6 +36,11 @@ typedef enum {
     OPTION_FAMILIES,
     OPTION_LISTEN,
     OPTION_TOKEN_FILE,
+    OPTION_FORGET,
+    OPTION_FOLDER,
+    OPTION_MIN_SCORE,
+    OPTION_MIN_SIZE,
+    OPTION_MAX_SIZE,
     OPTION_JSON, /* every command takes this one and those after it */
     OPTION_THREADS,
     OPTION_MEMORY,
@@ -56,6 +61,7 @@ typedef struct {
     size_t operand_count, override_count;
     const char *text[OPTION_END]; /* NULL when not given; "" for a flag */
     int64_t number[OPTION_END];   /* a number, or the place of a choice; the default when not given */
+    double real[OPTION_END];      /* a score, or a length in millimetres; 0 when not given */
     ssk_options options;
     ssk_placement placement;
 } command_line;

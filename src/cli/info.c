@@ -1,16 +1,19 @@
 #include "cli/output.h"
 
+#include <math.h>
 #include <string.h>
 
 static exit_code show_shape(const command_line *line, const char *path) {
     ssk_shape_info shape;
     PROCEED(outcome(ssk_inspect_shape(path, &shape)));
     const char *kind = shape.triangles ? "mesh" : "cloud";
+    const char *up = !shape.has_up ? NULL : shape.up == SSK_UP_Y ? "y" : shape.up == SSK_UP_X ? "x" : "z";
     if (line->text[OPTION_JSON]) {
-        print_json(json_pack("{so ss so so so s[ooo]}", "path", json_path(path), "kind", kind, "area",
+        print_json(json_pack("{so ss so so so s[ooo] ss? so}", "path", json_path(path), "kind", kind, "area",
                              json_measure(shape.area), "triangles", json_count(shape.triangles), "points",
                              json_count(shape.points), "extent", json_measure(shape.extent[0]),
-                             json_measure(shape.extent[1]), json_measure(shape.extent[2])));
+                             json_measure(shape.extent[1]), json_measure(shape.extent[2]), "up", up,
+                             "unit_mm", json_measure(shape.metres > 0 ? 1000 * shape.metres : NAN)));
         return EXIT_DONE;
     }
     print_line("%s: %s", path, kind);
@@ -20,6 +23,10 @@ static exit_code show_shape(const command_line *line, const char *path) {
         print_line("area        %g", shape.area);
     }
     print_line("extent      %g x %g x %g", shape.extent[0], shape.extent[1], shape.extent[2]);
+    if (shape.metres > 0)
+        print_line("unit        %g mm", 1000 * shape.metres);
+    if (up)
+        print_line("up          %s", up);
     return EXIT_DONE;
 }
 
@@ -68,20 +75,38 @@ static exit_code show_model(const command_line *line, const char *path) {
     return EXIT_DONE;
 }
 
+static void print_index(const command_line *line, const char *path, ssk_index *index,
+                        const ssk_index_info *info, const ssk_skips *skipped) {
+    if (line->text[OPTION_JSON]) {
+        json_t *list = allocated(json_array());
+        for (size_t i = 0; i < skipped->count; i++)
+            json_array_append_new(list,
+                                  allocated(json_pack("{so so}", "path", json_text(skipped->skips[i].path),
+                                                      "cause", json_text(skipped->skips[i].cause))));
+        print_json(json_pack("{so ss si so so so}", "path", json_path(path), "kind", "index", "format",
+                             info->format, "entries", json_count(info->entries), "skipped", list, "model",
+                             model_as_json(ssk_index_model(index))));
+        return;
+    }
+    print_line("%s: index", path);
+    print_line("entries     %zu", info->entries);
+    print_model(ssk_index_model(index));
+    print_line("skipped     %zu", skipped->count);
+    for (size_t i = 0; i < skipped->count; i++)
+        print_line("            %s: %s", skipped->skips[i].path, skipped->skips[i].cause);
+}
+
 static exit_code show_index(const command_line *line, const char *path) {
     ssk_index *index;
     ssk_index_info info;
+    ssk_skips skipped = {0};
     PROCEED(outcome(ssk_index_open(path, &line->options, &index)));
     exit_code code = outcome(ssk_index_inspect(index, &info));
-    if (code == EXIT_DONE && line->text[OPTION_JSON]) {
-        print_json(json_pack("{so ss si so so}", "path", json_path(path), "kind", "index", "format",
-                             info.format, "entries", json_count(info.entries), "model",
-                             model_as_json(ssk_index_model(index))));
-    } else if (code == EXIT_DONE) {
-        print_line("%s: index", path);
-        print_line("entries     %zu", info.entries);
-        print_model(ssk_index_model(index));
-    }
+    if (code == EXIT_DONE)
+        code = outcome(ssk_index_list_skipped(index, NULL, SIZE_MAX, &skipped));
+    if (code == EXIT_DONE)
+        print_index(line, path, index, &info, &skipped);
+    ssk_skips_free(&skipped);
     ssk_index_close(index);
     return code;
 }
@@ -95,10 +120,12 @@ static exit_code run(const command_line *line) {
     return kind == SSK_FILE_MODEL ? show_model(line, path) : show_index(line, path);
 }
 
-const command info_command = {.name = "info",
-                              .usage = "FILE",
-                              .summary = "Show what a shape, a model or an index holds",
-                              .details = "A shape is measured in its file's own units and axes.",
-                              .least_operands = 1,
-                              .most_operands = 1,
-                              .run = run};
+const command info_command = {
+    .name = "info",
+    .usage = "FILE",
+    .summary = "Show what a shape, a model or an index holds",
+    .details = "A shape is measured in its file's own units and axes. For an index, it lists the files\n"
+               "that were skipped, with their causes.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run};

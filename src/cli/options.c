@@ -6,8 +6,11 @@
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <unistd.h>
 
 typedef struct {
     const char *name;
@@ -46,12 +49,18 @@ static const option_entry table[OPTION_END] = {
     [OPTION_FAMILIES] = {"families", 0, "N", "classes to make (default 10)", 10, 1, 1000000},
     [OPTION_LISTEN] = {"listen", 0, "ADDRESS:PORT", .help = "where to listen (default 127.0.0.1:8337)"},
     [OPTION_TOKEN_FILE] = {"token-file", 0, "FILE", .help = "holds the token that visitors must give"},
+    [OPTION_FORGET] = {"forget", .help = "remove the entries of these paths, which need not exist"},
+    [OPTION_FOLDER] = {"folder", 0, "DIR", .help = "only shapes in this folder or archive"},
+    [OPTION_MIN_SCORE] = {"min-score", 0, "SCORE", .help = "only results that score this or more"},
+    [OPTION_MIN_SIZE] = {"min-size", 0, "LENGTH",
+                         .help = "only shapes this far across or more, as 80 (mm) or 3in"},
+    [OPTION_MAX_SIZE] = {"max-size", 0, "LENGTH", .help = "only shapes this far across or less"},
     [OPTION_JSON] = {"json", .help = "print one JSON object a line"},
     [OPTION_THREADS] = {"threads", 0, "N", "threads to use (default: all that are allowed)", 0, 1, 1024},
     [OPTION_MEMORY] = {"memory", 0, "N", "megabytes to stay within (default: all that are allowed)", 0, 1,
                        INT32_MAX},
     [OPTION_PRECISION] = {"precision", 0, "auto|f32|bf16|int8", .help = "the arithmetic (default auto)"},
-    [OPTION_UP] = {"up", 0, "z|y|x", .help = "the axis that points up in shape files (default z)"},
+    [OPTION_UP] = {"up", 0, "z|y|x", .help = "the axis that points up (default: the file's own, or z)"},
     [OPTION_QUIET] = {"quiet", 'q', .help = "print no progress and no notes"},
     [OPTION_HELP] = {"help", 'h', .help = "print this help"},
     [OPTION_VERSION] = {"version", .help = "print the version"},
@@ -78,7 +87,80 @@ static int64_t place_of_choice(const char *choices, const char *word) {
     return -1;
 }
 
-static exit_code store_option(command_line *line, int id, const char *text) {
+/* ---- Scores and lengths ---- */
+
+/* Reads a number with a decimal point or comma, and returns what follows it, without the spaces around. The
+ * number is NaN if there is none. */
+static char *split_number(const char *text, double *number) {
+    char *copy = formatted("%s", text + strspn(text, " \t")), *comma = strchr(copy, ','), *end;
+    if (comma)
+        *comma = '.';
+    *number = strtod(copy, &end);
+    if (end == copy || !isfinite(*number) || strspn(copy, "0123456789.+-eE") < (size_t)(end - copy))
+        *number = NAN;
+    end += strspn(end, " \t");
+    int length = (int)strlen(end);
+    while (length && isspace((unsigned char)end[length - 1]))
+        length--;
+    char *rest = formatted("%.*s", length, end);
+    free(copy);
+    return rest;
+}
+
+/* NaN for a word that is no unit. */
+static double millimetres_in(const char *unit) {
+    static const struct {
+        const char *name;
+        double millimetres;
+    } units[] = {{"um", 1e-3}, {"µm", 1e-3}, {"mm", 1},      {"cm", 10},       {"dm", 100},  {"m", 1e3},
+                 {"km", 1e6},  {"in", 25.4}, {"inch", 25.4}, {"inches", 25.4}, {"\"", 25.4}, {"ft", 304.8}};
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++)
+        if (strcasecmp(unit, units[i].name) == 0)
+            return units[i].millimetres;
+    return NAN;
+}
+
+/* As in 1,500: a thousand and a half, or one and a half. */
+static bool has_doubtful_comma(const char *text) {
+    text += strspn(text, " \t+");
+    size_t digits = strspn(text, "0123456789");
+    return digits >= 1 && digits <= 3 && *text != '0' && text[digits] == ',' &&
+           strspn(text + digits + 1, "0123456789") == 3;
+}
+
+/* A unit may also be the next argument, as in `--max-size 2.5 cm`, unless a file has that name. */
+static exit_code store_length(command_line *line, int id, const char *next) {
+    const char *text = line->text[id], *name = table[id].name;
+    char *unit = split_number(text, &line->real[id]);
+    bool is_apart = !*unit && next && !isnan(millimetres_in(next)) && access(next, F_OK) != 0;
+    line->real[id] *= is_apart ? millimetres_in(next) : *unit ? millimetres_in(unit) : 1;
+    optind += is_apart;
+    free(unit);
+    if (has_doubtful_comma(text))
+        return wrong_usage(line->command_name,
+                           "--%s: the comma in '%s' could mark thousands or decimals; use a point or nothing",
+                           name, text);
+    if (line->real[id] > 0 || (line->real[id] == 0 && id == OPTION_MIN_SIZE))
+        return EXIT_DONE;
+    return wrong_usage(line->command_name,
+                       "--%s takes a length above 0, such as 80, 80mm, 2.5cm, 1m or 3in, not '%s'", name,
+                       text);
+}
+
+static exit_code store_score(command_line *line, int id) {
+    char *rest = split_number(line->text[id], &line->real[id]);
+    line->real[id] /= !*rest ? 1 : strcmp(rest, "%") == 0 ? 100 : NAN;
+    free(rest);
+    if (fabs(line->real[id]) <= 1)
+        return EXIT_DONE;
+    return wrong_usage(line->command_name, "--%s takes a score from -1 to 1, such as 0.9 or 90%%, not '%s'",
+                       table[id].name, line->text[id]);
+}
+
+/* ---- Parsing ---- */
+
+/* `next` is the argument that follows, or NULL. */
+static exit_code store_option(command_line *line, int id, const char *text, const char *next) {
     const option_entry *entry = &table[id];
     line->text[id] = entry->value ? text : "";
     if (id == OPTION_RERANK || id == OPTION_NO_RERANK) /* the last one given holds */
@@ -87,6 +169,10 @@ static exit_code store_option(command_line *line, int id, const char *text) {
         return EXIT_DONE;
     if (!*text)
         return wrong_usage(line->command_name, "--%s needs a value", entry->name);
+    if (strcmp(entry->value, "LENGTH") == 0)
+        return store_length(line, id, next);
+    if (strcmp(entry->value, "SCORE") == 0)
+        return store_score(line, id);
     if (id == OPTION_SET)
         line->overrides[line->override_count++] = text;
     if (strchr(entry->value, '|') && (line->number[id] = place_of_choice(entry->value, text)) < 0)
@@ -138,7 +224,7 @@ exit_code command_line_parse(int count, char **arguments, command_line *line) {
         else if (id_of(code) == OPTION_END)
             return refuse_option(line, arguments[optind - 1]);
         else
-            PROCEED(store_option(line, id_of(code), optarg));
+            PROCEED(store_option(line, id_of(code), optarg, arguments[optind]));
     }
     while (optind < count)
         store_operand(line, arguments[optind++]);

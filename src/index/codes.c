@@ -41,8 +41,23 @@ static int write_row(database *db, int64_t slot, float scale, const int8_t *code
     return code;
 }
 
-ssk_status codes_store(database *db, int64_t slot, const float *descriptor) {
+static ssk_status note_row(database *db, int64_t slot, float size) {
+    int rows = codes_per_block(model_width(db->model));
+    TRY(database_run(db,
+                     "INSERT INTO notes VALUES(?, random() | 1, zeroblob(?))"
+                     " ON CONFLICT(id) DO UPDATE SET mark = excluded.mark",
+                     SQL_VALUES(SQL_NUMBER(slot / rows), SQL_NUMBER(rows * sizeof size))));
+    sqlite3_blob *blob;
+    int code = sqlite3_blob_open(db->connection, "main", "notes", "sizes", slot / rows, true, &blob);
+    if (code == SQLITE_OK)
+        code = sqlite3_blob_write(blob, &size, sizeof size, (int)(slot % rows * (int)sizeof size));
+    sqlite3_blob_close(blob);
+    return database_status(db, code);
+}
+
+ssk_status codes_store(database *db, int64_t slot, const float *descriptor, float size) {
     int width = model_width(db->model), rows = codes_per_block(width);
+    TRY(note_row(db, slot, size));
     if (slot % rows == 0)
         TRY(database_run(db, "INSERT OR IGNORE INTO blocks VALUES(?, zeroblob(?))",
                          SQL_VALUES(SQL_NUMBER(slot / rows), SQL_NUMBER(rows * (width + sizeof(float))))));
@@ -59,6 +74,7 @@ ssk_status codes_store(database *db, int64_t slot, const float *descriptor) {
 
 ssk_status codes_trim(database *db, int64_t count) {
     size_t blocks = divide_up((size_t)count, (size_t)codes_per_block(model_width(db->model)));
+    TRY(database_run(db, "DELETE FROM notes WHERE id >= ?", SQL_VALUES(SQL_NUMBER(blocks))));
     return database_run(db, "DELETE FROM blocks WHERE id >= ?", SQL_VALUES(SQL_NUMBER(blocks)));
 }
 
@@ -77,6 +93,72 @@ ssk_status codes_read(database *db, size_t first, size_t count, int8_t *codes, f
         sqlite3_blob_close(blob);
     }
     return database_status(db, code);
+}
+
+ssk_status codes_filter_sizes(database *db, size_t count, double least, double greatest, bool *allowed) {
+    size_t rows = (size_t)codes_per_block(model_width(db->model));
+    for (size_t first = 0; first < count; first += rows) {
+        sqlite3_stmt *row;
+        TRY(database_query(db, "SELECT sizes FROM notes WHERE id = ?", SQL_VALUES(SQL_NUMBER(first / rows)),
+                           &row));
+        const char *sizes = row ? sqlite3_column_blob(row, 0) : NULL; /* format 1 had no notes */
+        if (row && (!sizes || (size_t)sqlite3_column_bytes(row, 0) != rows * sizeof(float)))
+            return database_status(db, SQLITE_CORRUPT);
+        for (size_t r = 0; r < MIN(rows, count - first); r++) {
+            float size = 0;
+            if (sizes)
+                memcpy(&size, sizes + r * sizeof size, sizeof size);
+            allowed[first + r] &= size > 0 && size >= least && size <= greatest;
+        }
+    }
+    return SSK_OK;
+}
+
+void code_cache_free(code_cache *cache) {
+    free(cache->codes);
+    free(cache->scales);
+    free(cache->marks);
+    *cache = (code_cache){0};
+}
+
+static ssk_status read_changed_blocks(code_cache *cache, database *db, size_t blocks) {
+    size_t rows = (size_t)codes_per_block(cache->width);
+    cache->blocks_read = 0;
+    for (size_t block = 0; block < blocks; block++) {
+        sqlite3_stmt *row;
+        TRY(database_query(db, "SELECT mark FROM notes WHERE id = ?", SQL_VALUES(SQL_NUMBER(block)), &row));
+        int64_t mark = row ? sqlite3_column_int64(row, 0) : 0;
+        if (mark && mark == cache->marks[block])
+            continue;
+        size_t first = block * rows;
+        TRY(codes_read(db, first, rows, cache->codes + first * (size_t)cache->width, cache->scales + first));
+        cache->marks[block] = mark;
+        cache->blocks_read++;
+    }
+    return SSK_OK;
+}
+
+ssk_status code_cache_refresh(code_cache *cache, database *db, size_t count, size_t most_bytes) {
+    int width = model_width(db->model);
+    size_t rows = (size_t)codes_per_block(width), blocks = divide_up(count, rows);
+    if (blocks > cache->blocks || width != cache->width) {
+        code_cache_free(cache);
+        size_t most = most_bytes / (rows * ((size_t)width + sizeof(float)));
+        if (blocks > most)
+            return SSK_OK;
+        size_t room = MIN(blocks + blocks / 4 + 4, most); /* what is never filled takes no memory */
+        *cache = (code_cache){memory_aligned(room * rows * (size_t)width),
+                              NEW(float, room *rows),
+                              NEW(int64_t, room),
+                              room,
+                              width,
+                              0};
+    }
+    ssk_status status = cache->codes && cache->scales && cache->marks ? read_changed_blocks(cache, db, blocks)
+                                                                      : SSK_NO_MEMORY;
+    if (status != SSK_OK)
+        code_cache_free(cache);
+    return status == SSK_NO_MEMORY ? SSK_OK : status;
 }
 
 void codes_for_query(const float *descriptor, int width, coded_query *query) {

@@ -2,19 +2,13 @@
 #ifndef INDEX_SEARCH_H
 #define INDEX_SEARCH_H
 
-#include "index/database.h"
+#include "index/handle.h"
 
-/* What a handle keeps between searches. Starts as zeros. */
-typedef struct {
-    bool searched;
-    int64_t version; /* SQLite's data_version when the codes were read */
-    int8_t *codes;
-    float *scales;
-} search_cache;
-
-/* After a failure, `results` still needs freeing. */
-ssk_status search_index(database *db, search_cache *cache, const float *descriptor, size_t count,
-                        bool reranked, ssk_results *results);
-void search_cache_clear(search_cache *cache);
+/* The query is an entry or a descriptor. `is_foreign` is set when the search fails because the descriptor's
+ * model is not the index's. After a failure, `results` still needs freeing. */
+ssk_status search_index(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results,
+                        bool *is_foreign);
+/* Frees what the handle has kept between searches. */
+void search_release(ssk_index *index);
 
 #endif

@@ -2,9 +2,11 @@
 
 #include "base/memory.h"
 #include "image/image.h"
+#include "shape/diameter.h"
 #include "shape/pose.h"
 #include "shape/views.h"
 
+#include <float.h>
 #include <string.h>
 
 ssk_status sample_spaces_create(const sample_settings *settings, int count, sample_space **created) {
@@ -60,13 +62,23 @@ ssk_status sample_space_fill(const sample_space *space, const model_config *conf
     return config->fingerprint ? sample_fingerprint(space->buffers, source, space->fingerprint) : SSK_OK;
 }
 
-ssk_status sample_space_read(const sample_space *space, const model_config *config,
-                             const ssk_options *reading, const char *path, int threads) {
+ssk_status sample_space_read_sized(const sample_space *space, const model_config *config,
+                                   const ssk_options *reading, const char *path, int threads, float *size) {
+    if (size)
+        *size = 0;
     if (reading->views && image_is_recognised(path))
         return read_ready_made(space, config, reading, path);
     shape loaded;
     TRY(shape_read(path, &loaded));
+    if (size)
+        *size =
+            (float)fmin(shape_diameter(&loaded) * (loaded.metres > 0 ? 1000 * loaded.metres : 1), FLT_MAX);
     ssk_status status = sample_space_fill(space, config, reading, &loaded, threads);
     shape_free(&loaded);
     return error_about(path, status);
+}
+
+ssk_status sample_space_read(const sample_space *space, const model_config *config,
+                             const ssk_options *reading, const char *path, int threads) {
+    return sample_space_read_sized(space, config, reading, path, threads, NULL);
 }

@@ -24,6 +24,10 @@ ssk_status sample_space_fill(const sample_space *space, const model_config *conf
 ssk_status sample_space_read(const sample_space *space, const model_config *config,
                              const ssk_options *reading, const char *path, int threads);
 
+/* The same, and the shape's diameter in millimetres: 0 for ready-made views. `size` may be NULL. */
+ssk_status sample_space_read_sized(const sample_space *space, const model_config *config,
+                                   const ssk_options *reading, const char *path, int threads, float *size);
+
 /* `load` is called from several threads at once. */
 typedef struct {
     ssk_status (*load)(const void *user, size_t index, const sample_space *space);

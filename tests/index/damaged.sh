@@ -29,8 +29,8 @@ for file in letter numbers zeros foreign; do
     rejects "$file" 'not a Shapeseek index'
 done
 
-altered newer 63 '\x02'
-rejects newer 'index format 2 needs a newer Shapeseek'
+altered newer 63 '\x03'
+rejects newer 'index format 3 needs a newer Shapeseek'
 
 for size in 50 4096 131072 -65536 -1; do
     head -c "$size" index >short

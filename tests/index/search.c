@@ -27,7 +27,9 @@ static ssk_status apply_edit(void *user) {
         snprintf(path, sizeof path, "/%d", i);
         stored[i] = !e->remove;
         TRY(e->remove ? entry_remove(&e->db, path, &removed)
-                      : entry_store(&e->db, path, (file_stamp){0}, (content_hash){(uint64_t)i, 0}, rows[i]));
+                      : entry_store(&e->db, path,
+                                    &(entry_content){
+                                        .hash = {(uint64_t)i, 0}, .size = (float)i, .descriptor = rows[i]}));
     }
     return SSK_OK;
 }

@@ -1,0 +1,167 @@
+#include "index/catalogue.h"
+
+#include "base/c_locale.h"
+#include "base/memory.h"
+#include "index/visit.h"
+
+ssk_status catalogue_entry(ssk_index *index, int64_t slot, ssk_entry *read) {
+    char buffer[PATH_MAX];
+    TRY(entry_read(&index->db, slot, read));
+    if (path_as_present(&index->moves, read->path, buffer) != buffer)
+        return SSK_OK;
+    free(read->path);
+    return (read->path = text_copy(buffer)) ? SSK_OK : SSK_NO_MEMORY;
+}
+
+ssk_status catalogue_slot_of_path(ssk_index *index, const char *path, int64_t *slot) {
+    char buffers[2][PATH_MAX];
+    const char *stored = path_as_stored(&index->moves, path, buffers[0]);
+    *slot = NO_SLOT;
+    if (strcmp(path_as_present(&index->moves, stored, buffers[1]), path) != 0) /* a place that was left */
+        return SSK_OK;
+    return entry_slot_of_path(&index->db, stored, slot);
+}
+
+/* ---- Walking the rows of a listing ---- */
+
+#define IN_RANGE " WHERE path > ?1 AND " SQL_BEFORE_END("?2") " ORDER BY path"
+
+typedef struct walk {
+    ssk_index *index;
+    ssk_status (*take)(struct walk *self, sqlite3_stmt *row, const char *path);
+    void *target;
+    size_t left, capacity; /* rows that are still wanted, and that the target has room for */
+    int more;
+} walk;
+
+static bool holds_text(const char *name, const char *text) {
+    for (;; name++) {
+        size_t i = 0;
+        while (text[i] && c_tolower(name[i]) == c_tolower(text[i]))
+            i++;
+        if (!text[i] || !name[i])
+            return !text[i];
+    }
+}
+
+/* `sql` gives the path first, and ends in IN_RANGE. */
+static ssk_status walk_rows(walk *w, const char *sql, const ssk_listing *listing) {
+    database *db = &w->index->db;
+    const root_moves *moves = &w->index->moves;
+    char folder[PATH_MAX] = "", buffer[PATH_MAX], stored_folder[PATH_MAX], stored_after[PATH_MAX],
+         start[PATH_MAX + 1];
+    bool is_known = true;
+    if (listing->folder)
+        TRY(place_resolve(db, moves, listing->folder, folder, &is_known));
+    /* Outside the moved roots, a folder's entries may be stored anywhere. */
+    const char *range = path_as_stored(moves, folder, stored_folder);
+    range = moves->to.count && range == folder ? "" : range;
+    snprintf(start, sizeof start, "%s/", range);
+    const char *after = listing->after ? path_as_stored(moves, listing->after, stored_after) : "";
+    after = strcmp(after, start) > 0 ? after : start;
+    sqlite3_stmt *row = NULL;
+    if (is_known)
+        TRY(database_query(db, sql, SQL_VALUES(SQL_STRING(after), SQL_STRING(range)), &row));
+    while (row) {
+        const char *path;
+        TRY(database_string(db, row, 0, &path));
+        path = path_as_present(moves, path, buffer);
+        if ((!moves->to.count || path_within(path, folder)) &&
+            (!listing->name || holds_text(path_name(path), listing->name))) {
+            if ((w->more = w->left-- == 0))
+                break;
+            TRY(w->take(w, row, path));
+        }
+        TRY(database_next(db, &row));
+    }
+    return SSK_OK;
+}
+
+static const char ENTRIES[] = "SELECT path, slot FROM entries" IN_RANGE;
+
+static ssk_status take_entry(walk *w, sqlite3_stmt *row, const char *path) {
+    (void)path;
+    ssk_entries *page = w->target;
+    TRY(RESERVE(page->entries, w->capacity, page->count + 1));
+    return catalogue_entry(w->index, sqlite3_column_int64(row, 1), &page->entries[page->count++]);
+}
+
+ssk_status catalogue_list(ssk_index *index, const ssk_listing *listing, size_t count, ssk_entries *page) {
+    walk w = {.index = index, .take = take_entry, .target = page, .left = count};
+    TRY(walk_rows(&w, ENTRIES, listing));
+    page->more = w.more;
+    return SSK_OK;
+}
+
+static ssk_status take_skip(walk *w, sqlite3_stmt *row, const char *path) {
+    ssk_skips *page = w->target;
+    const char *cause;
+    TRY(database_string(&w->index->db, row, 1, &cause));
+    TRY(RESERVE(page->skips, w->capacity, page->count + 1));
+    ssk_skip *skip = &page->skips[page->count++];
+    *skip = (ssk_skip){text_copy(path), text_copy(cause), (ssk_status)sqlite3_column_int(row, 2)};
+    return skip->path && skip->cause ? SSK_OK : SSK_NO_MEMORY;
+}
+
+ssk_status catalogue_list_skipped(ssk_index *index, const ssk_listing *listing, size_t count,
+                                  ssk_skips *page) {
+    walk w = {.index = index, .take = take_skip, .target = page, .left = count};
+    TRY(walk_rows(&w, "SELECT path, cause, status FROM skipped" IN_RANGE, listing));
+    page->more = w.more;
+    return SSK_OK;
+}
+
+static ssk_status take_slot(walk *w, sqlite3_stmt *row, const char *path) {
+    (void)path;
+    size_t slot = (size_t)sqlite3_column_int64(row, 1);
+    if (slot >= w->index->info.entries)
+        return database_status(&w->index->db, SQLITE_CORRUPT);
+    ((bool *)w->target)[slot] = true;
+    return SSK_OK;
+}
+
+ssk_status catalogue_mark_folder(ssk_index *index, const char *folder, bool *allowed) {
+    return walk_rows(&(walk){.index = index, .take = take_slot, .target = allowed, .left = SIZE_MAX}, ENTRIES,
+                     &(ssk_listing){.folder = folder});
+}
+
+/* ---- Everything ---- */
+
+enum { PIECE = 256 };
+
+typedef struct {
+    ssk_index *index;
+    ssk_status (*visit)(void *user, const index_piece *piece);
+    void *user;
+    ssk_entry entries[PIECE];
+} tour;
+
+static ssk_status visit_piece(tour *t, size_t first, float *descriptors) {
+    ssk_index *index = t->index;
+    size_t width = (size_t)model_width(index->model), total = index->info.entries, count = 0;
+    ssk_status status = SSK_OK;
+    for (; count < MIN(PIECE, total - first) && status == SSK_OK; count++)
+        if ((status = catalogue_entry(index, (int64_t)(first + count), &t->entries[count])) == SSK_OK)
+            status = entry_descriptor(&index->db, (int64_t)(first + count), descriptors + count * width);
+    if (status == SSK_OK)
+        status =
+            t->visit(t->user, &(index_piece){index->model, total, first, count, t->entries, descriptors});
+    for (size_t i = 0; i < count; i++)
+        free(t->entries[i].path);
+    return status;
+}
+
+static ssk_status visit_pieces(void *user) {
+    tour *t = user;
+    float *descriptors = memory_aligned(PIECE * (size_t)model_width(t->index->model) * sizeof(float));
+    ssk_status status = descriptors ? SSK_OK : SSK_NO_MEMORY;
+    for (size_t first = 0; first < t->index->info.entries && status == SSK_OK; first += PIECE)
+        status = visit_piece(t, first, descriptors);
+    free(descriptors);
+    return status;
+}
+
+ssk_status index_visit(ssk_index *index, ssk_status (*visit)(void *user, const index_piece *piece),
+                       void *user) {
+    return index_read(index, visit_pieces, &(tour){.index = index, .visit = visit, .user = user});
+}

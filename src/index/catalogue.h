@@ -1,0 +1,19 @@
+/* Entries as callers see them, at their present paths. All of this runs inside index_read(). */
+#ifndef INDEX_CATALOGUE_H
+#define INDEX_CATALOGUE_H
+
+#include "index/handle.h"
+
+/* The caller frees the path, which is NULL after a failure. */
+ssk_status catalogue_entry(ssk_index *index, int64_t slot, ssk_entry *read);
+ssk_status catalogue_slot_of_path(ssk_index *index, const char *path, int64_t *slot);
+
+/* Each adds to a page that starts empty, and that needs freeing even after a failure. */
+ssk_status catalogue_list(ssk_index *index, const ssk_listing *listing, size_t count, ssk_entries *page);
+ssk_status catalogue_list_skipped(ssk_index *index, const ssk_listing *listing, size_t count,
+                                  ssk_skips *page);
+
+/* Sets allowed[slot] for each entry in the folder. */
+ssk_status catalogue_mark_folder(ssk_index *index, const char *folder, bool *allowed);
+
+#endif

@@ -1,0 +1,53 @@
+/* An open index, which many threads share and which follows its file.
+ *
+ * Calls that overlap share one connection and one read transaction, the snapshot. It is taken when a call
+ * finds no other at work, and only then do the file, the model and the fields below them change. */
+#ifndef INDEX_HANDLE_H
+#define INDEX_HANDLE_H
+
+#include "index/codes.h"
+#include "index/places.h"
+
+#include <pthread.h>
+
+typedef struct waiter waiter;
+typedef struct search_space search_space;
+
+/* What tells that a path has come to hold other bytes. */
+typedef struct {
+    int64_t device, inode, size, seconds, nanoseconds;
+} file_signature;
+
+struct ssk_index {
+    char *path;          /* absolute, with its links unresolved */
+    ssk_options options; /* resolved */
+
+    pthread_mutex_t lock; /* guards all that follows */
+    waiter *first_waiter, *last_waiter;
+    int active, admitted; /* calls in the snapshot: now, and so far */
+
+    database db;
+    file_signature signature;
+    ssk_model **models; /* all that the file has had, since callers may hold any */
+    size_t model_count, model_capacity;
+    ssk_model *model;
+    ssk_index_info info; /* the revision is 0 until the rest is known */
+    root_moves moves;
+
+    /* search.c's */
+    bool searched;
+    pthread_t first_searcher;
+    code_cache cache;
+    uint64_t cached_revision;
+    search_space *idle_spaces;
+};
+
+/* `index` needs index_close() even after a failure. */
+ssk_status index_open(ssk_index *index, const char *path, const ssk_options *options);
+void index_close(ssk_index *index);
+
+/* Runs `work` in the snapshot, with the lock held. It may release the lock while it does without the
+ * connection. At most options.threads calls are at work, and the others wait in the order that they came. */
+ssk_status index_read(ssk_index *index, ssk_status (*work)(void *user), void *user);
+
+#endif
