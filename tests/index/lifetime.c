@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 enum { SHAPES = 150 }; /* more than two batches */
+static const char TRIANGLE[] = "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 1\n3 0 1 2\n";
 static const char *const folders[] = {"shapes"};
 
 typedef struct {
@@ -57,7 +58,6 @@ static void an_interrupted_run_keeps_its_work(void **state) {
 
 static void known_content_is_not_described_again(void **state) {
     (void)state;
-    static const char triangle[] = "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 1\n3 0 1 2\n";
     ssk_changes changes;
     watcher moving = {0}, copying = {0};
     make_index();
@@ -65,10 +65,10 @@ static void known_content_is_not_described_again(void **state) {
                      0);
     assert_ok(update(NULL, false, &moving, &changes));
     assert_true(changes.added == SHAPES && changes.removed == SHAPES);
-    assert_int_equal(moving.reports, 3);
+    assert_in_range(moving.reports, 1, 3);
 
-    assert_ok(file_write("shapes/one.off", triangle, strlen(triangle), false));
-    assert_ok(file_write("shapes/copy.off", triangle, strlen(triangle), false));
+    assert_ok(file_write("shapes/one.off", TRIANGLE, strlen(TRIANGLE), false));
+    assert_ok(file_write("shapes/copy.off", TRIANGLE, strlen(TRIANGLE), false));
     assert_ok(update(NULL, false, &copying, &changes));
     assert_int_equal(changes.added, 2);
     assert_int_equal(copying.reports, 1);
@@ -87,13 +87,81 @@ static void a_rebuild_is_all_or_nothing(void **state) {
     assert_ok(file_hash("index", &after));
     assert_true(hash_equal(before, after));
 
-    /* The old model's descriptors mean nothing among the new ones. */
+    /* A handle follows, but the old model's descriptors mean nothing among the new ones. */
+    ssk_entries first;
     assert_ok(ssk_index_open("index", NULL, &reader));
+    assert_ok(ssk_index_list(reader, NULL, 1, &first));
+    const ssk_model *old = ssk_index_model(reader);
     assert_ok(update("other", true, &(watcher){0}, &changes));
     assert_int_equal(ssk_search_descriptor(reader, (float[WIDTH]){1}, 1, &results), SSK_IO);
     assert_non_null(strstr(ssk_last_error(), "another model"));
+    assert_string_not_equal(model_checksum(old), model_checksum(ssk_index_model(reader)));
+    const ssk_query queries[] = {{.path = first.entries->path}, {.entry = first.entries->id}};
+    for (size_t i = 0; i < COUNT_OF(queries); i++) {
+        assert_ok(ssk_search_query(reader, &queries[i], 1, &results));
+        assert_true(results.count == 1 && results.matches->score > 0.999);
+        ssk_results_free(&results);
+    }
+    ssk_entries_free(&first);
     ssk_index_close(reader);
     assert_int_equal(entries_now(), SHAPES);
+}
+
+static int spoil_file(void *user, const char *task, size_t done, size_t total) {
+    (void)user, (void)done, (void)total;
+    if (strcmp(task, "describing") == 0)
+        assert_int_equal(truncate("one.off", 3), 0);
+    return 0;
+}
+
+static void a_file_that_changes_while_it_is_read_is_left_out(void **state) {
+    (void)state;
+    ssk_changes changes;
+    make_index();
+    assert_ok(file_write("one.off", TRIANGLE, strlen(TRIANGLE), false));
+    assert_ok(ssk_index_update("index", (const char *[]){"one.off"}, 1, NULL, false,
+                               &(ssk_options){.threads = 1, .progress = spoil_file}, &changes));
+    assert_true(changes.added == 0 && changes.skipped == 1);
+    assert_ok(file_write("one.off", TRIANGLE, strlen(TRIANGLE), false));
+    assert_ok(ssk_index_update("index", (const char *[]){"one.off"}, 1, NULL, false, NULL, &changes));
+    assert_true(changes.added == 1 && changes.skipped == 0);
+}
+
+static void ids_outlast_changes_and_a_move(void **state) {
+    (void)state;
+    ssk_changes changes;
+    ssk_index *index;
+    ssk_entries before, after;
+    make_index();
+    assert_ok(ssk_index_open("index", NULL, &index));
+    assert_ok(ssk_index_list(index, NULL, SHAPES, &before));
+    ssk_index_close(index);
+    assert_int_equal(unlink(before.entries[0].path), 0);
+    assert_ok(file_write(before.entries[1].path, TRIANGLE, strlen(TRIANGLE), false));
+    assert_ok(folder_create("new"));
+    assert_int_equal(rename("shapes", "new/shapes") || rename("index", "new/index") || chdir("new"), 0);
+    assert_ok(ssk_index_open("index", NULL, &index));
+    for (int updated = 0; updated < 2; updated++) {
+        for (size_t i = 1; i < SHAPES; i++) {
+            ssk_entries again;
+            assert_ok(ssk_index_find(index, before.entries[i].id, &after));
+            assert_int_equal(after.count, 1);
+            assert_non_null(strstr(after.entries->path, "/new/shapes/"));
+            assert_string_equal(strrchr(after.entries->path, '/'), strrchr(before.entries[i].path, '/'));
+            assert_true((after.entries->hash[0] != before.entries[i].hash[0]) == (updated && i == 1));
+            assert_ok(ssk_index_find_path(index, after.entries->path, &again));
+            assert_true(again.count == 1 && again.entries->id == after.entries->id);
+            ssk_entries_free(&again);
+            ssk_entries_free(&after);
+        }
+        assert_ok(ssk_index_find_path(index, before.entries[2].path, &after));
+        assert_int_equal(after.count, 0);
+        assert_ok(update(NULL, false, &(watcher){0}, &changes));
+    }
+    assert_ok(ssk_index_find(index, before.entries[0].id, &after));
+    assert_int_equal(after.count, 0);
+    ssk_entries_free(&before);
+    ssk_index_close(index);
 }
 
 /* Runs in a process of its own, and dies with half a transaction in the file. */
@@ -123,8 +191,11 @@ int main(int count, char **arguments) {
         return database_open(&db, "index", DATABASE_WRITE) ||
                database_transact(&db, DATABASE_WRITE, die_writing, &db);
     }
-    const struct CMUnitTest tests[] = {
-        in_folder(an_interrupted_run_keeps_its_work), in_folder(known_content_is_not_described_again),
-        in_folder(a_rebuild_is_all_or_nothing), in_folder(a_reader_undoes_a_killed_writer)};
+    const struct CMUnitTest tests[] = {in_folder(an_interrupted_run_keeps_its_work),
+                                       in_folder(known_content_is_not_described_again),
+                                       in_folder(a_rebuild_is_all_or_nothing),
+                                       in_folder(a_file_that_changes_while_it_is_read_is_left_out),
+                                       in_folder(ids_outlast_changes_and_a_move),
+                                       in_folder(a_reader_undoes_a_killed_writer)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,8 @@
 #!/bin/bash
 # An index that cannot be written, and folders that cannot be read.
-# shellcheck source=tests/common.sh
-source "$SOURCE_DIR/tests/common.sh"
+# shellcheck source=tests/index/common.sh
+source "$SOURCE_DIR/tests/index/common.sh"
+INDEX=shelf/index
 
 # Root ignores file modes until it gives up these capabilities.
 as_user=(env)
@@ -27,7 +28,18 @@ for folder in parts/private parts; do
     assert_json '.removed == 0 and .skipped == 1'
     assert_message "$folder: Permission denied"
     chmod 755 "$folder"
+    lists_skipped "$folder"
 done
+
+# A file that could not be opened keeps its entry, and is tried again though its stamp is the same.
+write_box parts/open.off 1 2 4
+chmod 0 parts/open.off
+run_as_user 3 index parts -o shelf/index --json
+assert_json '.removed == 0 and .skipped == 1'
+lists_skipped parts/open.off
+chmod 644 parts/open.off
+changes 0 '0 1 0 1 0' parts
+lists_skipped ''
 
 chmod -R a-w shelf
 run_as_user 0 search shelf/index parts/open.off parts/private/closed.off --json

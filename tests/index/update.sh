@@ -1,17 +1,7 @@
 #!/bin/bash
 # What an update adds, refreshes, removes and keeps.
-# shellcheck source=tests/common.sh
-source "$SOURCE_DIR/tests/common.sh"
-
-# changes CODE 'ADDED UPDATED REMOVED UNCHANGED SKIPPED' ARGUMENT...
-changes() {
-    run "$1" index -o index --json "${@:3}"
-    assert_equal "$(jq -r '[.added, .updated, .removed, .unchanged, .skipped] | join(" ")' "$OUT")" "$2"
-}
-finds_itself() {
-    run 0 search index "$1" -k 1 --json
-    assert_json '.results[0].path == .query and .results[0].score > 0.999'
-}
+# shellcheck source=tests/index/common.sh
+source "$SOURCE_DIR/tests/index/common.sh"
 
 write_model model
 mkdir -p parts/disk parts/old parts-2
@@ -31,6 +21,7 @@ write_box parts/2.off 9 9 1
 changes 0 '0 1 0 4 0' parts
 finds_itself parts/2.off
 changes 0 '0 5 0 0 0' parts --up y
+changes 0 '0 5 0 0 0' parts --up z
 changes 0 '0 5 0 0 0' parts
 
 mv parts/3.off parts/three.off
@@ -57,6 +48,21 @@ changes 3 '0 0 0 2 1' parts
 rm parts/disk
 mv away parts/disk
 changes 0 '0 0 0 3 0' parts
+
+# A copy elsewhere is no evidence that a file is gone. Only asking removes its entry.
+mv parts/disk/5.off away.off
+cp away.off parts/backup.off
+changes 3 '1 0 0 2 1' parts
+lists_skipped parts/disk
+refused 1 'parts/typo: not in index' index --forget parts/disk parts/typo -o index
+refused 2 --rebuild index --forget parts/disk -o index --rebuild
+rm -r parts/disk parts/backup.off
+changes 0 '0 0 2 0 0' --forget ./parts//disk/ "$WORK/parts/backup.off"
+lists_skipped ''
+finds 'parts-2/7.off parts/2.off parts/three.off'
+mkdir parts/disk
+mv away.off parts/disk/5.off
+changes 0 '1 0 0 2 0' parts
 
 # A folder that is empty because its files moved.
 mv parts/disk/5.off parts
