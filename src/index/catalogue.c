@@ -32,6 +32,7 @@ typedef struct walk {
     void *target;
     size_t left, capacity; /* rows that are still wanted, and that the target has room for */
     int more;
+    bool needs_no_path; /* `take` may then get "", which saves copying each */
 } walk;
 
 static bool holds_text(const char *name, const char *text) {
@@ -63,8 +64,9 @@ static ssk_status walk_rows(walk *w, const char *sql, const ssk_listing *listing
     if (is_known)
         TRY(database_query(db, sql, SQL_VALUES(SQL_STRING(after), SQL_STRING(range)), &row));
     while (row) {
-        const char *path;
-        TRY(database_string(db, row, 0, &path));
+        const char *path = "";
+        if (!w->needs_no_path || moves->to.count)
+            TRY(database_string(db, row, 0, &path));
         path = path_as_present(moves, path, buffer);
         if ((!moves->to.count || path_within(path, folder)) &&
             (!listing->name || holds_text(path_name(path), listing->name))) {
@@ -121,8 +123,10 @@ static ssk_status take_slot(walk *w, sqlite3_stmt *row, const char *path) {
 }
 
 ssk_status catalogue_mark_folder(ssk_index *index, const char *folder, bool *allowed) {
-    return walk_rows(&(walk){.index = index, .take = take_slot, .target = allowed, .left = SIZE_MAX}, ENTRIES,
-                     &(ssk_listing){.folder = folder});
+    return walk_rows(
+        &(walk){
+            .index = index, .take = take_slot, .target = allowed, .left = SIZE_MAX, .needs_no_path = true},
+        ENTRIES, &(ssk_listing){.folder = folder});
 }
 
 /* ---- Everything ---- */

@@ -40,7 +40,7 @@ refused 2 'thousands or decimals' search index $b --min-size 1,500
 refused 2 'greater than' search index $b --min-size 1m --max-size 3in
 
 for score in 1 0,99999 '100 %'; do
-    run 0 search index $c --min-score "$score" --json
+    run 0 search index $b --min-score "$score" --json
     assert_json '[.results[].path] == [.query]'
 done
 finds "$b $c $d $a" --min-score -1
