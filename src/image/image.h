@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 /* Upright RGB, a byte a channel, row after row. free() releases the pixels. */
-typedef struct {
+typedef struct image {
     uint8_t *pixels;
     int width, height;
     double full_width, full_height; /* of the file, upright, before any reduction */

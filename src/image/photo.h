@@ -2,8 +2,10 @@
 #ifndef IMAGE_PHOTO_H
 #define IMAGE_PHOTO_H
 
+#include "base/error.h"
 #include "base/random.h"
-#include "image/image.h"
+
+struct image;
 
 enum { FILTER_BILINEAR, FILTER_BICUBIC };
 enum { FIT_CROP, FIT_STRETCH, FIT_CROP_FLOOR };
@@ -18,7 +20,7 @@ typedef struct {
 
 ssk_status photo_read(const char *path, const photo_settings *settings, uint8_t *rgb);
 /* The same for a picture in memory. It may leave the fields after `height` at 0. */
-ssk_status photo_from_image(const image *picture, const photo_settings *settings, uint8_t *rgb);
+ssk_status photo_from_image(const struct image *picture, const photo_settings *settings, uint8_t *rgb);
 
 /* For training: the same resizing, then a random part with at least `least_area` of the area and an aspect
  * from 3/4 to 4/3, resized to `side`, and mirrored half of the time. */
