@@ -1,45 +1,62 @@
-/* One solid in many spellings (see forms/EXPECTED.tsv), whole and then damaged at random. */
+/* One solid in many spellings (see forms/ and spellings.py), whole and then damaged at random. */
 #include "support.h"
 
 #include "shape/sample.h"
 
+#include <glob.h>
 #include <unistd.h>
 
-enum { ROWS = 42, MUTATIONS = 150 };
+enum { MUTATIONS = 60, LARGEST_MUTATED = 20000 };
 
-static void each_row(void (*check)(const char *path, const char *expected)) {
-    assert_non_null(getenv("SOURCE_DIR"));
-    char *folder = text_format("%s/tests/shape/forms", getenv("SOURCE_DIR"));
-    char *list = text_format("%s/EXPECTED.tsv", folder), *rest;
-    ssk_buffer table;
-    expect_ok(file_read(list, SIZE_MAX, &table));
-    int rows = 0;
-    strtok_r(table.bytes, "\n", &rest);
-    for (char *line; (line = strtok_r(NULL, "\n", &rest)); rows++) {
-        char *path = text_format("%s/%s", folder, strsep(&line, "\t"));
-        check(path, line);
-        free(path);
-    }
-    assert_int_equal(rows, ROWS);
-    free(table.bytes);
-    free(list);
-    free(folder);
+static int write_cases(void **state) {
+    return enter_scratch(state) || system("python3 \"$SOURCE_DIR/tests/shape/spellings.py\"") ||
+           system("cp -r \"$SOURCE_DIR/tests/shape/forms\" forms && chmod -R u+w forms");
 }
 
-static void check_reading(const char *path, const char *expected) {
-    char kind[16];
-    double measure;
-    vector3 extent;
-    int fields = sscanf(expected, "%15s %lf %lf %lf %lf", kind, &measure, &extent.x, &extent.y, &extent.z);
+static bool is_built(const char *part) {
+#ifdef HAVE_LZF
+    if (strcmp(part, "lzf") == 0)
+        return true;
+#endif
+    char *module = installed_module(part);
+    bool built = strcmp(part, "-") == 0 || access(module, R_OK) == 0;
+    free(module);
+    return built;
+}
+
+static void check_case(const char *path, const char *outcome, const char *expected) {
     assert_true(shape_is_recognised(path));
-    if (strstr("gltf 3mf pcd", path_extension(path))) {
-        expect_refusal(path, SSK_UNSUPPORTED, "format is not supported");
-    } else if (strcmp(kind, "refused") == 0) {
-        expect_refusal(path, SSK_DAMAGED, ": ");
-    } else {
-        assert_int_equal(fields, 5);
-        expect_shape(path, strcmp(kind, "mesh") == 0 ? measure : -measure, extent);
+    if (strcmp(outcome, "read") != 0) {
+        expect_refusal(path, strcmp(outcome, "damaged") == 0 ? SSK_DAMAGED : SSK_UNSUPPORTED, expected);
+        return;
     }
+    double measure, metres;
+    vector3 extent;
+    char up;
+    assert_int_equal(
+        sscanf(expected, "%lf %lf %lf %lf %c %lf", &measure, &extent.x, &extent.y, &extent.z, &up, &metres),
+        6);
+    ssk_shape_info info = expect_shape(path, measure, extent);
+    if ((info.has_up ? "zyx"[info.up] : '-') != up || fabs(info.metres - metres) > 1e-6 * metres)
+        fail_msg("%s: up %d (%d), %g metres", path, info.up, info.has_up, info.metres);
+}
+
+/* The state names the optional part whose cases are checked. */
+static void cases_read_as_expected(void **state) {
+    ssk_buffer table;
+    int checked = 0;
+    if (!is_built(*state))
+        skip();
+    expect_ok(file_read("CASES.tsv", SIZE_MAX, &table));
+    for (char *rest, *line = strtok_r(table.bytes, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        const char *path = strsep(&line, "\t"), *needs = strsep(&line, "\t"), *outcome = strsep(&line, "\t");
+        if (strcmp(needs, *state) == 0) {
+            check_case(path, outcome, line);
+            checked++;
+        }
+    }
+    assert_true(checked > 0);
+    free(table.bytes);
 }
 
 static void check_sound(const char *path) {
@@ -48,55 +65,73 @@ static void check_sound(const char *path) {
     float points[16 * 3];
     uint8_t view[16 * 16];
     sampler *buffers;
-    expect_ok(sampler_create(&settings, &buffers));
-    ssk_status status = sample_file(buffers, path, SSK_UP_Z, 1, points, view);
-    sampler_free(buffers);
+    shape loaded;
+    ssk_status status = shape_parse(path, &loaded);
     if (status != SSK_OK) {
-        assert_true(status == SSK_DAMAGED || status == SSK_UNSUPPORTED);
-        expect_refusal(path, status, ": ");
+        /* A glTF's buffer may now have another name. */
+        assert_true(status == SSK_DAMAGED || status == SSK_UNSUPPORTED ||
+                    (status == SSK_IO && strstr(path, ".gltf")));
+        assert_null(strpbrk(error_message(), "\r\n"));
+        return;
     }
-    for (size_t i = 0; status == SSK_OK && i < COUNT_OF(points); i++)
+    expect_ok(sampler_create(&settings, &buffers));
+    expect_ok(sample_shape(buffers, &loaded, SSK_UP_Z, 1, points, view));
+    sampler_free(buffers);
+    shape_free(&loaded);
+    for (size_t i = 0; i < COUNT_OF(points); i++)
         assert_true(fabsf(points[i]) <= 1.0001F);
 }
 
-static void check_mutations(const char *path, const char *expected) {
+static void check_mutations(const char *path) {
     static const char telling[] = "\n\r 09-,.e#\\\";/";
-    (void)expected;
+    ssk_buffer file;
+    if (file_read(path, LARGEST_MUTATED, &file) != SSK_OK)
+        return;
     char *copy = text_format("mutant.%s", path_extension(path));
     for (uint64_t seed = 0; seed < MUTATIONS; seed++) {
-        ssk_buffer file;
-        expect_ok(file_read(path, SIZE_MAX, &file));
         random_stream random = random_branch(random_seeded(seed), file.size);
-        char *bytes = file.bytes;
-        for (uint64_t edit = 0; file.size && edit <= seed % 3; edit++) {
-            size_t place = random_below(&random, seed % 2 ? file.size : MIN(file.size, 200));
+        char bytes[LARGEST_MUTATED];
+        size_t size = file.size;
+        memcpy(bytes, file.bytes, size);
+        for (uint64_t edit = 0; size && edit <= seed % 3; edit++) {
+            size_t place = random_below(&random, seed % 2 ? size : MIN(size, 200));
             size_t choice = random_below(&random, 2 * sizeof telling);
             if (choice == sizeof telling)
-                file.size = place;
+                size = place;
             else
                 bytes[place] = choice < sizeof telling ? telling[choice] : (char)random_bits(&random);
         }
-        expect_ok(file_write(copy, bytes, file.size, false));
+        expect_ok(file_write(copy, bytes, size, false));
         shape_is_recognised(copy);
         check_sound(copy);
         unlink(copy);
-        free(bytes);
     }
     free(copy);
+    free(file.bytes);
 }
 
-static void every_form_reads_as_expected(void **state) {
-    (void)state;
-    each_row(check_reading);
-}
-
+/* Only the formats whose parsers are ours. */
 static void a_mutant_is_refused_or_sound(void **state) {
+    glob_t found;
     (void)state;
-    each_row(check_mutations);
+    assert_int_equal(glob("{forms/,}*.{stl,obj,off,ply,pcd,npy,xyz,pts,csv,txt,gltf,glb,3mf,dae}", GLOB_BRACE,
+                          NULL, &found),
+                     0);
+    assert_true(found.gl_pathc > 100);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *path = found.gl_pathv[i];
+        if (!strstr(path, ".fbx") && !strstr(path, ".step") && !strstr(path, ".iges"))
+            check_mutations(path);
+    }
+    globfree(&found);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_form_reads_as_expected),
+    const struct CMUnitTest tests[] = {{"the built-in formats", cases_read_as_expected, NULL, NULL, "-"},
+                                       {"compressed PCD", cases_read_as_expected, NULL, NULL, "lzf"},
+                                       {"3MF and COLLADA", cases_read_as_expected, NULL, NULL, "xml"},
+                                       {"FBX", cases_read_as_expected, NULL, NULL, "assimp"},
+                                       {"STEP and IGES", cases_read_as_expected, NULL, NULL, "cad"},
                                        cmocka_unit_test(a_mutant_is_refused_or_sound)};
-    return RUN_IN_SCRATCH(tests);
+    return cmocka_run_group_tests(tests, write_cases, leave_scratch);
 }

@@ -1,7 +1,8 @@
 shape_tests = tests/shape/collection.test tests/shape/forms.test \
-	tests/shape/pose.test tests/shape/read.test tests/shape/sample.test
+	tests/shape/pose.test tests/shape/read.test tests/shape/reduce.test tests/shape/sample.test
 shape_support = tests/shape/support.c tests/shape/support.h
-EXTRA_DIST += tests/shape/forms
+EXTRA_DIST += tests/shape/formats.sh tests/shape/forms tests/shape/fuzz.c tests/shape/spellings.py
+TESTS += tests/shape/formats.sh
 
 if HAVE_CMOCKA
 check_PROGRAMS += $(shape_tests)
@@ -16,6 +17,9 @@ tests_shape_forms_test_LDADD = $(UNIT_LDADD)
 
 tests_shape_read_test_SOURCES = tests/shape/read.c $(shape_support)
 tests_shape_read_test_LDADD = $(UNIT_LDADD)
+
+tests_shape_reduce_test_SOURCES = tests/shape/reduce.c $(shape_support)
+tests_shape_reduce_test_LDADD = $(UNIT_LDADD)
 
 tests_shape_sample_test_SOURCES = tests/shape/sample.c $(shape_support)
 tests_shape_sample_test_LDADD = $(UNIT_LDADD)

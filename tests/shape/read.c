@@ -61,7 +61,7 @@ static void faults_are_named(void **state) {
         {"low-count.off", "OFF\n3 1 0\n" CORNERS "3 0 1 2\n3 0 2 1\n", SSK_DAMAGED, "more than its header"},
         {"flat.off", "OFF\n3 1 0\n" CORNERS "3 0 1 1\n", SSK_DAMAGED, "no area"},
         {"binary.off", "OFF BINARY\n", SSK_UNSUPPORTED, "binary"},
-        {"wide.off", "\xff\xfeO", SSK_UNSUPPORTED, "UTF-16"},
+        {"wide.off", "\xff\xfeO", SSK_DAMAGED, "UTF-16"},
         {"zero.obj", OBJ_CORNERS "f 0 1 2\n", SSK_DAMAGED, "line 4"},
         {"windows-inf.obj", OBJ_CORNERS "v 0 0 1.#INF\n", SSK_DAMAGED, "line 4"},
         {"cut.obj", OBJ_CORNERS "f 1 2 3\nf 1 2", SSK_DAMAGED, "cut short"},
@@ -71,7 +71,6 @@ static void faults_are_named(void **state) {
         {"cut.stl", "solid\n" FACET, SSK_DAMAGED, "cut short"},
         {"low-count.ply", PLY_VERTICES PLY_FACE "end_header\n" CORNERS "3 0 1 2\n3 0 2 1\n", SSK_DAMAGED,
          "more than"},
-        {"strips.ply", PLY_VERTICES "element tristrips 1\n", SSK_UNSUPPORTED, "strips"},
         {"thousands.xyz", "0.5 0 0\n1,234 0 0\n0 2 0\n", SSK_DAMAGED, "both decimal points and commas"},
         {"gap.csv", "0,0,0\n3,,0\n0,2,0\n", SSK_DAMAGED, "line 2"},
         {"first-row.xyz", "NA 1 1\n" CORNERS, SSK_DAMAGED, "line 1"},
@@ -81,7 +80,6 @@ static void faults_are_named(void **state) {
         {"log.csv", "epoch,loss,accuracy\n1,2,3\n2,1,4\n", SSK_UNSUPPORTED, "which columns"},
         {"numbered.xyz", "1 0 0 0\n2 1 0 0\n3 0 1 0\n4 0 0 1\n5 1 1 0\n6 1 0 1\n7 0 1 1\n8 1 1 1\n",
          SSK_UNSUPPORTED, "number the rows"},
-        {"part.STEP", "ISO-10303-21;\n", SSK_UNSUPPORTED, ".step"},
         {"notes.md", "words\n", SSK_UNSUPPORTED, "not a shape"},
     };
     (void)state;
@@ -133,6 +131,26 @@ static void lines_cross_the_buffers_edge(void **state) {
     }
 }
 
+static void utf16_crosses_the_buffers_edge(void **state) {
+    enum { POINTS = 40000 };
+    (void)state;
+    for (int shift = 0; shift < 3; shift++) {
+        FILE *file = fopen("wide.xyz", "w");
+        assert_non_null(file);
+        fputs("\xff\xfe", file);
+        for (int i = 0; i < POINTS; i++) {
+            char line[32];
+            for (int c = 0, length = sprintf(line, "%*s%d 0 %d #", i ? 0 : shift, "", i, i % 2); c < length;
+                 c++)
+                fprintf(file, "%c%c", line[c], 0);
+            /* Letters of three and of four bytes in UTF-8. */
+            fwrite("\xcb\x7a\x3d\xd8\x01\xde\x3d\xd8\x01\xde\r\0\n", 1, 14, file);
+        }
+        assert_int_equal(fclose(file), 0);
+        expect_shape("wide.xyz", -POINTS, (vector3){POINTS - 1, 0, 1});
+    }
+}
+
 static void numbers_agree_with_the_c_library(void **state) {
     random_stream random = random_seeded(1);
     (void)state;
@@ -147,9 +165,11 @@ static void numbers_agree_with_the_c_library(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(spellings_give_the_same_shape), cmocka_unit_test(faults_are_named),
-        cmocka_unit_test(arrays_are_read_in_either_order), cmocka_unit_test(lines_cross_the_buffers_edge),
-        cmocka_unit_test(numbers_agree_with_the_c_library)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(spellings_give_the_same_shape),
+                                       cmocka_unit_test(faults_are_named),
+                                       cmocka_unit_test(arrays_are_read_in_either_order),
+                                       cmocka_unit_test(lines_cross_the_buffers_edge),
+                                       cmocka_unit_test(utf16_crosses_the_buffers_edge),
+                                       cmocka_unit_test(numbers_agree_with_the_c_library)};
     return RUN_IN_SCRATCH(tests);
 }

@@ -32,7 +32,7 @@ void write_text(const char *path, const char *text) {
     expect_ok(file_write(path, text, strlen(text), false));
 }
 
-void expect_shape(const char *path, double measure, vector3 extent) {
+ssk_shape_info expect_shape(const char *path, double measure, vector3 extent) {
     ssk_shape_info info;
     expect_ok(ssk_inspect_shape(path, &info));
     double found = info.triangles ? info.area : -(double)info.points;
@@ -40,6 +40,7 @@ void expect_shape(const char *path, double measure, vector3 extent) {
     if (!(fabs(found - measure) <= 1e-5 * fabs(measure) &&
           vector3_length(vector3_sub(size, extent)) <= 1e-5 * vector3_length(extent)))
         fail_msg("%s: measures %g, extent %g %g %g", path, found, size.x, size.y, size.z);
+    return info;
 }
 
 void expect_refusal(const char *path, ssk_status status, const char *cause) {

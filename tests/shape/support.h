@@ -21,7 +21,7 @@ void expect_ok(ssk_status status);
 void write_text(const char *path, const char *text);
 
 /* `measure` is a mesh's area, or minus a cloud's count of points. */
-void expect_shape(const char *path, double measure, vector3 extent);
+ssk_shape_info expect_shape(const char *path, double measure, vector3 extent);
 /* The message must be one line that starts with the path and holds `cause`. */
 void expect_refusal(const char *path, ssk_status status, const char *cause);
 

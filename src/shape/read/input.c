@@ -5,28 +5,64 @@
 #include "shape/origin.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { DOS_END = 0x1a };
 
+/* `unread` counts the bytes that wait here too. */
+typedef struct wide_text {
+    iconv_t converter;
+    size_t count;
+    char *next, bytes[INPUT_MAX_LINE];
+} wide_text;
+
+static size_t stop(input *in, int system_error) {
+    in->system_error = system_error;
+    in->unread = 0;
+    return 0;
+}
+
+static size_t read_some(input *in, char *bytes, size_t most) {
+    ssize_t got;
+    do
+        got = read(in->descriptor, bytes, most);
+    while (got < 0 && errno == EINTR);
+    return got > 0 ? (size_t)got : stop(in, got < 0 ? errno : ENODATA);
+}
+
+static size_t read_plain(input *in, char *bytes, size_t room) {
+    size_t got = read_some(in, bytes, MIN(in->unread, room));
+    in->unread -= got;
+    return got;
+}
+
+static size_t read_wide(input *in, char *bytes, size_t room) {
+    wide_text *wide = in->wide;
+    for (char *end = bytes;;) {
+        size_t before = wide->count;
+        int fault = iconv(wide->converter, &wide->next, &wide->count, &end, &room) == (size_t)-1 ? errno : 0;
+        in->unread -= before - wide->count;
+        if (end > bytes || fault == E2BIG || !in->unread)
+            return (size_t)(end - bytes);
+        if (fault == EILSEQ || in->unread == wide->count)
+            return stop(in, EILSEQ);
+        wide->next = memmove(wide->bytes, wide->next, wide->count);
+        size_t got = read_some(in, wide->bytes + wide->count, MIN(in->unread, INPUT_MAX_LINE) - wide->count);
+        if (!got)
+            return 0;
+        wide->count += got;
+    }
+}
+
 /* Moves what is left to the buffer's start and reads on. A line end always follows the last byte. */
 static void refill(input *in) {
     size_t kept = (size_t)(in->end - in->at);
     in->at = memmove(in->buffer, in->at, kept);
-    while (in->unread && kept < INPUT_MAX_LINE) {
-        ssize_t got = read(in->descriptor, in->buffer + kept, MIN(in->unread, INPUT_MAX_LINE - kept));
-        if (got < 0 && errno == EINTR)
-            continue;
-        if (got <= 0) {
-            in->system_error = got < 0 ? errno : ENODATA;
-            in->unread = 0;
-            break;
-        }
-        kept += (size_t)got;
-        in->unread -= (size_t)got;
-    }
+    for (size_t got = 1; got && in->unread && kept < INPUT_MAX_LINE; kept += got)
+        got = (in->wide ? read_wide : read_plain)(in, in->buffer + kept, INPUT_MAX_LINE - kept);
     in->lines_end = in->end = in->buffer + kept;
     *in->end = '\n';
     if (!in->unread)
@@ -37,10 +73,11 @@ static void refill(input *in) {
 }
 
 ssk_status input_open(input *in, const char *path) {
-    *in = (input){.separator = '\n'};
+    *in = (input){.path = path, .separator = '\n'};
     TRY(origin_open(path, &in->descriptor, &in->size));
     in->unread = in->size;
-    if (!(in->at = in->end = in->buffer = memory_aligned(MIN(in->size, INPUT_MAX_LINE) + 1))) {
+    /* UTF-16 may grow by half as UTF-8. */
+    if (!(in->at = in->end = in->buffer = memory_aligned(MIN(2 * in->size, INPUT_MAX_LINE) + 1))) {
         close(in->descriptor);
         return error_about(path, SSK_NO_MEMORY);
     }
@@ -51,6 +88,11 @@ ssk_status input_open(input *in, const char *path) {
 ssk_status input_close(input *in, ssk_status status) {
     close(in->descriptor);
     free(in->buffer);
+    if (in->wide)
+        iconv_close(in->wide->converter);
+    free(in->wide);
+    if (in->system_error == EILSEQ)
+        return FAIL(SSK_DAMAGED, "it starts as UTF-16, but is cut short or is not text");
     if (in->system_error)
         return FAIL(SSK_IO, "%s", strerror(in->system_error));
     if (in->line_too_long)
@@ -74,6 +116,20 @@ bool input_skip(input *in, size_t count) {
     return true;
 }
 
+size_t input_copy(input *in, void *bytes, size_t count) {
+    size_t done = 0;
+    for (size_t step; done < count && input_peek(in, 1); done += step, in->at += step)
+        memcpy((char *)bytes + done, in->at, step = MIN(count - done, (size_t)(in->end - in->at)));
+    return done;
+}
+
+bool input_only_padding(input *in) {
+    for (const char *byte; (byte = input_peek(in, 1)); in->at++)
+        if (*byte && !is_line_end(*byte))
+            return false;
+    return true;
+}
+
 bool input_starts_with(input *in, const char *text) {
     const char *bytes = input_peek(in, strlen(text));
     return bytes && memcmp(bytes, text, strlen(text)) == 0;
@@ -83,9 +139,27 @@ bool input_is_utf16(input *in) {
     return input_starts_with(in, "\xff\xfe") || input_starts_with(in, "\xfe\xff");
 }
 
+static ssk_status begin_wide_text(input *in) {
+    wide_text *wide = memory_aligned(sizeof *wide);
+    if (!wide)
+        return SSK_NO_MEMORY;
+    wide->converter = iconv_open("UTF-8", *in->at == '\xff' ? "UTF-16LE" : "UTF-16BE");
+    if ((intptr_t)wide->converter == -1) {
+        free(wide);
+        return FAIL(SSK_UNSUPPORTED, "this system cannot convert UTF-16; save it as UTF-8");
+    }
+    wide->count = (size_t)(in->end - in->at);
+    wide->next = memcpy(wide->bytes, in->at, wide->count);
+    in->unread += wide->count;
+    in->at = in->end;
+    in->wide = wide;
+    refill(in);
+    return SSK_OK;
+}
+
 ssk_status input_begin_text(input *in) {
     if (input_is_utf16(in))
-        return FAIL(SSK_UNSUPPORTED, "the text is UTF-16; save it as UTF-8");
+        TRY(begin_wide_text(in));
     if (input_starts_with(in, "\xef\xbb\xbf"))
         in->at += 3;
     return SSK_OK;
@@ -211,6 +285,20 @@ bool input_number(input *in, double *value) {
     in->marks |= mark;
     in->at = p;
     return true;
+}
+
+bool text_numbers(const char *text, size_t count, double *values) {
+    input in = {.at = (char *)text, .separator = '\n'};
+    for (size_t i = 0; i < count; i++)
+        if (!input_number(&in, values + i))
+            return false;
+    input_skip_blanks(&in);
+    return !*in.at;
+}
+
+bool text_count(const char *text, size_t *value) {
+    input in = {.at = (char *)text};
+    return input_digits(&in, value) && (input_skip_blanks(&in), !*in.at);
 }
 
 ssk_status input_point(input *in, double point[3]) {

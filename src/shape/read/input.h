@@ -13,7 +13,9 @@ enum { MARK_POINT = 1, MARK_COMMA = 2 };
 typedef struct {
     char *at, *lines_end, *end, *buffer;
     size_t size, unread, line;
+    const char *path;
     int descriptor;
+    struct wide_text *wide; /* NULL unless the file is UTF-16 */
     bool inside_line;
     char separator;   /* ends a number as a blank does; '\n' when there is none */
     unsigned marks;   /* the decimal marks seen so far */
@@ -31,6 +33,10 @@ static inline size_t input_bytes_left(const input *in) { return (size_t)(in->end
 /* The next `count` bytes, at most INPUT_MAX_LINE, or NULL where the file has fewer. */
 const char *input_peek(input *in, size_t count);
 bool input_skip(input *in, size_t count);
+/* Takes `count` bytes, or as many as are left, and returns how many. */
+size_t input_copy(input *in, void *bytes, size_t count);
+/* Steps over zeros and line ends, which writers add to binary data. Returns whether that was all. */
+bool input_only_padding(input *in);
 
 static inline const char *input_take(input *in, size_t count) {
     const char *bytes = (size_t)(in->end - in->at) >= count ? in->at : input_peek(in, count);
@@ -41,7 +47,7 @@ static inline const char *input_take(input *in, size_t count) {
 bool input_starts_with(input *in, const char *text);
 bool input_is_utf16(input *in);
 
-/* Steps over a byte-order mark, and refuses UTF-16. */
+/* Steps over a byte-order mark, and from there on gives UTF-16 as UTF-8. */
 ssk_status input_begin_text(input *in);
 /* Leaves the current line, and stops just after its end. */
 void input_finish_line(input *in);
@@ -90,6 +96,11 @@ static inline bool input_digits(input *in, size_t *value) {
 static inline bool input_count(input *in, size_t *value) {
     return input_digits(in, value) && ends_word(*in->at);
 }
+
+/* Whether `text` is `count` numbers, with blanks between them. */
+bool text_numbers(const char *text, size_t count, double *values);
+/* Whether it is one whole number. */
+bool text_count(const char *text, size_t *value);
 
 ssk_status input_point(input *in, double point[3]);
 

@@ -84,7 +84,7 @@ static ssk_status read_columns(input *in, const array_header *header, double (*p
             points[row][axis] = scalar_decode(bytes, header->type);
         }
     for (size_t row = 0; row < header->rows; row++)
-        TRY(builder_vertex(build, points[row]));
+        TRY(builder_point(build, points[row]));
     return SSK_OK;
 }
 
@@ -103,7 +103,7 @@ ssk_status npy_read(input *in, builder *build) {
     for (const char *bytes; (bytes = input_take(in, row_size));) {
         double point[3];
         scalar_decode_point(bytes, header.type, point);
-        TRY(builder_vertex(build, point));
+        TRY(builder_point(build, point));
     }
     return SSK_OK;
 }

@@ -38,24 +38,33 @@ static ssk_status read_face(input *in, builder *build) {
     return builder_end_face(build);
 }
 
+static bool is_edge(const input *in) {
+    input line = *in;
+    size_t end;
+    return input_count(&line, &end) && input_count(&line, &end) && input_line_is_over(&line);
+}
+
 ssk_status off_read(input *in, builder *build) {
-    size_t vertices = 0, faces = 0, edges = 0;
+    size_t vertices = 0, faces = 0, edges = 0, found = 0;
     TRY(read_header(in, &vertices, &faces, &edges));
     for (size_t v = 0; v < vertices; v++) {
         double point[3];
         if (!input_next_line(in))
             return input_cut_short(v, vertices, "vertices");
         TRY(input_point(in, point));
-        TRY(builder_vertex(build, point));
+        TRY((faces ? builder_vertex : builder_point)(build, point));
     }
-    for (size_t f = 0; f < faces; f++) {
-        if (!input_next_line(in))
-            return input_cut_short(f, faces, "faces");
+    for (; found < faces && input_next_line(in); found++)
         TRY(read_face(in, build));
-    }
+    if (found < faces)
+        builder_doubt(build, input_cut_short(found, faces, "faces"));
     /* A few writers list the edges too. Anything else here means that a count is too low. */
-    for (size_t end; input_next_line(in); edges--)
-        if (!edges || !input_count(in, &end) || !input_count(in, &end) || !input_line_is_over(in))
+    while (input_next_line(in)) {
+        if (edges && is_edge(in))
+            continue;
+        if (read_face(in, build) != SSK_OK)
             return input_surplus();
+        builder_doubt(build, input_surplus());
+    }
     return SSK_OK;
 }

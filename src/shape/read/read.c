@@ -8,8 +8,8 @@
 
 typedef struct {
     const char *extension;
-    ssk_status (*read)(input *in, builder *build); /* NULL for a shape format that has no reader */
-    bool (*holds_shape)(input *in);                /* NULL where the extension says so */
+    ssk_status (*read)(input *in, builder *build);
+    bool (*holds_shape)(input *in); /* NULL where the extension says so */
 } format;
 
 static const format formats[] = {
@@ -22,41 +22,38 @@ static const format formats[] = {
     {"csv", table_read, table_holds_points},
     {"txt", table_read, table_holds_points},
     {"npy", npy_read, npy_holds_points},
-    {"gltf", NULL, NULL},
-    {"glb", NULL, NULL},
-    {"3mf", NULL, NULL},
-    {"fbx", NULL, NULL},
-    {"dae", NULL, NULL},
-    {"pcd", NULL, NULL},
-    {"step", NULL, NULL},
-    {"stp", NULL, NULL},
-    {"iges", NULL, NULL},
-    {"igs", NULL, NULL},
+    {"pcd", pcd_read, NULL},
+    {"gltf", gltf_read, NULL},
+    {"glb", gltf_read, NULL},
+    {"3mf", threemf_read, NULL},
+    {"fbx", fbx_read, NULL},
+    {"dae", collada_read, NULL},
+    {"step", step_read, NULL},
+    {"stp", step_read, NULL},
+    {"iges", iges_read, NULL},
+    {"igs", iges_read, NULL},
 };
 
-static const format *format_of(const char *path) {
-    const char *extension = path_extension(path);
+static const format *format_named(const char *extension) {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (strcasecmp(extension, formats[i].extension) == 0)
             return formats + i;
     return NULL;
 }
 
-static ssk_status read_content(input *in, const char *path, builder *build) {
-    const format *kind = format_of(path);
+static const format *format_of(const char *path) { return format_named(path_extension(path)); }
+
+static ssk_status read_content(input *in, builder *build) {
+    const char *shown;
     if (!in->size)
         return FAIL(SSK_DAMAGED, "the file is empty");
-    if (input_starts_with(in, "version https://git-lfs"))
-        return FAIL(SSK_DAMAGED, "a Git LFS pointer, not the file itself; run \"git lfs pull\"");
-    if (strcasecmp(path_extension(path), "h5") == 0)
+    if (strcasecmp(path_extension(in->path), "h5") == 0)
         return FAIL(SSK_UNSUPPORTED, "an HDF5 file holds many shapes; name one as FILE.h5#0");
+    TRY(sniff_format(in, &shown));
+    const format *kind = shown ? format_named(shown) : format_of(in->path);
     if (!kind)
-        return FAIL(
-            SSK_UNSUPPORTED,
-            "not a shape: the name must end in .off, .obj, .stl, .ply, .npy, .xyz, .pts, .csv or .txt");
-    if (!kind->read)
-        return FAIL(SSK_UNSUPPORTED, "the .%s format is not supported; save it as OBJ, STL or PLY",
-                    kind->extension);
+        return FAIL(SSK_UNSUPPORTED, "not a shape: the formats are STL, OBJ, PLY, OFF, 3MF, glTF, GLB, FBX, "
+                                     "DAE, STEP, IGES, PCD, XYZ, PTS, CSV, TXT and NPY");
     TRY(kind->read(in, build));
     return builder_finish(build);
 }
@@ -64,14 +61,14 @@ static ssk_status read_content(input *in, const char *path, builder *build) {
 static ssk_status read_file(const char *path, builder *build) {
     input in;
     TRY(input_open(&in, path));
-    return error_about(path, input_close(&in, read_content(&in, path, build)));
+    return error_about(path, input_close(&in, read_content(&in, build)));
 }
 
 ssk_status shape_parse(const char *path, shape *result) {
     builder build = {0};
     *result = (shape){0};
     ssk_status status = row_file_length(path) ? row_read(path, &build) : read_file(path, &build);
-    free(build.corners);
+    builder_free(&build);
     if (status == SSK_OK)
         *result = build.made;
     else

@@ -37,6 +37,11 @@ static inline double scalar_decode(const char *bytes, scalar_type type) {
     return type.kind == SCALAR_SIGNED ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;
 }
 
+/* Four bytes, little-endian and unsigned. */
+static inline size_t scalar_word(const char *bytes) {
+    return (size_t)scalar_decode(bytes, (scalar_type){SCALAR_UNSIGNED, 4, false});
+}
+
 static inline void scalar_decode_point(const char *bytes, scalar_type type, double point[3]) {
     for (size_t axis = 0; axis < 3; axis++)
         point[axis] = scalar_decode(bytes + axis * type.size, type);

@@ -5,29 +5,54 @@
 #include <string.h>
 
 enum { COUNT_AT = 80, HEADER_SIZE = 84, RECORD_SIZE = 50, POINT_SIZE = 12 };
+enum { SMALLEST_SOLID = HEADER_SIZE + 4 * RECORD_SIZE };
 
-static ssk_status add_corner(builder *build, const double point[3]) {
-    TRY(builder_corner(build, build->made.vertex_count));
-    return builder_vertex(build, point);
+static ssk_status add_record(const char *record, builder *build) {
+    for (size_t c = 1; c <= 3; c++) {
+        double point[3];
+        scalar_decode_point(record + c * POINT_SIZE, (scalar_type){SCALAR_REAL, 4, false}, point);
+        TRY(builder_vertex(build, point));
+    }
+    TRY(builder_triangle(build, 0, 1, 2));
+    return builder_end_part(build);
+}
+
+static bool is_padding(const char *record) { return memcmp(record, record + 1, RECORD_SIZE - 1) == 0; }
+
+/* What follows the announced triangles may be padding, a closing remark, or more triangles. */
+static ssk_status read_surplus(input *in, builder *build) {
+    size_t size = input_bytes_left(in);
+    if (size % RECORD_SIZE && size < SMALLEST_SOLID)
+        return SSK_OK;
+    for (const char *record; (record = input_take(in, RECORD_SIZE));) {
+        if (is_padding(record))
+            continue;
+        if (size % RECORD_SIZE)
+            return input_surplus();
+        builder_doubt(build, input_surplus());
+        TRY(add_record(record, build));
+    }
+    return SSK_OK;
 }
 
 static ssk_status read_binary(input *in, size_t announced, builder *build) {
     size_t held = (in->size - HEADER_SIZE) / RECORD_SIZE;
+    bool whole_records = (in->size - HEADER_SIZE) % RECORD_SIZE == 0;
     /* A writer that streams cannot go back to fill in the count. */
-    if (!announced && (in->size - HEADER_SIZE) % RECORD_SIZE)
+    if (!announced && !whole_records)
         return FAIL(SSK_DAMAGED, "cut short in triangle %zu", held + 1);
-    if (announced && announced != held)
-        return held < announced ? input_cut_short(held, announced, "triangles") : input_surplus();
-    input_skip(in, HEADER_SIZE);
-    for (const char *record; (record = input_take(in, RECORD_SIZE));) {
-        for (size_t c = 1; c <= 3; c++) {
-            double point[3];
-            scalar_decode_point(record + c * POINT_SIZE, (scalar_type){SCALAR_REAL, 4, false}, point);
-            TRY(add_corner(build, point));
-        }
-        TRY(builder_end_face(build));
+    if (held < announced) {
+        ssk_status failure = input_cut_short(held, announced, "triangles");
+        if (!whole_records)
+            return failure;
+        builder_doubt(build, failure);
     }
-    return SSK_OK;
+    input_skip(in, HEADER_SIZE);
+    const char *record;
+    for (size_t t = 0; (!announced || t < announced) && (record = input_take(in, RECORD_SIZE)); t++)
+        if (announced || !is_padding(record))
+            TRY(add_record(record, build));
+    return read_surplus(in, build);
 }
 
 static bool next_word(input *in) {
@@ -46,17 +71,19 @@ static ssk_status read_facet(input *in, builder *build) {
         input_skip_word(in);
     }
     TRY(expect(in, "loop"));
-    size_t first = build->made.vertex_count;
-    while (next_word(in) && input_word(in, "vertex")) {
+    size_t corners = 0;
+    for (; next_word(in) && input_word(in, "vertex"); corners++) {
         double point[3];
         TRY(input_point(in, point));
-        TRY(add_corner(build, point));
+        TRY(builder_vertex(build, point));
+        TRY(builder_corner(build, corners));
     }
-    if (build->made.vertex_count < first + 3)
+    if (corners < 3)
         return input_expected(in, "vertex");
     TRY(expect(in, "endloop"));
     TRY(expect(in, "endfacet"));
-    return builder_end_face(build);
+    TRY(builder_end_face(build));
+    return builder_end_part(build);
 }
 
 /* A name runs to the line's end, unless the whole file is one line. */
@@ -76,20 +103,27 @@ static ssk_status read_text(input *in, builder *build) {
         skip_name(in);
         while (next_word(in) && input_word(in, "facet"))
             TRY(read_facet(in, build));
-        /* Without this line, nothing shows that the file is whole. */
-        if (!in->inside_line || !input_prefix(in, "end") || !input_prefix(in, "solid"))
+        /* Without this line, only the faces can show that the file is whole. */
+        if (!in->inside_line)
+            builder_doubt(build, input_expected(in, "facet or endsolid"));
+        else if (!input_prefix(in, "end") || !input_prefix(in, "solid"))
             return input_expected(in, "facet or endsolid");
         input_finish_line(in);
     }
     return SSK_OK;
 }
 
+bool stl_fits_binary(input *in) {
+    const char *start = input_peek(in, HEADER_SIZE);
+    return start && in->size == HEADER_SIZE + scalar_word(start + COUNT_AT) * RECORD_SIZE;
+}
+
 ssk_status stl_read(input *in, builder *build) {
     const char *start = input_peek(in, HEADER_SIZE);
     if (!start)
         return read_text(in, build);
-    size_t announced = (size_t)scalar_decode(start + COUNT_AT, (scalar_type){SCALAR_UNSIGNED, 4, false});
-    if (in->size == HEADER_SIZE + announced * RECORD_SIZE)
+    size_t announced = scalar_word(start + COUNT_AT);
+    if (stl_fits_binary(in))
         return read_binary(in, announced, build);
     /* Binary files may start with "solid" too, but text has no zero bytes. */
     size_t probed = MIN((size_t)(in->end - start), 1024) - COUNT_AT;

@@ -190,30 +190,29 @@ bool table_holds_points(input *in) {
     return rows == PROBED_ROWS;
 }
 
-static bool first_column_counts_rows(const shape *cloud) {
-    for (size_t v = 0; v < cloud->vertex_count; v++)
-        if (cloud->vertices[v][0] != (float)v)
-            return false;
-    return cloud->vertex_count >= MIN_NUMBERED_ROWS;
-}
-
 ssk_status table_read(input *in, builder *build) {
     table layout;
+    size_t rows = 0, counted = 0; /* what was announced before the last row */
+    bool numbered = true;
     TRY(find_rows(in, &layout));
     do {
         double point[3];
         int width = read_row(in, layout.columns, point);
         if (!width)
             return input_expected(in, "a coordinate");
+        /* Of the scans in one file, only some may have colours. */
+        if (rows == counted && layout.announced > counted && !layout.named_width)
+            layout.width = width;
         if (width != layout.width)
             return FAIL(SSK_DAMAGED, "line %zu has %d columns, but the first row has %d", in->line, width,
                         layout.width);
-        TRY(builder_vertex(build, point));
+        counted = layout.announced;
+        TRY(builder_point(build, point));
+        numbered &= point[0] - build->origin[0] == (double)rows++;
     } while (next_row(in, &layout));
-    size_t rows = build->made.vertex_count;
-    if (layout.announced && layout.announced != rows)
-        return rows < layout.announced ? input_cut_short(rows, layout.announced, "points") : input_surplus();
-    if (!layout.named_width && layout.width > 3 && first_column_counts_rows(&build->made))
+    if (rows < layout.announced)
+        return input_cut_short(rows, layout.announced, "points");
+    if (!layout.named_width && layout.width > 3 && numbered && rows >= MIN_NUMBERED_ROWS)
         return FAIL(SSK_UNSUPPORTED,
                     "its first column seems to number the rows; name the columns x, y and z in a first row");
     return SSK_OK;
