@@ -7,11 +7,10 @@ typedef enum {
     SSK_COPY_TURNED = 4,
     SSK_COPY_MOVED = 8,
     SSK_COPY_SCALED = 16,
-    SSK_COPY_RETRIANGULATED = 32,
-    SSK_COPY_SAMPLED = 64 /* a cloud of points on the surface of a mesh */
+    SSK_COPY_RETRIANGULATED = 32
 } ssk_copy_relation;
 
-enum { SSK_COPY_RELATIONS = 7 };
+enum { SSK_COPY_RELATIONS = 6 };
 
 /* The word for one relation, such as "turned" or "re-triangulated"; NULL for any other value. */
 SSK_API const char *ssk_copy_relation_name(unsigned relation);
