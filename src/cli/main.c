@@ -6,9 +6,21 @@
 #include <signal.h>
 #include <string.h>
 
-static const command *const commands[] = {
-    &index_command,    &search_command, &train_command,  &eval_command,     &embed_command, &import_command,
-    &quantize_command, &info_command,   &render_command, &generate_command, &bench_command, NULL};
+extern const command serve_command;
+
+static const command *const commands[] = {&index_command,
+                                          &search_command,
+                                          &serve_command,
+                                          &train_command,
+                                          &eval_command,
+                                          &embed_command,
+                                          &import_command,
+                                          &quantize_command,
+                                          &info_command,
+                                          &render_command,
+                                          &generate_command,
+                                          &bench_command,
+                                          NULL};
 
 static void print_overview(void) {
     puts("Usage: shapeseek COMMAND [ARGUMENT]... [OPTION]...\n"
