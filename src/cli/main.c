@@ -6,27 +6,23 @@
 #include <signal.h>
 #include <string.h>
 
-extern const command serve_command;
+extern const command duplicates_command, serve_command;
 
-static const command *const commands[] = {&index_command,
-                                          &search_command,
-                                          &serve_command,
-                                          &train_command,
-                                          &eval_command,
-                                          &embed_command,
-                                          &import_command,
-                                          &quantize_command,
-                                          &info_command,
-                                          &render_command,
-                                          &generate_command,
-                                          &bench_command,
-                                          NULL};
+static const command *const commands[] = {
+    &index_command,      &search_command,
+    &duplicates_command, &serve_command,
+    &train_command,      &eval_command,
+    &embed_command,      &import_command,
+    &quantize_command,   &info_command,
+    &render_command,     &generate_command,
+    &bench_command,      NULL,
+};
 
 static void print_overview(void) {
     puts("Usage: shapeseek COMMAND [ARGUMENT]... [OPTION]...\n"
          "Find 3D shapes that resemble a given one, and train the models that do it.\n\nCommands:");
     for (const command *const *each = commands; *each; each++)
-        printf("  %-10s%s\n", (*each)->name, (*each)->summary);
+        printf("  %-12s%s\n", (*each)->name, (*each)->summary);
     print_common_options();
     puts("\nExit status: 0 success, 1 failure, 2 wrong usage, 3 finished but skipped files.\n"
          "'shapeseek COMMAND --help' and 'man shapeseek' say more.");

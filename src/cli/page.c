@@ -56,9 +56,12 @@ static void write_card(const results_page *page, const page_card *card) {
     char *whole = text_for_page(card->path);
     const char *name = base_name(whole);
     fprintf(page->stream, "<figure%s title=\"%s\">", card->wrong ? " class=\"wrong\"" : "", whole);
-    write_picture(page, card->path, name);
+    if (!card->undrawn)
+        write_picture(page, card->path, name);
     fputs("<figcaption>", page->stream);
-    if (card->rank)
+    if (card->note)
+        write_element(page->stream, "<p class=\"relation\">", card->note, "</p>");
+    else if (card->rank)
         fprintf(page->stream, "<p class=\"score\"><span>%zu</span><i style=\"--share:%.0f%%\"></i>%.3f</p>",
                 card->rank, 100 * fmax(card->score, 0), card->score);
     else
@@ -77,7 +80,7 @@ exit_code page_add_cards(results_page *page, const page_card *cards, size_t coun
     write_card(page, cards);
     fputs("<div class=\"matches\">\n", page->stream);
     for (size_t i = 1; i < count; i++) {
-        if (progress_update(NULL, "drawing", i, count))
+        if (!page->own_progress && progress_update(NULL, "drawing", i, count))
             return failure("interrupted");
         write_card(page, &cards[i]);
     }

@@ -9,6 +9,7 @@
 typedef struct {
     const ssk_options *options;
     int picture_side;
+    bool own_progress;  /* the caller reports it, section by section */
     ssk_buffer frame;   /* data/results.html */
     const char *ending; /* what follows the results in `frame` */
     FILE *stream;       /* fills `text` */
@@ -22,11 +23,13 @@ typedef struct {
     double score;        /* of a result */
     const char *caption; /* shown instead of the folder; may be NULL */
     bool wrong;
+    char *note;   /* shown instead of the score; may be NULL */
+    bool undrawn; /* has no picture */
 } page_card;
 
 /* Here and below, text is escaped. */
 exit_code page_open(results_page *page, const ssk_options *options, const char *title, const char *subtitle);
-/* A query, which is the first card, beside its results. */
+/* The first card, such as a query, beside the others. */
 exit_code page_add_cards(results_page *page, const page_card *cards, size_t count);
 exit_code page_add(results_page *page, const char *query, const ssk_results *results);
 exit_code page_write(results_page *page, const char *path);

@@ -1,0 +1,29 @@
+/* Distances from a point to a surface, through a tree of boxes. */
+#ifndef DUPLICATES_NEAREST_H
+#define DUPLICATES_NEAREST_H
+
+#include "duplicates/surface.h"
+
+/* Fills `boxes` and `boxed`. */
+ssk_status nearest_prepare(surface *target);
+
+/* A point's gap to a triangle is its distance, less the sag that explains it. */
+typedef struct {
+    vector3 point;
+    bool curved;   /* whether sags count: the point's own, or the triangle's if that is more */
+    double sag;    /* the point's own */
+    bool centroid; /* measure to the triangle's centroid instead */
+    double enough; /* the first gap of this or less ends the search */
+    double limit;  /* gaps of this or more are of no interest */
+    size_t hint;   /* the triangle to try first; any number is safe */
+} nearest_query;
+
+typedef struct {
+    double gap; /* the query's limit if nothing was found; the rest is then unset */
+    vector3 point;
+    size_t triangle;
+} nearest_hit;
+
+nearest_hit nearest_find(const surface *target, const nearest_query *query);
+
+#endif

@@ -1,0 +1,123 @@
+/* The nodes of a subtree are a range of the array, and its root is in the middle. */
+#include "duplicates/neighbours.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+typedef struct trait_node {
+    float traits[TRAITS];
+    size_t item;
+    int axis;
+    bool admitted, any_admitted; /* itself; in its subtree */
+} trait_node;
+
+static int compare_along(const void *first, const void *second, void *axis) {
+    const trait_node *a = first, *b = second;
+    float x = a->traits[*(int *)axis], y = b->traits[*(int *)axis];
+    return x != y ? (x > y) - (x < y) : (a->item > b->item) - (a->item < b->item);
+}
+
+static void split(trait_node *nodes, size_t count) {
+    if (count < 2)
+        return;
+    int axis = 0;
+    float widest = 0;
+    for (int t = 0; t < TRAITS; t++) {
+        float low = INFINITY, high = -INFINITY;
+        for (size_t i = 0; i < count; i++) {
+            low = MIN(low, nodes[i].traits[t]);
+            high = MAX(high, nodes[i].traits[t]);
+        }
+        if (high - low > widest) {
+            widest = high - low;
+            axis = t;
+        }
+    }
+    qsort_r(nodes, count, sizeof *nodes, compare_along, &axis);
+    nodes[count / 2].axis = axis;
+    split(nodes, count / 2);
+    split(nodes + count / 2 + 1, (count - 1) / 2);
+}
+
+ssk_status trait_tree_build(trait_tree *tree, const signature *const *signatures, size_t count) {
+    *tree = (trait_tree){NEW(trait_node, count), NEW(size_t, count), count};
+    if (!tree->nodes || !tree->places)
+        return SSK_NO_MEMORY;
+    for (size_t i = 0; i < count; i++) {
+        memcpy(tree->nodes[i].traits, signatures[i]->traits, sizeof signatures[i]->traits);
+        tree->nodes[i].item = i;
+    }
+    split(tree->nodes, count);
+    for (size_t i = 0; i < count; i++)
+        tree->places[tree->nodes[i].item] = i;
+    return SSK_OK;
+}
+
+void trait_tree_free(trait_tree *tree) {
+    free(tree->nodes);
+    free(tree->places);
+}
+
+void trait_tree_admit(trait_tree *tree, size_t item) {
+    size_t place = tree->places[item];
+    for (size_t first = 0, end = tree->count;;) {
+        size_t middle = first + (end - first) / 2;
+        tree->nodes[middle].any_admitted = true;
+        if (place == middle)
+            break;
+        if (place < middle)
+            end = middle;
+        else
+            first = middle + 1;
+    }
+    tree->nodes[place].admitted = true;
+}
+
+static double distance_between(const trait_node *a, const trait_node *b) {
+    float square = 0;
+    for (int t = 0; t < TRAITS; t++)
+        square += (a->traits[t] - b->traits[t]) * (a->traits[t] - b->traits[t]);
+    return sqrtf(square);
+}
+
+double trait_tree_distance(const trait_tree *tree, size_t a, size_t b) {
+    return distance_between(tree->nodes + tree->places[a], tree->nodes + tree->places[b]);
+}
+
+static double reach(const neighbours *found) {
+    return found->count < NEIGHBOURS ? TRAIT_REACH : found->distances[NEIGHBOURS - 1];
+}
+
+static void offer(neighbours *found, size_t item, double distance) {
+    if (distance >= reach(found))
+        return;
+    found->count = MIN(found->count + 1, NEIGHBOURS);
+    int place = found->count - 1;
+    for (; place > 0 && found->distances[place - 1] > distance; place--) {
+        found->items[place] = found->items[place - 1];
+        found->distances[place] = found->distances[place - 1];
+    }
+    found->items[place] = item;
+    found->distances[place] = distance;
+}
+
+static void search(const trait_node *nodes, size_t count, const trait_node *query, neighbours *found) {
+    const trait_node *root = nodes + count / 2;
+    if (count == 0 || !root->any_admitted)
+        return;
+    if (root->admitted && root->item < query->item)
+        offer(found, root->item, distance_between(root, query));
+    const trait_node *halves[] = {nodes, root + 1};
+    size_t counts[] = {count / 2, (count - 1) / 2};
+    float beyond = query->traits[root->axis] - root->traits[root->axis];
+    search(halves[beyond > 0], counts[beyond > 0], query, found);
+    if (fabsf(beyond) < reach(found))
+        search(halves[beyond <= 0], counts[beyond <= 0], query, found);
+}
+
+neighbours trait_tree_search(const trait_tree *tree, size_t item) {
+    neighbours found = {0};
+    search(tree->nodes, tree->count, tree->nodes + tree->places[item], &found);
+    return found;
+}

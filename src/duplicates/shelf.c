@@ -1,0 +1,39 @@
+#include "duplicates/shelf.h"
+
+#include <string.h>
+
+static void make_room(shelf *from, const specimen *wanted) {
+    size_t bytes = specimen_bytes(wanted);
+    for (int i = 0; i < from->count; i++)
+        bytes += specimen_bytes(from->places[i].owner);
+    while (from->count == SHELF_PLACES || (from->count > 1 && bytes > from->room)) {
+        struct shelved *oldest = from->places + --from->count;
+        bytes -= specimen_bytes(oldest->owner);
+        surface_free(&oldest->loaded);
+    }
+}
+
+ssk_status shelf_fetch(shelf *from, const specimen *wanted, surface *loaded) {
+    int place = 0;
+    while (place < from->count && from->places[place].owner != wanted)
+        place++;
+    if (place < from->count) {
+        *loaded = from->places[place].loaded;
+    } else {
+        make_room(from, wanted);
+        ssk_status status = specimen_load(wanted, loaded);
+        if (status != SSK_OK) {
+            surface_free(loaded);
+            return status;
+        }
+        place = from->count++;
+    }
+    memmove(from->places + 1, from->places, (size_t)place * sizeof *from->places);
+    from->places[0] = (struct shelved){wanted, *loaded};
+    return SSK_OK;
+}
+
+void shelf_clear(shelf *unused) {
+    while (unused->count > 0)
+        surface_free(&unused->places[--unused->count].loaded);
+}

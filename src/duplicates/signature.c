@@ -1,0 +1,203 @@
+#include "duplicates/signature.h"
+
+#include "base/memory.h"
+
+/* Keeps the thickness of a flat shape, which may be noise, from being stretched to its length. */
+static const double least_spread = 0.05;
+/* Two tessellations of one surface differ by less in every proportion. */
+static const double proportion_tolerance = 0.02;
+/* A finer step is lost in a float. Numbers on a coarser one were chosen, not rounded. */
+static const double finest_grain = 2e-5, coarsest_grain = 0.01;
+
+static size_t facet_count(const shape *source) {
+    return source->triangle_count ? source->triangle_count : source->vertex_count;
+}
+
+/* Returns the weight of a triangle, or of a cloud's point, which is then all three corners. */
+static double facet(const shape *source, size_t index, vector3 corners[3]) {
+    if (!source->triangle_count) {
+        corners[0] = corners[1] = corners[2] = vector3_load(source->vertices[index]);
+        return 1;
+    }
+    for (int c = 0; c < 3; c++)
+        corners[c] = shape_corner(source, index, c);
+    return vector3_length(shape_normal(source, index));
+}
+
+/* Jacobi's method. */
+static void find_axes(const vector3 covariance[3], signature *taken) {
+    vector3 *axes = taken->axes;
+    for (int step = 0; step < 24; step++) {
+        int a = step % 3 / 2, b = step % 3 ? 2 : 1;
+        vector3 u = axes[a], v = axes[b], image = vector3_transform(covariance, v);
+        double excess = vector3_dot(u, vector3_transform(covariance, u)) - vector3_dot(v, image);
+        double angle = atan2(2 * vector3_dot(u, image), excess) / 2; /* leaves the greater variance to a */
+        axes[a] = vector3_step(vector3_scale(u, cos(angle)), v, sin(angle));
+        axes[b] = vector3_step(vector3_scale(v, cos(angle)), u, -sin(angle));
+    }
+    taken->radius = sqrt(covariance[0].x + covariance[1].y + covariance[2].z);
+    for (int a = 0; a < 3; a++)
+        taken->spreads[a] =
+            sqrt(fmax(vector3_dot(axes[a], vector3_transform(covariance, axes[a])), 0)) / taken->radius;
+}
+
+static void find_frame(const shape *source, signature *taken) {
+    vector3 start = vector3_load(source->vertices[0]), mean = {0}, covariance[3] = {0}, corners[3];
+    double total = 0;
+    for (size_t i = 0; i < facet_count(source); i++) {
+        double weight = facet(source, i, corners);
+        vector3 sum = {0};
+        for (int c = 0; c < 3; c++) {
+            vector3 p = vector3_sub(corners[c], start);
+            vector3_add_outer(covariance, p, weight);
+            sum = vector3_add(sum, p);
+        }
+        vector3_add_outer(covariance, sum, weight);
+        mean = vector3_step(mean, sum, weight);
+        total += weight;
+    }
+    mean = vector3_scale(mean, 1 / (3 * total));
+    for (int row = 0; row < 3; row++)
+        covariance[row] = vector3_scale(covariance[row], 1 / (12 * total));
+    vector3_add_outer(covariance, mean, -1);
+    taken->centre = vector3_add(start, mean);
+    find_axes(covariance, taken);
+}
+
+/* Weighted sums over w, which is a point once the shape is stretched to spread alike along every axis. */
+typedef struct {
+    double weight;
+    vector3 cubic[3]; /* w_i^2 w_j */
+    double product;   /* w_x w_y w_z */
+    vector3 quartic;  /* w_i^2 |w|^2 */
+    vector3 mixed;    /* w_y w_z |w|^2, and so on */
+} moments;
+
+static inline void add_point(moments *sums, vector3 w, double weight) {
+    vector3 squares = {w.x * w.x * weight, w.y * w.y * weight, w.z * w.z * weight};
+    double square = vector3_dot(w, w);
+    sums->weight += weight;
+    sums->cubic[0] = vector3_step(sums->cubic[0], w, squares.x);
+    sums->cubic[1] = vector3_step(sums->cubic[1], w, squares.y);
+    sums->cubic[2] = vector3_step(sums->cubic[2], w, squares.z);
+    sums->product += w.x * w.y * w.z * weight;
+    sums->quartic = vector3_step(sums->quartic, squares, square);
+    sums->mixed = vector3_step(sums->mixed, (vector3){w.y * w.z, w.z * w.x, w.x * w.y}, square * weight);
+}
+
+static moments integrate(const shape *source, const signature *frame, const double stretch[3]) {
+    /* The six-point rule, which is exact to degree 4: each point has the share `near` of two corners. */
+    static const struct {
+        double near, weight;
+    } rule[] = {{0.445948490915965, 0.223381589678011}, {0.091576213509771, 0.109951743655322}};
+    vector3 rows[3], corners[3];
+    for (int a = 0; a < 3; a++)
+        rows[a] = vector3_scale(frame->axes[a], 1 / (frame->radius * stretch[a]));
+    moments sums = {0};
+    for (size_t i = 0; i < facet_count(source); i++) {
+        double weight = facet(source, i, corners);
+        for (int c = 0; c < 3; c++)
+            corners[c] = vector3_transform(rows, vector3_sub(corners[c], frame->centre));
+        vector3 sum = vector3_add(vector3_add(corners[0], corners[1]), corners[2]);
+        for (int p = 0; p < 6; p++) {
+            double near = rule[p / 3].near;
+            add_point(&sums, vector3_step(vector3_scale(sum, near), corners[p % 3], 1 - 3 * near),
+                      weight * rule[p / 3].weight);
+        }
+    }
+    return sums;
+}
+
+/* Each trait is scaled to move about as much as a proportion does. */
+static void find_traits(const shape *source, signature *taken) {
+    double stretch[3], farthest = 0;
+    for (int a = 0; a < 3; a++)
+        stretch[a] = sqrt(3) * hypot(taken->spreads[a], least_spread);
+    for (size_t v = 0; v < source->vertex_count; v++) {
+        vector3 p = vector3_sub(vector3_load(source->vertices[v]), taken->centre);
+        farthest = MAX(farthest, vector3_dot(p, p));
+    }
+    moments m = integrate(source, taken, stretch);
+    vector3 skew = {0}, plain_skew = {0}, diagonal = {m.cubic[0].x, m.cubic[1].y, m.cubic[2].z};
+    double cubic_norm = 6 * m.product * m.product - 2 * vector3_dot(diagonal, diagonal);
+    for (int a = 0; a < 3; a++) {
+        skew = vector3_add(skew, m.cubic[a]);
+        plain_skew = vector3_step(plain_skew, m.cubic[a], stretch[a] * stretch[a] / 3);
+        cubic_norm += 3 * vector3_dot(m.cubic[a], m.cubic[a]);
+    }
+    double quartic_norm = vector3_dot(m.quartic, m.quartic) + 2 * vector3_dot(m.mixed, m.mixed);
+    double traits[TRAITS] = {log(stretch[1] / stretch[0]),
+                             log(stretch[2] / stretch[0]),
+                             log(sqrt(farthest) / taken->radius) / 2,
+                             asinh(sqrt(fmax(cubic_norm, 0)) / m.weight) / 2,
+                             asinh(vector3_length(skew) / m.weight) / 2,
+                             asinh(vector3_length(plain_skew) / m.weight) / 2,
+                             log((m.quartic.x + m.quartic.y + m.quartic.z) / m.weight) / 2,
+                             log(quartic_norm / (m.weight * m.weight)) / 4};
+    for (int i = 0; i < TRAITS; i++)
+        taken->traits[i] = (float)traits[i];
+}
+
+/* Whether the coordinates along an axis are multiples of `step`. Returns a bit for each last digit seen. */
+static unsigned last_digits(const shape *source, int axis, double step) {
+    unsigned digits = 0;
+    for (size_t v = 1; v < source->vertex_count; v++) {
+        double steps = fabs(((double)source->vertices[v][axis] - source->vertices[0][axis]) / step);
+        if (fabs(steps - round(steps)) > 0.05)
+            return 0;
+        digits |= 1U << (int)fmod(round(steps), 10);
+    }
+    return digits;
+}
+
+/* Boards of 18 mm and of 19 mm have round numbers too, but they were not rounded. */
+static bool is_rectilinear(const shape *source) {
+    size_t slanted = 0;
+    for (size_t t = 0; t < source->triangle_count; t++) {
+        vector3 normal = shape_normal(source, t);
+        slanted += (normal.x != 0) + (normal.y != 0) + (normal.z != 0) > 1;
+    }
+    return 10 * slanted < source->triangle_count;
+}
+
+/* Text has steps of 10^k, and floats far from the origin have steps of 2^k. */
+static double find_grain(const shape *source, double radius) {
+    double grain = 0;
+    for (int base = 2; base <= 10; base += 8)
+        for (int k = (int)floor(log(coarsest_grain * radius) / log(base));
+             pow(base, k) > fmax(finest_grain, grain) * radius; k--) {
+            unsigned digits = 0;
+            for (int axis = 0; axis < 3; axis++)
+                digits |= last_digits(source, axis, pow(base, k));
+            if (__builtin_popcount(digits) >= 5)
+                grain = pow(base, k) / radius;
+        }
+    return grain > 0 && is_rectilinear(source) ? 0 : grain;
+}
+
+void signature_take(const shape *source, signature *taken) {
+    *taken = (signature){.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+                         .triangles = source->triangle_count,
+                         .vertices = source->vertex_count};
+    find_frame(source, taken);
+    find_traits(source, taken);
+    taken->grain = find_grain(source, taken->radius);
+}
+
+bool signatures_coincide(const signature *a, const signature *b, double distance) {
+    return distance < 0.004 + 10 * (a->grain + b->grain);
+}
+
+bool signatures_agree(const signature *a, const signature *b, double distance) {
+    if (!a->triangles != !b->triangles)
+        return false;
+    if (a->triangles == b->triangles && !signatures_coincide(a, b, distance))
+        return false;
+    /* One scale must suit all three axes: a thin plate's thickness counts as much as its length. */
+    double noise = finest_grain + (a->grain + b->grain) / 2, least = 0, most = INFINITY;
+    for (int axis = 0; axis < 3; axis++) {
+        least = fmax(least, (b->spreads[axis] - noise) / (a->spreads[axis] + finest_grain));
+        most = fmin(most, (b->spreads[axis] + noise) / fmax(a->spreads[axis] - finest_grain, 0));
+    }
+    return least <= most * (1 + proportion_tolerance);
+}

@@ -1,0 +1,195 @@
+/* Pairs of shapes, from the proposal to the verdict. SHAPESEEK_TEST_FAMILIES sets how many generated families
+ * take part. */
+#include "solids.h"
+
+#include "base/memory.h"
+#include "duplicates/relation.h"
+#include "generate/generate.h"
+#include "shape/pose.h"
+
+static int family_count(void) {
+    const char *text = getenv("SHAPESEEK_TEST_FAMILIES");
+    return text ? (int)strtol(text, NULL, 10) : 40;
+}
+
+static int family_at(int place) { return place * (generate_family_count() + 100) / family_count(); }
+
+static verdict judge(const shape *a, const shape *b) {
+    static const ssk_entry entry = {.path = "shape.off"};
+    const shape *shapes[] = {a, b};
+    specimen files[2];
+    surface surfaces[2];
+    for (int i = 0; i < 2; i++) {
+        files[i] = (specimen){.entry = &entry, .metres = shapes[i]->metres, .up = shapes[i]->up};
+        signature_take(shapes[i], &files[i].traits);
+        files[i].centre = files[i].traits.centre;
+        OK(surface_create(shapes[i], &files[i].traits, surfaces + i));
+    }
+    double distance = 0;
+    for (int t = 0; t < TRAITS; t++)
+        distance = hypot(distance, files[0].traits.traits[t] - files[1].traits.traits[t]);
+    verdict result = {0};
+    if (distance < TRAIT_REACH && signatures_agree(&files[0].traits, &files[1].traits, distance))
+        OK(relate(files, surfaces, files + 1, surfaces + 1, &result));
+    surface_free(surfaces);
+    surface_free(surfaces + 1);
+    return result;
+}
+
+enum { SHUFFLED = 1, SPLIT = 2, ROUNDED = 4, DISGUISES = 8 };
+
+static shape disguised(const shape *source, int disguise, uint64_t seed) {
+    random_stream random = random_seeded(seed);
+    shape made = copy_of(source);
+    if (disguise & SPLIT)
+        split(&made, &random);
+    if (disguise & SHUFFLED)
+        shuffle(&made, &random);
+    shape_turn_at_random(&made, random);
+    stretch(&made, 2.5, 2.5, 2.5);
+    if (disguise & ROUNDED)
+        round_to(&made, 0.001);
+    return made;
+}
+
+/* In every disguise and both orders. Frees the shapes. */
+static void expect(const char *name, match_kind wanted, shape a, shape b) {
+    for (int disguise = 0; disguise < DISGUISES; disguise++) {
+        shape other = disguised(&b, disguise, (uint64_t)disguise + a.vertex_count);
+        match_kind there = judge(&a, &other).kind, back = judge(&other, &a).kind;
+        if (there != wanted || back != wanted)
+            fail_msg("%s in disguise %d: %d and %d instead of %d", name, disguise, there, back, wanted);
+        shape_free(&other);
+    }
+    shape_free(&a);
+    shape_free(&b);
+}
+
+#define EXPECT(wanted, a, b) expect(#a " and " #b, wanted, a, b)
+#define EXPECT_OWN_COPY(a) expect(#a, MATCH_COPY, a, a) /* evaluated twice, to make two */
+#define WHEEL(...) wheel((wheel_form){__VA_ARGS__})
+
+static shape mirrored(shape source) {
+    stretch(&source, -1, 1, 1);
+    return source;
+}
+
+static void finds_copies_whose_axes_tie(void **state) {
+    (void)state;
+    EXPECT_OWN_COPY(box(1, 1, 1));
+    EXPECT_OWN_COPY(box(1, 1, 3));
+    EXPECT_OWN_COPY(box(1, 1.01, 1.02));
+    EXPECT_OWN_COPY(box(1, 1, 0));
+    EXPECT_OWN_COPY(ball(0));
+    EXPECT_OWN_COPY(ball(3));
+    EXPECT_OWN_COPY(WHEEL(3, .height = 1));
+    EXPECT_OWN_COPY(WHEEL(48, .height = 0));
+    EXPECT_OWN_COPY(WHEEL(48, .height = 40));
+    EXPECT_OWN_COPY(WHEEL(48, .height = sqrt(3))); /* all three tie */
+    EXPECT_OWN_COPY(WHEEL(4 * 37, .height = 0.2, .bore = 0.2, .tooth = 0.1));
+    EXPECT_OWN_COPY(WHEEL(4 * 37, .height = 0.2, .bore = 0.2, .tooth = 0.1, .keyway = 0.03));
+    EXPECT_OWN_COPY(plate(5, 0.1, 0));
+}
+
+static void finds_other_tessellations(void **state) {
+    (void)state;
+    EXPECT(MATCH_COPY, ball(3), ball(4));
+    for (int sides = 16; sides <= 48; sides += 8) {
+        shape coarse = WHEEL(sides, .height = 3, .bore = 0.4), fine = WHEEL(100, .height = 3, .bore = 0.4);
+        shape turned = disguised(&fine, SHUFFLED, 1);
+        verdict result = judge(&coarse, &fine);
+        assert_int_equal(result.relations, SSK_COPY_RETRIANGULATED);
+        assert_int_equal(judge(&turned, &coarse).kind, MATCH_COPY);
+        shape_free(&coarse);
+        shape_free(&fine);
+        shape_free(&turned);
+    }
+}
+
+static void parts_local_differences(void **state) {
+    (void)state;
+    EXPECT(MATCH_NONE, plate(3, 0.03, 0.05), plate(7, 0.03, 0.05));
+    EXPECT(MATCH_NONE, plate(3, 0.03, 0.05), plate(5, 0.03, 0.05));
+    EXPECT(MATCH_NONE, plate(3, 0.03, 0), plate(7, 0.03, 0));
+    EXPECT(MATCH_NONE, plate(3, 0.1, 0.05), plate(3, 0.105, 0.05));
+    EXPECT(MATCH_NONE, plate(3, 0.1, 0.02), plate(3, 0.1, 0.021));
+    EXPECT(MATCH_NONE, bracket(1), bracket(1.05));
+    EXPECT(MATCH_NONE, WHEEL(32, .height = 100), WHEEL(32, .height = 105));
+    EXPECT(MATCH_NONE, WHEEL(8, .height = 2), WHEEL(64, .height = 2));
+    EXPECT(MATCH_NONE, WHEEL(32, .height = 0.2, .bore = 0.4), WHEEL(36, .height = 0.2, .bore = 0.42));
+    EXPECT(MATCH_NONE, WHEEL(4 * 60, .height = 0.2, .tooth = 0.05),
+           WHEEL(4 * 61, .height = 0.2, .tooth = 0.05));
+    EXPECT(MATCH_NONE, WHEEL(96, .height = 1, .bore = 0.2),
+           WHEEL(96, .height = 1, .bore = 0.2, .keyway = 0.03));
+}
+
+static void tells_hands_apart(void **state) {
+    (void)state;
+    EXPECT(MATCH_MIRROR, bracket(2), mirrored(bracket(2)));
+    EXPECT(MATCH_COPY, plate(3, 0.2, 0.1), mirrored(plate(3, 0.2, 0.1)));
+    EXPECT(MATCH_COPY, box(1, 2, 3), mirrored(box(1, 2, 3)));
+}
+
+static void matches_clouds_point_for_point(void **state) {
+    (void)state;
+    EXPECT_OWN_COPY(cloud_of(ball(3)));
+    EXPECT_OWN_COPY(cloud_of(plate(3, 0.2, 0)));
+    EXPECT(MATCH_MIRROR, cloud_of(bracket(2)), mirrored(cloud_of(bracket(2))));
+    EXPECT(MATCH_NONE, cloud_of(ball(3)), cloud_of(ball(4)));
+    EXPECT(MATCH_NONE, ball(3), cloud_of(ball(3)));
+}
+
+static void finds_generated_copies_and_no_near_misses(void **state) {
+    (void)state;
+    int failures = 0;
+    for (int i = 0; i < family_count(); i++) {
+        shape original = generated(family_at(i)), near = copy_of(&original);
+        stretch(&near, i % 3 == 0 ? 1.05 : 1, i % 3 == 1 ? 1.05 : 1, i % 3 == 2 ? 1.05 : 1);
+        shape copy = disguised(&original, i % DISGUISES, 1), miss = disguised(&near, i % DISGUISES, 2);
+        verdict result = judge(&original, &copy);
+        unsigned wanted = SSK_COPY_TURNED | SSK_COPY_SCALED | (i & SPLIT ? SSK_COPY_RETRIANGULATED : 0);
+        if (result.kind != MATCH_COPY || result.relations != wanted || fabs(result.scale - 2.5) > 0.005 ||
+            judge(&original, &miss).kind != MATCH_NONE) {
+            print_message("family %d, disguise %d: kind %d, relations %u, scale %g\n", family_at(i),
+                          i % DISGUISES, result.kind, result.relations, result.scale);
+            failures++;
+        }
+        shape_free(&original);
+        shape_free(&near);
+        shape_free(&copy);
+        shape_free(&miss);
+    }
+    assert_int_equal(failures, 0);
+}
+
+static void knows_units_and_up_axes(void **state) {
+    (void)state;
+    shape print = bracket(2), scene = bracket(2);
+    shape_transform(&scene, (vector3[]){{0.001, 0, 0}, {0, 0, 0.001}, {0, -0.001, 0}});
+    verdict unstated = judge(&print, &scene);
+    assert_int_equal(unstated.relations, SSK_COPY_TURNED | SSK_COPY_SCALED);
+    assert_float_equal(unstated.scale, 0.001, 1e-8);
+
+    scene.metres = 1;
+    scene.up = SSK_UP_Y;
+    assert_int_equal(judge(&print, &scene).relations, SSK_COPY_CONVERTED);
+    assert_int_equal(judge(&scene, &print).relations, SSK_COPY_CONVERTED);
+
+    print.metres = 0.01;
+    verdict stated = judge(&scene, &print);
+    assert_int_equal(stated.relations, SSK_COPY_CONVERTED | SSK_COPY_SCALED);
+    assert_float_equal(stated.scale, 10, 1e-4);
+    shape_free(&print);
+    shape_free(&scene);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(finds_copies_whose_axes_tie),
+                                       cmocka_unit_test(finds_other_tessellations),
+                                       cmocka_unit_test(parts_local_differences),
+                                       cmocka_unit_test(tells_hands_apart),
+                                       cmocka_unit_test(matches_clouds_point_for_point),
+                                       cmocka_unit_test(finds_generated_copies_and_no_near_misses),
+                                       cmocka_unit_test(knows_units_and_up_axes)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
