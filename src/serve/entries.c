@@ -1,0 +1,66 @@
+#include "serve/entries.h"
+
+#include "serve/limits.h"
+#include "serve/server.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* JavaScript's numbers have too few digits for these. */
+static json_t *json_identifier(uint64_t value) { return json_sprintf("%" PRIu64, value); }
+
+json_t *entry_as_json(const request *r, const ssk_entry *entry) {
+    return json_pack("{so so so}", "id", json_identifier(entry->id), "path",
+                     r->server->settings->text(entry->path), "size",
+                     entry->size > 0 ? json_real(entry->size) : json_null());
+}
+
+bool entries_find(request *r, ssk_entries *found) {
+    char *end;
+    uint64_t id = strtoull(r->id, &end, 10);
+    *found = (ssk_entries){0};
+    if (!*end && !succeeded(r, ssk_index_find(r->server->index, id, found)))
+        return false;
+    if (found->count)
+        return true;
+    ssk_entries_free(found);
+    return refuse(r, MHD_HTTP_NOT_FOUND, "the index does not hold this shape, or no longer does");
+}
+
+void entries_census(request *r) {
+    const server *s = r->server;
+    ssk_index_info info;
+    ssk_model_info model;
+    if (!succeeded(r, ssk_index_inspect(s->index, &info)))
+        return;
+    ssk_model_inspect(ssk_index_model(s->index), &model);
+    reply_json(r, json_pack("{so sI so sb sb si}", "name", s->settings->text(basename(s->settings->index)),
+                            "entries", (json_int_t)info.entries, "revision", json_identifier(info.revision),
+                            "photos", model.photos, "token", *s->access.token != '\0', "upload_limit",
+                            UPLOAD_BYTES));
+}
+
+void entries_list(request *r) {
+    char folder[PATH_MAX], name[PATH_MAX], after[PATH_MAX];
+    size_t limit = 100;
+    ssk_entries page;
+    if (!request_path(r, "folder", folder) || !request_path(r, "name", name) ||
+        !request_path(r, "after", after) || !request_count(r, "limit", 1, MOST_RESULTS, &limit))
+        return;
+    ssk_listing listing = {*folder ? folder : NULL, *name ? name : NULL, *after ? after : NULL};
+    if (!succeeded(r, ssk_index_list(r->server->index, &listing, limit, &page)))
+        return;
+    json_t *list = json_array();
+    for (size_t i = 0; i < page.count; i++)
+        append_json(&list, entry_as_json(r, &page.entries[i]));
+    reply_json(r, json_pack("{so sb}", "entries", list, "more", page.more));
+    ssk_entries_free(&page);
+}
+
+void entries_show(request *r) {
+    ssk_entries found;
+    if (!entries_find(r, &found))
+        return;
+    reply_json(r, entry_as_json(r, found.entries));
+    ssk_entries_free(&found);
+}

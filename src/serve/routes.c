@@ -1,0 +1,82 @@
+#include "serve/routes.h"
+
+#include "serve/entries.h"
+#include "serve/previews.h"
+#include "serve/queries.h"
+#include "serve/server.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const char *method, *pattern; /* a star stands for an id */
+    handler *handle;
+    lane_id lane; /* only the uploads' lane takes a body */
+} route;
+
+static const route routes[] = {
+    {"GET", "/api/index", entries_census, LANE_INDEX},
+    {"GET", "/api/entries", entries_list, LANE_INDEX},
+    {"GET", "/api/entries/*", entries_show, LANE_INDEX},
+    {"GET", "/api/entries/*/similar", queries_by_entry, LANE_INDEX},
+    {"GET", "/api/entries/*/thumbnail", previews_entry_thumbnail, LANE_INDEX},
+    {"GET", "/api/entries/*/mesh", previews_entry_mesh, LANE_INDEX},
+    {"POST", "/api/search", queries_by_file, LANE_UPLOADS},
+    {"POST", "/api/uploads", queries_keep_file, LANE_UPLOADS},
+    {"GET", "/api/uploads/*/similar", queries_by_kept_file, LANE_INDEX},
+    {"GET", "/api/uploads/*/preview", queries_kept_preview, LANE_INDEX},
+    {"GET", "/api/duplicates", duplicates_list, LANE_INDEX},
+    {"POST", "/api/session", access_log_in, LANE_INDEX},
+    {"DELETE", "/api/session", access_log_out, LANE_INDEX},
+};
+
+static bool matches(request *r, const char *pattern) {
+    size_t start = strcspn(pattern, "*");
+    if (!pattern[start] || strncmp(r->path, pattern, start) != 0)
+        return strcmp(r->path, pattern) == 0;
+    size_t length = strspn(r->path + start, "0123456789abcdef");
+    snprintf(r->id, sizeof r->id, "%.*s", (int)length, r->path + start);
+    return length > 0 && length < sizeof r->id && strcmp(r->path + start + length, pattern + start + 1) == 0;
+}
+
+/* Else notes the method that would do. */
+static bool allows(request *r, const char *allowed, const char *method) {
+    bool reads = strcmp(allowed, "GET") == 0;
+    if (strcmp(method, allowed) == 0 || (reads && strcmp(method, "HEAD") == 0))
+        return true;
+    size_t used = strlen(r->allow);
+    snprintf(r->allow + used, sizeof r->allow - used, "%s%s", used ? ", " : "",
+             reads ? "GET, HEAD" : allowed);
+    return false;
+}
+
+static const route *find_route(request *r, const char *method) {
+    for (const route *each = routes; each < routes + COUNT_OF(routes); each++)
+        if (matches(r, each->pattern) && allows(r, each->method, method)) {
+            *r->allow = '\0';
+            return each;
+        }
+    if (*r->allow)
+        refuse(r, MHD_HTTP_METHOD_NOT_ALLOWED, "this address takes only %s", r->allow);
+    else
+        refuse(r, MHD_HTTP_NOT_FOUND, "there is nothing at this address");
+    return NULL;
+}
+
+/* The page's own files need no token: they hold nothing of the collection, and they ask for it. */
+void routes_choose(request *r, const char *method, size_t body_size) {
+    if (!access_check_site(r))
+        return;
+    if (page_has(r->path) && allows(r, "GET", method)) {
+        page_reply(r);
+        return;
+    }
+    const route *chosen = access_check_token(r) ? find_route(r, method) : NULL;
+    if (!chosen)
+        return;
+    r->next = chosen->handle;
+    r->lane = chosen->lane;
+    if (chosen->lane == LANE_UPLOADS)
+        upload_begin(r, body_size);
+    else if (body_size)
+        refuse(r, MHD_HTTP_BAD_REQUEST, "this address takes no body");
+}
