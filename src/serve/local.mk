@@ -32,8 +32,9 @@ servesettingsdir = $(sysconfdir)/shapeseek
 dist_servesettings_DATA = data/systemd/serve.conf
 systemdsystemunit_DATA = shapeseek-serve.service
 noinst_DATA = share/shapeseek/serve
-MOSTLYCLEANFILES = shapeseek-serve.service
 endif
+
+CLEANFILES = shapeseek-serve.service
 
 shapeseek-serve.service: data/systemd/shapeseek-serve.service.in Makefile
 	$(AM_V_GEN)sed -e 's|@bindir[@]|$(bindir)|' -e 's|@sysconfdir[@]|$(sysconfdir)|' $< >$@

@@ -1,0 +1,186 @@
+"""What the API answers."""
+
+import json
+import os
+import re
+import shutil
+import unittest
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from server import Server, eventually, shapeseek
+
+ENTRIES = 13
+
+
+def names(entries):
+    return [entry["path"].rpartition("/")[2] for entry in entries]
+
+
+def duplicates(server, **arguments):
+    eventually(lambda: server.ask("/api/duplicates").status != 202)
+    return server.get("/api/duplicates", **arguments)
+
+
+class Reading(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.server = cls.enterClassContext(Server())
+        cls.plank = cls.server.entry("plank.off")
+        cls.similar = f"/api/entries/{cls.plank['id']}/similar"
+
+    def test_census(self):
+        census = self.server.get("/api/index")
+        self.assertEqual((census["name"], census["entries"], census["photos"]), ("index", ENTRIES, False))
+
+    def test_every_file_of_the_page_is_served(self):
+        for file in (Path(os.environ["SOURCE_DIR"]) / "data/serve").iterdir():
+            reply = self.server.ask(f"/{file.name}")
+            self.assertEqual(reply.body, file.read_bytes(), file)
+            self.assertIn("default-src 'none'", reply.headers["Content-Security-Policy"])
+        head = self.server.ask("/", "HEAD")
+        self.assertEqual((head.status, head.body), (200, b""))
+        self.assertEqual(self.server.ask("/", headers={"If-None-Match": head.headers["ETag"]}).status, 304)
+
+    def test_pages_of_one_add_up_whatever_the_names_hold(self):
+        whole, listed, page = self.server.get("/api/entries"), [], {"more": True}
+        while page["more"] and len(listed) <= ENTRIES:
+            page = self.server.get("/api/entries", limit=1, after=listed[-1]["path"] if listed else "")
+            listed += page["entries"]
+        self.assertEqual((len(listed), listed), (ENTRIES, whole["entries"]))
+
+    def test_listing_filters(self):
+        self.assertEqual(
+            names(self.server.get("/api/entries", name="PLANK")["entries"]),
+            ["plank-doubled.off", "plank.off"],
+        )
+        odd = self.server.entry("red\x1b")
+        self.assertTrue(odd["path"].endswith("/caf\\xe9/red\x1b[31m\n.off"))
+        self.assertEqual(
+            self.server.get("/api/entries", folder=odd["path"].rpartition("/")[0])["entries"], [odd]
+        )
+        self.assertEqual(self.server.get(f"/api/entries/{odd['id']}"), odd)
+
+    def test_an_upload_gets_the_results_of_the_command(self):
+        expected = json.loads(shapeseek("search", "index", "scan.stl", "--json"))["results"]
+        found = self.server.send("/api/search", "scan.stl", name="MY SCAN.STL").json["results"]
+        self.assertEqual(
+            *([(each["path"], round(each["score"], 4)) for each in results] for results in (found, expected))
+        )
+
+    def test_more_like_this_and_its_filters(self):
+        def found(**filters):
+            return names(self.server.get(self.similar, k=100, **filters)["results"])
+
+        self.assertEqual(self.server.get(self.similar)["query"], self.plank)
+        self.assertEqual((len(found()), found()[0]), (ENTRIES - 1, "plank-doubled.off"))
+        self.assertEqual(found(min_score=0.999), ["plank-doubled.off"])
+        self.assertEqual(len(found(folder=Path("shapes/odd").absolute())), 3)
+        self.assertEqual(found(folder=Path("shapes/odd").absolute(), min_size=30, max_size=45), found()[:1])
+        self.assertCountEqual(found(rerank=0), found())
+
+    def test_many_clients_get_the_same_answer(self):
+        with ThreadPoolExecutor(64) as pool:
+            answers = list(pool.map(lambda _: self.server.get(self.similar), range(256)))
+        self.assertEqual(answers, answers[:1] * 256)
+
+    def test_thumbnails_have_validators(self):
+        path = f"/api/entries/{self.plank['id']}/thumbnail"
+        first = self.server.ask(path)
+        self.assertEqual((first.headers["Content-Type"], first.body[:4]), ("image/png", b"\x89PNG"))
+        self.assertEqual(self.server.ask(path).body, first.body)
+        again = self.server.ask(path, headers={"If-None-Match": first.headers["ETag"]})
+        self.assertEqual((again.status, again.body), (304, b""))
+
+    def test_meshes_and_clouds_are_ply_files(self):
+        for name, triangles in (("plank.off", 12), ("cloud.xyz", 0)):
+            Path("sent.ply").write_bytes(
+                self.server.ask(f"/api/entries/{self.server.entry(name)['id']}/mesh").body
+            )
+            self.assertEqual(json.loads(shapeseek("info", "sent.ply", "--json"))["triangles"], triangles)
+
+    def test_a_kept_upload_can_be_searched_again(self):
+        kept = f"/api/uploads/{self.server.send('/api/uploads', 'scan.xyz').json['id']}"
+        self.assertEqual(
+            self.server.get(f"{kept}/similar", k=3), self.server.send("/api/search", "scan.xyz", k=3).json
+        )
+        self.assertTrue(self.server.ask(f"{kept}/preview").body.startswith(b"ply\n"))
+        self.assertEqual(self.server.ask(f"/api/uploads/{'0' * 32}/similar").status, 404)
+
+    def test_bad_uploads_say_why_and_name_no_temporary_file(self):
+        for name, body, status, cause in (
+            ("a.off", b"OFF\n8 6 0\n0 0", 422, ""),
+            ("a.stl", b"", 422, "empty"),
+            ("a.docx", b"words", 415, "not a shape"),
+            ("no-extension", b"words", 415, "not a shape"),
+            ("a.png", Path("photo.png").read_bytes(), 415, "takes no photos"),
+            ("", b"words", 400, "name="),
+        ):
+            reply = self.server.ask("/api/search", "POST", body, name=name)
+            self.assertEqual(reply.status, status, reply)
+            self.assertIn(cause, reply.json["error"])
+            self.assertNotRegex(reply.json["error"], f"upload\\.|{re.escape(str(self.server.temporary))}")
+        form = self.server.send("/api/search", "scan.stl", headers={"Content-Type": "multipart/form-data"})
+        self.assertIn("--data-binary", form.json["error"])
+
+    def test_wrong_requests(self):
+        for name, value in (
+            ("k", 0),
+            ("k", 1001),
+            ("k", "1.5"),
+            ("k", b"\xff"),
+            ("min_score", "nan"),
+            ("min_size", -1),
+        ):
+            reply = self.server.ask(self.similar, **{name: value})
+            self.assertEqual((reply.status, reply.json["error"].split()[0]), (400, name))
+        self.assertEqual(self.server.ask("/api/entries", name="x" * 5000).status, 400)
+        self.assertEqual(self.server.ask("/api/index", body=b"words").status, 400)
+        for path in (
+            "/api",
+            "/api/entries/0",
+            "/api/entries/1a",
+            f"/api/entries/{'9' * 30}",
+            "/api/entries//mesh",
+        ):
+            self.assertEqual(self.server.ask(path).status, 404, path)
+        for path, allowed in (("/", "GET, HEAD"), ("/api/search", "POST"), ("/api/session", "POST, DELETE")):
+            reply = self.server.ask(path, "PUT")
+            self.assertEqual((reply.status, reply.headers["Allow"]), (405, allowed))
+
+    def test_duplicates(self):
+        found = duplicates(self.server)
+        (group,) = found["groups"]
+        self.assertEqual((found["total"], found["stale"], group["kind"]), (1, False, "copies"))
+        self.assertCountEqual(names(group["entries"]), ["plank.off", "plank-doubled.off"])
+        self.assertIn("scaled", group["entries"][1]["relations"])
+        self.assertEqual(self.server.get("/api/duplicates", offset=1)["groups"], [])
+
+
+class OtherIndexes(unittest.TestCase):
+    def test_updates_show_without_a_restart(self):
+        os.mkdir("growing")
+        shutil.copy("slab.off", "growing/first.off")
+        shapeseek("index", "growing", "-o", "growing.index")
+        with Server("growing.index") as server:
+            before, first = server.get("/api/index"), server.entry("first.off")
+            self.assertEqual(duplicates(server)["total"], 0)
+            with zipfile.ZipFile("growing/pack.zip", "w", zipfile.ZIP_DEFLATED) as pack:
+                pack.write("slab.stl", "packed.stl")
+            shutil.copy("slab.off", "growing/second.off")
+            shapeseek("index", "growing", "-o", "growing.index")
+            self.assertNotEqual(server.get("/api/index")["revision"], before["revision"])
+            self.assertIn("second.off", names(server.get(f"/api/entries/{first['id']}/similar")["results"]))
+            self.assertEqual(duplicates(server)["total"], 1)
+            for entry in server.get("/api/entries")["entries"]:
+                self.assertEqual(server.ask(f"/api/entries/{entry['id']}/thumbnail").status, 200, entry)
+
+            os.remove("growing/first.off")
+            shapeseek("index", "growing", "-o", "growing.index")
+            self.assertEqual(server.ask(f"/api/entries/{first['id']}/thumbnail").status, 404)
+
+            kept = server.send("/api/uploads", "scan.stl").json["id"]
+            shapeseek("index", "growing", "-o", "growing.index", "--rebuild", "-m", "photo.model")
+            self.assertEqual(server.ask(f"/api/uploads/{kept}/similar").status, 400)
+            self.assertEqual(server.send("/api/search", "photo.png").json["query"], {"photo": True})
