@@ -13,7 +13,7 @@ AM_CFLAGS = $(COMMON_CFLAGS) $(OPENMP_CFLAGS)
 # The tests link the hidden functions through libcore.
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
-libcore_la_LIBADD = libsimd.la -ldnnl -liniparser $(PNG_LIBS) $(IMAGE_LIBS) $(WEBP_LIBS) $(SQLITE_LIBS) \
+libcore_la_LIBADD = libsimd.la -liniparser $(PNG_LIBS) $(IMAGE_LIBS) $(WEBP_LIBS) $(SQLITE_LIBS) \
 	$(JANSSON_LIBS) -lm
 
 lib_LTLIBRARIES = libshapeseek.la
@@ -49,10 +49,11 @@ zshcompletiondir = $(datadir)/zsh/site-functions
 dist_zshcompletion_DATA = completion/_shapeseek
 
 # tests/packaging/tarball.sh names any file that the tarball lacks.
-EXTRA_DIST = bench docs scripts pyproject.toml shapeseek.spec debian/changelog debian/control debian/copyright \
-	debian/rules debian/source debian/tests debian/not-installed debian/libshapeseek0.install \
-	debian/libshapeseek0.symbols debian/libshapeseek-dev.install debian/shapeseek.docs debian/shapeseek.install \
-	debian/shapeseek-data.install debian/shapeseek-mpi.install
+EXTRA_DIST = bench docs scripts pyproject.toml shapeseek.spec debian/changelog debian/clean debian/control \
+	debian/copyright debian/libshapeseek-dev.install debian/libshapeseek0.install debian/libshapeseek0.symbols \
+	debian/not-installed debian/rules debian/shapeseek-cad.install debian/shapeseek-data.install \
+	debian/shapeseek-mpi.install debian/shapeseek.docs debian/shapeseek.install debian/shapeseek.postrm \
+	debian/source debian/tests
 noinst_PROGRAMS =
 
 check_PROGRAMS =

@@ -21,9 +21,7 @@ AS_IF([test "$ac_cv_prog_c_openmp" = unsupported], [AC_MSG_ERROR([the compiler d
 AC_SEARCH_LIBS([dladdr], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 
-dnl Neither oneDNN nor Debian's iniparser has a pkg-config file.
-AC_CHECK_HEADER([dnnl.h], [], [AC_MSG_ERROR([oneDNN's dnnl.h is missing (Debian: libdnnl-dev)])])
-AC_CHECK_LIB([dnnl], [dnnl_engine_create], [:], [AC_MSG_ERROR([oneDNN is missing (Debian: libdnnl-dev)])])
+dnl Debian's iniparser has no pkg-config file.
 AC_CHECK_HEADERS([iniparser/iniparser.h iniparser.h], [found_iniparser=yes; break])
 AS_IF([test "$found_iniparser" != yes], [AC_MSG_ERROR([iniparser is missing (Debian: libiniparser-dev)])])
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxHash is missing (Debian: libxxhash-dev)])])
@@ -36,8 +34,12 @@ dnl SUMMARY(name, value): a line of what configure prints at its end.
 summary=
 AC_DEFUN([SUMMARY], [summary="$summary$as_nl$(printf '  %-16s%s' "$1" "$2")"])
 SUMMARY([compiler], [$CC, for $host])
-AC_COMPUTE_INT([dnnl_major], [DNNL_VERSION_MAJOR], [#include <dnnl.h>])
-SUMMARY([oneDNN], [$dnnl_major.x])
+
+m4_include([src/nn/checks.m4])
+AM_COND_IF([HAVE_ONEDNN], [
+  AC_COMPUTE_INT([dnnl_major], [DNNL_VERSION_MAJOR], [#include <dnnl.h>])
+  SUMMARY([onednn], [yes  matrix products, on version $dnnl_major])], [
+  SUMMARY([onednn], [no   matrix products run on Shapeseek's own kernels])])
 
 dnl OPTIONAL(name, VARIABLE, packages, purpose): used if found, unless --without-name. --with-name insists.
 AC_DEFUN([OPTIONAL], [
@@ -56,7 +58,6 @@ OPTIONAL([hdf5], [HDF5], [hdf5], [HDF5 data sets])
 OPTIONAL([archive], [ARCHIVE], [libarchive], [ZIP archives])
 m4_include([src/shape/read/checks.m4])
 m4_include([src/serve/checks.m4])
-m4_include([src/nn/checks.m4])
 dnl Debian calls its chosen MPI mpi-c. MPI_CFLAGS and MPI_LIBS name one that has no pkg-config file.
 for mpi_package in mpi-c ompi-c mpich impi; do $PKG_CONFIG --exists $mpi_package && break; done
 OPTIONAL([mpi], [MPI], [$mpi_package], [training on several machines])
@@ -64,7 +65,7 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 SUMMARY([cmocka], [$(printf %-5s $have_cmocka)the unit tests])
 
-AS_CASE([$host_cpu], [x86_64], [tiers="portable avx2 avx512 avx512bf16"], [aarch64], [tiers="portable neon"],
+AS_CASE([$host_cpu], [x86_64], [tiers="portable avx2 avx512 avx512bf16"], [aarch64], [tiers="portable neon neondot"],
         [tiers=portable])
 SUMMARY([kernel tiers], [$tiers])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])

@@ -1,6 +1,8 @@
 # For Fedora and its relatives. docs/packaging.md says how far it has been tried.
+%bcond_without cad
 %bcond_without mpi
 
+%{!?_unitdir:%global _unitdir %{_prefix}/lib/systemd/system}
 %global moduledir %{_libdir}/shapeseek-%{version}
 # The modules are private: no other package may link them.
 %global __provides_exclude_from ^%{moduledir}/
@@ -17,27 +19,37 @@ BuildRequires:  gcc
 BuildRequires:  make
 BuildRequires:  hdf5-devel
 BuildRequires:  iniparser-devel
-BuildRequires:  onednn-devel
+BuildRequires:  systemd-rpm-macros
 BuildRequires:  xxhash-devel
 BuildRequires:  pkgconfig(assimp)
+BuildRequires:  pkgconfig(expat)
 BuildRequires:  pkgconfig(jansson) >= 2.13
 BuildRequires:  pkgconfig(libarchive)
 BuildRequires:  pkgconfig(libcurl) >= 7.85
 BuildRequires:  pkgconfig(libexif)
 BuildRequires:  pkgconfig(libjpeg)
-BuildRequires:  pkgconfig(libmicrohttpd)
+BuildRequires:  pkgconfig(liblzf)
+BuildRequires:  pkgconfig(libmicrohttpd) >= 0.9.74
 BuildRequires:  pkgconfig(libpng) >= 1.6
 BuildRequires:  pkgconfig(libwebp)
 BuildRequires:  pkgconfig(nettle)
 BuildRequires:  pkgconfig(sqlite3) >= 3.31
+%ifarch x86_64
+BuildRequires:  onednn-devel
+%endif
+%if %{with cad}
+BuildRequires:  gcc-c++
+BuildRequires:  opencascade-devel >= 7.6
+%endif
 %if %{with mpi}
 BuildRequires:  openmpi-devel
 %endif
 # For the tests.
+BuildRequires:  glibc-locale-source
 BuildRequires:  groff-base
 BuildRequires:  jq
 BuildRequires:  pkgconfig(cmocka)
-BuildRequires:  python3
+BuildRequires:  python3-numpy
 BuildRequires:  zsh
 
 Requires:       %{name}-libs%{?_isa} = %{version}-%{release}
@@ -70,6 +82,15 @@ BuildArch:      noarch
 %description data
 The starter model, the presets for training, and the files of the web pages.
 
+%if %{with cad}
+%package cad
+Summary:        Shapeseek's STEP and IGES module
+Requires:       %{name}-libs%{?_isa} = %{version}-%{release}
+
+%description cad
+With this module Shapeseek reads STEP and IGES files, through Open CASCADE.
+%endif
+
 %if %{with mpi}
 %package openmpi
 Summary:        Shapeseek's MPI module
@@ -88,8 +109,9 @@ embedding and scoring.
 %{?with_mpi:%{?_openmpi_load}}
 # Some builds of HDF5 have no pkg-config file.
 pkg-config --exists hdf5 || export HDF5_CFLAGS=-I%{_includedir} HDF5_LIBS=-lhdf5
-%configure --docdir=%{_docdir}/%{name} --with-archive --with-assimp --with-curl --with-hdf5 \
-    --with-microhttpd --with-webp --with%{!?with_mpi:out}-mpi
+%configure --docdir=%{_docdir}/%{name} --with-systemdsystemunitdir=%{_unitdir} --with-archive --with-assimp \
+    --with-curl --with-expat --with-hdf5 --with-lzf --with-microhttpd --with-webp \
+    --with%{!?with_mpi:out}-mpi --with%{!?with_cad:out}-opencascade
 %make_build
 
 %install
@@ -103,28 +125,53 @@ cp -R docs %{buildroot}%{_docdir}/%{name}
 %{?with_mpi:%{?_openmpi_load}}
 OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
 
+# No preset names the service, so it stays off.
+%post
+%{?systemd_post:%systemd_post shapeseek-serve.service}
+
+%preun
+%{?systemd_preun:%systemd_preun shapeseek-serve.service}
+
+%postun
+%{?systemd_postun_with_restart:%systemd_postun_with_restart shapeseek-serve.service}
+
 %files
+%dir %{_sysconfdir}/shapeseek
+%config(noreplace) %{_sysconfdir}/shapeseek/serve.conf
+%{_unitdir}/shapeseek-serve.service
 %{_bindir}/shapeseek
+%{moduledir}/serve.so
 %{_datadir}/bash-completion/
 %{_datadir}/zsh/
 %{_docdir}/%{name}/
+%exclude %{_docdir}/%{name}/examples
 %{_mandir}/man1/*
 %{_mandir}/man5/*
 
 %files libs
 %{_libdir}/libshapeseek.so.0*
 %dir %{moduledir}
+%{moduledir}/assimp.so
 %{moduledir}/hdf5.so
 %{moduledir}/hub.so
+%{moduledir}/xml.so
 
 %files devel
 %{_includedir}/shapeseek*.h
 %{_libdir}/libshapeseek.so
 %{_libdir}/pkgconfig/shapeseek.pc
+%{_mandir}/man3/*
+%dir %{_docdir}/%{name}
+%{_docdir}/%{name}/examples/
 
 %files data
 %license LICENSE
 %{_datadir}/shapeseek/
+
+%if %{with cad}
+%files cad
+%{moduledir}/cad.so
+%endif
 
 %if %{with mpi}
 %files openmpi

@@ -9,7 +9,7 @@ install_packages() {
     set -- gcc make autoconf automake libtool pkg-config libc6-dev libdnnl-dev libiniparser-dev \
         libjansson-dev libpng-dev libsqlite3-dev libxxhash-dev libjpeg-dev libexif-dev libwebp-dev \
         libcurl4-openssl-dev nettle-dev libhdf5-dev libopenmpi-dev openmpi-bin libarchive-dev \
-        libassimp-dev libmicrohttpd-dev "$@"
+        libassimp-dev libmicrohttpd-dev libexpat1-dev liblzf-dev "$@"
     if ! command -v dpkg-query >/dev/null; then
         echo "This is not a Debian system. Going on, in the hope that it has: $*" >&2
         return
