@@ -57,7 +57,8 @@ INLINE void v_store_whole(void *to, simd_type type, vf x) {
     }
 }
 
-/* For fewer floats than a vector. A call to memcpy would spill every vector register of the loop around it. */
+/* For fewer floats than a vector. A call to memcpy would spill every vector register of the loop around it.
+ */
 #define HAS_LANE_MOVES
 
 INLINE vf v_load_lanes(const float *from, int left) {
@@ -81,13 +82,18 @@ INLINE void v_transpose(vf rows[LANES]) {
     rows[3] = vzip2q_f32(even.val[1], odd.val[1]);
 }
 
-enum { CODE_LANES = 8 };
+enum { CODE_LANES = 16 };
 INLINE vsum v_codes_zero(void) { return vdupq_n_s32(0); }
 
 INLINE vsum v_codes_dot(vsum sum, const int8_t *codes, const int16_t *query) {
-    int16x8_t wide = vmovl_s8(vld1_s8(codes)), weights = vld1q_s16(query);
-    return vaddq_s32(sum,
-                     vmlal_high_s16(vmull_s16(vget_low_s16(wide), vget_low_s16(weights)), wide, weights));
+    int8x16_t narrow = vld1q_s8(codes);
+    UNROLL
+    for (int half = 0; half < 2; half++, query += CODE_LANES / 2) {
+        int16x8_t wide = half ? vmovl_high_s8(narrow) : vmovl_s8(vget_low_s8(narrow)),
+                  weights = vld1q_s16(query);
+        sum = vmlal_high_s16(vmlal_s16(sum, vget_low_s16(wide), vget_low_s16(weights)), wide, weights);
+    }
+    return sum;
 }
 
 INLINE int32_t v_codes_total(vsum sum) { return vaddvq_s32(sum); }
