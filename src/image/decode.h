@@ -1,7 +1,9 @@
-/* One decoder a format. Messages do not name the file, and the caller frees the pixels even on failure. */
+/* One decoder a format, run in a worker. Messages do not name the file, and the caller frees the pixels even
+ * on failure. */
 #ifndef IMAGE_DECODE_H
 #define IMAGE_DECODE_H
 
+#include "image/formats.h"
 #include "image/image.h"
 
 enum { MAX_JPEG_MEGAPIXELS = 250, MAX_MEGAPIXELS = 120 };
@@ -14,6 +16,9 @@ typedef struct {
     int orientation; /* EXIF's, from 1 to 8, or 0 */
 } decoding;
 
+/* Decodes, and turns upright. */
+ssk_status decode_image(image_codec codec, decoding *job);
+
 ssk_status decode_png(decoding *job);
 ssk_status decode_jpeg(decoding *job);
 ssk_status decode_webp(decoding *job);
@@ -25,6 +30,5 @@ ssk_status decoding_allocate(decoding *job, int channels);
 void decoding_lay_on_white(decoding *job);
 /* Takes the first orientation that is found. The "Exif" prefix may be missing. */
 ssk_status decoding_read_exif(decoding *job, const uint8_t *exif, size_t size);
-ssk_status decoding_turn_upright(decoding *job);
 
 #endif

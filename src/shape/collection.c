@@ -5,72 +5,27 @@
 #include "image/image.h"
 #include "shape/groups.h"
 #include "shape/read/rows.h"
-#include "shape/shape.h"
+#include "shape/walk.h"
+#include "worker/worker.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
-/* A folder and those that it was reached through. */
-typedef struct ancestry {
-    dev_t device;
-    ino_t inode;
-    const struct ancestry *parent;
-} ancestry;
-
+/* What the roots have given so far. */
 typedef struct {
-    bool shapes, images, grouped; /* what is wanted of a folder */
-    const ssk_options *options;   /* may be NULL */
+    walk_rules rules;
     path_list *list;
-} search;
+    content_stamp *stamps; /* one for each path, if the rules ask for them */
+    size_t stamp_capacity;
+} gathered;
 
-static ssk_status skip_folder(const char *path, const search *job) {
-    error_set_from_errno(path);
-    if (job->options)
-        report_skipped(job->options);
-    job->list->skipped++;
-    return SSK_OK;
-}
-
-/* Closes the folder before any below it is opened, so that depth costs no descriptors. */
-static ssk_status read_entries(const char *folder, const search *job, path_list *below) {
-    DIR *stream = opendir(folder);
-    if (!stream)
-        return skip_folder(folder, job);
-    ssk_status status = SSK_OK;
-    for (struct dirent *entry; status == SSK_OK && (errno = 0, entry = readdir(stream));) {
-        if (entry->d_name[0] == '.')
-            continue;
-        char *path = text_format("%s/%s", folder[1] ? folder : "", entry->d_name);
-        mode_t type = folder_entry_type(stream, entry);
-        if (!path || S_ISDIR(type))
-            status = path_list_add(below, path);
-        else if (S_ISREG(type) &&
-                 ((job->images && image_has_extension(path)) || (job->shapes && shape_is_recognised(path))))
-            status = path_list_add(job->list, path);
-        else
-            free(path);
+/* Takes over `path`. */
+static ssk_status add_file(gathered *all, char *path, content_stamp stamp) {
+    TRY(path_list_add(all->list, path));
+    if (all->rules.stamps) {
+        TRY(RESERVE(all->stamps, all->stamp_capacity, all->list->count));
+        all->stamps[all->list->count - 1] = stamp;
     }
-    if (status == SSK_OK && errno)
-        status = skip_folder(folder, job);
-    closedir(stream);
-    return status;
-}
-
-static ssk_status walk(const char *folder, const ancestry *parent, const search *job) {
-    struct stat facts;
-    if (stat(folder, &facts) != 0)
-        return skip_folder(folder, job);
-    for (const ancestry *above = parent; above; above = above->parent)
-        if (above->device == facts.st_dev && above->inode == facts.st_ino)
-            return SSK_OK;
-    ancestry here = {facts.st_dev, facts.st_ino, parent};
-    path_list below = {0};
-    ssk_status status = read_entries(folder, job, &below);
-    for (size_t i = 0; status == SSK_OK && i < below.count; i++)
-        status = walk(below.paths[i], &here, job);
-    path_list_free(&below);
-    return status;
+    return SSK_OK;
 }
 
 /* Of the images from `first` on, keeps each group's first. */
@@ -87,14 +42,14 @@ static void keep_first_views(path_list *list, size_t first) {
 }
 
 /* A view or a row is known by its own name, so only the links above it are resolved. */
-static ssk_status add_group(const char *view, path_list *list) {
+static ssk_status add_group(const char *view, gathered *all) {
     char *path;
     path_list group;
     TRY(path_resolve_folder(view, &path));
     ssk_status status = group_list(path, &group);
     free(path);
     if (status == SSK_OK)
-        status = path_list_add(list, text_copy(group.paths[0]));
+        status = add_file(all, text_copy(group.paths[0]), NO_STAMP);
     path_list_free(&group);
     return status;
 }
@@ -107,27 +62,62 @@ static ssk_status find_facts(const char *path, struct stat *facts) {
                                                                                          : FAIL_ERRNO(path);
 }
 
-static ssk_status add_root(const char *root, const search *job) {
+/* Moves what a walk has found into the list. */
+static ssk_status add_walked(gathered *all, walk *done, ssk_status status) {
+    size_t first = all->list->count;
+    if (status == SSK_OK)
+        status = walk_finish(done);
+    for (size_t i = 0; status == SSK_OK && i < done->count; i++) {
+        status = add_file(all, done->files[i].path, all->rules.grouped ? NO_STAMP : done->files[i].stamp);
+        done->files[i].path = NULL;
+    }
+    all->list->skipped += done->unlisted;
+    walk_free(done);
+    if (all->rules.grouped && all->list->count > first) {
+        keep_first_views(all->list, first);
+        path_list_sort(all->list, first);
+    }
+    return status;
+}
+
+/* The first `length` bytes of `root` name the archive. Its links are resolved unless that loses its extension. */
+static ssk_status add_archive(const char *root, size_t length, gathered *all) {
+    char archive[PATH_MAX], *real = realpath(path_print(archive, "%.*s", (int)length, root), NULL);
+    if (!real)
+        return FAIL_ERRNO(root);
+    if (!path_has_extension(real, "zip")) {
+        free(real);
+        TRY(path_resolve_folder(archive, &real));
+    }
+    walk inside = {.rules = all->rules};
+    ssk_status status = walk_archive(&inside, real, root + length);
+    free(real);
+    return add_walked(all, &inside, status);
+}
+
+static ssk_status add_root(const char *root, gathered *all) {
     struct stat facts;
-    path_list *list = job->list;
+    size_t archive = path_archive_length(root);
+    if (archive)
+        return add_archive(root, archive, all);
     TRY(find_facts(root, &facts));
-    if (row_file_length(root) || (job->grouped && !S_ISDIR(facts.st_mode)))
-        return add_group(root, list);
+    if (row_file_length(root) || (all->rules.grouped && !S_ISDIR(facts.st_mode)))
+        return add_group(root, all);
+    if (all->rules.archives && !S_ISDIR(facts.st_mode) && path_has_extension(root, "zip"))
+        return add_archive(root, strlen(root), all);
     char *path = realpath(root, NULL);
     if (!path)
         return FAIL_ERRNO(root);
     if (!S_ISDIR(facts.st_mode))
-        return path_list_add(list, path);
-    size_t first = list->count;
-    ssk_status status = walk(path, NULL, job);
+        return add_file(all, path, NO_STAMP);
+    walk below = {.rules = all->rules};
+    ssk_status status = walk_folder(&below, path);
     free(path);
-    if (list->count > first && job->grouped)
-        keep_first_views(list, first);
-    path_list_sort(list, first);
-    return status;
+    return add_walked(all, &below, status);
 }
 
-static ssk_status drop_repeats(path_list *list) {
+static ssk_status drop_repeats(gathered *all) {
+    path_list *list = all->list;
     size_t *order;
     TRY(path_list_order(list, &order));
     for (size_t i = list->count; i-- > 1;)
@@ -138,50 +128,75 @@ static ssk_status drop_repeats(path_list *list) {
     free(order);
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++)
-        if (list->paths[i])
+        if (list->paths[i]) {
+            if (all->stamps)
+                all->stamps[kept] = all->stamps[i];
             list->paths[kept++] = list->paths[i];
+        }
     list->count = kept;
     return SSK_OK;
 }
 
-static ssk_status list_roots(const char *const *roots, size_t count, const search *job) {
+/* Those of files that were named, and of groups. */
+static void fill_in_stamps(const gathered *all) {
+    for (size_t i = 0; all->stamps && i < all->list->count; i++) {
+        content_stamp *stamp = all->stamps + i;
+        if (stamp->size < 0 &&
+            collection_stamp(all->list->paths[i], all->rules.options, &stamp->size, &stamp->time) != SSK_OK)
+            *stamp = NO_STAMP;
+    }
+}
+
+static ssk_status list_roots(const char *const *roots, size_t count, walk_rules rules, path_list *list,
+                             content_stamp **stamps) {
+    gathered all = {.rules = rules, .list = list};
+    all.rules.stamps = stamps != NULL;
+    *list = (path_list){0};
     ssk_status status = SSK_OK;
-    *job->list = (path_list){0};
     for (size_t i = 0; status == SSK_OK && i < count; i++)
-        status = add_root(roots[i], job);
+        status = add_root(roots[i], &all);
     if (status == SSK_OK && count > 1)
-        status = drop_repeats(job->list);
-    if (status != SSK_OK)
-        path_list_free(job->list);
+        status = drop_repeats(&all);
+    if (status == SSK_OK) {
+        fill_in_stamps(&all);
+    } else {
+        path_list_free(list);
+        free(all.stamps);
+    }
+    if (stamps)
+        *stamps = status == SSK_OK ? all.stamps : NULL;
     return status;
+}
+
+static walk_rules rules_for_shapes(const ssk_options *options) {
+    bool views = options && options->views;
+    return (walk_rules){.shapes = !views, .images = views, .grouped = views, .options = options};
 }
 
 ssk_status collection_list(const char *const *roots, size_t count, const ssk_options *options,
                            path_list *list) {
-    bool views = options && options->views;
-    return list_roots(roots, count, &(search){!views, views, views, options, list});
-}
-
-ssk_status collection_list_photos(const char *const *roots, size_t count, bool with_shapes,
-                                  const ssk_options *options, path_list *list) {
-    return list_roots(roots, count, &(search){with_shapes, true, false, options, list});
+    return list_roots(roots, count, rules_for_shapes(options), list, NULL);
 }
 
 ssk_status collection_survey(const char *const *roots, size_t count, const ssk_options *options,
                              const survey_hooks *hooks, path_list *list, content_stamp **stamps) {
-    (void)hooks;
-    *stamps = NULL;
-    TRY(collection_list(roots, count, options, list));
-    content_stamp *stamp = *stamps = NEW(content_stamp, list->count);
-    for (size_t i = 0; stamp && i < list->count; i++)
-        if (collection_stamp(list->paths[i], options, &stamp[i].size, &stamp[i].time) != SSK_OK)
-            stamp[i].size = -1;
-    if (!stamp)
-        path_list_free(list);
-    return stamp ? SSK_OK : SSK_NO_MEMORY;
+    walk_rules rules = rules_for_shapes(options);
+    rules.archives = rules.shapes;
+    rules.once = true;
+    rules.hooks = hooks ? *hooks : (survey_hooks){0};
+    return list_roots(roots, count, rules, list, stamps);
+}
+
+ssk_status collection_list_photos(const char *const *roots, size_t count, bool with_shapes,
+                                  const ssk_options *options, path_list *list) {
+    walk_rules rules = {
+        .shapes = with_shapes, .images = true, .archives = with_shapes, .once = with_shapes, .options = options};
+    return list_roots(roots, count, rules, list, NULL);
 }
 
 ssk_status collection_hash(const char *path, const ssk_options *options, content_hash *hash) {
+    if (path_may_have_buffers(path) || path_archive_length(path))
+        return worker_ask(&(worker_task){JOB_HASH, path, .limits = limits_for(options)}, hash, sizeof *hash);
     if (row_file_length(path))
         return row_hash(path, hash);
     if (!options || !options->views || !image_has_extension(path))
@@ -203,11 +218,19 @@ static ssk_status add_stamp(const char *path, uint64_t *size, uint64_t *time) {
     struct stat facts;
     TRY(find_facts(path, &facts));
     *size += (uint64_t)facts.st_size;
-    *time = *time * 31 + (uint64_t)facts.st_mtim.tv_sec * 1000000000U + (uint64_t)facts.st_mtim.tv_nsec;
+    *time = *time * 31 + (uint64_t)stamp_time(&facts);
     return SSK_OK;
 }
 
 ssk_status collection_stamp(const char *path, const ssk_options *options, int64_t *size, int64_t *time) {
+    if (path_stamps_buffers(path) || path_archive_length(path)) {
+        finding found = {0};
+        ssk_status status =
+            worker_ask(&(worker_task){JOB_STAMP, path, .limits = limits_for(options)}, &found, sizeof found);
+        *size = found.size;
+        *time = found.time;
+        return status;
+    }
     uint64_t sizes = 0, times = 0;
     path_list group = {0};
     ssk_status status = add_stamp(path, &sizes, &times);

@@ -73,6 +73,49 @@ char *path_folder(const char *path) {
     return length ? text_format("%.*s", MAX(length - 1, 1), path) : text_copy(".");
 }
 
+static bool is_among(const char *word, size_t length, const char *words, const char *separator) {
+    for (size_t size; *words; words += size + (words[size] != '\0'))
+        if ((size = strcspn(words, separator)) == length && strncasecmp(word, words, length) == 0)
+            return true;
+    return false;
+}
+
+bool path_has_extension(const char *path, const char *extensions) {
+    const char *extension = path_extension(path);
+    return is_among(extension, strlen(extension), extensions, " ");
+}
+
+bool path_is_litter(const char *relative) {
+    static const char litter[] = "@eaDir/#recycle/#snapshot/@Recycle/@Recently-Snapshot/$RECYCLE.BIN/__MACOSX/"
+                                 "lost+found/System Volume Information/Network Trash Folder";
+    for (size_t length; *relative; relative += length + (relative[length] != '\0')) {
+        length = strcspn(relative, "/");
+        if (*relative == '.' || is_among(relative, length, litter, "/"))
+            return true;
+    }
+    return false;
+}
+
+bool path_tidy(char *name) {
+    bool inside = true;
+    char *end = name;
+    for (const char *part = name, *next; *part; part = next) {
+        size_t length = strcspn(part, "/\\");
+        next = part + length + (part[length] != '\0');
+        if (length == 2 && strncmp(part, "..", 2) == 0) {
+            inside &= end > name;
+            while (end > name && *--end != '/')
+                ;
+        } else if (length > 1 || (length == 1 && *part != '.')) {
+            if (end > name)
+                *end++ = '/';
+            end = (char *)memmove(end, part, length) + length;
+        }
+    }
+    *end = '\0';
+    return inside;
+}
+
 size_t path_archive_length(const char *path) {
     char archive[PATH_MAX];
     for (const char *end = path; (end = strchr(end, '/')); end++)

@@ -1,0 +1,11 @@
+/* Which files a glTF takes its geometry from. */
+#ifndef WORKER_PROGRAM_BUFFERS_H
+#define WORKER_PROGRAM_BUFFERS_H
+
+#include "shape/paths.h"
+
+/* Adds their paths, or "" for one that may not or cannot be found. A file that cannot be read names none.
+ * With `quick`, the search ends in the first megabyte of embedded data. */
+ssk_status buffers_find(const char *path, bool quick, path_list *found);
+
+#endif

@@ -1,0 +1,18 @@
+/* The limits that a worker puts on itself. */
+#ifndef WORKER_PROGRAM_CONFINE_H
+#define WORKER_PROGRAM_CONFINE_H
+
+#include "worker/protocol.h"
+
+/* Once, before any file is read. */
+void confine_process(void);
+
+/* Starts a job's allowances. */
+void confine_job(worker_limits limits);
+/* Raises them for `size` more bytes to read, and tells the library. */
+void confine_allow(uint64_t size);
+
+uint64_t confine_opened(void);
+uint64_t confine_memory(void);
+
+#endif
