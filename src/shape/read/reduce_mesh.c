@@ -8,8 +8,7 @@
 
 enum { BUDGET = 1500000, SLOT_BITS = 22, SLOTS = 1 << SLOT_BITS, KEY_BITS = 21 };
 /* Cells along the longest side. A coarser grid would show, so what is still too much is thinned instead. */
-enum { MOST_CELLS = 1 << (KEY_BITS - 3), FEWEST_CELLS = 80 };
-enum { TRIANGLES_A_CELL = 3 }; /* for each square of a cell's side, on a slanting surface */
+enum { MOST_CELLS = 1 << (KEY_BITS - 3), FIRST_CELLS = 1024, FEWEST_CELLS = 80 };
 #define SPARED_SHARE 1e-4      /* thinning spares a triangle with this much of the whole area */
 
 typedef struct grid_cell {
@@ -115,10 +114,9 @@ static double longest_side(const mesh_reducer *reducer) {
 }
 
 static ssk_status lay_grid(mesh_reducer *reducer) {
-    double side = longest_side(reducer), scale = MOST_CELLS / side;
-    if (reducer->area > 0)
-        scale = fmin(scale, fmax(sqrt(BUDGET / (TRIANGLES_A_CELL * reducer->area)), 2 * FEWEST_CELLS / side));
-    reducer->scale = scale;
+    /* Where the triangles are uneven, a grid this fine may be enough. Else it is soon doubled. */
+    double side = longest_side(reducer), scale = reducer->area > 0 ? 2 * sqrt(BUDGET / reducer->area) : 0;
+    reducer->scale = fmin(fmax(scale, FIRST_CELLS / side), MOST_CELLS / side);
     /* An odd offset keeps the cells' walls off the faces of a box. */
     for (int axis = 0; axis < 3; axis++)
         reducer->anchor[axis] = reducer->low[axis] - side * M_1_PI;
