@@ -3,8 +3,8 @@
 usage: planted.py score PROGRAM FOLDER WORK [COUNT]
        planted.py fill WORK ENTRIES FOLDER
 
-`score` indexes the OFF and OBJ meshes of FOLDER with copies and near misses of COUNT of them, and leaves the
-index and a page of the groups in WORK. `fill` writes a collection of any size to WORK.
+`score` indexes the OFF and OBJ meshes of FOLDER with copies and near misses of COUNT of them, and leaves those
+and the index in WORK. `fill` writes a collection of any size to WORK.
 """
 
 import json
@@ -154,13 +154,13 @@ def screw(length: float, head: float) -> np.ndarray:
     return mesh[areas(mesh) > 0]
 
 
-def fill(work: str, entries: str, folder: str) -> None:
+def fill(work: Path, entries: int, folder: Path) -> None:
     """A tenth each are screws that are near twins, copies of one mesh, and copies of the others. The others
     are up to 200 of FOLDER's meshes of under 300 KB, each time with other proportions."""
-    small = [path for path in meshes_of(Path(folder)) if path.stat().st_size < 300_000]
+    small = [path for path in meshes_of(folder) if path.stat().st_size < 300_000]
     meshes = [read_triangles(small[i]) for i in random.permutation(len(small))[:200]]
     popular = mesh = sorted(meshes, key=len)[len(meshes) // 2]
-    for number in range(int(entries)):
+    for number in range(entries):
         if number % 10 == 0:
             mesh = screw(random.uniform(4, 30), random.uniform(1.5, 2))
         elif number % 10 == 1:
@@ -178,6 +178,6 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["score"] and len(sys.argv) in (5, 6):
         score(*sys.argv[2:])
     elif sys.argv[1:2] == ["fill"] and len(sys.argv) == 5:
-        fill(*sys.argv[2:])
+        fill(Path(sys.argv[2]), int(sys.argv[3]), Path(sys.argv[4]))
     else:
         sys.exit(__doc__)

@@ -207,16 +207,17 @@ static bool holds(comparison *c, const crossing *way, probe *p) {
 }
 
 /* A sheet with a hole lies wholly on the sheet without it, whose own probes may all miss the hole. So if the
- * other surface goes on beyond an open edge, this one must too. */
+ * other's triangle goes on beyond an open edge, this surface must too. */
 static bool edge_holds(comparison *c, const crossing *way, int side, size_t t, int corner, size_t hint) {
     const shape *mesh = &c->sides[side]->mesh;
     vector3 start = shape_corner(mesh, t, corner);
     vector3 edge = vector3_sub(shape_corner(mesh, t, (corner + 1) % 3), start);
-    double step = fmax(0.4 * vector3_length(edge), 4 * c->tolerance);
+    probe middle = {vector3_step(start, edge, 0.5), side, false, c->sides[side]->sags[t], hint};
+    if (!holds(c, way, &middle))
+        return false;
     vector3 outward = vector3_unit(vector3_cross(edge, shape_normal(mesh, t)));
-    probe beyond = {
-        .point = vector3_step(vector3_step(start, edge, 0.5), outward, step), .side = side, .hint = hint};
-    nearest_hit hit = measure(c, way, &beyond, 2 * c->tolerance);
+    vector3 beyond = vector3_step(middle.point, outward, fmax(0.4 * vector3_length(edge), 4 * c->tolerance));
+    nearest_hit hit = nearest_on_triangle(c->sides[!side], middle.hint, pose_apply(way->from + side, beyond));
     return hit.gap >= 2 * c->tolerance ||
            holds(c, way, &(probe){hit.point, !side, false, c->sides[!side]->sags[hit.triangle], t});
 }

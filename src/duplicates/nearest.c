@@ -16,7 +16,7 @@ typedef struct {
     size_t used, capacity;
 } box_builder;
 
-static void enclose(box_node *box, const float low[3], const float high[3], float sag) {
+static inline void enclose(box_node *box, const float low[3], const float high[3], float sag) {
     for (int axis = 0; axis < 3; axis++) {
         box->low[axis] = MIN(box->low[axis], low[axis]);
         box->high[axis] = MAX(box->high[axis], high[axis]);
@@ -108,6 +108,23 @@ static vector3 way_to_triangle(const shape *mesh, size_t triangle, vector3 point
                             : vector3_scale(normal, vector3_dot(corners[0], normal) / twice_area_squared);
 }
 
+nearest_hit nearest_on_triangle(const surface *target, size_t triangle, vector3 point) {
+    vector3 way = way_to_triangle(&target->mesh, triangle, point);
+    return (nearest_hit){vector3_length(way), vector3_add(point, way), triangle};
+}
+
+/* Whether the triangle's own box is too far away. Most triangles of a leaf end here. */
+static bool lies_beyond(const shape *mesh, size_t triangle, const float point[3], float distance) {
+    const uint32_t *corners = mesh->triangles[triangle];
+    bool beyond = false;
+    for (int axis = 0; axis < 3; axis++) {
+        float a = mesh->vertices[corners[0]][axis], b = mesh->vertices[corners[1]][axis],
+              c = mesh->vertices[corners[2]][axis];
+        beyond |= (MIN(MIN(a, b), c) - point[axis] > distance) | (point[axis] - MAX(MAX(a, b), c) > distance);
+    }
+    return beyond;
+}
+
 static double allowance(const nearest_query *query, double sag) {
     return query->curved ? MAX(query->sag, sag) : 0;
 }
@@ -120,13 +137,17 @@ static void try_triangle(const surface *target, const nearest_query *query, size
         *hit = (nearest_hit){gap, vector3_add(query->point, way), t};
 }
 
-static double box_gap(const box_node *box, const nearest_query *query, const float point[3]) {
+static inline double box_gap(const box_node *box, const nearest_query *query, const float point[3]) {
     float square = 0;
     for (int axis = 0; axis < 3; axis++) {
         float inside = MIN(MAX(point[axis], box->low[axis]), box->high[axis]);
         square += (inside - point[axis]) * (inside - point[axis]);
     }
     return sqrtf(square) - allowance(query, box->sag);
+}
+
+static bool is_over(const nearest_query *query, const nearest_hit *hit) {
+    return hit->gap <= query->enough && hit->gap < query->limit;
 }
 
 nearest_hit nearest_find(const surface *target, const nearest_query *query) {
@@ -141,12 +162,15 @@ nearest_hit nearest_find(const surface *target, const nearest_query *query) {
     vector3_store(point, query->point);
     stack[0].box = target->boxes;
     stack[0].gap = -INFINITY;
-    for (int top = 0; top >= 0 && (hit.gap > query->enough || hit.gap == query->limit);) {
+    for (int top = 0; top >= 0 && !is_over(query, &hit);) {
         const box_node *box = stack[top].box;
         if (stack[top--].gap >= hit.gap)
             continue;
-        for (uint32_t i = 0; i < box->count; i++)
-            try_triangle(target, query, target->boxed[box->first + i], &hit);
+        for (uint32_t i = 0; i < box->count && !is_over(query, &hit); i++) {
+            size_t t = target->boxed[box->first + i];
+            if (!lies_beyond(&target->mesh, t, point, (float)(hit.gap + allowance(query, target->sags[t]))))
+                try_triangle(target, query, t, &hit);
+        }
         if (box->count)
             continue;
         const box_node *children = target->boxes + box->first;

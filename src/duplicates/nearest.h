@@ -25,5 +25,7 @@ typedef struct {
 } nearest_hit;
 
 nearest_hit nearest_find(const surface *target, const nearest_query *query);
+/* Its gap is the plain distance. */
+nearest_hit nearest_on_triangle(const surface *target, size_t triangle, vector3 point);
 
 #endif

@@ -4,8 +4,8 @@
 
 /* Keeps the thickness of a flat shape, which may be noise, from being stretched to its length. */
 static const double least_spread = 0.05;
-/* Two tessellations of one surface differ by less in every proportion. */
-static const double proportion_tolerance = 0.02;
+/* Copies differ by less in every proportion; and so do two tessellations of a curved surface. */
+static const double proportion_tolerance = 0.005, recut_proportion_tolerance = 0.02;
 /* A finer step is lost in a float. Numbers on a coarser one were chosen, not rounded. */
 static const double finest_grain = 2e-5, coarsest_grain = 0.01;
 
@@ -14,7 +14,7 @@ static size_t facet_count(const shape *source) {
 }
 
 /* Returns the weight of a triangle, or of a cloud's point, which is then all three corners. */
-static double facet(const shape *source, size_t index, vector3 corners[3]) {
+static inline double facet(const shape *source, size_t index, vector3 corners[3]) {
     if (!source->triangle_count) {
         corners[0] = corners[1] = corners[2] = vector3_load(source->vertices[index]);
         return 1;
@@ -143,9 +143,10 @@ static unsigned last_digits(const shape *source, int axis, double step) {
     unsigned digits = 0;
     for (size_t v = 1; v < source->vertex_count; v++) {
         double steps = fabs(((double)source->vertices[v][axis] - source->vertices[0][axis]) / step);
-        if (fabs(steps - round(steps)) > 0.05)
+        uint64_t whole = (uint64_t)(MIN(steps, 1e18) + 0.05);
+        if (steps - (double)whole > 0.05)
             return 0;
-        digits |= 1U << (int)fmod(round(steps), 10);
+        digits |= 1U << whole % 10;
     }
     return digits;
 }
@@ -199,5 +200,6 @@ bool signatures_agree(const signature *a, const signature *b, double distance) {
         least = fmax(least, (b->spreads[axis] - noise) / (a->spreads[axis] + finest_grain));
         most = fmin(most, (b->spreads[axis] + noise) / fmax(a->spreads[axis] - finest_grain, 0));
     }
-    return least <= most * (1 + proportion_tolerance);
+    return least <=
+           most * (1 + (a->triangles == b->triangles ? proportion_tolerance : recut_proportion_tolerance));
 }

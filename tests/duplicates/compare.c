@@ -94,7 +94,7 @@ static void finds_copies_whose_axes_tie(void **state) {
 static void finds_other_tessellations(void **state) {
     (void)state;
     EXPECT(MATCH_COPY, ball(3), ball(4));
-    for (int sides = 16; sides <= 48; sides += 8) {
+    for (int sides = 18; sides <= 48; sides += 6) {
         shape coarse = WHEEL(sides, .height = 3, .bore = 0.4), fine = WHEEL(100, .height = 3, .bore = 0.4);
         shape turned = disguised(&fine, SHUFFLED, 1);
         verdict result = judge(&coarse, &fine);
@@ -111,6 +111,8 @@ static void parts_local_differences(void **state) {
     EXPECT(MATCH_NONE, plate(3, 0.03, 0.05), plate(7, 0.03, 0.05));
     EXPECT(MATCH_NONE, plate(3, 0.03, 0.05), plate(5, 0.03, 0.05));
     EXPECT(MATCH_NONE, plate(3, 0.03, 0), plate(7, 0.03, 0));
+    EXPECT(MATCH_COPY, plate(0, 0, 0), box(3, 2, 0));
+    EXPECT(MATCH_NONE, plate(1, 0.03, 0), box(3, 2, 0));
     EXPECT(MATCH_NONE, plate(3, 0.1, 0.05), plate(3, 0.105, 0.05));
     EXPECT(MATCH_NONE, plate(3, 0.1, 0.02), plate(3, 0.1, 0.021));
     EXPECT(MATCH_NONE, bracket(1), bracket(1.05));
