@@ -3,8 +3,8 @@
 usage: planted.py score PROGRAM FOLDER WORK [COUNT]
        planted.py fill WORK ENTRIES FOLDER
 
-`score` indexes the OFF and OBJ meshes of FOLDER with copies and near misses of COUNT of them, and leaves those
-and the index in WORK. `fill` writes a collection of any size to WORK.
+`score` indexes the OFF and OBJ meshes of FOLDER with copies and near misses of COUNT of them, and leaves
+those and the index in WORK. `fill` writes a collection of any size to WORK.
 """
 
 import json
