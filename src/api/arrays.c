@@ -42,18 +42,16 @@ static ssk_status build_shape(const ssk_shape *geometry, builder *build) {
     double row[3];
     for (size_t v = 0; v < geometry->vertices.count; v++) {
         load_row(&geometry->vertices, v, row);
-        TRY(builder_vertex(build, row));
+        TRY((geometry->triangles.count ? builder_vertex : builder_point)(build, row));
     }
     for (size_t t = 0; t < geometry->triangles.count; t++) {
         load_row(&geometry->triangles, t, row);
-        for (int c = 0; c < 3; c++) {
+        for (int c = 0; c < 3; c++)
             if (row[c] < 0 || row[c] >= (double)geometry->vertices.count)
                 return FAIL(SSK_DAMAGED,
                             "triangles[%zu] names vertex %.0f, but there are %zu, counted from 0", t, row[c],
                             geometry->vertices.count);
-            TRY(builder_corner(build, (size_t)row[c]));
-        }
-        TRY(builder_end_face(build));
+        TRY(builder_triangle(build, (size_t)row[0], (size_t)row[1], (size_t)row[2]));
     }
     return builder_finish(build);
 }
@@ -73,7 +71,7 @@ ssk_status ssk_describe_shape(ssk_model *model, const ssk_shape *geometry, float
         return FAIL(SSK_INVALID, "the triangles must have an integer type");
     builder build = {0};
     ssk_status status = error_about("the shape", build_shape(geometry, &build));
-    free(build.corners);
+    builder_free(&build);
     if (status == SSK_OK)
         status = describe_sample(
             model, false, (sample_source){load_shape, &(memory_source){model, &build.made}}, descriptor);

@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "net/describer.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -187,7 +188,9 @@ static ssk_status map_file(const char *path, const ssk_options *options, ssk_mod
     *result = NULL;
     TRY(file_open_regular(path, &descriptor, &size));
     void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : NULL;
-    ssk_status status = bytes == MAP_FAILED ? FAIL_ERRNO(path) : SSK_OK;
+    ssk_status status = bytes != MAP_FAILED ? SSK_OK
+                        : errno == ENOMEM   ? FAIL(SSK_NO_MEMORY, "%s: out of memory", path)
+                                            : FAIL_ERRNO(path);
     close(descriptor);
     TRY(status);
     ssk_model *model = model_allocate();

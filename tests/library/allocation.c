@@ -11,6 +11,8 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+enum { NPY_HEADER = 128 };
+
 typedef struct {
     const char *path; /* of the model or the index */
     const char *query;
@@ -25,6 +27,7 @@ typedef ssk_status (*step)(job *work);
 static const ssk_options options = {.threads = 2};
 static const char *shape_model = "shapes.model";
 static atomic_long json_blocks;
+static char skipped[ERROR_SIZE];
 
 static void *json_allocate(size_t size) {
     void *__real_malloc(size_t);
@@ -77,7 +80,8 @@ static bool try_failing(job work, step prepare, step act, const job *wanted, siz
     allocator_refuse(n, last);
     ssk_status status = act(&work);
     bool reached = allocator_relent();
-    if (status != SSK_OK && (status != SSK_NO_MEMORY || !strstr(ssk_last_error(), "memory")))
+    if (status != SSK_OK &&
+        ((status != SSK_NO_MEMORY && status != SSK_IO) || !strstr(ssk_last_error(), "memory")))
         fail_msg("allocation %zu: %s: %s", n, ssk_status_name(status), ssk_last_error());
     if (status != SSK_OK)
         expect_ok(act(&work));
@@ -123,6 +127,31 @@ static ssk_status describe_pixels(job *work) {
     return ssk_describe_image(work->model, &(ssk_image){pixels, 2, 2, 2, 0}, work->made.values);
 }
 
+static void note_skipped(void *user, const char *message) {
+    (void)user;
+    snprintf(skipped, sizeof skipped, "%s", message);
+}
+
+static ssk_status open_for_embedding(job *work) {
+    return ssk_model_open(work->path, &(ssk_options){.threads = 2, .skipped = note_skipped}, &work->model);
+}
+
+/* A file that is left out counts as a failure, and the array's start as the result. */
+static ssk_status embed_query(job *work) {
+    size_t rows;
+    *skipped = '\0';
+    ssk_status status = ssk_embed(work->model, &work->query, 1, "rows.npy", &rows);
+    if (*skipped)
+        return FAIL(SSK_NO_MEMORY, "%s", skipped);
+    TRY(status);
+    assert_int_equal(rows, PART_COUNT / 2);
+    FILE *file = fopen("rows.npy", "rb");
+    assert_true(file && fseek(file, NPY_HEADER, SEEK_SET) == 0);
+    assert_true(fread(work->made.values, sizeof(float), MOST_FLOATS, file) > 0);
+    fclose(file);
+    return SSK_OK;
+}
+
 /* A handle's later searches take another path than its first. */
 static ssk_status search_once(job *work) {
     TRY(open_its_index(work));
@@ -148,6 +177,7 @@ static void describing_shapes(void **state) {
     fail_each((job){.path = shape_model, .query = "prism.obj"}, open_its_model, describe_query);
     fail_each((job){.path = shape_model}, open_its_model, describe_mesh);
     fail_each((job){.path = shape_model}, open_its_model, describe_cloud);
+    fail_each((job){.path = shape_model, .query = "parts/wedge"}, open_for_embedding, embed_query);
 }
 
 static void describing_photos(void **state) {

@@ -46,7 +46,8 @@ static void meshes_match_their_files(void **state) {
 static void a_surveyed_cloud_keeps_its_digits(void **state) {
     (void)state;
     enum { POINTS = 200 };
-    double rows[POINTS][5]; /* two more columns, as for a colour */
+    /* Two more columns, as for a colour, and last a scanner's hole. */
+    double rows[POINTS + 1][5] = {[POINTS] = {NAN, NAN, NAN}};
     random_stream random = random_seeded(1);
     FILE *file = fopen("survey.xyz", "w");
     for (int i = 0; i < POINTS; i++) {
@@ -56,7 +57,7 @@ static void a_surveyed_cloud_keeps_its_digits(void **state) {
     }
     fclose(file);
     ssk_model *model = open_model("shapes.model", (ssk_options){0});
-    expect_same(describe_shape(model, (ssk_shape){.vertices = {rows, POINTS, SSK_FLOAT64, sizeof *rows}}),
+    expect_same(describe_shape(model, (ssk_shape){.vertices = {rows, POINTS + 1, SSK_FLOAT64, sizeof *rows}}),
                 describe(model, "survey.xyz"));
     ssk_model_close(model);
 }
