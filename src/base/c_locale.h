@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <locale.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 /* glibc and musl hand out one static object, so this cannot fail and nothing needs freeing. */
@@ -15,6 +16,13 @@ static inline int c_strcasecmp(const char *a, const char *b) { return strcasecmp
 static inline int c_strncasecmp(const char *a, const char *b, size_t length) {
     return strncasecmp_l(a, b, length, c_locale());
 }
+static inline const char *c_strcasestr(const char *text, const char *part) {
+    locale_t hosts = uselocale(c_locale());
+    const char *found = strcasestr(text, part);
+    uselocale(hosts);
+    return found;
+}
+static inline const char *c_strerror(int number) { return strerror_l(number, c_locale()); }
 static inline double c_strtod(const char *text, char **end) { return strtod_l(text, end, c_locale()); }
 
 static inline int c_isupper(int c) { return c >= 'A' && c <= 'Z'; }
