@@ -104,30 +104,29 @@ typedef struct {
     size_t pictures, sections, sections_done;
 } report;
 
-/* Frees the cards' notes. */
-static exit_code add_section(report *r, page_card *cards, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        cards[i].undrawn = i >= PICTURES_A_GROUP || r->pictures == MOST_PICTURES;
-        r->pictures += !cards[i].undrawn;
-    }
-    exit_code code = progress_update(NULL, "drawing", r->sections_done++, r->sections)
-                         ? failure("interrupted")
-                         : page_add_cards(&r->page, cards, count);
+/* Frees the notes. */
+static exit_code add_section(report *r, const char *const *paths, char **notes, size_t count) {
+    size_t drawn = count < PICTURES_A_GROUP ? count : PICTURES_A_GROUP;
+    drawn = r->pictures + drawn <= MOST_PICTURES ? drawn : 0;
+    r->pictures += drawn;
+    page_add_copies(&r->page, paths, notes, count, drawn);
     for (size_t i = 0; i < count; i++)
-        free(cards[i].note);
-    return code;
+        free(notes[i]);
+    return progress_update(NULL, "drawing", ++r->sections_done, r->sections) ? failure("interrupted")
+                                                                             : EXIT_DONE;
 }
 
 static exit_code add_group(report *r, const ssk_copy_group *group) {
-    page_card *cards = allocated(calloc(group->count, sizeof *cards));
+    const char **paths = allocated(calloc(group->count, sizeof *paths));
+    char **notes = allocated(calloc(group->count, sizeof *notes));
     for (size_t i = 0; i < group->count; i++) {
         const ssk_copy *copy = group->copies + i;
-        cards[i] = (page_card){.path = copy->path,
-                               .note = i ? describe(copy->relations, copy->scale)
-                                         : formatted("First of %zu", group->count)};
+        paths[i] = copy->path;
+        notes[i] = i ? describe(copy->relations, copy->scale) : formatted("first of %zu", group->count);
     }
-    exit_code code = add_section(r, cards, group->count);
-    free(cards);
+    exit_code code = add_section(r, paths, notes, group->count);
+    free(paths);
+    free(notes);
     return code;
 }
 
@@ -139,9 +138,8 @@ static exit_code fill_page(report *r, const ssk_duplicates *found) {
               r->page.stream);
     for (size_t i = 0; i < found->mirror_count; i++) {
         const ssk_mirror_pair *pair = found->mirrors + i;
-        page_card cards[] = {{.path = pair->paths[0], .note = formatted("One hand")},
-                             {.path = pair->paths[1], .note = describe_mirror(pair)}};
-        PROCEED(add_section(r, cards, 2));
+        char *notes[] = {formatted("one hand"), describe_mirror(pair)};
+        PROCEED(add_section(r, (const char *const *)pair->paths, notes, 2));
     }
     return EXIT_DONE;
 }
@@ -153,7 +151,6 @@ static exit_code write_page(const command_line *line, const ssk_duplicates *foun
     free(summary);
     PROCEED(code);
     r.page.picture_side = PICTURE_SIDE;
-    r.page.own_progress = true;
     code = fill_page(&r, found);
     if (code == EXIT_DONE)
         code = page_write(&r.page, line->text[OPTION_HTML]);

@@ -6,8 +6,6 @@
 #include <signal.h>
 #include <string.h>
 
-extern const command duplicates_command, serve_command;
-
 static const command *const commands[] = {
     &index_command,      &search_command,
     &duplicates_command, &serve_command,

@@ -52,15 +52,16 @@ static void write_picture(const results_page *page, const char *path, const char
     ssk_buffer_free(&png);
 }
 
-static void write_card(const results_page *page, const page_card *card) {
+/* `note`, unless NULL, takes the place of the score. */
+static void write_card(const results_page *page, const page_card *card, const char *note, bool drawn) {
     char *whole = text_for_page(card->path);
     const char *name = base_name(whole);
     fprintf(page->stream, "<figure%s title=\"%s\">", card->wrong ? " class=\"wrong\"" : "", whole);
-    if (!card->undrawn)
+    if (drawn)
         write_picture(page, card->path, name);
     fputs("<figcaption>", page->stream);
-    if (card->note)
-        write_element(page->stream, "<p class=\"relation\">", card->note, "</p>");
+    if (note)
+        write_element(page->stream, "<p class=\"relation\">", note, "</p>");
     else if (card->rank)
         fprintf(page->stream, "<p class=\"score\"><span>%zu</span><i style=\"--share:%.0f%%\"></i>%.3f</p>",
                 card->rank, 100 * fmax(card->score, 0), card->score);
@@ -77,12 +78,12 @@ static void write_card(const results_page *page, const page_card *card) {
 
 exit_code page_add_cards(results_page *page, const page_card *cards, size_t count) {
     fputs("<section>\n", page->stream);
-    write_card(page, cards);
+    write_card(page, cards, NULL, true);
     fputs("<div class=\"matches\">\n", page->stream);
     for (size_t i = 1; i < count; i++) {
-        if (!page->own_progress && progress_update(NULL, "drawing", i, count))
+        if (progress_update(NULL, "drawing", i, count))
             return failure("interrupted");
-        write_card(page, &cards[i]);
+        write_card(page, &cards[i], NULL, true);
     }
     fprintf(page->stream, "%s</div>\n</section>\n", count > 1 ? "" : "<p>The index is empty.</p>");
     return EXIT_DONE;
@@ -99,6 +100,17 @@ exit_code page_add(results_page *page, const char *query, const ssk_results *res
     free(absolute);
     free(cards);
     return code;
+}
+
+void page_add_copies(results_page *page, const char *const *paths, char *const *notes, size_t count,
+                     size_t drawn) {
+    fputs("<section class=\"copies\">\n", page->stream);
+    for (size_t i = 0; i < count; i++) {
+        write_card(page, &(page_card){.path = paths[i]}, notes[i], i < drawn);
+        if (i == 0)
+            fputs("<div class=\"matches\">\n", page->stream);
+    }
+    fputs("</div>\n</section>\n", page->stream);
 }
 
 exit_code page_write(results_page *page, const char *path) {

@@ -9,7 +9,6 @@
 typedef struct {
     const ssk_options *options;
     int picture_side;
-    bool own_progress;  /* the caller reports it, section by section */
     ssk_buffer frame;   /* data/results.html */
     const char *ending; /* what follows the results in `frame` */
     FILE *stream;       /* fills `text` */
@@ -23,15 +22,16 @@ typedef struct {
     double score;        /* of a result */
     const char *caption; /* shown instead of the folder; may be NULL */
     bool wrong;
-    char *note;   /* shown instead of the score; may be NULL */
-    bool undrawn; /* has no picture */
 } page_card;
 
 /* Here and below, text is escaped. */
 exit_code page_open(results_page *page, const ssk_options *options, const char *title, const char *subtitle);
-/* The first card, such as a query, beside the others. */
+/* A query, which is the first card, beside its results. */
 exit_code page_add_cards(results_page *page, const page_card *cards, size_t count);
 exit_code page_add(results_page *page, const char *query, const ssk_results *results);
+/* The first file beside its copies, each with a note. Only the first `drawn` get pictures. */
+void page_add_copies(results_page *page, const char *const *paths, char *const *notes, size_t count,
+                     size_t drawn);
 exit_code page_write(results_page *page, const char *path);
 void page_close(results_page *page);
 
