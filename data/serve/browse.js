@@ -1,7 +1,7 @@
 // The first view: every entry, a page at a time.
 import { get, index } from "./api.js";
 import { card, grid } from "./cards.js";
-import { clearFilters, field, filters, pageOf, pager } from "./controls.js";
+import { clearFilters, field, filters, folderField, pageOf, pager, suggestFolders } from "./controls.js";
 import { element, icon } from "./dom.js";
 import { counted, number } from "./format.js";
 import { empty } from "./states.js";
@@ -15,17 +15,17 @@ const earlier = new Map();
 export function browseView() {
   const kinds = index.photos ? "a mesh, a scan or a photo" : "a mesh or a scan";
   const summary = element("p.faint", { role: "status" });
-  const form = filters(field("Name", "name", { placeholder: "Part of a name" }),
-    field("Folder", "folder", { placeholder: "Any folder" }));
+  const form = filters(field("Name", "name", { placeholder: "Part of a name" }), folderField());
   const content = element("div.content");
 
   async function load(parameters, signal) {
     const page = pageOf(parameters), { name, folder, after } = parameters;
     const { entries, more } = await get("entries", { name, folder, after, limit: PAGE_SIZE }, signal);
+    suggestFolders(entries);
     const key = (start) => JSON.stringify([name, folder, start]), last = entries.at(-1)?.path;
     earlier.set(key(last), { page, after });
     const first = (page - 1) * PAGE_SIZE + 1;
-    const count = more || after ? `Shapes ${number(first)} to ${number(first + entries.length - 1)}` : counted(entries.length, "shape");
+    const count = more || after ? `Showing ${number(first)} to ${number(first + entries.length - 1)}` : counted(entries.length, "shape");
     summary.textContent = entries.length ? `${count}. Pick one to find more like it.` : "";
     if (entries.length || after)
       return [grid(entries.map((entry) => card(entry))),

@@ -1,5 +1,6 @@
 // The filters and the pager, which both work by changing the address.
-import { element, icon } from "./dom.js";
+import { byId, element, fill, icon } from "./dom.js";
+import { folderOf } from "./format.js";
 import { adjusted, current, go } from "./route.js";
 
 const TYPING_MS = 250;
@@ -7,6 +8,22 @@ const TYPING_MS = 250;
 export function field(label, name, attributes = {}) {
   return element("label", {}, label,
     element("input", { name, type: "search", autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes }));
+}
+
+export function folderField() {
+  return field("Folder", "folder",
+    { placeholder: "Any folder", list: "folders", pattern: "/.*", title: "A folder's whole path, starting with /" });
+}
+
+const MOST_FOLDERS = 500;
+const folders = new Set();
+
+// The folder field suggests the folders that have been seen so far, and those around them.
+export function suggestFolders(entries) {
+  const known = folders.size;
+  for (let { path } of entries)
+    while (path.length > 1 && folders.size < MOST_FOLDERS) folders.add((path = folderOf(path)));
+  if (folders.size > known) fill(byId("folders"), [...folders].sort().map((value) => element("option", { value })));
 }
 
 // A run of edits is one step in the history.

@@ -44,7 +44,7 @@ export function duplicatesView() {
       if (!waiting.isConnected) fill(content, waiting);
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     }
-    summary.textContent = found.total ? `${counted(found.total, "group")}. Shapeseek never deletes or changes a file.` : "";
+    summary.textContent = found.total ? `${counted(found.total, "group")}. Nothing is ever deleted.` : "";
     return [
       found.stale && element("p.notice", {}, "The index changed during this search, so the newest files may be missing."),
       found.skipped && element("p.notice", {},

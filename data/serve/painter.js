@@ -78,7 +78,7 @@ export function createPainter(canvas) {
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     if (!shape) return;
     const uniform = (name) => gl.getUniformLocation(program, name);
-    const diameter = 0.92 * camera.zoom * Math.min(width, height), points = shape.vertices.length / 3;
+    const diameter = 0.86 * camera.zoom * Math.min(width, height), points = shape.vertices.length / 3;
     gl.uniformMatrix3fv(uniform("view"), true, viewMatrix(camera));
     gl.uniform2f(uniform("scale"), diameter / width, diameter / height);
     gl.uniform1f(uniform("pointSize"), Math.max(diameter * Math.min(0.7 / Math.sqrt(points), 0.014), 1.5));

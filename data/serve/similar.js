@@ -1,7 +1,7 @@
 // A query beside the entries that resemble it. `source` is "entries/ID" or "uploads/ID".
 import { get } from "./api.js";
 import { card, details, grid } from "./cards.js";
-import { clearFilters, field, filters } from "./controls.js";
+import { clearFilters, field, filters, folderField, suggestFolders } from "./controls.js";
 import { element, fill, icon } from "./dom.js";
 import { counted, nameOf } from "./format.js";
 import { adjusted, go } from "./route.js";
@@ -22,8 +22,7 @@ function uploadDetails(upload, name) {
 export function similarView(source, lifetime) {
   const numeric = { type: "number", step: "any", min: 0, placeholder: "Any" };
   const size = { ...numeric, title: "The distance between a shape's farthest points. A file that names no unit counts as millimetres." };
-  const form = filters(field("Folder", "folder", { placeholder: "Any folder" }),
-    field("Score from", "min_score", { ...numeric, min: -1, max: 1 }),
+  const form = filters(folderField(), field("Score from", "min_score", { ...numeric, min: -1, max: 1 }),
     field("Size from (mm)", "min_size", size), field("Size to (mm)", "max_size", size));
   const panel = element("aside.query", { "aria-label": "The query" }, element("div.viewer"));
   const summary = element("p.faint", { role: "status" });
@@ -44,6 +43,7 @@ export function similarView(source, lifetime) {
         panel.hidden = !panel.querySelector(".details");
         throw error;
       });
+    suggestFolders(results);
     panel.hidden = false;
     if (!panel.querySelector(".details")) showQuery(query, nameOf(query.path ?? parameters.file ?? "Your file"));
     summary.textContent = results.length ? `${counted(results.length, "shape")}, closest first` : "";

@@ -23,17 +23,20 @@ static ssk_status read_upright(const char *path, const ssk_options *given, shape
 
 /* ---- Shapes ---- */
 
-/* Merges the vertices that share a cell of a grid into the first of them. Everything is sized by the limit,
- * so a huge shape costs no more memory than a small one. */
+struct cell_slot {
+    uint32_t cell; /* from 1; 0 while the slot is free */
+    uint32_t vertex, count;
+    float mean[3];
+};
+
+/* Merges the vertices that share a cell of a grid into their mean. Everything is sized by the limit, so a huge
+ * shape costs no more memory than a small one. */
 typedef struct {
     const shape *source;
     ssk_preview *preview;
     size_t limit, slot_mask;
     int cells; /* along each axis */
-    struct cell_slot {
-        uint32_t cell; /* from 1; 0 while the slot is free */
-        uint32_t vertex;
-    } * slots;
+    struct cell_slot *slots;
 } merger;
 
 static void round_vertex(const float from[3], int16_t to[3]) {
@@ -52,16 +55,19 @@ static uint32_t cell_of(const merger *m, uint32_t vertex) {
 
 /* False when there is no room for another vertex. */
 static bool merge_vertex(merger *m, uint32_t cell, uint32_t vertex, uint32_t *merged) {
-    size_t slot = random_seeded(cell).state & m->slot_mask;
-    while (m->slots[slot].cell && m->slots[slot].cell != cell)
-        slot = (slot + 1) & m->slot_mask;
-    if (!m->slots[slot].cell) {
+    size_t place = random_seeded(cell).state & m->slot_mask;
+    while (m->slots[place].cell && m->slots[place].cell != cell)
+        place = (place + 1) & m->slot_mask;
+    struct cell_slot *slot = &m->slots[place];
+    if (!slot->cell) {
         if (m->preview->vertex_count == m->limit)
             return false;
-        round_vertex(m->source->vertices[vertex], m->preview->vertices[m->preview->vertex_count]);
-        m->slots[slot] = (struct cell_slot){cell, (uint32_t)m->preview->vertex_count++};
+        *slot = (struct cell_slot){.cell = cell, .vertex = (uint32_t)m->preview->vertex_count++};
     }
-    *merged = m->slots[slot].vertex;
+    slot->count++;
+    for (int axis = 0; axis < 3; axis++)
+        slot->mean[axis] += (m->source->vertices[vertex][axis] - slot->mean[axis]) / (float)slot->count;
+    *merged = slot->vertex;
     return true;
 }
 
@@ -105,6 +111,9 @@ static ssk_status simplify_mesh(const shape *source, size_t limit, ssk_preview *
         return SSK_NO_MEMORY;
     while (!merge_mesh(&m)) /* in a grid of one cell, no triangle is left */
         m.cells = m.cells * 3 / 4;
+    for (const struct cell_slot *slot = m.slots; slot < m.slots + slot_count; slot++)
+        if (slot->cell)
+            round_vertex(slot->mean, preview->vertices[slot->vertex]);
     free(m.slots);
     if (!preview->triangle_count) /* specks or slivers still show as points */
         thin_vertices(source, limit, preview);

@@ -71,6 +71,8 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *handle, con
         *piece_size = 0;
         return MHD_YES;
     }
+    if (r->next && s->stopping)
+        return MHD_NO;
     if (!r->next)
         return respond(r, c);
     connection_waits_for_us(c);

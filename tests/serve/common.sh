@@ -5,15 +5,21 @@ source "$SOURCE_DIR/tests/common.sh"
 
 export PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=$SOURCE_DIR/tests/serve
 
+# respell BOX.off NAME: respell.py, for the quadrangles of write_box.
+respell() {
+    awk 'NR == 2 { $2 = 12 } NF == 5 { print 3, $2, $3, $4; $0 = 3 " " $2 " " $4 " " $5 } 1' "$1" >triangles.off
+    python3 "$SOURCE_DIR/tests/cli/respell.py" triangles.off "$2"
+}
+
 run 0 generate shapes -n 8 --families 4
 mkdir shapes/odd shapes/$'caf\xe9'
 write_box 'shapes/odd/<img src=x onerror=alert(1)>&amp;.off' 1 2 3
 write_box shapes/$'caf\xe9/red\e[31m\n.off' 100 200 700
 write_box shapes/odd/plank.off 1 5 20
 write_box shapes/odd/plank-doubled.off 2 10 40
-python3 "$SOURCE_DIR/tests/cli/respell.py" shapes/odd/plank.off scan
+respell shapes/odd/plank.off scan
 write_box slab.off 1 30 40
-python3 "$SOURCE_DIR/tests/cli/respell.py" slab.off slab
+respell slab.off slab
 mv slab.xyz shapes/odd/cloud.xyz
 run 0 render --thumbnail shapes/odd/plank.off -o photo.png
 run 0 index shapes -o index

@@ -57,13 +57,14 @@ class Page(unittest.TestCase):
         self.assertEqual(sorted(found[:2]), ["plank-doubled.off", "plank.off"])
         eventually(lambda: page.each(".card img", "e.naturalWidth")[0] == 320)
 
-        page.type("[name=min_score]", "0.99")
+        least = f"{sum(map(float, page.texts('.card .score')[1:3])) / 2:.4f}"
+        page.type("[name=min_score]", least)
         self.wait_for_cards(found[:2])
         page.click(".card .open")
         page.wait_for(".query h2", found[0])
         page.run("history.back()")
         self.wait_for_cards(found[:2])
-        self.assertEqual(page.each("[name=min_score]", "e.value"), ["0.99"])
+        self.assertEqual(page.each("[name=min_score]", "e.value"), [least])
         page.run("history.go(-2)")
         page.wait_for("h1", "Shapes")
         page.run("history.forward()")

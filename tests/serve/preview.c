@@ -53,7 +53,7 @@ static void a_large_mesh_keeps_its_surface(void **state) {
     expect_ok(ssk_preview_shape("large.obj", LIMIT, NULL, &preview));
     assert_in_range(preview.triangle_count, LIMIT / 2, LIMIT);
     assert_in_range(preview.vertex_count, 3, LIMIT);
-    assert_float_equal(area_of(&preview), 2, 0.15);
+    assert_float_equal(area_of(&preview), 2, 0.25); /* the rim moves in by half a cell */
     ssk_preview_free(&preview);
 }
 

@@ -1,6 +1,7 @@
 """Runs a server on a free port of this machine, and asks it things."""
 
 import contextlib
+import glob
 import http.client
 import json
 import os
@@ -73,7 +74,7 @@ class Server(contextlib.AbstractContextManager):
         assert not self.uploads()
 
     def uploads(self):
-        return list(self.temporary.glob("*/upload.*"))
+        return [Path(file) for file in glob.glob(f"{self.temporary}/*/upload.*")]  # which minds no deletion
 
     def ask(self, path, method="GET", body=None, headers=None, **arguments):
         with contextlib.closing(http.client.HTTPConnection(*self.address, timeout=PATIENCE)) as connection:
