@@ -154,7 +154,9 @@ OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
 %{moduledir}/assimp.so
 %{moduledir}/hdf5.so
 %{moduledir}/hub.so
+%{moduledir}/shapeseek-worker
 %{moduledir}/xml.so
+%{moduledir}/zip.so
 
 %files devel
 %{_includedir}/shapeseek*.h
