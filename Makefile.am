@@ -87,5 +87,9 @@ all-local:
 clean-local:
 	rm -rf share
 
+# Cancels make's own rules, which would try to compile the folder tests/shape/forms from forms.c.
+%: %.c
+%: %.o
+
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
