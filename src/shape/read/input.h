@@ -59,13 +59,17 @@ static inline bool is_digit(char c) { return (unsigned char)(c - '0') < 10; }
 static inline bool ends_word(char c) { return (unsigned char)c <= ' ' || c == '#'; }
 
 static inline void input_skip_blanks(input *in) {
-    while (*in->at == ' ' || *in->at == '\t')
-        in->at++;
+    char *p = in->at;
+    while (*p == ' ' || *p == '\t')
+        p++;
+    in->at = p;
 }
 
 static inline void input_skip_word(input *in) {
-    while (!ends_word(*in->at))
-        in->at++;
+    char *p = in->at;
+    while (!ends_word(*p))
+        p++;
+    in->at = p;
 }
 
 static inline bool input_line_is_over(input *in) {

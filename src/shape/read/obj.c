@@ -2,7 +2,7 @@
 #include "shape/read/formats.h"
 
 /* Follows a backslash to the next line. */
-static bool statement_goes_on(input *in) {
+static bool follow_statement(input *in) {
     while (!input_line_is_over(in)) {
         if (*in->at != '\\')
             return true;
@@ -13,6 +13,14 @@ static bool statement_goes_on(input *in) {
             break;
     }
     return false;
+}
+
+/* Mostly one blank and then a number follow. */
+static inline bool statement_goes_on(input *in) {
+    if (*in->at != ' ' || !(is_digit(in->at[1]) || in->at[1] == '-'))
+        return !is_line_end(*in->at) && follow_statement(in);
+    in->at++;
+    return true;
 }
 
 static ssk_status read_vertex(input *in, builder *build) {
@@ -36,8 +44,10 @@ static ssk_status read_face(input *in, builder *build) {
             return input_expected(in, "the number of a vertex, counted from 1");
         }
         TRY(builder_corner(build, relative ? known - number : number - 1));
-        while (*in->at == '/' || *in->at == '-' || is_digit(*in->at))
-            in->at++;
+        char *rest = in->at;
+        while (*rest == '/' || *rest == '-' || is_digit(*rest))
+            rest++;
+        in->at = rest;
     }
     if (count < 3 && input_bytes_left(in) <= 2)
         return input_expected(in, "a face's third corner");

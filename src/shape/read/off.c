@@ -27,15 +27,16 @@ static ssk_status read_header(input *in, size_t *vertices, size_t *faces, size_t
 }
 
 static ssk_status read_face(input *in, builder *build) {
-    size_t count, vertex;
+    size_t count, corners[4];
     if (!input_count(in, &count) || !count)
         return input_expected(in, "a face's count of corners");
     for (size_t c = 0; c < count; c++) {
-        if (!input_count(in, &vertex))
+        if (!input_count(in, corners + c % 4))
             return input_expected(in, "a vertex number");
-        TRY(builder_corner(build, vertex));
+        if (count != 3)
+            TRY(builder_corner(build, corners[c % 4]));
     }
-    return builder_end_face(build);
+    return count == 3 ? builder_triangle(build, corners[0], corners[1], corners[2]) : builder_end_face(build);
 }
 
 static bool is_edge(const input *in) {
