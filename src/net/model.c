@@ -5,10 +5,18 @@
 #include "base/options.h"
 #include "net/describer.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static ssk_model *model_allocate(void) {
+    ssk_model *model = NEW(ssk_model, 1);
+    if (model)
+        pthread_mutex_init(&model->lock, NULL);
+    return model;
+}
 
 void model_free(ssk_model *model) {
     if (!model)
@@ -23,6 +31,7 @@ void model_free(ssk_model *model) {
         munmap(model->file.bytes, model->file.size);
     else
         free(model->file.bytes);
+    pthread_mutex_destroy(&model->lock);
     free(model);
 }
 
@@ -131,7 +140,7 @@ static ssk_status hand_over(ssk_model *model, ssk_status status, ssk_model **res
 
 ssk_status model_create(const model_config *config, const char *const *classes, int class_count,
                         uint64_t seed, const ssk_options *options, ssk_model **created) {
-    ssk_model *model = *created = NEW(ssk_model, 1);
+    ssk_model *model = *created = model_allocate();
     if (!model)
         return SSK_NO_MEMORY;
     model->config = *config;
@@ -164,7 +173,7 @@ static ssk_status adopt(ssk_model *model, const ssk_options *options, ssk_model 
 }
 
 ssk_status model_from_bytes(ssk_buffer file, const ssk_options *options, ssk_model **result) {
-    ssk_model *model = *result = NEW(ssk_model, 1);
+    ssk_model *model = *result = model_allocate();
     if (!model) {
         free(file.bytes);
         return SSK_NO_MEMORY;
@@ -179,10 +188,12 @@ static ssk_status map_file(const char *path, const ssk_options *options, ssk_mod
     *result = NULL;
     TRY(file_open_regular(path, &descriptor, &size));
     void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : NULL;
-    ssk_status status = bytes == MAP_FAILED ? FAIL_ERRNO(path) : SSK_OK;
+    ssk_status status = bytes != MAP_FAILED ? SSK_OK
+                        : errno == ENOMEM   ? FAIL(SSK_NO_MEMORY, "%s: out of memory", path)
+                                            : FAIL_ERRNO(path);
     close(descriptor);
     TRY(status);
-    ssk_model *model = NEW(ssk_model, 1);
+    ssk_model *model = model_allocate();
     if (!model) {
         munmap(bytes, size);
         return SSK_NO_MEMORY;
