@@ -1,5 +1,6 @@
 #include "net/describer.h"
 
+#include "base/budget.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "cluster/cluster.h"
@@ -8,12 +9,16 @@
 #include <omp.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define PHOTO_RANGES "photos"
 
 /* What the memory limit must leave for the libraries' code and caches, and in each lane for reading and
  * sampling an ordinary file. */
 enum { MEGABYTE = 1 << 20, PROCESS_ALLOWANCE = 32 * MEGABYTE, LANE_ALLOWANCE = 24 * MEGABYTE };
+/* A binary STL file takes this many times its size, in its reader and here. Past the largest size, a mesh
+ * is reduced while it is read. */
+enum { FILE_GROWTH = 3, ORDINARY_FILE = 4 * MEGABYTE, LARGEST_FILE = 100 * MEGABYTE };
 
 static bool has_ranges(const ssk_model *model, bool photos) {
     for (size_t i = 0; i < model->weights.count; i++) {
@@ -136,8 +141,10 @@ static ssk_status compile_within_limit(describer *self, ssk_model *model) {
         /* Shapes come first, and must leave room for the photos' network. */
         if (threads > 1 && model_describes_photos(model) && self->request.job == DESCRIBE_SHAPES)
             room /= 2;
-        if (needed <= room)
+        if (needed <= room) {
+            self->spare_bytes = room - needed;
             return SSK_OK;
+        }
         if (threads == 1)
             return FAIL(SSK_NO_MEMORY,
                         "describing with this model needs %zu MB of memory, and the limit is %zu MB",
@@ -266,4 +273,30 @@ ssk_status describer_run_all(const describer *self, const describer_batch *batch
     cluster_merge(options->cluster, batch->results, rows * self->width * sizeof(float));
     cluster_merge(options->cluster, batch->done, batch->done ? rows * sizeof *batch->done : 0);
     return cluster_pass_on_skipped(options);
+}
+
+typedef struct {
+    sample_source source;
+    const char *const *paths;
+    budget *spare;
+} budgeted_source;
+
+static ssk_status load_when_it_fits(const void *user, size_t index, const sample_space *space) {
+    const budgeted_source *files = user;
+    struct stat facts;
+    bool large = stat(files->paths[index], &facts) == 0 && facts.st_size > ORDINARY_FILE;
+    size_t bytes = large ? FILE_GROWTH * (size_t)(MIN(facts.st_size, LARGEST_FILE) - ORDINARY_FILE) : 0;
+    budget_take(files->spare, bytes);
+    ssk_status status = files->source.load(files->source.user, index, space);
+    budget_return(files->spare, bytes);
+    return status;
+}
+
+ssk_status describer_run_files(const describer *self, const char *const *paths,
+                               const describer_batch *batch) {
+    budget spare = BUDGET_OF(self->spare_bytes);
+    budgeted_source files = {batch->source, paths, &spare};
+    describer_batch budgeted = *batch;
+    budgeted.source = (sample_source){load_when_it_fits, &files};
+    return describer_run_all(self, &budgeted);
 }

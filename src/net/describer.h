@@ -32,6 +32,7 @@ struct describer {
     net_inputs inputs;
     nn_value *outputs[FEATURE_COUNT]; /* some may be NULL */
     size_t width;                     /* floats in one result */
+    size_t spare_bytes;               /* that the memory limit leaves for large files */
 };
 
 /* The precision that the model's options ask for on this CPU, for shapes or for photos. */
@@ -59,5 +60,7 @@ typedef struct {
 
 /* The ranks of a cluster share the work, and all get the results. */
 ssk_status describer_run_all(const describer *self, const describer_batch *batch);
+/* The same for a source that reads `paths`. Large files wait for each other where they would not fit. */
+ssk_status describer_run_files(const describer *self, const char *const *paths, const describer_batch *batch);
 
 #endif

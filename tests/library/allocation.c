@@ -9,6 +9,7 @@
 #include <jansson.h>
 #include <sqlite3.h>
 #include <stdatomic.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { NPY_HEADER = 128 };
@@ -40,22 +41,21 @@ static void json_release(void *block) {
     free(block);
 }
 
-static long open_files(void) {
-    long count = 0;
-    DIR *listing = opendir("/proc/self/fd");
-    assert_non_null(listing);
-    while (readdir(listing))
-        count++;
-    closedir(listing);
-    return count;
-}
-
 typedef struct {
     long blocks, json_blocks, sqlite_bytes, files;
+    long channels; /* sockets and pipes, of which each idle worker process keeps two */
 } holdings;
 
 static holdings take_stock(void) {
-    return (holdings){(long)allocator_outstanding(), json_blocks, (long)sqlite3_memory_used(), open_files()};
+    holdings held = {(long)allocator_outstanding(), json_blocks, (long)sqlite3_memory_used(), 0, 0};
+    DIR *listing = opendir("/proc/self/fd");
+    struct stat facts;
+    assert_non_null(listing);
+    for (const struct dirent *item; (item = readdir(listing));)
+        if (fstatat(dirfd(listing), item->d_name, &facts, 0) == 0)
+            ++*(S_ISSOCK(facts.st_mode) || S_ISFIFO(facts.st_mode) ? &held.channels : &held.files);
+    closedir(listing);
+    return held;
 }
 
 static void release(job *work) {
@@ -88,7 +88,7 @@ static bool try_failing(job work, step prepare, step act, const job *wanted, siz
     expect_result(&work, wanted, n);
     release(&work);
     holdings after = take_stock();
-    if (memcmp(&before, &after, sizeof before) != 0)
+    if (memcmp(&before, &after, offsetof(holdings, channels)) != 0)
         fail_msg("allocation %zu: leaks %ld blocks, %ld of Jansson's, %ld bytes of SQLite's and %ld files", n,
                  after.blocks - before.blocks, after.json_blocks - before.json_blocks,
                  after.sqlite_bytes - before.sqlite_bytes, after.files - before.files);
@@ -99,12 +99,14 @@ static void fail_each(job work, step prepare, step act) {
     job wanted = work;
     expect_ok(prepare(&wanted));
     expect_ok(act(&wanted));
+    long channels = take_stock().channels;
     size_t n = 1;
     while (try_failing(work, prepare, act, &wanted, n, n))
         try_failing(work, prepare, act, &wanted, n++, SIZE_MAX);
     release(&wanted);
     print_message("%s, %s: %zu allocations\n", work.path, work.query ? work.query : "no file", n - 1);
     assert_true(n > 1);
+    assert_true(take_stock().channels <= channels + 2 * options.threads);
 }
 
 static ssk_status do_nothing(job *work) { return work ? SSK_OK : SSK_INVALID; }

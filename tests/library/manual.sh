@@ -13,7 +13,7 @@ while read -r prototype; do
 done < <(prototypes)
 
 statuses=$(header_text | grep -oE '\{[^{]*\} ssk_status;' | grep -oE 'SSK_[A-Z_]+')
-options=$(header_text | grep -oE '\{[^{]*\} ssk_options;' | sed -E 's/\)\([^)]*\)//g; s/\[[0-9]+\]//' | grep -oE '[a-z_]+;' | tr -d ';')
+options=$(header_text | grep -oE '\{[^{]*\} ssk_options;' | sed -E 's/\}.*//; s/\)\([^)]*\)//g; s/\[[0-9]+\]//' | grep -oE '[a-z_]+;' | tr -d ';')
 assert grep -qx skipped <<<"$options"
 for name in $statuses $options; do
     sed -n '/^\.T[PQ]/{n;p}' "$SOURCE_DIR/man/libshapeseek.3" | grep -qw -- "$name" || fail "the page lacks $name"
