@@ -64,6 +64,35 @@ static void null_is_refused(void **state) {
     ssk_buffer_free(NULL);
 }
 
+static void null_is_refused_by_an_index(void **state) {
+    (void)state;
+    ssk_index *index;
+    ssk_results results;
+    ssk_entries entries;
+    expect_ok(ssk_index_open("parts.index", NULL, &index));
+    REFUSES_NULL(ssk_index_open(NULL, NULL, &(ssk_index *){0}));
+    REFUSES_NULL(ssk_index_update("parts.index", NULL, 1, NULL, 0, NULL, &(ssk_changes){0}));
+    REFUSES_NULL(ssk_index_forget("parts.index", parts, 1, NULL, NULL));
+    REFUSES_NULL(ssk_index_inspect(NULL, &(ssk_index_info){0}));
+    REFUSES_NULL(ssk_index_list(NULL, NULL, 1, &entries));
+    REFUSES_NULL(ssk_index_list_skipped(index, NULL, 1, NULL));
+    REFUSES_NULL(ssk_index_find(index, 1, NULL));
+    REFUSES_NULL(ssk_index_find_path(index, NULL, &entries));
+    REFUSES_NULL(ssk_search(NULL, A_PART, 1, &results));
+    REFUSES_NULL(ssk_search_query(index, NULL, 1, &results));
+    REFUSES_NULL(ssk_search_descriptor(index, NULL, 1, &results));
+    REFUSES_NULL(ssk_search_reranked(index, (descriptor){0}.values, 1, NULL));
+    REFUSES_NULL(ssk_find_duplicates(NULL, NULL, &(ssk_duplicates){0}));
+    assert_null(ssk_index_model(NULL));
+    ssk_index_close(index);
+    ssk_index_close(NULL);
+    ssk_results_free(NULL);
+    ssk_entries_free(NULL);
+    ssk_skips_free(NULL);
+    ssk_duplicates_free(NULL);
+    ssk_preview_free(NULL);
+}
+
 static void wrong_values_are_refused(void **state) {
     (void)state;
     const ssk_options wrong[] = {{.threads = -1},    {.threads = 1 << 20}, {.precision = (ssk_precision)4},
@@ -111,6 +140,10 @@ static void long_calls_can_be_cancelled(void **state) {
     ssk_training training = {
         .preset = "models/starter.ini", .data = "parts", .output = "cancelled", .epochs = -1, .steps = -1};
     assert_int_equal(ssk_train(&training, &options, &(ssk_epoch){0}), SSK_CANCELLED);
+    ssk_index *index;
+    expect_ok(ssk_index_open("parts.index", &options, &index));
+    assert_int_equal(ssk_find_duplicates(index, NULL, &(ssk_duplicates){0}), SSK_CANCELLED);
+    ssk_index_close(index);
     assert_true(access("cancelled.npy", F_OK) != 0 && access("cancelled", F_OK) != 0);
 
     cancelling = false;
@@ -190,10 +223,14 @@ static void large_files_take_turns(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(statuses_have_names),          cmocka_unit_test(null_is_refused),
-        cmocka_unit_test(wrong_values_are_refused),     cmocka_unit_test(the_options_keep_their_size),
-        cmocka_unit_test(long_calls_can_be_cancelled),  cmocka_unit_test(a_memory_limit_takes_lanes_away),
-        cmocka_unit_test(shapes_leave_room_for_photos), cmocka_unit_test(large_files_take_turns)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(statuses_have_names),
+                                       cmocka_unit_test(null_is_refused),
+                                       cmocka_unit_test(null_is_refused_by_an_index),
+                                       cmocka_unit_test(wrong_values_are_refused),
+                                       cmocka_unit_test(the_options_keep_their_size),
+                                       cmocka_unit_test(long_calls_can_be_cancelled),
+                                       cmocka_unit_test(a_memory_limit_takes_lanes_away),
+                                       cmocka_unit_test(shapes_leave_room_for_photos),
+                                       cmocka_unit_test(large_files_take_turns)};
     return RUN_IN_FIXTURE(tests);
 }
