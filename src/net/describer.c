@@ -15,7 +15,7 @@
 
 /* What the memory limit must leave for the libraries' code and caches, and in each lane for reading and
  * sampling an ordinary file. */
-enum { MEGABYTE = 1 << 20, PROCESS_ALLOWANCE = 32 * MEGABYTE, LANE_ALLOWANCE = 24 * MEGABYTE };
+enum { MEGABYTE = 1 << 20, PROCESS_ALLOWANCE = 24 * MEGABYTE, LANE_ALLOWANCE = 24 * MEGABYTE };
 /* A binary STL file takes this many times its size, in its reader and here. Past the largest size, a mesh
  * is reduced while it is read. */
 enum { FILE_GROWTH = 3, ORDINARY_FILE = 4 * MEGABYTE, LARGEST_FILE = 100 * MEGABYTE };
