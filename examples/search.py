@@ -81,7 +81,9 @@ def rows(array: NDArray[np.generic], kind: int) -> Rows:
     return Rows(array.ctypes.data, len(array), kind)
 
 
-def describe(model: c_void_p, vertices: NDArray[np.generic], triangles: NDArray[np.generic]) -> NDArray[np.float32]:
+def describe(
+    model: c_void_p, vertices: NDArray[np.generic], triangles: NDArray[np.generic]
+) -> NDArray[np.float32]:
     """A vector of unit length. The dot product of two is their score."""
     vertices = np.ascontiguousarray(vertices, np.float64)
     triangles = np.ascontiguousarray(triangles, np.int64)
@@ -95,7 +97,9 @@ def describe(model: c_void_p, vertices: NDArray[np.generic], triangles: NDArray[
 
 def search(index: c_void_p, descriptor: NDArray[np.float32], count: int) -> list[tuple[float, str]]:
     results = Results()
-    check(library.ssk_search_reranked(index, c_void_p(descriptor.ctypes.data), c_size_t(count), byref(results)))
+    check(
+        library.ssk_search_reranked(index, c_void_p(descriptor.ctypes.data), c_size_t(count), byref(results))
+    )
     found = [(match.score, os.fsdecode(match.path)) for match in results.matches[: results.count]]
     library.ssk_results_free(byref(results))
     return found
