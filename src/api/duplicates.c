@@ -15,11 +15,7 @@ const char *ssk_copy_relation_name(unsigned relation) {
     return NULL;
 }
 
-/* A file that was skipped takes with it whatever was compared with it. */
-static bool is_copy(const member *m) {
-    return !m->skipped && m->first != m && !m->twin->skipped && !m->first->skipped;
-}
-
+static bool is_copy(const member *m) { return !m->skipped && m->first != m; }
 static bool is_mirror(const member *m) { return !m->skipped && m->mirror && !m->mirror->skipped; }
 
 static ssk_status add_copy(ssk_copy_group *group, const member *m, verdict standing) {

@@ -87,6 +87,14 @@ static void follow_twin(member *m) {
     m->standing = twin->first == twin ? (verdict){MATCH_COPY, SSK_COPY_IDENTICAL, 1} : twin->standing;
 }
 
+/* What rests on a file that was skipped later cannot be vouched for. */
+static void skip_if_unfounded(member *m, const ssk_options *options) {
+    const member *basis = m->skipped ? NULL : m->twin->skipped ? m->twin : m->first;
+    if (basis && basis->skipped)
+        skip(m, options,
+             FAIL(SSK_IO, "%s: it matched %s, which was skipped", m->file.entry->path, basis->file.entry->path));
+}
+
 /* ---- The others ---- */
 
 typedef struct {
@@ -194,7 +202,8 @@ static ssk_status hear(hearing *h) {
 /* Settles the thread's item, and returns its next. */
 static size_t exchange_item(sorting *all, size_t *in_hand) {
     pthread_mutex_lock(&all->lock);
-    if (*in_hand != NO_ITEM && all->items[*in_hand]->first == all->items[*in_hand])
+    const member *heard = *in_hand == NO_ITEM ? NULL : all->items[*in_hand];
+    if (heard && heard->first == heard && !heard->skipped)
         trait_tree_admit(&all->firsts, *in_hand);
     size_t next = all->next < all->count && all->failure.status == SSK_OK ? all->next++ : NO_ITEM;
     *in_hand = next;
@@ -245,8 +254,10 @@ ssk_status group_entries(const ssk_entries *entries, const ssk_options *options,
         return SSK_NO_MEMORY;
     all.count = list_distinct(members, entries->count, all.items);
     ssk_status status = sort_distinct(&all);
-    for (size_t i = 0; status == SSK_OK && i < entries->count; i++)
+    for (size_t i = 0; status == SSK_OK && i < entries->count; i++) {
         follow_twin(members + i);
+        skip_if_unfounded(members + i, options);
+    }
     free(all.items);
     return status;
 }

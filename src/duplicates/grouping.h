@@ -6,12 +6,11 @@
 
 typedef struct member {
     specimen file;
-    bool skipped;
+    bool skipped;          /* then the rest means nothing */
     struct member *first;  /* of its group, which may be itself; always earlier than the rest */
     struct member *mirror; /* for a first: an earlier first that is its other hand, or NULL */
     verdict standing;      /* to `first`; or, for a first, to `mirror` */
-    /* The rest is grouping.c's own. */
-    struct member *twin; /* the earliest with the same content */
+    struct member *twin;   /* the earliest with the same content */
 } member;
 
 /* Fills one of `members`, which start as zeros, for each entry. `options` are resolved. */

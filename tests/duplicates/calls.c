@@ -1,0 +1,99 @@
+/* The public call while things go wrong: cancelling, a memory limit, and a file that changes in the run. */
+#include "solids.h"
+
+#include "shape/pose.h"
+#include "shape/write.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *const names[] = {"a.off", "b.off", "c.off", "d.off"};
+static char folder[] = "/tmp/shapeseek-duplicates-XXXXXX";
+
+/* Four copies, of which b and c are identical. */
+static int open_index(void **state) {
+    for (uint64_t i = 0; i < 4; i++) {
+        shape copy = plate(3, 0.1, 0.1);
+        shape_turn_at_random(&copy, random_seeded(i == 2 ? 1 : i));
+        OK(shape_write_off(&copy, names[i]));
+        shape_free(&copy);
+    }
+    ssk_changes changes;
+    OK(ssk_index_update("index", names, 4, "model", 0, NULL, &changes));
+    return ssk_index_open("index", NULL, (ssk_index **)state);
+}
+
+static int close_index(void **state) {
+    ssk_index_close(*state);
+    for (int i = 0; i < 4; i++)
+        unlink(names[i]);
+    return unlink("index");
+}
+
+static int count_down(void *left, const char *task, size_t done, size_t total) {
+    assert_true(*task && done < total);
+    return (*(int *)left)-- <= 0;
+}
+
+static void can_be_cancelled_at_every_step(void **state) {
+    ssk_duplicates found;
+    for (int step = 0; step < 4 + 3; step++) {
+        ssk_options options = {.threads = 3, .progress = count_down, .user = &(int){step}};
+        assert_int_equal(ssk_find_duplicates(*state, &options, &found), SSK_CANCELLED);
+        assert_null(found.groups);
+    }
+    OK(ssk_find_duplicates(*state, NULL, &found));
+    assert_int_equal(found.group_count, 1);
+    assert_int_equal(found.groups[0].count, 4);
+    ssk_duplicates_free(&found);
+}
+
+static void count_message(void *count, const char *message) {
+    assert_non_null(strstr(message, ".off: "));
+    ++*(size_t *)count;
+}
+
+static void skips_what_the_memory_cannot_hold(void **state) {
+    ssk_duplicates found;
+    size_t messages = 0;
+    OK(ssk_find_duplicates(*state, &(ssk_options){.memory = 100000, .skipped = count_message, .user = &messages},
+                           &found));
+    assert_int_equal(found.group_count, 0);
+    assert_int_equal(found.skipped, 3);
+    assert_int_equal(messages, 3);
+    ssk_duplicates_free(&found);
+}
+
+static int change_first_file(void *user, const char *task, size_t done, size_t total) {
+    (void)user;
+    (void)total;
+    if (strcmp(task, "comparing") == 0 && done == 0) {
+        shape other = plate(7, 0.1, 0.1);
+        OK(shape_write_off(&other, names[0]));
+        shape_free(&other);
+    }
+    return 0;
+}
+
+static void skips_a_file_that_changes_between_its_readings(void **state) {
+    ssk_duplicates found;
+    OK(ssk_find_duplicates(*state, &(ssk_options){.threads = 1, .progress = change_first_file}, &found));
+    assert_int_equal(found.skipped, 1);
+    assert_int_equal(found.group_count, 1);
+    assert_int_equal(found.groups[0].count, 3);
+    assert_non_null(strstr(found.groups[0].copies[0].path, names[1]));
+    ssk_duplicates_free(&found);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(can_be_cancelled_at_every_step, open_index, close_index),
+        cmocka_unit_test_setup_teardown(skips_what_the_memory_cannot_hold, open_index, close_index),
+        cmocka_unit_test_setup_teardown(skips_a_file_that_changes_between_its_readings, open_index, close_index)};
+    if (!mkdtemp(folder) || chdir(folder) != 0)
+        return 1;
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    return rmdir(folder) != 0 || failed;
+}
