@@ -51,7 +51,7 @@ static const char *doubt_about(const char *witness) {
     if (!folder)
         return errno == ENOTDIR ? NULL : errno == ENOENT ? DANGLING : UNREADABLE;
     const struct dirent *item;
-    while ((item = readdir(folder)) && item->d_name[0] == '.')
+    while ((item = readdir(folder)) && path_is_litter(item->d_name))
         ;
     closedir(folder);
     return item ? NULL : EMPTY;
@@ -93,16 +93,16 @@ static ssk_status prune_path(pruning *p, const char *path) {
         return SSK_OK;
     /* A file that the walk passes over, such as a hidden one, may have been named in an earlier run. */
     size_t length = path_archive_length(path);
-    bool is_packed = length && path_exists(path_print(archive, "%.*s", (int)length, path));
-    if (is_packed && length > strlen(p->place) && strstr(archive + strlen(p->place), "/."))
-        return SSK_OK;
+    if (length && path_exists(path_print(archive, "%.*s", (int)length, path)))
+        return path_is_litter(path + strlen(p->place))
+                   ? SSK_OK
+                   : entry_remove(update->db, path, &update->changes->removed);
     TRY(entry_find(update->db, path, &old));
-    bool exists = stamp_of(path, &update->model->options, &now) == SSK_OK;
+    bool exists = !length && stamp_of(path, &update->model->options, &now) == SSK_OK;
     if (exists && stamp_equal(now, old.stamp))
         return SSK_OK;
-    if (!is_packed)
-        examine_witness(p, path, exists);
-    if (is_packed || !p->doubt || (p->doubt == EMPTY && has_arrived_elsewhere(update, &old)))
+    examine_witness(p, path, exists);
+    if (!p->doubt || (p->doubt == EMPTY && has_arrived_elsewhere(update, &old)))
         return entry_remove(update->db, path, &update->changes->removed);
     if (p->reported)
         return SSK_OK;

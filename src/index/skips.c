@@ -2,8 +2,9 @@
 
 #include "base/memory.h"
 
+/* A reader that is short of memory may crash, which looks like damage. */
 static int64_t attempt_of(content_stamp stamp, const ssk_options *options) {
-    int64_t facts[] = {stamp.size, stamp.time, options->views != 0,
+    int64_t facts[] = {stamp.size, stamp.time, options->views != 0, (int64_t)options->memory,
                        (int64_t)hash_bytes(PACKAGE_VERSION, sizeof PACKAGE_VERSION).low};
     return (int64_t)(hash_bytes(facts, sizeof facts).low | 1);
 }

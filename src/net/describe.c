@@ -4,6 +4,7 @@
 #include "cluster/cluster.h"
 #include "image/image.h"
 #include "net/describer.h"
+#include "shape/fetch.h"
 
 #include <string.h>
 
@@ -123,7 +124,7 @@ ssk_status describe_file(ssk_model *model, const char *path, float *descriptor) 
                                              : refuse_photo(path);
     }
     shape loaded;
-    TRY(shape_read(path, &loaded));
+    TRY(shape_read_within(path, model->options.memory, &loaded));
     ssk_status status = describe_sample(
         model, false, (sample_source){sample_read_shape, &(read_shape){model, path, &loaded}}, descriptor);
     shape_free(&loaded);

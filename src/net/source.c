@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "image/image.h"
 #include "shape/diameter.h"
+#include "shape/fetch.h"
 #include "shape/pose.h"
 #include "shape/views.h"
 
@@ -69,7 +70,7 @@ ssk_status sample_space_read_sized(const sample_space *space, const model_config
     if (reading->views && image_is_recognised(path))
         return read_ready_made(space, config, reading, path);
     shape loaded;
-    TRY(shape_read(path, &loaded));
+    TRY(shape_read_within(path, reading->memory, &loaded));
     if (size)
         *size =
             (float)fmin(shape_diameter(&loaded) * (loaded.metres > 0 ? 1000 * loaded.metres : 1), FLT_MAX);

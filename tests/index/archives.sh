@@ -11,7 +11,7 @@ write_box a.off 4 1 1
 write_box b.off 4 4 1
 pack parts/pack.zip a.off b.off
 "$SHAPESEEK" index parts -o index 2>"$ERR" >"$OUT" || true
-if grep -q libarchive "$ERR"; then
+if grep -q 'zip module' "$ERR"; then
     echo 'SKIP: built without libarchive' >&2
     exit 77
 fi

@@ -45,3 +45,22 @@ for score in 1 0,99999 '100 %'; do
 done
 finds "$b $c $d $a" --min-score -1
 refused 2 'from -1 to 1' search index $b --min-score 90
+
+# A file that states its unit is measured in it, and its own up axis holds unless another is given.
+mkdir scenes
+python3 - <<'END'
+import base64, json, struct
+corners = struct.pack("<9f", 0, 0, 0, 0.3, 0, 0, 0, 0.4, 0)
+json.dump({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+           "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+           "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3",
+                          "min": [0, 0, 0], "max": [0.3, 0.4, 0]}],
+           "bufferViews": [{"buffer": 0, "byteLength": 36}],
+           "buffers": [{"byteLength": 36,
+                        "uri": "data:application/octet-stream;base64," + base64.b64encode(corners).decode()}]},
+          open("scenes/sail.gltf", "w"))
+END
+changes 0 '1 0 0 0 0' scenes
+finds scenes/sail.gltf --min-size 50cm --max-size 0.5m
+run 0 info scenes/sail.gltf --json
+assert_json '.up == "y" and .unit_mm == 1000'

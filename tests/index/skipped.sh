@@ -31,7 +31,9 @@ changes 0 '0 0 0 0 0' --forget other
 lists_skipped ''
 
 # The same bytes under another extension go to another reader.
-cp parts/good.off parts/GOOD.OFF
-cp parts/good.off parts/good.glb
+printf '%s\n' {0,1}\ {0,2}\ {0,3} >parts/cloud.xyz
+cp parts/cloud.xyz parts/cloud.stl
 changes 3 '1 0 0 2 1' parts
-lists_skipped parts/good.glb
+cp parts/cloud.xyz parts/later.stl
+changes 3 '0 0 0 3 2' parts
+lists_skipped 'parts/cloud.stl parts/later.stl'

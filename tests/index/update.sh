@@ -37,11 +37,11 @@ done
 
 # Folders that look like a disk that is not mounted.
 mv parts/disk away
-mkdir parts/disk
+mkdir parts/disk parts/disk/lost+found
 changes 3 '0 0 0 2 1' parts
 assert_message 'parts/disk: is empty'
 changes 3 '0 0 0 0 1' parts/disk
-rmdir parts/disk
+rm -r parts/disk
 refused 1 parts/disk index parts/disk -o index
 ln -s nowhere parts/disk
 changes 3 '0 0 0 2 1' parts
