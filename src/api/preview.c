@@ -6,6 +6,7 @@
 #include "image/image.h"
 #include "image/thumbnail.h"
 #include "shape/collection.h"
+#include "shape/fetch.h"
 #include "shape/sample.h"
 
 #include <png.h>
@@ -16,7 +17,7 @@ enum { LEAST_LIMIT = 1000, MOST_LIMIT = 1 << 24, FINEST_GRID = 1024 };
 static ssk_status read_upright(const char *path, const ssk_options *given, shape *loaded) {
     ssk_options options;
     TRY(options_resolve(given, &options));
-    TRY(shape_read(path, loaded));
+    TRY(shape_read_within(path, options.memory, loaded));
     shape_normalise(loaded, shape_up(loaded, &options));
     return SSK_OK;
 }
@@ -29,8 +30,8 @@ struct cell_slot {
     float mean[3];
 };
 
-/* Merges the vertices that share a cell of a grid into their mean. Everything is sized by the limit, so a huge
- * shape costs no more memory than a small one. */
+/* Merges the vertices that share a cell of a grid into their mean. Everything is sized by the limit, so a
+ * huge shape costs no more memory than a small one. */
 typedef struct {
     const shape *source;
     ssk_preview *preview;

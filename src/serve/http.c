@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <unistd.h>
 
 enum {
@@ -118,6 +119,20 @@ static void run_until_stopped(server *s, struct MHD_Daemon *daemon) {
     }
 }
 
+static void leave_at_once(int signal) {
+    (void)signal;
+    _exit(0);
+}
+
+/* Reading a file cannot be cancelled and may take minutes. Nothing is lost by leaving in the middle of it:
+ * the server writes only uploads, and its workers end with it. */
+static void begin_stopping(server *s) {
+    s->stopping = true;
+    upload_delete_all(&s->upload_space);
+    signal(SIGALRM, leave_at_once);
+    alarm(STOPPING_SECONDS);
+}
+
 /* The index's lane has two threads, so that a long listing holds nothing else up. */
 static bool start_lanes(server *s) {
     int threads =
@@ -143,7 +158,7 @@ ssk_status http_serve(server *s, int listener, const char *url, bool beyond_loop
     }
     s->settings->listening(url, beyond_loopback);
     run_until_stopped(s, daemon);
-    s->stopping = true;
+    begin_stopping(s);
     lanes_stop(&s->lanes);
     run_once(s, daemon); /* a daemon cannot stop while a connection is suspended */
     MHD_stop_daemon(daemon);

@@ -7,6 +7,7 @@ enum {
     PATIENCE_SECONDS = 10, /* for a request's headers, and for a stalled transfer */
     LEAST_BYTES_A_SECOND = 16000,
     QUEUE_SECONDS = 30,
+    STOPPING_SECONDS = 5,
 
     MOST_UPLOADS = 64,
     UPLOAD_BYTES = 256000000,

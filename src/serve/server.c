@@ -6,6 +6,7 @@
 #include "serve/limits.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 static int is_stopping(void *user, const char *task, size_t done, size_t total) {
     (void)task, (void)done, (void)total;
@@ -65,6 +66,7 @@ static ssk_status run(const server_settings *settings) {
     page_free(s.page);
     for (size_t i = 0; i < COUNT_OF(caches); i++)
         cache_destroy(caches[i]);
+    alarm(0);
     return status;
 }
 

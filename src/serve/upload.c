@@ -27,6 +27,9 @@ static bool check_headers(request *r, size_t size) {
                       "send the file itself as the body, as curl's --data-binary @FILE does, and not a form");
     if (!request_argument(r, "name"))
         return refuse(r, MHD_HTTP_BAD_REQUEST, "add ?name=FILE, whose extension tells the format");
+    if (strcasecmp(extension_of(request_argument(r, "name")), "zip") == 0)
+        return refuse(r, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE,
+                      "an archive holds many files; unpack it and send one");
     if (size == SIZE_MAX)
         return refuse(r, MHD_HTTP_LENGTH_REQUIRED, "an upload needs a Content-Length");
     if (size > UPLOAD_BYTES)
@@ -59,6 +62,7 @@ void upload_begin(request *r, size_t size) {
              extension_of(request_argument(r, "name")));
     made->size = size;
     r->upload = made;
+    LIST_INSERT_HEAD(&r->server->upload_space.all, made, neighbours);
     r->server->upload_space.count++;
     r->server->upload_space.bytes += size;
     if ((made->file = open(made->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) < 0)
@@ -73,15 +77,26 @@ void upload_append(request *r, const char *bytes, size_t size) {
         }
 }
 
+static void delete_files(const upload *unused) {
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s", (int)(strrchr(unused->path, '/') - unused->path), unused->path);
+    unlink(unused->path);
+    rmdir(folder);
+}
+
+void upload_delete_all(const upload_space *space) {
+    for (const upload *each = LIST_FIRST(&space->all); each; each = LIST_NEXT(each, neighbours))
+        delete_files(each);
+}
+
 void upload_discard(request *r) {
     upload *unused = r->upload;
     if (!unused)
         return;
     if (unused->file >= 0)
         close(unused->file);
-    unlink(unused->path);
-    *strrchr(unused->path, '/') = '\0';
-    rmdir(unused->path);
+    delete_files(unused);
+    LIST_REMOVE(unused, neighbours);
     r->server->upload_space.count--;
     r->server->upload_space.bytes -= unused->size;
     free(unused);

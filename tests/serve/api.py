@@ -113,6 +113,7 @@ class Reading(unittest.TestCase):
             ("a.off", b"OFF\n8 6 0\n0 0", 422, ""),
             ("a.stl", b"", 422, "empty"),
             ("a.docx", b"words", 415, "not a shape"),
+            ("pack.ZIP", b"PK", 415, "unpack it"),
             ("no-extension", b"words", 415, "not a shape"),
             ("a.png", Path("photo.png").read_bytes(), 415, "takes no photos"),
             ("", b"words", 400, "name="),

@@ -54,9 +54,8 @@ class WithoutToken(unittest.TestCase):
             f"{Path.cwd()}/token",
         ):
             self.assertEqual(self.status(path), 404, path)
-        for name in (f"{Path.cwd()}/placed.off", "../../placed.off"):
+        for name in (f"{Path.cwd()}/placed.off", "../../placed.off", "a./../../placed"):
             self.assertEqual(self.server.send("/api/search", "slab.off", name=name).status, 200)
-        self.assertEqual(self.server.send("/api/search", "slab.off", name="a./../../placed").status, 415)
         self.assertEqual(list(Path.cwd().glob("placed*")), [])
 
     def test_an_uploaded_scene_reaches_no_other_file(self):
