@@ -16,10 +16,8 @@
 enum { LOOSE_CANDIDATES = 2, SHELF_BYTES = 32 << 20, READER_BYTES = 128 << 20 };
 #define NO_ITEM SIZE_MAX
 
-/* A file's failure costs that file. Any other ends the run. */
-static ssk_status skip(member *m, const ssk_options *options, ssk_status status) {
-    if (status == SSK_OK || status == SSK_NO_MEMORY || status == SSK_CANCELLED)
-        return status;
+/* Reports this thread's error message, once for each member. */
+static void skip(member *m, const ssk_options *options) {
     bool reported;
 #pragma omp atomic capture
     {
@@ -28,7 +26,6 @@ static ssk_status skip(member *m, const ssk_options *options, ssk_status status)
     }
     if (!reported)
         report_skipped(options);
-    return SSK_OK;
 }
 
 static int threads_within(const ssk_options *options, size_t bytes_each) {
@@ -42,9 +39,9 @@ static ssk_status examine_all(const ssk_entries *entries, const ssk_options *opt
     for (size_t i = 0; i < entries->count; i++) {
         if (failure.status == SSK_OK)
             error_keep(&failure, report_progress(options, "reading", done++, entries->count));
-        if (failure.status == SSK_OK)
-            error_keep(&failure,
-                       skip(members + i, options, specimen_examine(entries->entries + i, &members[i].file)));
+        if (failure.status == SSK_OK &&
+            specimen_examine(entries->entries + i, options->memory, &members[i].file) != SSK_OK)
+            skip(members + i, options);
     }
     return error_raise(&failure);
 }
@@ -90,9 +87,10 @@ static void follow_twin(member *m) {
 /* What rests on a file that was skipped later cannot be vouched for. */
 static void skip_if_unfounded(member *m, const ssk_options *options) {
     const member *basis = m->skipped ? NULL : m->twin->skipped ? m->twin : m->first;
-    if (basis && basis->skipped)
-        skip(m, options,
-             FAIL(SSK_IO, "%s: it matched %s, which was skipped", m->file.entry->path, basis->file.entry->path));
+    if (basis && basis->skipped) {
+        error_set("%s: it matched %s, which was skipped", m->file.entry->path, basis->file.entry->path);
+        skip(m, options);
+    }
 }
 
 /* ---- The others ---- */
@@ -127,15 +125,17 @@ static ssk_status compare(hearing *h, member *first, verdict *result) {
     member *m = h->all->items[h->item], *pair[] = {m, first};
     surface loaded[2];
     *result = (verdict){0};
-    if (specimen_bytes(&m->file) + specimen_bytes(&first->file) > options->memory)
-        return skip(m, options,
-                    FAIL(SSK_UNSUPPORTED, "%s: comparing it with %s needs more than the memory limit",
-                         m->file.entry->path, first->file.entry->path));
-    for (int i = 0; i < 2; i++) {
-        ssk_status status = shelf_fetch(h->surfaces, &pair[i]->file, loaded + i);
-        if (status != SSK_OK)
-            return skip(pair[i], options, status);
+    if (specimen_bytes(&m->file) + specimen_bytes(&first->file) > options->memory) {
+        error_set("%s: comparing it with %s needs more than the memory limit", m->file.entry->path,
+                  first->file.entry->path);
+        skip(m, options);
+        return SSK_OK;
     }
+    for (int i = 0; i < 2; i++)
+        if (shelf_fetch(h->surfaces, &pair[i]->file, loaded + i) != SSK_OK) {
+            skip(pair[i], options);
+            return SSK_OK;
+        }
     return relate(&first->file, loaded + 1, &m->file, loaded, result);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "shape/collection.h"
+#include "shape/fetch.h"
 
 static content_hash hash_geometry(const shape *source) {
     content_hash parts[2] = {hash_bytes(source->vertices, source->vertex_count * sizeof *source->vertices)};
@@ -16,12 +17,12 @@ static ssk_status require_equal(const ssk_entry *entry, content_hash now, conten
     return FAIL(SSK_IO, "%s: changed since it was indexed; update the index", entry->path);
 }
 
-ssk_status specimen_examine(const ssk_entry *entry, specimen *examined) {
-    ssk_options reading = {.up = entry->up, .up_is_set = entry->up_is_set};
+ssk_status specimen_examine(const ssk_entry *entry, size_t memory, specimen *examined) {
+    ssk_options reading = {.up = entry->up, .up_is_set = entry->up_is_set, .memory = memory};
     shape loaded;
     if (entry->views)
         return FAIL(SSK_UNSUPPORTED, "%s: ready-made views have no geometry to compare", entry->path);
-    TRY(shape_read(entry->path, &loaded));
+    TRY(shape_read_within(entry->path, memory, &loaded));
     *examined = (specimen){.entry = entry,
                            .geometry = hash_geometry(&loaded),
                            .metres = loaded.metres,
@@ -43,10 +44,10 @@ ssk_status specimen_examine(const ssk_entry *entry, specimen *examined) {
 ssk_status specimen_load(const specimen *known, surface *made) {
     shape loaded;
     *made = (surface){0};
-    TRY(shape_read(known->entry->path, &loaded));
+    TRY(shape_read(known->entry->path, &loaded)); /* it has been read within the limit before */
     ssk_status status = require_equal(known->entry, hash_geometry(&loaded), known->geometry);
     if (status == SSK_OK)
-        status = surface_create(&loaded, &known->traits, made);
+        status = error_about(known->entry->path, surface_create(&loaded, &known->traits, made));
     shape_free(&loaded);
     return status;
 }

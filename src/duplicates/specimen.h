@@ -15,7 +15,7 @@ typedef struct {
 } specimen;
 
 /* Fails, naming the file, unless it is a shape and still has the content that was indexed. */
-ssk_status specimen_examine(const ssk_entry *entry, specimen *examined);
+ssk_status specimen_examine(const ssk_entry *entry, size_t memory, specimen *examined);
 
 /* Reads the file again, and fails likewise. `made` needs surface_free() in any case. */
 ssk_status specimen_load(const specimen *known, surface *made);

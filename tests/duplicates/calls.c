@@ -1,19 +1,18 @@
 /* The public call while things go wrong: cancelling, a memory limit, and a file that changes in the run. */
+#include "../index/fixture.h"
 #include "solids.h"
 
 #include "shape/pose.h"
 #include "shape/write.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char *const names[] = {"a.off", "b.off", "c.off", "d.off"};
-static char folder[] = "/tmp/shapeseek-duplicates-XXXXXX";
+static void *folder;
 
 /* Four copies, of which b and c are identical. */
 static int open_index(void **state) {
+    assert_int_equal(enter_folder(&folder), 0);
     for (uint64_t i = 0; i < 4; i++) {
         shape copy = plate(3, 0.1, 0.1);
         shape_turn_at_random(&copy, random_seeded(i == 2 ? 1 : i));
@@ -27,9 +26,7 @@ static int open_index(void **state) {
 
 static int close_index(void **state) {
     ssk_index_close(*state);
-    for (int i = 0; i < 4; i++)
-        unlink(names[i]);
-    return unlink("index");
+    return leave_folder(&folder);
 }
 
 static int count_down(void *left, const char *task, size_t done, size_t total) {
@@ -58,8 +55,8 @@ static void count_message(void *count, const char *message) {
 static void skips_what_the_memory_cannot_hold(void **state) {
     ssk_duplicates found;
     size_t messages = 0;
-    OK(ssk_find_duplicates(*state, &(ssk_options){.memory = 100000, .skipped = count_message, .user = &messages},
-                           &found));
+    OK(ssk_find_duplicates(
+        *state, &(ssk_options){.memory = 100000, .skipped = count_message, .user = &messages}, &found));
     assert_int_equal(found.group_count, 0);
     assert_int_equal(found.skipped, 3);
     assert_int_equal(messages, 3);
@@ -91,9 +88,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(can_be_cancelled_at_every_step, open_index, close_index),
         cmocka_unit_test_setup_teardown(skips_what_the_memory_cannot_hold, open_index, close_index),
-        cmocka_unit_test_setup_teardown(skips_a_file_that_changes_between_its_readings, open_index, close_index)};
-    if (!mkdtemp(folder) || chdir(folder) != 0)
-        return 1;
-    int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    return rmdir(folder) != 0 || failed;
+        cmocka_unit_test_setup_teardown(skips_a_file_that_changes_between_its_readings, open_index,
+                                        close_index)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

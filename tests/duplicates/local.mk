@@ -5,7 +5,7 @@ if HAVE_CMOCKA
 check_PROGRAMS += $(duplicates_programs)
 TESTS += $(duplicates_programs)
 endif
-tests_duplicates_calls_test_SOURCES = tests/duplicates/calls.c $(duplicates_solids)
+tests_duplicates_calls_test_SOURCES = tests/duplicates/calls.c $(duplicates_solids) $(index_fixture)
 tests_duplicates_calls_test_LDADD = $(UNIT_LDADD)
 tests_duplicates_compare_test_SOURCES = tests/duplicates/compare.c $(duplicates_solids)
 tests_duplicates_compare_test_LDADD = $(UNIT_LDADD)
