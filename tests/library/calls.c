@@ -3,6 +3,7 @@
 
 #include "net/describer.h"
 
+#include <stdatomic.h>
 #include <unistd.h>
 
 static const char *const parts[] = {"parts"};
@@ -63,6 +64,35 @@ static void null_is_refused(void **state) {
     ssk_buffer_free(NULL);
 }
 
+static void null_is_refused_by_an_index(void **state) {
+    (void)state;
+    ssk_index *index;
+    ssk_results results;
+    ssk_entries entries;
+    expect_ok(ssk_index_open("parts.index", NULL, &index));
+    REFUSES_NULL(ssk_index_open(NULL, NULL, &(ssk_index *){0}));
+    REFUSES_NULL(ssk_index_update("parts.index", NULL, 1, NULL, 0, NULL, &(ssk_changes){0}));
+    REFUSES_NULL(ssk_index_forget("parts.index", parts, 1, NULL, NULL));
+    REFUSES_NULL(ssk_index_inspect(NULL, &(ssk_index_info){0}));
+    REFUSES_NULL(ssk_index_list(NULL, NULL, 1, &entries));
+    REFUSES_NULL(ssk_index_list_skipped(index, NULL, 1, NULL));
+    REFUSES_NULL(ssk_index_find(index, 1, NULL));
+    REFUSES_NULL(ssk_index_find_path(index, NULL, &entries));
+    REFUSES_NULL(ssk_search(NULL, A_PART, 1, &results));
+    REFUSES_NULL(ssk_search_query(index, NULL, 1, &results));
+    REFUSES_NULL(ssk_search_descriptor(index, NULL, 1, &results));
+    REFUSES_NULL(ssk_search_reranked(index, (descriptor){0}.values, 1, NULL));
+    REFUSES_NULL(ssk_find_duplicates(NULL, NULL, &(ssk_duplicates){0}));
+    assert_null(ssk_index_model(NULL));
+    ssk_index_close(index);
+    ssk_index_close(NULL);
+    ssk_results_free(NULL);
+    ssk_entries_free(NULL);
+    ssk_skips_free(NULL);
+    ssk_duplicates_free(NULL);
+    ssk_preview_free(NULL);
+}
+
 static void wrong_values_are_refused(void **state) {
     (void)state;
     const ssk_options wrong[] = {{.threads = -1},    {.threads = 1 << 20}, {.precision = (ssk_precision)4},
@@ -110,6 +140,10 @@ static void long_calls_can_be_cancelled(void **state) {
     ssk_training training = {
         .preset = "models/starter.ini", .data = "parts", .output = "cancelled", .epochs = -1, .steps = -1};
     assert_int_equal(ssk_train(&training, &options, &(ssk_epoch){0}), SSK_CANCELLED);
+    ssk_index *index;
+    expect_ok(ssk_index_open("parts.index", &options, &index));
+    assert_int_equal(ssk_find_duplicates(index, NULL, &(ssk_duplicates){0}), SSK_CANCELLED);
+    ssk_index_close(index);
     assert_true(access("cancelled.npy", F_OK) != 0 && access("cancelled", F_OK) != 0);
 
     cancelling = false;
@@ -153,11 +187,50 @@ static void shapes_leave_room_for_photos(void **state) {
     ssk_model_close(model);
 }
 
+typedef struct {
+    atomic_int loading, most;
+} crowd;
+
+static ssk_status load_slowly(const void *user, size_t index, const sample_space *space) {
+    crowd *loaders = (crowd *)user;
+    int now = ++loaders->loading;
+    (void)index;
+    for (int most = loaders->most; most < now && !atomic_compare_exchange_weak(&loaders->most, &most, now);)
+        continue;
+    usleep(5000);
+    memset(space->points, 0, space->bytes);
+    loaders->loading--;
+    return SSK_OK;
+}
+
+static void large_files_take_turns(void **state) {
+    (void)state;
+    const char *const paths[] = {"large", "large", "large", "large", "large", "large"};
+    write_text("large", "");
+    assert_int_equal(truncate("large", 60 << 20), 0);
+    ssk_model *model = open_model("shapes.model", (ssk_options){.threads = 4, .memory = 256 << 20});
+    describer *lanes;
+    crowd loaders = {0};
+    descriptor results;
+    expect_ok(describer_create(model, (describer_request){.threading = NN_LANE_A_THREAD}, &lanes));
+    assert_int_equal(lanes->lanes, 4);
+    describer_batch batch = {
+        .source = {load_slowly, &loaders}, .count = COUNT_OF(paths), .results = results.values};
+    expect_ok(describer_run_files(lanes, paths, &batch));
+    assert_int_equal(loaders.most, 1);
+    describer_free(lanes);
+    ssk_model_close(model);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(statuses_have_names),         cmocka_unit_test(null_is_refused),
-        cmocka_unit_test(wrong_values_are_refused),    cmocka_unit_test(the_options_keep_their_size),
-        cmocka_unit_test(long_calls_can_be_cancelled), cmocka_unit_test(a_memory_limit_takes_lanes_away),
-        cmocka_unit_test(shapes_leave_room_for_photos)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(statuses_have_names),
+                                       cmocka_unit_test(null_is_refused),
+                                       cmocka_unit_test(null_is_refused_by_an_index),
+                                       cmocka_unit_test(wrong_values_are_refused),
+                                       cmocka_unit_test(the_options_keep_their_size),
+                                       cmocka_unit_test(long_calls_can_be_cancelled),
+                                       cmocka_unit_test(a_memory_limit_takes_lanes_away),
+                                       cmocka_unit_test(shapes_leave_room_for_photos),
+                                       cmocka_unit_test(large_files_take_turns)};
     return RUN_IN_FIXTURE(tests);
 }
