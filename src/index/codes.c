@@ -118,7 +118,7 @@ void code_cache_free(code_cache *cache) {
     free(cache->codes);
     free(cache->scales);
     free(cache->marks);
-    *cache = (code_cache){0};
+    memset(cache, 0, sizeof *cache);
 }
 
 static ssk_status read_changed_blocks(code_cache *cache, database *db, size_t blocks) {

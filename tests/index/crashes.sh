@@ -16,11 +16,11 @@ changes 0 '1 0 0 0 0' few
 # The file may grow by so many kilobytes.
 for room in 0 200; do
     limit=$(($(wc -c <index) / 1024 + room))
-    (ulimit -f $limit && run 1 index many -o index)
+    (ulimit -f "$limit" && run 1 index many -o index)
     assert_message 'index: '
     finds_itself few/a.off
 done
-(ulimit -f $limit && run 1 index many -o index --rebuild)
+(ulimit -f "$limit" && run 1 index many -o index --rebuild)
 (ulimit -f 1000 && run 1 index many -o new.index)
 run 0 info index --json
 kept=$(($(jq .entries "$OUT") - 1))

@@ -1,4 +1,4 @@
-"""kills.py PROGRAM COUNT: kills first runs, updates and rebuilds at random moments, and checks what is left."""
+"""kills.py PROGRAM COUNT: kills first runs, updates and rebuilds at random, and checks what is left."""
 
 import json
 import os
