@@ -212,10 +212,12 @@ static void a_cut_file_is_damaged_and_a_changed_one_does_no_harm(void **state) {
         expect_ok(file_read(paths[i % COUNT_OF(paths)], 1 << 16, &file));
         expect_ok(file_write("cut", file.bytes, random_below(&random, file.size - 2), false));
         expect_failure("cut", SSK_DAMAGED, "");
+        assert_null(strstr(error_message(), "its reader")); /* as after a crash */
         ((uint8_t *)file.bytes)[random_below(&random, 400)] = (uint8_t)random_bits(&random);
         expect_ok(file_write("changed", file.bytes, file.size, false));
         ssk_status status = image_read("changed", 8, &read);
         assert_true(read.pixels ? status == SSK_OK : status == SSK_DAMAGED || status == SSK_UNSUPPORTED);
+        assert_true(status == SSK_OK || !strstr(error_message(), "its reader"));
         free(read.pixels);
         free(file.bytes);
     }

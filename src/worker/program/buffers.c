@@ -1,36 +1,25 @@
-/* Every run asks this of every glTF, and parsing one whole would take ten times as long as following its
+/* Every run asks this of every glTF, and parsing one whole would take many times as long as following its
  * strings and brackets. */
 #include "worker/program/buffers.h"
 
 #include "base/memory.h"
 #include "shape/origin.h"
+#include "shape/read/input.h"
+#include "shape/read/names.h"
 
-#include <ctype.h>
 #include <jansson.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { GLB_HEADER = 20, QUICK_STRING = 1 << 20, BUFFER_DEPTH = 3 };
 
-typedef struct {
-    int descriptor;
-    const char *at, *end;
-    char block[1 << 16];
-} scanner;
-
-static int next_byte(scanner *in) {
-    if (in->at == in->end) {
-        ssize_t got = read(in->descriptor, in->block, sizeof in->block);
-        if (got <= 0)
-            return EOF;
-        in->end = (in->at = in->block) + got;
-    }
-    return (unsigned char)*in->at++;
+static int next_byte(input *in) {
+    const char *byte = input_take(in, 1);
+    return byte ? (unsigned char)*byte : EOF;
 }
 
 /* Reads on from an opening quote. `text` gets as much as fits, quotes and escapes included. Returns the
  * whole length, or 0 where the file ends or `most` is passed. */
-static size_t read_string(scanner *in, size_t most, char text[PATH_MAX]) {
+static size_t read_string(input *in, size_t most, char text[PATH_MAX]) {
     size_t length = 1;
     bool escaped = false;
     *text = '"';
@@ -44,31 +33,12 @@ static size_t read_string(scanner *in, size_t most, char text[PATH_MAX]) {
     return 0;
 }
 
-/* Returns whether it has changed anything. */
-static bool decode_percents(char *text) {
-    char *end = text;
-    for (; *text; text++, end++) {
-        *end = *text;
-        if (*text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2])) {
-            *end = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
-            text += 2;
-        }
-    }
-    *end = '\0';
-    return end != text;
-}
-
-static ssk_status add_companion(const char *path, const char *name, path_list *found) {
-    char companion[PATH_MAX];
-    return path_list_add(found, text_copy(origin_find_companion(path, name, companion) == SSK_OK ? companion : ""));
-}
-
-/* Not every writer escapes its names, so both readings count. */
-static ssk_status add_uri(const char *path, char *uri, path_list *found) {
-    if (strncasecmp(uri, "data:", strlen("data:")) == 0)
+static ssk_status add_uri(const char *path, const char *uri, path_list *found) {
+    char name[PATH_MAX], companion[PATH_MAX];
+    if (name_starts_with(uri, "data:"))
         return SSK_OK;
-    TRY(add_companion(path, uri, found));
-    return decode_percents(uri) ? add_companion(path, uri, found) : SSK_OK;
+    bool exists = name_from_uri(uri, name, sizeof name) && origin_find_companion(path, name, companion) == SSK_OK;
+    return path_list_add(found, text_copy(exists ? companion : ""));
 }
 
 /* In place. One that is too long or ill-formed is left empty. */
@@ -78,7 +48,7 @@ static void unquote(char text[PATH_MAX], size_t length) {
     json_decref(value);
 }
 
-static ssk_status scan(scanner *in, const char *path, size_t longest_string, path_list *found) {
+static ssk_status scan(input *in, const char *path, size_t longest_string, path_list *found) {
     char text[PATH_MAX];
     bool in_buffers = false, after_uri = false, is_value = false;
     int depth = 0;
@@ -109,16 +79,12 @@ static ssk_status scan(scanner *in, const char *path, size_t longest_string, pat
 }
 
 ssk_status buffers_find(const char *path, bool quick, path_list *found) {
-    scanner in;
-    size_t size;
-    if (origin_open(path, &in.descriptor, &size) != SSK_OK)
+    input in;
+    ssk_status status = SSK_OK;
+    if (input_open(&in, path) != SSK_OK)
         return SSK_OK;
-    in.at = in.end = in.block;
-    int first = next_byte(&in);
-    for (int i = 1; first == 'g' && i < GLB_HEADER; i++)
-        next_byte(&in);
-    in.at -= first == '{';
-    ssk_status status = scan(&in, path, quick ? QUICK_STRING : SIZE_MAX, found);
-    close(in.descriptor);
+    if (input_starts_with(&in, "glTF") ? input_skip(&in, GLB_HEADER) : input_begin_text(&in) == SSK_OK)
+        status = scan(&in, path, quick ? QUICK_STRING : SIZE_MAX, found);
+    input_close(&in, SSK_OK);
     return status;
 }
