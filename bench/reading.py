@@ -20,10 +20,14 @@ LARGE, LARGE_CAD, HUGE = 1, 0.01, 20
 
 def bumpy_ring(rows: np.ndarray, side: int) -> np.ndarray:
     """Points [row][column][3] of a surface that closes after `side` rows and columns."""
-    u, v = np.meshgrid(rows % side * (2 * np.pi / side), np.arange(side + 1) % side * (2 * np.pi / side), indexing="ij")
+    u, v = np.meshgrid(
+        rows % side * (2 * np.pi / side), np.arange(side + 1) % side * (2 * np.pi / side), indexing="ij"
+    )
     tube = 0.35 + 0.15 * np.cos(u) + 0.08 * np.sin(2 * u + 1) + 0.02 * np.sin(9 * u) * np.cos(7 * v)
     reach = 1 + tube * np.cos(v)
-    return np.stack([1.5 * reach * np.cos(u), reach * np.sin(u), tube * np.sin(v) + 0.2 * np.cos(u - 1) ** 3], -1)
+    return np.stack(
+        [1.5 * reach * np.cos(u), reach * np.sin(u), tube * np.sin(v) + 0.2 * np.cos(u - 1) ** 3], -1
+    )
 
 
 def split_squares(grid: np.ndarray) -> np.ndarray:
@@ -51,7 +55,9 @@ def write_huge_stl(triangles: int, path: Path) -> None:
         file.write(struct.pack("<80xI", 2 * side * side))
         for row in range(0, side, 64):
             corners = split_squares(bumpy_ring(np.arange(row, min(row + 64, side) + 1), side))
-            records = np.zeros(len(corners), [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+            records = np.zeros(
+                len(corners), [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")]
+            )
             records["corners"] = corners
             records.tofile(file)
 
@@ -70,7 +76,9 @@ def formats(context: Context, _precision: str) -> Iterator[Variant]:
     for name in (*MESH_WRITERS, *CLOUD_WRITERS):
         large = int(context.entries * (LARGE_CAD if name.endswith(("step", "iges")) else LARGE))
         for count in (SMALL // 10 if large < context.entries else SMALL, max(large, SMALL)):
-            path = made_once(context.cache / "formats" / f"{count}-{name}", partial(write_format, name, count))
+            path = made_once(
+                context.cache / "formats" / f"{count}-{name}", partial(write_format, name, count)
+            )
             job = f"{name}, {count:,} {'faces' if name in MESH_WRITERS else 'points'}"
             yield Variant((job,), f"info, {path.stat().st_size / 1e6:.2f} MB", partial(read, context, path))
     count = HUGE * context.entries

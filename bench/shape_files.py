@@ -157,13 +157,20 @@ def model_3mf(objects: str, items: str = '<item objectid="1"/>', attributes: str
     )
 
 
-def package_3mf(model: str | bytes, more: Mapping[str, str] | None = None, root: str = "3D/3dmodel.model") -> bytes:
+def package_3mf(
+    model: str | bytes, more: Mapping[str, str] | None = None, root: str = "3D/3dmodel.model"
+) -> bytes:
     kind = "http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"
     relations = f'<Relationships><Relationship Target="/{root}" Id="r" Type="{kind}"/></Relationships>'
     return zipped({root: model, **(more or {}), "_rels/.rels": relations})
 
 
-def collada(mesh: Mesh, asset: str = "", nodes: str = '<node><instance_geometry url="#g"/></node>', libraries: str = "") -> str:
+def collada(
+    mesh: Mesh,
+    asset: str = "",
+    nodes: str = '<node><instance_geometry url="#g"/></node>',
+    libraries: str = "",
+) -> str:
     return f"""<?xml version="1.0"?>
 <COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1"><asset>{asset}</asset>
 <library_geometries><geometry id="g"><mesh><source id="p">
@@ -179,13 +186,22 @@ def collada(mesh: Mesh, asset: str = "", nodes: str = '<node><instance_geometry 
 """
 
 
-def fbx(mesh: Mesh, up: int = 1, sign: int = 1, centimetres: float = 1, models: Sequence[Mapping[str, Point]] = ({},)) -> str:
+def fbx(
+    mesh: Mesh,
+    up: int = 1,
+    sign: int = 1,
+    centimetres: float = 1,
+    models: Sequence[Mapping[str, Point]] = ({},),
+) -> str:
     """Each of `models` places the mesh, with properties such as "Lcl Scaling"."""
     corners = flat((*face[:-1], ~face[-1]) for face in mesh.faces)
     objects = links = ""
     for number, properties in enumerate(models, 10):
-        listed = "".join(f'P: "{key}", "Vector3D", "", "A",{words(value, ",")}\n' for key, value in properties.items())
-        objects += f'Model: {number}, "Model::m{number}", "Mesh" {{\nVersion: 232\nProperties70: {{\n{listed}}}\n}}\n'
+        listed = "".join(
+            f'P: "{key}", "Vector3D", "", "A",{words(value, ",")}\n' for key, value in properties.items()
+        )
+        objects += f'Model: {number}, "Model::m{number}", "Mesh" {{\nVersion: 232\n'
+        objects += f"Properties70: {{\n{listed}}}\n}}\n"
         links += f'C: "OO",{number},0\nC: "OO",1,{number}\n'
     return f"""; FBX 7.4.0 project file
 FBXHeaderExtension: {{\nFBXHeaderVersion: 1003\nFBXVersion: 7400\n}}
@@ -217,7 +233,9 @@ class Step:
         origin = self.frame((0, 0, 0))
         faces = words((self.face(corners) for corners in mesh.corners()), ",")
         shell = add(f"CLOSED_SHELL('',({faces}))")
-        part, solid = self.product("FACETED_BREP_SHAPE_REPRESENTATION", [origin, add(f"FACETED_BREP('',{shell})")])
+        part, solid = self.product(
+            "FACETED_BREP_SHAPE_REPRESENTATION", [origin, add(f"FACETED_BREP('',{shell})")]
+        )
         frames = [self.frame(place) for place in places]
         assembly, whole = self.product("SHAPE_REPRESENTATION", frames) if places else ("", "")
         for frame in frames:
@@ -239,7 +257,11 @@ class Step:
         return self.add(f"{kind}('',({','.join(f'{value:.9E}' for value in values)}))")
 
     def frame(self, place: Point, z: Point = (0, 0, 1), x: Point = (1, 0, 0)) -> str:
-        parts = self.triple("CARTESIAN_POINT", place), self.triple("DIRECTION", z), self.triple("DIRECTION", x)
+        parts = (
+            self.triple("CARTESIAN_POINT", place),
+            self.triple("DIRECTION", z),
+            self.triple("DIRECTION", x),
+        )
         return self.add(f"AXIS2_PLACEMENT_3D('',{words(parts, ',')})")
 
     def face(self, corners: list[Point]) -> str:
@@ -284,7 +306,9 @@ def iges(mesh: Mesh, inches: bool = False) -> str:
         sections["D"].append(f"{128:8}{0:8}{0:8}{len(rows):8}{0:8}")
         sections["P"] += [f"{row:64}{entry:8}" for row in rows]
     sections["T"] = ["".join(f"{letter}{len(sections[letter]):7}" for letter in "SGDP")]
-    return "".join(f"{row:72}{letter}{n:7}\n" for letter in "SGDPT" for n, row in enumerate(sections[letter], 1))
+    return "".join(
+        f"{row:72}{letter}{n:7}\n" for letter in "SGDPT" for n, row in enumerate(sections[letter], 1)
+    )
 
 
 def y_up(mesh: Mesh) -> Mesh:

@@ -10,6 +10,7 @@ typedef struct {
     double metres;    /* in one of the file's units; 0 where it does not say */
 } ssk_shape_info;
 
+/* The measures are those of the file, also where a huge shape is reduced on reading. */
 SSK_API ssk_status ssk_inspect_shape(const char *path, ssk_shape_info *info);
 
 /* A picture `side` pixels square: a shape, shaded, or the middle of a photo or a ready-made view. */

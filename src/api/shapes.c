@@ -13,6 +13,7 @@
 enum { THUMBNAIL_AZIMUTH = -35 };
 
 ssk_status ssk_inspect_shape(const char *path, ssk_shape_info *info) {
+    NOT_NULL(path, info);
     shape loaded;
     TRY(shape_read(path, &loaded));
     shape_measures measures = shape_measure(&loaded);
@@ -66,6 +67,7 @@ static ssk_status render_file(const char *path, const sample_settings *settings,
 ssk_status ssk_render_thumbnail(const char *path, int side, const ssk_options *options, ssk_buffer *png) {
     sample_settings settings = {
         .views = 1, .side = side, .supersample = 3, .framing = FRAMING_TIGHT, .elevation = 25};
+    NOT_NULL(path, png);
     *png = (ssk_buffer){0};
     if (side < 1 || side > SAMPLE_MAX_SIDE)
         return FAIL(SSK_INVALID, "a thumbnail's side must be from 1 to %d pixels, not %d", SAMPLE_MAX_SIDE,
@@ -78,6 +80,7 @@ ssk_status ssk_render_thumbnail(const char *path, int side, const ssk_options *o
 ssk_status ssk_render_views(const ssk_model *model, const char *path, const ssk_options *options,
                             ssk_buffer *png) {
     static const sample_settings paper = {.views = 12, .side = 224, .supersample = 1, .elevation = 30};
+    NOT_NULL(path, png);
     *png = (ssk_buffer){0};
     if (model && !model->config.sample.views)
         return FAIL(SSK_INVALID, "the model has no views");

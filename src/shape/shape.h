@@ -14,7 +14,8 @@ typedef struct {
 
 /* All but the two arrays is plain data, which may be copied between processes. */
 typedef struct {
-    /* Relative to the file's first vertex, so that survey coordinates keep their digits. */
+    double origin[3]; /* the file's first vertex */
+    /* Relative to that, so that survey coordinates keep their digits. */
     float (*vertices)[3];
     uint32_t (*triangles)[3];
     size_t vertex_count, triangle_count; /* a cloud has no triangles */

@@ -4,12 +4,12 @@
 source "$SOURCE_DIR/tests/common.sh"
 forms=$SOURCE_DIR/tests/shape/forms
 
-for module in xml assimp cad; do
-    [[ -e $BUILD_DIR/.libs/$module.so ]] || {
-        echo "skipped: built without the $module module"
-        exit 77
-    }
-done
+needs_module() {
+    [[ -e $BUILD_DIR/.libs/$1.so ]] && return
+    echo "the rest is skipped: built without the $1 module"
+    exit 77
+}
+needs_module xml
 
 # AddressSanitizer reserves terabytes of address space.
 limit=(prlimit --as=2000000000)
@@ -29,8 +29,10 @@ while IFS=$'\t' read -r file kind measure extent; do
         [$measure, ${extent// /,}]] | transpose | all(.[0] - .[1] | fabs < 1e-4))"
 done < <(tail -n +2 "$forms/EXPECTED.tsv")
 assert_equal $rows 42
+needs_module assimp
+needs_module cad
 
-# The libraries print nothing, even about a damaged file.
+# What the libraries have to say about a damaged file stays one line.
 python3 "$SOURCE_DIR/tests/shape/spellings.py"
 for file in words.step lost-entity.step cut-patches.iges cut-text.fbx; do
     refused 1 "$file" info "$file"

@@ -4,12 +4,14 @@
 #include "shape/sample.h"
 
 #include <glob.h>
+#include <limits.h>
 #include <unistd.h>
 
 enum { MUTATIONS = 60, LARGEST_MUTATED = 20000 };
 
 static int write_cases(void **state) {
-    return enter_scratch(state) || system("python3 \"$SOURCE_DIR/tests/shape/spellings.py\"") ||
+    return !getenv("BUILD_DIR") || enter_scratch(state) ||
+           system("python3 \"$SOURCE_DIR/tests/shape/spellings.py\"") ||
            system("cp -r \"$SOURCE_DIR/tests/shape/forms\" forms && chmod -R u+w forms");
 }
 
@@ -18,7 +20,7 @@ static bool is_built(const char *part) {
     if (strcmp(part, "lzf") == 0)
         return true;
 #endif
-    char *module = installed_module(part);
+    char *module = text_format("%s/.libs/%s.so", getenv("BUILD_DIR"), part);
     bool built = strcmp(part, "-") == 0 || access(module, R_OK) == 0;
     free(module);
     return built;
@@ -71,6 +73,7 @@ static void check_sound(const char *path) {
         /* A glTF's buffer may now have another name. */
         assert_true(status == SSK_DAMAGED || status == SSK_UNSUPPORTED ||
                     (status == SSK_IO && strstr(path, ".gltf")));
+        assert_false(strstr(error_message(), "module") && is_built("xml"));
         assert_null(strpbrk(error_message(), "\r\n"));
         return;
     }
@@ -126,7 +129,11 @@ static void a_mutant_is_refused_or_sound(void **state) {
     globfree(&found);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    /* Mutants are read in this process, which seeks its module beside argv[0], from the scratch folder. */
+    char self[PATH_MAX];
+    if (argc && *argv[0] != '/' && realpath(argv[0], self))
+        return execl(self, self, NULL);
     const struct CMUnitTest tests[] = {{"the built-in formats", cases_read_as_expected, NULL, NULL, "-"},
                                        {"compressed PCD", cases_read_as_expected, NULL, NULL, "lzf"},
                                        {"3MF and COLLADA", cases_read_as_expected, NULL, NULL, "xml"},

@@ -41,6 +41,7 @@ static void spellings_give_the_same_shape(void **state) {
         {"quoted.csv", "\"0,0\",\"0,0\",\"0,0\"\n\"3,0\",\"0,0\",\"0,0\"\n\"0,0\",\"2,0\",\"0,0\"\n", -3},
         {"commas.xyz", "0,0\t0,0\t0,0\n3,0\t0,0\t0,0\n0,0\t2,0\t0,0\n", -3},
         {"titled.csv", "Scan 7,,\n0,0,0\n3,0,0\n0,2,0\n", -3},
+        {"plywood.xyz", "plywood, format 2\n" CORNERS, -3},
         {"blocks.pts", "2\n0 0 0\n3 0 0\n1\n0 2 0\n", -3},
     };
     (void)state;

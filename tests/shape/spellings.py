@@ -1,8 +1,8 @@
 """Writes the solid of forms/ as exporters do, rightly and wrongly, into the current folder.
 
 Each line of CASES.tsv is a file, the optional part that it needs, and then either "damaged" or "unsupported"
-with a part of the message, or "read" with the area (minus the points, for a cloud), extent, up axis and metres.
-The folders same-mesh, meshed-anew and same-cloud hold one shape in every format.
+with a part of the message, or "read" with the area (minus the points, for a cloud), extent, up axis and
+metres. The folders same-mesh, meshed-anew and same-cloud hold one shape in every format.
 """
 
 import math
@@ -32,7 +32,9 @@ def save(name, content, *outcome, needs=None):
     path = Path(name)
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(write.as_bytes(content))
-    needs = needs or ("lzf" if "compressed" in name and path.suffix == ".pcd" else NEEDS.get(path.suffix, "-"))
+    needs = needs or (
+        "lzf" if "compressed" in name and path.suffix == ".pcd" else NEEDS.get(path.suffix, "-")
+    )
     cases.append("\t".join([name, needs, *outcome]) + "\n")
 
 
@@ -49,7 +51,13 @@ def unsupported(name, content, cause):
 
 
 def every_format():
-    frames = {".gltf": ("y", 1), ".glb": ("y", 1), ".dae": ("y", 1), ".fbx": ("y", 0.01), ".3mf": ("z", 0.001)}
+    frames = {
+        ".gltf": ("y", 1),
+        ".glb": ("y", 1),
+        ".dae": ("y", 1),
+        ".fbx": ("y", 0.01),
+        ".3mf": ("z", 0.001),
+    }
     frames |= {".step": ("-", 0.001), ".iges": ("-", 0.001)}
     for name, writer in write.MESH_WRITERS.items():
         suffix, content = Path(name).suffix, write.as_bytes(writer(SOLID))
@@ -105,7 +113,11 @@ def wrong_counts():
 
 def strips_and_fields():
     corners = [*SIDES, *write.flat((-1, *face) for face in SOLID.faces[:8])]
-    header = write.ply_header(SOLID, "binary_little_endian").replace("face 20", "tristrips 1").replace("uchar", "int")
+    header = (
+        write.ply_header(SOLID, "binary_little_endian")
+        .replace("face 20", "tristrips 1")
+        .replace("uchar", "int")
+    )
     body = write.packed("f", write.flat(SOLID.points)) + write.packed("i", [len(corners), *corners])
     reads("strips.ply", header.encode() + body)
     for form in ("ascii", "binary", "binary_compressed"):
@@ -134,7 +146,10 @@ def gltf_scenes():
     gltf_reads("instances", gltf(nodes=nodes), 26, (2, 13, 0.5))
     gltf_reads("no-scenes", gltf(nodes=nodes, scenes=[]), 26, (2, 13, 0.5))
     gltf_reads("second-scene", gltf(nodes=nodes, scenes=[{"nodes": [0]}, {"nodes": [2]}], scene=1))
-    nodes = [{"mesh": 0, "children": [1]}, {"mesh": 0, "scale": [2, 1, 1], "rotation": turn, "translation": [0, 1, 0]}]
+    nodes = [
+        {"mesh": 0, "children": [1]},
+        {"mesh": 0, "scale": [2, 1, 1], "rotation": turn, "translation": [0, 1, 0]},
+    ]
     gltf_reads("scale-turn-move", gltf(nodes=nodes), 13 + 24, (5, 7, 0.5))
     nodes[1]["extensions"] = {"KHR_node_visibility": {"visible": False}}
     gltf_reads("hidden", gltf(nodes=nodes))
@@ -161,7 +176,8 @@ def gltf_meshes():
     def with_primitives(*primitives):
         document = gltf()
         document.json["meshes"][0]["primitives"] = [
-            document.primitive | {"mode": mode, "indices": document.array("B", "SCALAR", [[i] for i in indices])}
+            document.primitive
+            | {"mode": mode, "indices": document.array("B", "SCALAR", [[i] for i in indices])}
             for mode, indices in primitives
         ]
         return document
@@ -172,7 +188,9 @@ def gltf_meshes():
     damaged("bad-index.glb", with_primitives((4, [0, 1, 12])).binary(), "does not exist")
     gltf_reads("no-indices", gltf(Mesh(write.flat(SOLID.corners()), [])))
 
-    document = gltf(extensionsRequired=["KHR_mesh_quantization"], nodes=[{"mesh": 0, "scale": [32767 / 1000] * 3}])
+    document = gltf(
+        extensionsRequired=["KHR_mesh_quantization"], nodes=[{"mesh": 0, "scale": [32767 / 1000] * 3}]
+    )
     rows = [(*(int(1000 * value) - 1500 for value in point), 77) for point in SOLID.points]
     document.primitive["attributes"]["POSITION"] = document.array("h", "VEC3", rows, normalized=True)
     document.json["bufferViews"][-1]["byteStride"] = 8
@@ -189,12 +207,18 @@ def gltf_meshes():
     document.json["meshes"][0]["weights"] = [1]
     gltf_reads("morphed", document, 52, (6, 4, 1))
 
-    nodes = [{"mesh": 0, "skin": 0, "scale": [9, 9, 9]}, {"children": [2], "scale": [8, 8, 8]}, {"scale": [0.5] * 3}]
+    nodes = [
+        {"mesh": 0, "skin": 0, "scale": [9, 9, 9]},
+        {"children": [2], "scale": [8, 8, 8]},
+        {"scale": [0.5] * 3},
+    ]
     document = gltf(nodes=nodes, scenes=[{"nodes": [0, 1]}])
     halving = [0.5, 0, 0, 0, 0, 0.5, 0, 0, 0, 0, 0.5, 0, 0, 0, 0, 1]
     document.json["skins"] = [{"joints": [2], "inverseBindMatrices": document.array("f", "MAT4", [halving])}]
     document.primitive["attributes"]["JOINTS_0"] = document.array("B", "VEC4", [(0, 0, 0, 0)] * 12)
-    document.primitive["attributes"]["WEIGHTS_0"] = document.array("B", "VEC4", [(255, 0, 0, 0)] * 12, normalized=True)
+    document.primitive["attributes"]["WEIGHTS_0"] = document.array(
+        "B", "VEC4", [(255, 0, 0, 0)] * 12, normalized=True
+    )
     gltf_reads("skinned", document, 52, (6, 4, 1))
 
     document = gltf()
@@ -222,18 +246,28 @@ def threemf():
         model = model_3mf(solid + object_3mf(3, FAR, metadata=mark) + pair)
         in_mm(f"cura-{value}", package_3mf(model), measure, (length, 2, 0.5))
 
-    both = Mesh([*FAR.points, *SOLID.points], [*FAR.faces, *([corner + 12 for corner in face] for face in SOLID.faces)])
-    volume = '<volume firstid="{}" lastid="{}"><metadata type="volume" key="volume_type" value="{}"/></volume>'
+    both = Mesh(
+        [*FAR.points, *SOLID.points],
+        [*FAR.faces, *([corner + 12 for corner in face] for face in SOLID.faces)],
+    )
+    volume = (
+        '<volume firstid="{}" lastid="{}"><metadata type="volume" key="volume_type" value="{}"/></volume>'
+    )
     volumes = volume.format(0, 19, "NegativeVolume") + volume.format(20, 39, "ModelPart")
     settings = {"Metadata/Slic3r_PE_model.config": f'<config><object id="1">{volumes}</object></config>'}
     in_mm("prusa", package_3mf(model_3mf(object_3mf(1, both)), settings))
 
     part = 'p:path="/3D/Objects/立方体%201.model" objectid="{}" transform="1 0 0 0 1 0 0 0 1 0 {} 0"'
-    root = model_3mf(group(1, part.format(1, 0), part.format(1, 30), part.format(2, 0)), attributes='requiredextensions="p"')
+    root = model_3mf(
+        group(1, part.format(1, 0), part.format(1, 30), part.format(2, 0)),
+        attributes='requiredextensions="p"',
+    )
     kinds = (1, "normal_part"), (1, "modifier_part"), (2, "support_blocker")
     parts = "".join(f'<part id="{number}" subtype="{kind}"/>' for number, kind in kinds)
     members = {
-        "3D/Objects/立方体 1.model": model_3mf(object_3mf(1, SOLID) + object_3mf(2, FAR), '<item objectid="2"/>'),
+        "3D/Objects/立方体 1.model": model_3mf(
+            object_3mf(1, SOLID) + object_3mf(2, FAR), '<item objectid="2"/>'
+        ),
         "Metadata/model_settings.config": f'<config><object id="1">{parts}</object></config>',
     }
     in_mm("bambu", package_3mf(root, members))
@@ -271,7 +305,8 @@ def skinned_collada():
         <vcount>{" 1" * 12}</vcount><v>{" 0 0" * 12}</v></vertex_weights>
         </skin></controller></library_controllers>"""
     nodes = """<node sid="bone"/><node id="top"><scale>5 5 5</scale><node sid="bone"/></node>
-        <node><scale>9 9 9</scale><instance_controller url="#c"><skeleton>#top</skeleton></instance_controller></node>"""
+        <node><scale>9 9 9</scale>
+        <instance_controller url="#c"><skeleton>#top</skeleton></instance_controller></node>"""
     return write.collada(SOLID, "", nodes, controller)
 
 
@@ -281,19 +316,35 @@ def collada():
         reads(f"{axis}-up.dae", write.collada(CONCAVE, asset), up=axis, metres=0.0254)
     library = '<library_nodes><node id="n0"><instance_geometry url="#g"/></node>{}</library_nodes>'
     use = '<node>{}<instance_node url="#n{}"/></node>'
-    nodes = f'<node><rotate>0 0 1 90</rotate>{use.format("", 0)}{use.format("<translate>10 0 0</translate>", 0)}</node>'
+    pair = use.format("", 0) + use.format("<translate>10 0 0</translate>", 0)
+    nodes = f"<node><rotate>0 0 1 90</rotate>{pair}</node>"
     reads("instances.dae", write.collada(SOLID, "", nodes, library.format("")), 26, (2, 13, 0.5), "y", 1)
     doubling = "".join(f'<node id="n{n + 1}">{use.format("", n) * 2}</node>' for n in range(60))
-    unsupported("doubling.dae", write.collada(SOLID, "", use.format("", 60), library.format(doubling)), "limit")
-    damaged("loop.dae", write.collada(SOLID, "", f'<node id="n0">{use.format("", 0)}</node>'), "contains itself")
+    unsupported(
+        "doubling.dae", write.collada(SOLID, "", use.format("", 60), library.format(doubling)), "limit"
+    )
+    damaged(
+        "loop.dae", write.collada(SOLID, "", f'<node id="n0">{use.format("", 0)}</node>'), "contains itself"
+    )
     plain = write.collada(SOLID)
-    looks = '<library_lights/><library_materials><material id="m"><instance_effect url="#lost"/></material></library_materials>'
+    looks = '<library_materials><material><instance_effect url="#lost"/></material></library_materials>'
     reads("bad-material.dae", write.collada(SOLID, libraries=looks), up="y", metres=1)
     reads("survey.dae", plain.replace("<node>", "<node><translate>5e7 5e7 0</translate>"), up="y", metres=1)
-    inputs = '<input semantic="NORMAL" source="#n" offset="0"/><input semantic="VERTEX" source="#v" offset="1"/>'
-    for kind, lists in (("tristrips", [SIDES, *SOLID.faces[:8]]), ("trifans", [FLOOR, ROOF, *SOLID.faces[8:]]), ("polygons", CONCAVE.faces), ("triangles", [write.flat(SOLID.faces)])):
-        listed = "".join(f"<p> {write.words(write.flat((99, corner) for corner in row))} </p>" for row in lists)
-        content = write.collada(Mesh(SOLID.points, [])).replace("</mesh>", f"<{kind}>{inputs}{listed}</{kind}></mesh>")
+    inputs = (
+        '<input semantic="NORMAL" source="#n" offset="0"/><input semantic="VERTEX" source="#v" offset="1"/>'
+    )
+    for kind, lists in (
+        ("tristrips", [SIDES, *SOLID.faces[:8]]),
+        ("trifans", [FLOOR, ROOF, *SOLID.faces[8:]]),
+        ("polygons", CONCAVE.faces),
+        ("triangles", [write.flat(SOLID.faces)]),
+    ):
+        listed = "".join(
+            f"<p> {write.words(write.flat((99, corner) for corner in row))} </p>" for row in lists
+        )
+        content = write.collada(Mesh(SOLID.points, [])).replace(
+            "</mesh>", f"<{kind}>{inputs}{listed}</{kind}></mesh>"
+        )
         reads(f"{kind}.dae", content, up="y", metres=1)
     damaged("short-list.dae", plain.replace("<vcount>3 ", "<vcount>"), "vcount")
     reads("skinned.dae", skinned_collada(), 52, (6, 4, 1), "y", 1)
@@ -315,7 +366,9 @@ def fbx():
 def cad():
     assembly = Step(SOLID, inches=True, places=[(0, 0, 0), (10, 0, 0), (0, 5, 0)])
     reads("assembly.step", assembly.text(), 39, (13, 7, 0.5), metres=0.0254)
-    reads("metres.step", "\ufeff" + Step(SOLID).text().replace(".MILLI.", "$").replace("\n", "\r\n"), metres=1)
+    reads(
+        "metres.step", "\ufeff" + Step(SOLID).text().replace(".MILLI.", "$").replace("\n", "\r\n"), metres=1
+    )
     reads("inches.iges", write.iges(SOLID, inches=True), metres=0.0254)
     damaged("lost-entity.step", Step(SOLID).text().replace("#30=", "#9999="), "does not hold")
     damaged("words.step", "ISO-10303-21;\nno ( such ' thing\nEND-ISO-10303-21;\n", "rules of STEP")
@@ -325,6 +378,16 @@ def cad():
     unsupported("elsewhere.step", assembly.text(), "other files")
 
 
-for family in (every_format, wrong_counts, strips_and_fields, gltf_scenes, gltf_meshes, threemf, collada, fbx, cad):
+for family in (
+    every_format,
+    wrong_counts,
+    strips_and_fields,
+    gltf_scenes,
+    gltf_meshes,
+    threemf,
+    collada,
+    fbx,
+    cad,
+):
     family()
 Path("CASES.tsv").write_text("".join(cases), encoding="utf-8")

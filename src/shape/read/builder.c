@@ -21,8 +21,8 @@ ssk_status builder_vertex(builder *build, const double point[3]) {
     if (number > MAX_VERTICES)
         return FAIL(SSK_UNSUPPORTED, "more than the limit of %d vertices", MAX_VERTICES);
     if (number == 1)
-        memcpy(build->origin, point, sizeof build->origin);
-    const double *origin = build->origin;
+        memcpy(build->made.origin, point, sizeof build->made.origin);
+    const double *origin = build->made.origin;
     shape *made = &build->made;
     TRY(RESERVE(made->vertices, made->vertex_capacity, made->vertex_count + 1));
     vector3_store(made->vertices[made->vertex_count++],

@@ -10,7 +10,6 @@
 /* Starts as zeros. */
 typedef struct {
     shape made;
-    double origin[3];
     size_t vertex_total, face_count;
     size_t part_start, part_needs; /* the part's first vertex in `made`, and how many its faces need */
     /* Faces of over three corners wait here for their vertices, each as its corners and then FACE_END. The

@@ -1,5 +1,6 @@
 #include "shape/read/gltf_data.h"
 
+#include "base/c_locale.h"
 #include "base/memory.h"
 #include "shape/origin.h"
 #include "shape/read/names.h"
@@ -198,7 +199,7 @@ static ssk_status read_bytes(gltf_file *file, size_t number, size_t start, size_
         return SSK_OK;
     }
     ssize_t got = pread(buffer->descriptor, bytes, size, (off_t)(buffer->start + start));
-    return got == (ssize_t)size ? SSK_OK : FAIL(SSK_IO, "%s", strerror(got < 0 ? errno : ENODATA));
+    return got == (ssize_t)size ? SSK_OK : FAIL(SSK_IO, "%s", c_strerror(got < 0 ? errno : ENODATA));
 }
 
 /* ---- Arrays ---- */

@@ -146,8 +146,10 @@ ssk_status gltf_part_draw(gltf_file *file, const gltf_part *part, const placemen
     job.file = file, job.part = part, job.where = where, job.first = job.count = 0;
     const layout *arrays = &job.arrays;
     TRY(find_layout(file, part->primitive, &job.arrays));
-    /* Many primitives may share one array of positions, so one that uses few of them picks those. */
-    bool picks = arrays->mode == POINTS || arrays->corner_count < arrays->positions.count;
+    /* Many primitives may share one array of positions, so one that uses few of them picks those. Triangles
+     * that are picked share no vertices, and so each is a part of its own. */
+    bool picks = arrays->mode == POINTS || !arrays->indexed || arrays->corner_count < arrays->positions.count;
+    bool apart = picks && arrays->mode == TRIANGLES;
     for (size_t v = 0; !picks && v < arrays->positions.count; v++)
         TRY(add_vertex(&job, v, BLOCK, build));
     size_t earlier[2] = {0, 0};
@@ -162,7 +164,9 @@ ssk_status gltf_part_draw(gltf_file *file, const gltf_part *part, const placemen
         if (picks)
             TRY(add_vertex(&job, vertex, arrays->indexed ? PICKED_BLOCK : BLOCK, build));
         if (arrays->mode != POINTS)
-            TRY(add_corner(arrays->mode, place, picks ? place : vertex, earlier, build));
+            TRY(add_corner(arrays->mode, place, apart ? place % 3 : picks ? place : vertex, earlier, build));
+        if (apart && place % 3 == 2)
+            TRY(builder_end_part(build));
     }
     return arrays->mode == POINTS ? SSK_OK : builder_end_part(build);
 }

@@ -1,5 +1,6 @@
 #include "shape/read/input.h"
 
+#include "base/c_locale.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "shape/origin.h"
@@ -94,7 +95,7 @@ ssk_status input_close(input *in, ssk_status status) {
     if (in->system_error == EILSEQ)
         return FAIL(SSK_DAMAGED, "it starts as UTF-16, but is cut short or is not text");
     if (in->system_error)
-        return FAIL(SSK_IO, "%s", strerror(in->system_error));
+        return FAIL(SSK_IO, "%s", c_strerror(in->system_error));
     if (in->line_too_long)
         return FAIL(SSK_UNSUPPORTED, "line %zu is longer than the limit of %d bytes", in->line + 1,
                     INPUT_MAX_LINE);
@@ -205,7 +206,7 @@ bool input_prefix(input *in, const char *text) {
     input_skip_blanks(in);
     char *p = in->at;
     for (; *text; text++, p++)
-        if ((*p >= 'A' && *p <= 'Z' ? *p - 'A' + 'a' : *p) != *text)
+        if (c_tolower(*p) != *text)
             return false;
     in->at = p;
     return true;

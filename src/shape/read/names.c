@@ -1,5 +1,7 @@
 #include "shape/read/names.h"
 
+#include "base/c_locale.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,5 +34,5 @@ bool name_starts_with(const char *name, const char *start) {
 }
 
 bool name_ends_with(const char *name, const char *end) {
-    return strlen(name) >= strlen(end) && strcasecmp(name + strlen(name) - strlen(end), end) == 0;
+    return strlen(name) >= strlen(end) && c_strcasecmp(name + strlen(name) - strlen(end), end) == 0;
 }

@@ -1,10 +1,9 @@
 /* Chooses a file's reader. */
+#include "base/c_locale.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "shape/read/formats.h"
 #include "shape/read/rows.h"
-
-#include <strings.h>
 
 typedef struct {
     const char *extension;
@@ -36,7 +35,7 @@ static const format formats[] = {
 
 static const format *format_named(const char *extension) {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (strcasecmp(extension, formats[i].extension) == 0)
+        if (c_strcasecmp(extension, formats[i].extension) == 0)
             return formats + i;
     return NULL;
 }
@@ -47,7 +46,7 @@ static ssk_status read_content(input *in, builder *build) {
     const char *shown;
     if (!in->size)
         return FAIL(SSK_DAMAGED, "the file is empty");
-    if (strcasecmp(path_extension(in->path), "h5") == 0)
+    if (c_strcasecmp(path_extension(in->path), "h5") == 0)
         return FAIL(SSK_UNSUPPORTED, "an HDF5 file holds many shapes; name one as FILE.h5#0");
     TRY(sniff_format(in, &shown));
     const format *kind = shown ? format_named(shown) : format_of(in->path);

@@ -9,7 +9,7 @@
 enum { BUDGET = 1500000, SLOT_BITS = 22, SLOTS = 1 << SLOT_BITS, KEY_BITS = 21 };
 /* Cells along the longest side. A coarser grid would show, so what is still too much is thinned instead. */
 enum { MOST_CELLS = 1 << (KEY_BITS - 3), FIRST_CELLS = 1024, FEWEST_CELLS = 80 };
-#define SPARED_SHARE 1e-4      /* thinning spares a triangle with this much of the whole area */
+#define SPARED_SHARE 1e-4 /* thinning spares a triangle with this much of the whole area */
 
 typedef struct grid_cell {
     uint64_t key;
@@ -153,6 +153,7 @@ ssk_status mesh_reduce(mesh_reducer *reducer, const shape *batch) {
 
 void mesh_reduce_finish(mesh_reducer *reducer, shape *result) {
     shape coarse = reducer->mesh;
+    memcpy(coarse.origin, result->origin, sizeof coarse.origin);
     coarse.has_up = result->has_up;
     coarse.up = result->up;
     coarse.metres = result->metres;

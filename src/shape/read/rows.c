@@ -1,5 +1,6 @@
 #include "shape/read/rows.h"
 
+#include "base/c_locale.h"
 #include "base/memory.h"
 #include "base/module.h"
 #include "shape/read/hdf5_module.h"
@@ -21,7 +22,7 @@ static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
 size_t row_file_length(const char *path) {
     const char *mark = strrchr(path, '#');
-    bool named = mark && mark - path > 3 && strncasecmp(mark - 3, ".h5", 3) == 0;
+    bool named = mark && mark - path > 3 && c_strncasecmp(mark - 3, ".h5", 3) == 0;
     return named && mark[1] && !mark[1 + strspn(mark + 1, "0123456789")] ? (size_t)(mark - path) : 0;
 }
 

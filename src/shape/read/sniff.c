@@ -8,10 +8,12 @@ enum { PROBED = 2048, IGES_SECTION_COLUMN = 72 };
 static const struct {
     const char *start, *also, *extension; /* `also` is anywhere among the probed bytes */
 } signs[] = {
-    {"ply", "format ", "ply"},   {"solid", "outer loop", "stl"}, {"glTF", "", "glb"},
-    {"{", "\"asset\"", "gltf"},  {"PK\3\4", "", "3mf"},          {"Kaydara FBX Binary", "", "fbx"},
-    {"; FBX ", "", "fbx"},       {"<", "<COLLADA", "dae"},       {"ISO-10303-21;", "", "step"},
-    {"# .PCD", "FIELDS", "pcd"}, {"\x93NUMPY", "", "npy"},
+    {"ply\n", "format ", "ply"},       {"ply\r", "format ", "ply"},
+    {"solid", "outer loop", "stl"},    {"glTF\2", "", "glb"},
+    {"{", "\"asset\"", "gltf"},        {"PK\3\4", "", "3mf"},
+    {"Kaydara FBX Binary", "", "fbx"}, {"; FBX ", "", "fbx"},
+    {"<", "<COLLADA", "dae"},          {"ISO-10303-21;", "", "step"},
+    {"# .PCD", "FIELDS", "pcd"},       {"\x93NUMPY", "", "npy"},
 };
 
 static const struct {

@@ -1,10 +1,9 @@
 /* Clouds as text: one point a row, after any titles, a count or a row of column names. */
+#include "base/c_locale.h"
 #include "base/memory.h"
 #include "shape/read/formats.h"
 
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MAX_TITLE_LINES = 100, MAX_UNNAMED_COLUMNS = 24, PROBED_ROWS = 4, MIN_NUMBERED_ROWS = 8 };
 
@@ -77,12 +76,12 @@ static int axis_of_name(const char *name, const char *end) {
     static const char *const words[] = {"x",    "y",     "z",      "easting",  "northing", "elevation",
                                         "east", "north", "height", "points:0", "points:1", "points:2"};
     for (const char *p = name; p < end; p++) {
-        if (end - p >= 4 && strncasecmp(p, "norm", 4) == 0)
+        if (end - p >= 4 && c_strncasecmp(p, "norm", 4) == 0)
             break;
-        for (size_t w = 0; w < COUNT_OF(words) && (p == name || !isalpha((unsigned char)p[-1])); w++) {
+        for (size_t w = 0; w < COUNT_OF(words) && (p == name || !c_isalpha(p[-1])); w++) {
             size_t length = strlen(words[w]);
-            if ((size_t)(end - p) >= length && strncasecmp(p, words[w], length) == 0 &&
-                !isalpha((unsigned char)p[length]))
+            if ((size_t)(end - p) >= length && c_strncasecmp(p, words[w], length) == 0 &&
+                !c_isalpha(p[length]))
                 return (int)(w % 3);
         }
     }
@@ -208,7 +207,7 @@ ssk_status table_read(input *in, builder *build) {
                         layout.width);
         counted = layout.announced;
         TRY(builder_point(build, point));
-        numbered &= point[0] - build->origin[0] == (double)rows++;
+        numbered &= point[0] - build->made.origin[0] == (double)rows++;
     } while (next_row(in, &layout));
     if (rows < layout.announced)
         return input_cut_short(rows, layout.announced, "points");

@@ -1,5 +1,6 @@
 /* 3MF: the items of the build, with their components from any of the archive's model files. The archive is
  * read once, in its own order, and references are resolved afterwards. */
+#include "base/c_locale.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "shape/read/formats.h"
@@ -46,7 +47,7 @@ static const char *plain_name(const char *name, char plain[PATH_MAX]) {
     if (!name_from_uri(name, plain, PATH_MAX))
         *plain = '\0';
     for (char *letter = plain; *letter; letter++)
-        *letter = *letter >= 'A' && *letter <= 'Z' ? *letter - 'A' + 'a' : *letter;
+        *letter = (char)c_tolower(*letter);
     return plain + (*plain == '/');
 }
 
