@@ -55,12 +55,27 @@ class Server:
         """Of the server alone, without the processes that read files."""
         return int(Path(f"/proc/{self.process}/status").read_text().partition(f"{field}:")[2].split()[0]) * 1024 / 1e6
 
+    def cpu_ms(self) -> float:
+        ticks = Path(f"/proc/{self.process}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return 1e3 * sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
     def load(self, paths: list[str], connections: int, seconds: int) -> dict[str, float]:
+        """Growth is the peak of the run's second half over that of its first. It leaves out the index's mapped
+        pages, which the system can take back."""
         words = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}", "--timeout=30", "-s", str(HERE / "serving.lua")]
-        figures = json.loads(subprocess.check_output([*words, self.url, "--", *paths]).splitlines()[-1])
+        memory, cpu_before = [], self.cpu_ms()
+        with subprocess.Popen([*words, self.url, "--", *paths], stdout=subprocess.PIPE) as wrk:
+            while wrk.poll() is None:
+                time.sleep(0.25)
+                memory.append(self.megabytes("RssAnon"))
+            figures = json.loads(wrk.communicate()[0].splitlines()[-1])
         if figures["errors"]:
             raise RuntimeError(f"{figures['errors']} of {figures['requests']} requests failed")
-        return figures
+        half = len(memory) // 2
+        return figures | {
+            "growth_mb": max(memory[half:]) - max(memory[:half]),
+            "cpu_ms": (self.cpu_ms() - cpu_before) / figures["requests"],
+        }
 
 
 @contextlib.contextmanager
@@ -78,15 +93,12 @@ def under_load(context: Context, index: Path, action: str, connections: int, sec
     """One connection's time is its median; that of many is the run's length over its requests."""
     with started(context, index) as server:
         paths = [f"{entry}/{action}" for entry in server.entries()]
-        server.load(paths, connections, SHORT_SECONDS)
-        # The index's own pages are mapped as they are used, and can be dropped again.
-        before = server.megabytes("RssAnon")
+        server.load(paths, connections, 1)
         figures = server.load(paths, connections, seconds)
-        growth = server.megabytes("RssAnon") - before
-        if growth > MOST_GROWTH_MB:
-            raise RuntimeError(f"memory grew by {growth:.1f} MB from {before:.1f}")
+        if figures["growth_mb"] > MOST_GROWTH_MB:
+            raise RuntimeError(f"memory grew by {figures['growth_mb']:.1f} MB")
         ms = figures["median_ms"] if connections == 1 else figures["ms"] / figures["requests"]
-        return figures | {"ms": ms, "peak_mb": server.megabytes("VmHWM"), "growth_mb": growth}
+        return figures | {"ms": ms, "peak_mb": server.megabytes("VmHWM")}
 
 
 def uploading(context: Context, index: Path, mesh: Path) -> Sample:

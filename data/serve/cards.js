@@ -43,7 +43,18 @@ export function card(entry, labels = []) {
       tool("copy", "Copy path", () => copyPath(entry.path), `Copy the path of ${name}`)));
 }
 
-export const grid = (cards) => element("ul.cards", {}, cards);
+// The arrow keys go from card to card, which spares tabbing through each one's buttons.
+function moveFocus(event) {
+  const list = event.currentTarget, cards = [...list.children];
+  const columns = getComputedStyle(list).gridTemplateColumns.split(" ").length;
+  const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+  const next = cards[cards.indexOf(event.target.closest(".card")) + step];
+  if (!next || event.altKey || event.metaKey) return;
+  event.preventDefault();
+  next.querySelector("a").focus();
+}
+
+export const grid = (cards) => element("ul.cards", { onkeydown: moveFocus }, cards);
 
 function facts(rows) {
   return element("dl", {}, rows.filter(Boolean).map(([term, text]) => [element("dt", {}, term), element("dd", {}, text)]));

@@ -49,7 +49,10 @@ export function filters(...fields) {
 }
 
 export function showFilters(form, parameters) {
-  for (const input of form.querySelectorAll("input")) input.value = parameters[input.name] ?? "";
+  for (const input of form.querySelectorAll("input")) {
+    const value = parameters[input.name] ?? "";
+    if (input.value !== value) input.value = value; // else a half-typed "0." would lose its point
+  }
 }
 
 export function clearFilters(form) {

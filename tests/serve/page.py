@@ -1,10 +1,11 @@
 """The page, as a person uses it."""
 
+import shutil
 import unittest
 from pathlib import Path
 
 from browser import Browser
-from server import TOKEN, Server, eventually
+from server import TOKEN, Server, eventually, shapeseek
 
 MARKUP = "<img src=x onerror=alert(1)>&amp;.off"
 
@@ -73,7 +74,8 @@ class Page(unittest.TestCase):
     def test_viewer_by_keyboard_and_mouse(self):
         page = self.visit("?name=plank")
         self.wait_for_cards(["plank-doubled.off", "plank.off"])
-        page.run("document.querySelector('.card .open').focus()")
+        page.run("document.querySelectorAll('.card .open')[1].focus()")
+        page.press("ArrowLeft")
         page.press("Tab")
         page.press("Enter")
         page.wait_for("dialog[open] h2", "plank-doubled.off")
@@ -127,6 +129,20 @@ class Page(unittest.TestCase):
         self.assertIn(MARKUP, page.run("document.title"))
         self.assertIn("red\\u001b[31m\\u000a.off", eventually(lambda: page.texts(".card .name")))
         self.assertEqual(page.texts("img[src=x]"), [])
+
+    def test_paging(self):
+        Path("many").mkdir()
+        for number in range(85):
+            shutil.copy("slab.off", f"many/{number:02}.off")
+        shapeseek("index", "many", "-o", "many.index")
+        with Server("many.index") as server:
+            page = self.browser
+            page.open(server.url)
+            page.click(".pager a:last-child")
+            self.wait_for_cards(["84.off"])
+            page.click(".pager a:first-child")
+            page.wait_for(".pager", "Page 1")
+            self.assertEqual(len(page.texts(".card")), 84)
 
     def test_duplicates(self):
         page = self.visit("duplicates")
