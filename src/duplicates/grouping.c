@@ -16,10 +16,8 @@
 enum { LOOSE_CANDIDATES = 2, SHELF_BYTES = 32 << 20, READER_BYTES = 128 << 20 };
 #define NO_ITEM SIZE_MAX
 
-/* A file's failure costs that file. Any other ends the run. */
-static ssk_status skip(member *m, const ssk_options *options, ssk_status status) {
-    if (status == SSK_OK || status == SSK_NO_MEMORY || status == SSK_CANCELLED)
-        return status;
+/* Reports this thread's error message, once for each member. */
+static void skip(member *m, const ssk_options *options) {
     bool reported;
 #pragma omp atomic capture
     {
@@ -28,7 +26,6 @@ static ssk_status skip(member *m, const ssk_options *options, ssk_status status)
     }
     if (!reported)
         report_skipped(options);
-    return SSK_OK;
 }
 
 static int threads_within(const ssk_options *options, size_t bytes_each) {
@@ -42,9 +39,9 @@ static ssk_status examine_all(const ssk_entries *entries, const ssk_options *opt
     for (size_t i = 0; i < entries->count; i++) {
         if (failure.status == SSK_OK)
             error_keep(&failure, report_progress(options, "reading", done++, entries->count));
-        if (failure.status == SSK_OK)
-            error_keep(&failure,
-                       skip(members + i, options, specimen_examine(entries->entries + i, &members[i].file)));
+        if (failure.status == SSK_OK &&
+            specimen_examine(entries->entries + i, options->memory, &members[i].file) != SSK_OK)
+            skip(members + i, options);
     }
     return error_raise(&failure);
 }
@@ -87,6 +84,15 @@ static void follow_twin(member *m) {
     m->standing = twin->first == twin ? (verdict){MATCH_COPY, SSK_COPY_IDENTICAL, 1} : twin->standing;
 }
 
+/* What rests on a file that was skipped later cannot be vouched for. */
+static void skip_if_unfounded(member *m, const ssk_options *options) {
+    const member *basis = m->skipped ? NULL : m->twin->skipped ? m->twin : m->first;
+    if (basis && basis->skipped) {
+        error_set("%s: it matched %s, which was skipped", m->file.entry->path, basis->file.entry->path);
+        skip(m, options);
+    }
+}
+
 /* ---- The others ---- */
 
 typedef struct {
@@ -119,15 +125,17 @@ static ssk_status compare(hearing *h, member *first, verdict *result) {
     member *m = h->all->items[h->item], *pair[] = {m, first};
     surface loaded[2];
     *result = (verdict){0};
-    if (specimen_bytes(&m->file) + specimen_bytes(&first->file) > options->memory)
-        return skip(m, options,
-                    FAIL(SSK_UNSUPPORTED, "%s: comparing it with %s needs more than the memory limit",
-                         m->file.entry->path, first->file.entry->path));
-    for (int i = 0; i < 2; i++) {
-        ssk_status status = shelf_fetch(h->surfaces, &pair[i]->file, loaded + i);
-        if (status != SSK_OK)
-            return skip(pair[i], options, status);
+    if (specimen_bytes(&m->file) + specimen_bytes(&first->file) > options->memory) {
+        error_set("%s: comparing it with %s needs more than the memory limit", m->file.entry->path,
+                  first->file.entry->path);
+        skip(m, options);
+        return SSK_OK;
     }
+    for (int i = 0; i < 2; i++)
+        if (shelf_fetch(h->surfaces, &pair[i]->file, loaded + i) != SSK_OK) {
+            skip(pair[i], options);
+            return SSK_OK;
+        }
     return relate(&first->file, loaded + 1, &m->file, loaded, result);
 }
 
@@ -194,7 +202,8 @@ static ssk_status hear(hearing *h) {
 /* Settles the thread's item, and returns its next. */
 static size_t exchange_item(sorting *all, size_t *in_hand) {
     pthread_mutex_lock(&all->lock);
-    if (*in_hand != NO_ITEM && all->items[*in_hand]->first == all->items[*in_hand])
+    const member *heard = *in_hand == NO_ITEM ? NULL : all->items[*in_hand];
+    if (heard && heard->first == heard && !heard->skipped)
         trait_tree_admit(&all->firsts, *in_hand);
     size_t next = all->next < all->count && all->failure.status == SSK_OK ? all->next++ : NO_ITEM;
     *in_hand = next;
@@ -245,8 +254,10 @@ ssk_status group_entries(const ssk_entries *entries, const ssk_options *options,
         return SSK_NO_MEMORY;
     all.count = list_distinct(members, entries->count, all.items);
     ssk_status status = sort_distinct(&all);
-    for (size_t i = 0; status == SSK_OK && i < entries->count; i++)
+    for (size_t i = 0; status == SSK_OK && i < entries->count; i++) {
         follow_twin(members + i);
+        skip_if_unfounded(members + i, options);
+    }
     free(all.items);
     return status;
 }
