@@ -24,6 +24,9 @@
 #include <TopoDS.hxx>
 #include <TopoDS_Face.hxx>
 #include <TopoDS_Iterator.hxx>
+#include <Transfer_Binder.hxx>
+#include <Transfer_TransientProcess.hxx>
+#include <XSControl_TransferReader.hxx>
 #include <XSControl_WorkSession.hxx>
 
 #include <algorithm>
@@ -33,6 +36,7 @@
 #include <istream>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <sys/mman.h>
@@ -41,7 +45,8 @@ namespace {
 
 // A triangle strays from its surface by at most this share of the part's diagonal, and turns by this angle.
 constexpr double deflection = 1e-3, radians = 0.35;
-// Exporters leave slivers that cannot be meshed. Beyond this share of the area, the shape would be wrong.
+// Exporters leave slivers that cannot be meshed. Beyond this share of the faces or the area, the shape would
+// be wrong.
 constexpr double tolerated_loss = 0.01;
 constexpr int iges_external_reference = 416;
 
@@ -71,6 +76,25 @@ bool is_assembly(const TopoDS_Shape &shape) {
     return false;
 }
 
+bool is_face(const Handle(Standard_Transient) & entity) {
+    static const std::set<int> iges_surfaces = {114, 118, 120, 122, 128, 140, 143, 144, 510};
+    Handle(IGESData_IGESEntity) iges = Handle(IGESData_IGESEntity)::DownCast(entity);
+    return iges ? iges_surfaces.count(iges->TypeNumber()) : entity->IsKind("StepShape_Face");
+}
+
+// OpenCASCADE passes over a face that it cannot parse or build.
+int count_lost_faces(XSControl_Reader &reader) {
+    Handle(Interface_InterfaceModel) model = reader.Model();
+    Handle(Transfer_TransientProcess) transfers = reader.WS()->TransferReader()->TransientProcess();
+    int lost = 0;
+    for (int e = 1; transfers && e <= model->NbEntities(); e++)
+        if (is_face(model->Value(e))) {
+            Handle(Transfer_Binder) attempt = transfers->Find(model->Value(e));
+            lost += attempt ? !attempt->HasResult() : model->IsErrorEntity(e);
+        }
+    return lost;
+}
+
 class teller {
   public:
     explicit teller(scene_listener *listener) : to(listener) {}
@@ -85,6 +109,8 @@ class teller {
         reader.TransferRoots();
         for (int s = 1; s <= reader.NbShapes(); s++)
             place(whole, reader.Shape(s));
+        if (count_lost_faces(reader) > tolerated_loss * faces)
+            throw failure{SSK_DAMAGED, "some of its faces are ill-formed"};
         if (lost_area > tolerated_loss * (area + lost_area))
             throw failure{SSK_UNSUPPORTED, "some of its faces cannot be meshed; save it as STL or 3MF"};
     }
@@ -92,7 +118,7 @@ class teller {
   private:
     scene_listener *to;
     std::map<const TopoDS_TShape *, size_t> groups;
-    double area = 0, lost_area = 0;
+    double faces = 0, area = 0, lost_area = 0;
 
     void place(size_t parent, const TopoDS_Shape &shape) {
         if (shape.IsNull())
@@ -126,6 +152,7 @@ class teller {
 
     // Returns how many vertices it has told.
     uint32_t tell_face(const TopoDS_Face &face, uint32_t first) {
+        faces++;
         TopLoc_Location location;
         const Handle(Poly_Triangulation) &mesh = BRep_Tool::Triangulation(face, location);
         if (mesh.IsNull() || !mesh->NbTriangles()) {
