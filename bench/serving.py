@@ -49,20 +49,35 @@ class Server:
         return 1e3 * (time.perf_counter() - start)
 
     def entries(self) -> list[str]:
-        return [f"/api/entries/{each['id']}" for each in json.loads(self.ask("/api/entries?limit=1000"))["entries"]]
+        return [
+            f"/api/entries/{each['id']}"
+            for each in json.loads(self.ask("/api/entries?limit=1000"))["entries"]
+        ]
 
     def megabytes(self, field: str) -> float:
         """Of the server alone, without the processes that read files."""
-        return int(Path(f"/proc/{self.process}/status").read_text().partition(f"{field}:")[2].split()[0]) * 1024 / 1e6
+        return (
+            int(Path(f"/proc/{self.process}/status").read_text().partition(f"{field}:")[2].split()[0])
+            * 1024
+            / 1e6
+        )
 
     def cpu_ms(self) -> float:
         ticks = Path(f"/proc/{self.process}/stat").read_text().rpartition(")")[2].split()[11:13]
         return 1e3 * sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
     def load(self, paths: list[str], connections: int, seconds: int) -> dict[str, float]:
-        """Growth is the peak of the run's second half over that of its first. It leaves out the index's mapped
-        pages, which the system can take back."""
-        words = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}", "--timeout=30", "-s", str(HERE / "serving.lua")]
+        """Growth is the peak of the run's second half over that of its first. It leaves out the index's
+        mapped pages, which the system can take back."""
+        words = [
+            "wrk",
+            "-t1",
+            f"-c{connections}",
+            f"-d{seconds}",
+            "--timeout=30",
+            "-s",
+            str(HERE / "serving.lua"),
+        ]
         memory, cpu_before = [], self.cpu_ms()
         with subprocess.Popen([*words, self.url, "--", *paths], stdout=subprocess.PIPE) as wrk:
             while wrk.poll() is None:
@@ -80,7 +95,16 @@ class Server:
 
 @contextlib.contextmanager
 def started(context: Context, index: Path) -> Iterator[Server]:
-    words = [context.program, "serve", index, "--listen", "127.0.0.1:0", "--quiet", "--threads", context.threads]
+    words = [
+        context.program,
+        "serve",
+        index,
+        "--listen",
+        "127.0.0.1:0",
+        "--quiet",
+        "--threads",
+        context.threads,
+    ]
     with subprocess.Popen([*map(str, words)], stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout
@@ -129,7 +153,9 @@ def serving(context: Context, _precision: str) -> Iterator[Variant]:
         job = f"more like this, {entries:,} entries"
         yield Variant((job,), "one connection, median", partial(similar, 1, SHORT_SECONDS))
         yield Variant(
-            (f"{job}, {CONNECTIONS} connections",), f"a request, over {seconds} s", partial(similar, CONNECTIONS, seconds)
+            (f"{job}, {CONNECTIONS} connections",),
+            f"a request, over {seconds} s",
+            partial(similar, CONNECTIONS, seconds),
         )
     for count in TRIANGLES:
         mesh = made_once(context.cache / f"torus-{count}.off", partial(scaling.write_torus, count))

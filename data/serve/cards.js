@@ -34,7 +34,7 @@ export function card(entry, labels = []) {
     element("a.open", { href: link(`entries/${entry.id}`), title: `${visible(entry.path)}\nFind more like this` },
       picture(entry),
       element("div.caption", {},
-        element("p.name", {}, name),
+        element("p.name", {}, name.split(/(?<=_)|(?=\.)/).map((part) => [part, element("wbr")])),
         element("p.folder", {}, element("bdi", { dir: "ltr" }, visible(folderOf(entry.path)))),
         "score" in entry && scoreBar(entry.score),
         labels.length && element("p.chips", {}, labels.map((label) => element("span.chip", {}, label))))),

@@ -21,9 +21,9 @@ function uploadDetails(upload, name) {
 
 export function similarView(source, lifetime) {
   const numeric = { type: "number", step: "any", min: 0, placeholder: "Any" };
-  const size = { ...numeric, title: "The distance between a shape's farthest points. A file that names no unit counts as millimetres." };
+  const size = { ...numeric, placeholder: "mm", title: "The distance between a shape's farthest points. A file that names no unit counts as millimetres." };
   const form = filters(folderField(), field("Score from", "min_score", { ...numeric, min: -1, max: 1 }),
-    field("Size from (mm)", "min_size", size), field("Size to (mm)", "max_size", size));
+    field("Size from", "min_size", size), field("Size to", "max_size", size));
   const panel = element("aside.query", { "aria-label": "The query" }, element("div.viewer"));
   const summary = element("p.faint", { role: "status" });
   const content = element("div.content");

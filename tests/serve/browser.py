@@ -15,7 +15,7 @@ FLAGS = (
     "--disable-component-update --disable-sync --disable-extensions --disable-default-apps --no-proxy-server "
     "--disable-breakpad --disable-dev-shm-usage --password-store=basic --hide-scrollbars "
     "--enable-unsafe-swiftshader --force-prefers-reduced-motion"
-).split()
+)
 KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowLeft": 37}
 
 
@@ -23,7 +23,7 @@ class Browser(contextlib.AbstractContextManager):
     def __init__(self):
         home = tempfile.mkdtemp(dir=Path.cwd())
         words = [
-            *FLAGS,
+            *FLAGS.split(),
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
             f"--user-data-dir={home}",
         ]

@@ -5,6 +5,7 @@ import json
 import os
 import select
 import shutil
+import signal
 import struct
 import subprocess
 import unittest
@@ -75,8 +76,8 @@ class WithoutToken(unittest.TestCase):
         with self.server.announce(100, "other.bin") as other:
             other.sendall(triangle)
             (stored,) = eventually(lambda: [file for file in self.server.uploads() if file.stat().st_size])
-            for uri in ("triangle.bin", "../../triangle.bin", f"{Path.cwd()}/triangle.bin", stored.name, str(stored),
-                        f"../{stored.parent.name}/{stored.name}"):  # fmt: skip
+            elsewhere = ("triangle.bin", "../../triangle.bin", f"{Path.cwd()}/triangle.bin")
+            for uri in (*elsewhere, stored.name, str(stored), f"../{stored.parent.name}/{stored.name}"):
                 reply = self.server.ask("/api/search", "POST", scene(uri).encode(), name="a.gltf")
                 self.assertIn(reply.status, (415, 422), uri)
 
@@ -184,3 +185,15 @@ class OwnServers(unittest.TestCase):
             for entry in server.get("/api/entries")["entries"]:
                 asked = f"GET /api/entries/{entry['id']}/thumbnail HTTP/1.1\r\nHost: {server.host}\r\n\r\n"
                 held.enter_context(server.connect(asked))
+
+    def test_a_stuck_reader_holds_up_neither_searches_nor_stopping(self):
+        with contextlib.ExitStack() as held, Server() as server:
+            self.assertEqual(server.send("/api/search", "slab.off").status, 200)
+            (worker,) = server.workers()
+            os.kill(worker, signal.SIGSTOP)
+            body = Path("slab.off").read_bytes()
+            stuck = held.enter_context(server.announce(len(body), "a.off"))
+            stuck.sendall(body)
+            eventually(lambda: [file for file in server.uploads() if file.stat().st_size])
+            server.get(f"/api/entries/{server.entry('plank.off')['id']}/similar")
+            self.assertEqual(select.select([stuck], [], [], 0)[0], [])

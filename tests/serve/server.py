@@ -76,6 +76,12 @@ class Server(contextlib.AbstractContextManager):
     def uploads(self):
         return [Path(file) for file in glob.glob(f"{self.temporary}/*/upload.*")]  # which minds no deletion
 
+    def workers(self):
+        for status in glob.glob("/proc/[0-9]*/status"):
+            with contextlib.suppress(OSError):
+                if f"PPid:\t{self.process.pid}\n".encode() in Path(status).read_bytes():
+                    yield int(Path(status).parent.name)
+
     def ask(self, path, method="GET", body=None, headers=None, **arguments):
         with contextlib.closing(http.client.HTTPConnection(*self.address, timeout=PATIENCE)) as connection:
             query = f"?{urlencode(arguments)}" if arguments else ""
