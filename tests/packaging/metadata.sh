@@ -15,7 +15,7 @@ assert test -s exported
 expect_exit 0 diff listed exported
 
 # Each module and helper program has its place in a package.
-mapfile -t modules < <(find "$SOURCE_DIR/src" -name local.mk -exec sed -nE 's/^module_[A-Z]+ \+= //p' {} + | xargs -n 1 basename)
+mapfile -t modules < <(grep -rhE --include=local.mk '^module_[A-Z]+ \+= ' "$SOURCE_DIR/src" | cut -d = -f 2 | xargs -n 1 basename)
 assert test "${#modules[@]}" -gt 3
 for module in "${modules[@]/%.la/.so}"; do
     assert grep -qxF "usr/lib/*/shapeseek-*/$module" "$SOURCE_DIR"/debian/*.install
