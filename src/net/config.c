@@ -110,9 +110,9 @@ static ssk_status check_together(model_config *config) {
         return FAIL(SSK_INVALID, "points.visible needs views.shading = depth");
     if (config->sample.rig == RIG_CUBE && config->augment.turn == TURN_BOTH)
         return FAIL(SSK_INVALID, "augment.turn = both needs views.rig = ring");
-    if (config->augment.mirror != MIRROR_NONE &&
-        (config->sample.rig == RIG_CUBE || config->sample.azimuth != 0))
-        return FAIL(SSK_INVALID, "augment.mirror needs views.rig = ring and views.azimuth = 0");
+
+    if (config->augment.mirror != MIRROR_NONE && config->sample.rig == RIG_CUBE)
+        return FAIL(SSK_INVALID, "augment.mirror needs views.rig = ring");
     if (config->augment.mirror == MIRROR_X && config->sample.views % 2)
         return FAIL(SSK_INVALID, "augment.mirror = x needs an even views.count; y suits any");
     return SSK_OK;

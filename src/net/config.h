@@ -75,7 +75,7 @@ typedef struct {
 
     struct {
         int turn, mirror, variants;
-        float jitter, scale, tilt, shift, view_shift, view_zoom, drop, photo_area, view_area;
+        float jitter, scale, tilt, shift, view_shift, view_zoom, drop, drop_views, photo_area, view_area;
         float lean, stretch, clouds, scans, noise;
     } augment;
 

@@ -100,6 +100,7 @@ const config_key config_keys[] = {
     NUMBER(SCA, "augment.view_shift", REAL, augment.view_shift, "0", 0, 0.5),
     NUMBER(SCA, "augment.view_zoom", REAL, augment.view_zoom, "1", 1, 2),
     NUMBER(SCA, "augment.drop", REAL, augment.drop, "0", 0, 1),
+    NUMBER(SCA, "augment.drop_views", REAL, augment.drop_views, "0", 0, 1),
     NUMBER(SCA, "augment.lean", REAL, augment.lean, "0", 0, 1),
     NUMBER(SCA, "augment.stretch", REAL, augment.stretch, "0", 0, 1),
     NUMBER(SCA, "augment.clouds", REAL, augment.clouds, "0", 0, 1),

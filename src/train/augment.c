@@ -11,6 +11,12 @@ typedef struct {
     int steps;
 } shared_pose;
 
+/* Mirroring y moves the ring of cameras by this many steps. The shape is turned by the fraction, so that the
+ * cameras fall on each other. */
+static float mirror_steps(const model_config *config) {
+    return config->sample.azimuth * (float)config->sample.views / 180;
+}
+
 static float clipped_normal(random_stream *random, float deviation, float limit) {
     float draw = random_normal(random);
     return deviation * MAX(MIN(draw, limit), -limit);
@@ -32,7 +38,8 @@ static void move_points(const model_config *config, random_stream *random, share
                         const float *from, const augmented_item *item) {
     float scale = random_between(random, 1 / config->augment.scale, config->augment.scale), shift[3];
     float matrix[3][3] = {{scale, 0, 0}, {0, pose.mirrored ? -scale : scale, 0}, {0, 0, scale}};
-    float circles = (float)pose.steps / (float)config->sample.views +
+    float fraction = pose.mirrored ? mirror_steps(config) - roundf(mirror_steps(config)) : 0;
+    float circles = ((float)pose.steps + fraction) / (float)config->sample.views +
                     (config->augment.turn == TURN_POINTS ? random_unit(random) : 0);
     turn(matrix, 2, 2 * (float)M_PI * circles);
     for (int axis = 0; axis < 3; axis++) {
@@ -78,6 +85,7 @@ void augment_sample(const model_config *config, random_stream random, const samp
     shared_pose pose = {config->augment.mirror != MIRROR_NONE && random_below(&random, 2), 0};
     if (config->augment.turn == TURN_BOTH)
         pose.steps = (int)random_below(&random, (size_t)all);
+
     else if (pose.mirrored && config->augment.mirror == MIRROR_X)
         pose.steps = all / 2;
     move_points(config, &random, pose, sample->points, item);
@@ -86,9 +94,10 @@ void augment_sample(const model_config *config, random_stream random, const samp
         item->slots[0] = 0;
     }
     size_t bytes = sample_view_bytes(&config->sample);
+    int reflection = pose.steps - (int)lroundf(mirror_steps(config));
     for (int view = 0; view < item->view_count; view++) {
         int camera = item->slots ? cameras[view] : view;
-        int original = ((pose.mirrored ? pose.steps - camera : camera - pose.steps) + all) % all;
+        int original = ((pose.mirrored ? reflection - camera : camera - pose.steps) % all + all) % all;
         move_view(config, &random, pose.mirrored, sample->views + original * bytes,
                   item->views + view * bytes);
         if (item->slots)

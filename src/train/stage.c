@@ -13,10 +13,11 @@ static void add_loss(stage_program *built, nn_graph *graph, nn_value *scores) {
     built->losses[built->loss_count++] = nn_cross_entropy(graph, scores, built->labels, controls);
 }
 
-static void build_graph(const training_stage *stage, stage_program *built, nn_graph *graph, bool dropped) {
+static void build_graph(const training_stage *stage, stage_program *built, nn_graph *graph, step_kind seen) {
     const model_config *config = &stage->model->config;
     int classes = stage->set.classes, items = built->items;
-    int points = dropped ? MAX(config->sample.points / 4, config->neighbours) : config->sample.points;
+    int points =
+        seen == SEES_FEW_OF_BOTH ? MAX(config->sample.points / 4, config->neighbours) : config->sample.points;
     built->labels = nn_input(graph, (nn_shape){items, 1, 1, 1}, SIMD_S32);
     built->keys = nn_input(graph, (nn_shape){items, 1, 1, 2}, SIMD_S32);
     net_features features = {0};
@@ -28,8 +29,9 @@ static void build_graph(const training_stage *stage, stage_program *built, nn_gr
         features.levels[i] = built->features[i] = nn_input(graph, level, SIMD_F32);
     }
     if (!stage->extractor)
-        built->inputs = net_make_inputs(graph, config, items, points,
-                                        dropped ? MAX(config->sample.views / 3, 1) : config->sample.views);
+        built->inputs =
+            net_make_inputs(graph, config, items, points,
+                            seen == SEES_ALL ? config->sample.views : MAX(config->sample.views / 3, 1));
     if (stage->kind == STAGE_POINTS)
         features.levels[FEATURE_POINT] = net_point_branch(graph, config, &built->inputs);
     else if (stage->kind == STAGE_VIEWS)
@@ -50,12 +52,12 @@ static void build_graph(const training_stage *stage, stage_program *built, nn_gr
         add_loss(built, graph, net_view_head(graph, config, features.maps, classes, built->keys));
 }
 
-static ssk_status compile_program(training_stage *stage, bool dropped, bool is_short, int items) {
-    stage_program *built = &stage->programs[dropped][is_short];
+static ssk_status compile_program(training_stage *stage, step_kind seen, bool is_short, int items) {
+    stage_program *built = &stage->programs[seen][is_short];
     nn_graph *graph;
     TRY(groups_graph(&stage->groups, &graph));
     built->items = items;
-    build_graph(stage, built, graph, dropped);
+    build_graph(stage, built, graph, seen);
     return groups_compile(&stage->groups, graph, &built->program);
 }
 
@@ -83,6 +85,20 @@ static ssk_status prepare_features(training_stage *stage, int group) {
     return stage->features_kept ? describer_run_all(stage->extractor, &all) : SSK_OK;
 }
 
+static float share_of_steps(const training_stage *stage, step_kind fewer) {
+    const model_config *config = &stage->model->config;
+    return stage->extractor            ? 0
+           : fewer == SEES_FEW_OF_BOTH ? config->augment.drop
+                                       : config->augment.drop_views;
+}
+
+static step_kind draw_step_kind(const training_stage *stage, random_stream *random) {
+    float both = share_of_steps(stage, SEES_FEW_OF_BOTH),
+          fewer = both + share_of_steps(stage, SEES_FEW_VIEWS);
+    float draw = fewer > 0 ? random_unit(random) : 0;
+    return draw < both ? SEES_FEW_OF_BOTH : draw < fewer ? SEES_FEW_VIEWS : SEES_ALL;
+}
+
 ssk_status stage_create(training_stage *stage, ssk_model *model, stage_kind kind, training_set set,
                         int batch) {
     *stage = (training_stage){.model = model, .kind = kind, .set = set, .batch = batch};
@@ -90,15 +106,16 @@ ssk_status stage_create(training_stage *stage, ssk_model *model, stage_kind kind
     int sizes[2] = {groups_program_items(&stage->groups, false), groups_program_items(&stage->groups, true)};
     if (kind == STAGE_AGGREGATE)
         TRY(prepare_features(stage, MAX(sizes[0], sizes[1])));
-    for (int dropped = 0; dropped < (model->config.augment.drop > 0 && !stage->extractor ? 2 : 1); dropped++)
+    for (step_kind seen = SEES_ALL; seen < STEP_KINDS; seen++)
         for (int is_short = 0; is_short < 2 && sizes[is_short]; is_short++)
-            TRY(compile_program(stage, dropped, is_short, sizes[is_short]));
+            if (seen == SEES_ALL || share_of_steps(stage, seen) > 0)
+                TRY(compile_program(stage, seen, is_short, sizes[is_short]));
     TRY(groups_prepare(&stage->groups, stage->programs[0][0].program, kind));
     return sample_spaces_create(&model->config.sample, model->options.threads, &stage->spaces);
 }
 
 void stage_free(training_stage *stage) {
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < 2 * STEP_KINDS; i++)
         nn_program_free(stage->programs[i / 2][i % 2].program);
     if (stage->model)
         sample_spaces_free(stage->spaces, stage->model->options.threads);
@@ -193,11 +210,11 @@ static ssk_status run_group(training_stage *stage, const stage_program *group, g
 
 ssk_status stage_gradient(training_stage *stage, const int *samples, random_stream random, double progress,
                           stage_totals *totals) {
-    bool dropped = stage->programs[1][0].program && random_unit(&random) < stage->model->config.augment.drop;
+    step_kind seen = draw_step_kind(stage, &random);
     *totals = (stage_totals){0};
     groups_begin_step(&stage->groups);
     for (group_turn turn = {.number = -1}; groups_next(&stage->groups, &turn);) {
-        const stage_program *group = &stage->programs[dropped][turn.is_short];
+        const stage_program *group = &stage->programs[seen][turn.is_short];
         TRY(groups_enter(&stage->groups, group->program));
         TRY(run_group(stage, group, turn, samples, random, progress, totals));
     }

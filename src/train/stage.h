@@ -12,6 +12,9 @@
 
 enum { STAGE_MAX_LOSSES = 3 };
 
+/* How much of each shape's views and points a step sees. */
+typedef enum { SEES_ALL, SEES_FEW_OF_BOTH, SEES_FEW_VIEWS, STEP_KINDS } step_kind;
+
 /* The graph for one size of group. */
 typedef struct {
     nn_program *program;
@@ -35,7 +38,7 @@ typedef struct {
     stage_kind kind;
     training_set set;
     int batch;
-    stage_program programs[2][2]; /* [views and points dropped][a batch's short last group] */
+    stage_program programs[STEP_KINDS][2]; /* the second is for a batch's short last group */
     group_set groups;
     sample_space *spaces;
 

@@ -9,8 +9,13 @@ run 0 info untrained --json
 settings=$(jq .settings "$OUT")
 run 0 generate shapes -n 120 --families 20 --seed 9
 run 0 index shapes -o index
+# Keys that are newer than the shipped file take their defaults.
 run 0 info index --json
-assert_json ".model.settings == $settings"
+jq -r .model.settings "$OUT" >shipped.ini
+run 0 train shipped.ini --steps 0 -o remade
+run 0 info remade --json
+assert_json ".settings == $settings"
+
 
 for original in shapes/*/test/*.off; do
     python3 "$SOURCE_DIR/tests/cli/respell.py" "$original" copy

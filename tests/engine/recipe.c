@@ -61,8 +61,9 @@ static ssk_status load_generated(const void *user, size_t index, const sample_sp
 static void add_gradient(const int *samples, int batch, float weight, float *sum, size_t count) {
     static size_t indices[] = {0, 1, 2, 3, 4, 5, 6};
     static int labels[] = {0, 1, 0, 1, 1, 0, 0};
-    model_config config =
-        preset("compact", (const char *[]){"train.group=4", "views.size=16", "augment.drop=0"}, 3);
+    model_config config = preset(
+        "compact",
+        (const char *[]){"train.group=4", "views.size=16", "augment.drop=0", "augment.drop_views=0"}, 4);
     ssk_model *model;
     training_stage stage;
     stage_totals totals;
@@ -106,11 +107,16 @@ static void pose_shape(shape *target, const float moved[9]) {
 }
 
 /* Augmented views must show the shape in the pose of the augmented points. */
-static void views_follow_the_points(void **state) {
-    (void)state;
-    const char *overrides[] = {"augment.turn=both", "augment.jitter=0",   "augment.scale=1",
-                               "augment.tilt=0",    "augment.shift=0",    "augment.view_shift=0",
-                               "views.count=4",     "augment.view_zoom=1"};
+static void check_views_follow(const char *turn, const char *azimuth) {
+    const char *overrides[] = {turn,
+                               azimuth,
+                               "augment.jitter=0",
+                               "augment.scale=1",
+                               "augment.tilt=0",
+                               "augment.shift=0",
+                               "augment.view_shift=0",
+                               "views.count=4",
+                               "augment.view_zoom=1"};
     model_config config = preset("compact", overrides, COUNT_OF(overrides));
     size_t pixels = 4 * sample_view_bytes(&config.sample);
     sample_space *spaces;
@@ -132,6 +138,13 @@ static void views_follow_the_points(void **state) {
         assert_in_range(difference, 0, pixels / 2);
     }
     sample_spaces_free(spaces, 3);
+}
+
+static void views_follow_the_points(void **state) {
+    (void)state;
+    check_views_follow("augment.turn=both", "views.azimuth=0");
+    check_views_follow("augment.turn=both", "views.azimuth=30");
+    check_views_follow("augment.turn=none", "views.azimuth=-135");
 }
 
 int main(void) {

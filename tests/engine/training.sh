@@ -32,6 +32,8 @@ turn = both
 mirror = y
 jitter = 0.01
 drop = 0.3
+drop_views = 0.3
+
 [train]
 epochs = 2
 batch = 20
