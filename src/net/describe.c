@@ -163,16 +163,16 @@ static ssk_status describe_kinds(ssk_model *model, const describe_batch *batch, 
         if (!counts[photos])
             continue;
         TRY(calibrating ? describer_create(model, request, &lanes) : model_describer(model, request, &lanes));
-        ssk_status status =
-            describer_run_all(lanes, &(describer_batch){{photos ? load_photo : load_shape, &files},
-                                                        order + photos * batch->count,
-                                                        counts[photos],
-                                                        batch->descriptors,
-                                                        batch->described,
-                                                        "describing",
-                                                        batch->before + photos * counts[0],
-                                                        batch->total,
-                                                        true});
+        ssk_status status = describer_run_files(lanes, batch->paths,
+                                                &(describer_batch){{photos ? load_photo : load_shape, &files},
+                                                                   order + photos * batch->count,
+                                                                   counts[photos],
+                                                                   batch->descriptors,
+                                                                   batch->described,
+                                                                   "describing",
+                                                                   batch->before + photos * counts[0],
+                                                                   batch->total,
+                                                                   true});
         if (calibrating)
             describer_free(lanes);
         TRY(status);
