@@ -13,7 +13,7 @@ AM_CFLAGS = $(COMMON_CFLAGS) $(OPENMP_CFLAGS)
 # The tests link the hidden functions through libcore.
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
-libcore_la_LIBADD = libsimd.la -ldnnl -liniparser $(PNG_LIBS) $(IMAGE_LIBS) $(WEBP_LIBS) $(SQLITE_LIBS) \
+libcore_la_LIBADD = libsimd.la -liniparser $(PNG_LIBS) $(IMAGE_LIBS) $(WEBP_LIBS) $(SQLITE_LIBS) \
 	$(JANSSON_LIBS) -lm
 
 lib_LTLIBRARIES = libshapeseek.la
@@ -42,9 +42,19 @@ dist_pkgdata_DATA = models/backbone.ini models/compact.ini models/paper-alexnet.
 	models/starter.safetensors
 dist_man_MANS = man/shapeseek-preset.5
 dist_doc_DATA = README.md NEWS LICENSE
-EXTRA_DIST = bench docs scripts
-noinst_PROGRAMS =
 
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = completion/shapeseek
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_zshcompletion_DATA = completion/_shapeseek
+
+# tests/packaging/tarball.sh names any file that the tarball lacks.
+EXTRA_DIST = bench docs scripts pyproject.toml shapeseek.spec debian/changelog debian/clean debian/control \
+	debian/copyright debian/libshapeseek-dev.install debian/libshapeseek0.install debian/libshapeseek0.symbols \
+	debian/not-installed debian/rules debian/shapeseek-cad.install debian/shapeseek-data.install \
+	debian/shapeseek-mpi.install debian/shapeseek.docs debian/shapeseek.install debian/shapeseek.postrm \
+	debian/source debian/tests
+noinst_PROGRAMS =
 
 check_PROGRAMS =
 TESTS =
@@ -76,3 +86,10 @@ all-local:
 
 clean-local:
 	rm -rf share
+
+# Cancels make's own rules, which would try to compile the folder tests/shape/forms from forms.c.
+%: %.c
+%: %.o
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -8,7 +8,8 @@ install_packages() {
     local name missing=() as_root=()
     set -- gcc make autoconf automake libtool pkg-config libc6-dev libdnnl-dev libiniparser-dev \
         libjansson-dev libpng-dev libsqlite3-dev libxxhash-dev libjpeg-dev libexif-dev libwebp-dev \
-        libcurl4-openssl-dev nettle-dev libhdf5-dev libopenmpi-dev openmpi-bin "$@"
+        libcurl4-openssl-dev nettle-dev libhdf5-dev libopenmpi-dev openmpi-bin libarchive-dev \
+        libassimp-dev libmicrohttpd-dev libexpat1-dev liblzf-dev "$@"
     if ! command -v dpkg-query >/dev/null; then
         echo "This is not a Debian system. Going on, in the hope that it has: $*" >&2
         return
@@ -20,7 +21,7 @@ install_packages() {
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || as_root=(sudo)
     "${as_root[@]}" apt-get update -q
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "${missing[@]}"
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600 install -qy --no-install-recommends "${missing[@]}"
 }
 
 # build FOLDER [CONFIGURE_OPTION]...: builds out of the tree, with FOLDER/installed as the prefix.

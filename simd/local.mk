@@ -1,4 +1,5 @@
-# Every kernel file is compiled once for each tier that the architecture has.
+# Every kernel file is compiled once for each tier that the architecture has. The neondot tier is neon with
+# other packed products.
 simd_kernels = simd/attention.c simd/edge.c simd/knn.c simd/norm.c simd/pool.c simd/product.c simd/raster.c \
 	simd/rows.c simd/sample.c simd/scan.c simd/update.c simd/winograd.c
 AVX2_FLAGS = -mavx2 -mfma -mbmi2 -mpopcnt
@@ -23,8 +24,10 @@ libavx512bf16_la_CFLAGS = $(COMMON_CFLAGS) -DSIMD_TIER=avx512bf16 $(AVX512_FLAGS
 endif
 
 if AARCH64
-noinst_LTLIBRARIES += libneon.la
-libsimd_la_LIBADD += libneon.la
-libneon_la_SOURCES = $(simd_kernels)
-libneon_la_CFLAGS = $(COMMON_CFLAGS) -DSIMD_TIER=neon
+noinst_LTLIBRARIES += libneon.la libneondot.la
+libsimd_la_LIBADD += libneon.la libneondot.la
+libneon_la_SOURCES = $(simd_kernels) simd/packed_neon.c
+libneon_la_CFLAGS = $(COMMON_CFLAGS) -DSIMD_TIER=neon $(NEON_FLAGS)
+libneondot_la_SOURCES = simd/packed_neon.c
+libneondot_la_CFLAGS = $(COMMON_CFLAGS) -DSIMD_TIER=neondot $(NEON_FLAGS) -march=armv8.2-a+dotprod
 endif

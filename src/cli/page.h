@@ -29,6 +29,9 @@ exit_code page_open(results_page *page, const ssk_options *options, const char *
 /* A query, which is the first card, beside its results. */
 exit_code page_add_cards(results_page *page, const page_card *cards, size_t count);
 exit_code page_add(results_page *page, const char *query, const ssk_results *results);
+/* The first file beside its copies, each with a note. Only the first `drawn` get pictures. */
+void page_add_copies(results_page *page, const char *const *paths, char *const *notes, size_t count,
+                     size_t drawn);
 exit_code page_write(results_page *page, const char *path);
 void page_close(results_page *page);
 

@@ -1,5 +1,6 @@
 #include "net/describer.h"
 
+#include "base/budget.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "cluster/cluster.h"
@@ -8,8 +9,16 @@
 #include <omp.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define PHOTO_RANGES "photos"
+
+/* What the memory limit must leave for the libraries' code and caches, and in each lane for reading and
+ * sampling an ordinary file. */
+enum { MEGABYTE = 1 << 20, PROCESS_ALLOWANCE = 24 * MEGABYTE, LANE_ALLOWANCE = 24 * MEGABYTE };
+/* A binary STL file takes this many times its size, in its reader and here. Past the largest size, a mesh
+ * is reduced while it is read. */
+enum { FILE_GROWTH = 3, ORDINARY_FILE = 4 * MEGABYTE, LARGEST_FILE = 100 * MEGABYTE };
 
 static bool has_ranges(const ssk_model *model, bool photos) {
     for (size_t i = 0; i < model->weights.count; i++) {
@@ -97,11 +106,10 @@ static void make_outputs(describer *self, nn_graph *graph) {
         self->width += self->outputs[i] ? nn_item_size(nn_shape_of(nn_output(self->outputs[i]))) : 0;
 }
 
-static ssk_status build(describer *self, ssk_model *model) {
+static ssk_status compile(describer *self, ssk_model *model, int threads) {
     nn_precision precision = NN_F32;
     if (!self->request.calibrating)
         TRY(model_precision(model, takes_rgb(self), &precision));
-    TRY(sample_spaces_create(&model->config.sample, self->lanes, &self->spaces));
     nn_graph *graph = nn_graph_create(&model->weights,
                                       self->request.calibrating ? NN_CALIBRATING : NN_INFERENCE, precision);
     if (!graph)
@@ -109,7 +117,47 @@ static ssk_status build(describer *self, ssk_model *model) {
     nn_graph_fail(graph, make_inputs(self, graph));
     if (self->inputs.views)
         make_outputs(self, graph);
-    TRY(nn_compile(graph, model->options.threads, self->request.threading, &self->program));
+    self->lanes = self->request.threading == NN_ONE_TEAM ? 1 : threads;
+    return nn_compile(graph, threads, self->request.threading, &self->program);
+}
+
+static size_t bytes_held(const ssk_model *model) {
+    size_t bytes = PROCESS_ALLOWANCE;
+    for (size_t i = 0; i < model->weights.count; i++)
+        bytes += model->weights.tensors[i]->count * sizeof(float);
+    for (int i = 0; i < 4; i++)
+        if (model->describers[i / 2][i % 2])
+            bytes += nn_memory_needed(model->describers[i / 2][i % 2]->program);
+    return bytes;
+}
+
+/* Compiles for as many threads as the memory limit allows. */
+static ssk_status compile_within_limit(describer *self, ssk_model *model) {
+    size_t limit = model->options.memory;
+    for (int threads = model->options.threads;;) {
+        TRY(compile(self, model, threads));
+        size_t held = bytes_held(model), room = limit - MIN(held, limit),
+               needed = nn_memory_needed(self->program) + (size_t)self->lanes * LANE_ALLOWANCE;
+        /* Shapes come first, and must leave room for the photos' network. */
+        if (threads > 1 && model_describes_photos(model) && self->request.job == DESCRIBE_SHAPES)
+            room /= 2;
+        if (needed <= room) {
+            self->spare_bytes = room - needed;
+            return SSK_OK;
+        }
+        if (threads == 1)
+            return FAIL(SSK_NO_MEMORY,
+                        "describing with this model needs %zu MB of memory, and the limit is %zu MB",
+                        divide_up(held + needed, MEGABYTE), limit / MEGABYTE);
+        threads = MAX((int)(room * (size_t)threads / needed), 1);
+        nn_program_free(self->program);
+        self->program = NULL;
+    }
+}
+
+static ssk_status build(describer *self, ssk_model *model) {
+    TRY(compile_within_limit(self, model));
+    TRY(sample_spaces_create(&model->config.sample, self->lanes, &self->spaces));
     if (!(self->memory = memory_aligned(nn_memory_needed(self->program))))
         return SSK_NO_MEMORY;
     nn_bind(self->program, self->memory);
@@ -117,17 +165,17 @@ static ssk_status build(describer *self, ssk_model *model) {
 }
 
 ssk_status describer_create(ssk_model *model, describer_request request, describer **created) {
-    describer *self = *created = NEW(describer, 1);
+    describer *self = NEW(describer, 1);
+    *created = NULL;
     if (!self)
         return SSK_NO_MEMORY;
     self->model = model;
     self->request = request;
-    self->lanes = request.threading == NN_ONE_TEAM ? 1 : model->options.threads;
     ssk_status status = build(self, model);
-    if (status != SSK_OK) {
+    if (status == SSK_OK)
+        *created = self;
+    else
         describer_free(self);
-        *created = NULL;
-    }
     return status;
 }
 
@@ -225,4 +273,30 @@ ssk_status describer_run_all(const describer *self, const describer_batch *batch
     cluster_merge(options->cluster, batch->results, rows * self->width * sizeof(float));
     cluster_merge(options->cluster, batch->done, batch->done ? rows * sizeof *batch->done : 0);
     return cluster_pass_on_skipped(options);
+}
+
+typedef struct {
+    sample_source source;
+    const char *const *paths;
+    budget *spare;
+} budgeted_source;
+
+static ssk_status load_when_it_fits(const void *user, size_t index, const sample_space *space) {
+    const budgeted_source *files = user;
+    struct stat facts;
+    bool large = stat(files->paths[index], &facts) == 0 && facts.st_size > ORDINARY_FILE;
+    size_t bytes = large ? FILE_GROWTH * (size_t)(MIN(facts.st_size, LARGEST_FILE) - ORDINARY_FILE) : 0;
+    budget_take(files->spare, bytes);
+    ssk_status status = files->source.load(files->source.user, index, space);
+    budget_return(files->spare, bytes);
+    return status;
+}
+
+ssk_status describer_run_files(const describer *self, const char *const *paths,
+                               const describer_batch *batch) {
+    budget spare = BUDGET_OF(self->spare_bytes);
+    budgeted_source files = {batch->source, paths, &spare};
+    describer_batch budgeted = *batch;
+    budgeted.source = (sample_source){load_when_it_fits, &files};
+    return describer_run_all(self, &budgeted);
 }
