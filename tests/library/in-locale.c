@@ -2,6 +2,7 @@
  * scores and searches, and leaves in the current folder and on standard output what locale.sh compares. */
 #include "shapeseek.h"
 
+#include <ctype.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,6 +86,6 @@ int main(int count, char **arguments) {
     ssk_model_close(model);
     search(files, (size_t)count - 2);
     /* The locale was in force, and still is. */
-    fprintf(stderr, "%.1f %s\n", 0.5, strcasecmp("I", "i") ? "dotless" : "dotted");
+    fprintf(stderr, "%.1f %s\n", 0.5, tolower('I') == 'i' ? "dotted" : "dotless");
     return 0;
 }
