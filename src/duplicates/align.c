@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum { SPREAD_PROBES = 16, MOST_CHECKS = 24, MOST_REFINEMENTS = 3, REFINING_STEPS = 6, UNKNOWNS = 7 };
-enum { MOST_PROBES = 2 * (2 * SPREAD_PROBES + 6) + 6 * MOST_CHECKS /* in each search */ };
+/* Each side's spread probes and six ends, and one for each failed check of search()'s six passes. */
+enum { MOST_PROBES = 2 * (2 * SPREAD_PROBES + 6) + 6 * MOST_CHECKS };
 
 /* As shares of the radius. A proposed pose may be out by its slack, and is then refined. */
 static const double least_tolerance = 5e-4, slack = 0.015, loose_slack = 0.05;

@@ -1,7 +1,6 @@
 /* Each shape, in order, is aligned with the few firsts whose traits are nearest. It joins the one that it
  * matches, or becomes a first itself. So the work is linear, and no group grows through a chain of
- * likenesses.
- */
+ * near misses. */
 #include "duplicates/grouping.h"
 
 #include "base/memory.h"
