@@ -34,7 +34,7 @@ export function card(entry, labels = []) {
     element("a.open", { href: link(`entries/${entry.id}`), title: `${visible(entry.path)}\nFind more like this` },
       picture(entry),
       element("div.caption", {},
-        element("p.name", {}, name),
+        element("p.name", {}, name.split(/(?<=_)|(?=\.)/).map((part) => [part, element("wbr")])),
         element("p.folder", {}, element("bdi", { dir: "ltr" }, visible(folderOf(entry.path)))),
         "score" in entry && scoreBar(entry.score),
         labels.length && element("p.chips", {}, labels.map((label) => element("span.chip", {}, label))))),
@@ -43,7 +43,18 @@ export function card(entry, labels = []) {
       tool("copy", "Copy path", () => copyPath(entry.path), `Copy the path of ${name}`)));
 }
 
-export const grid = (cards) => element("ul.cards", {}, cards);
+// The arrow keys go from card to card, which spares tabbing through each one's buttons.
+function moveFocus(event) {
+  const list = event.currentTarget, cards = [...list.children];
+  const columns = getComputedStyle(list).gridTemplateColumns.split(" ").length;
+  const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+  const next = cards[cards.indexOf(event.target.closest(".card")) + step];
+  if (!next || event.altKey || event.metaKey) return;
+  event.preventDefault();
+  next.querySelector("a").focus();
+}
+
+export const grid = (cards) => element("ul.cards", { onkeydown: moveFocus }, cards);
 
 function facts(rows) {
   return element("dl", {}, rows.filter(Boolean).map(([term, text]) => [element("dt", {}, term), element("dd", {}, text)]));
