@@ -27,7 +27,9 @@ def runs(context: Context, subject: str, folder: Path) -> Iterator[Variant]:
         return updating.update(context, folder, index)
 
     yield Variant((f"first run, {subject}",), "whole process", first_run)
-    yield Variant((f"unchanged, {subject}",), "whole process", partial(updating.update, context, folder, index))
+    yield Variant(
+        (f"unchanged, {subject}",), "whole process", partial(updating.update, context, folder, index)
+    )
 
 
 def archives(context: Context, _precision: str) -> Iterator[Variant]:
@@ -37,5 +39,7 @@ def archives(context: Context, _precision: str) -> Iterator[Variant]:
     loose = made_once(context.work / f"collection-{count}", partial(updating.write_collection, count))
     files = sorted(loose.rglob("*.off"))
     for per_archive in (10, count):
-        folder = made_once(context.work / f"zipped-{count}-by-{per_archive}", partial(pack, files, per_archive))
+        folder = made_once(
+            context.work / f"zipped-{count}-by-{per_archive}", partial(pack, files, per_archive)
+        )
         yield from runs(context, f"{count:,} members, {per_archive:,} an archive", folder)

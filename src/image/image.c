@@ -28,7 +28,8 @@ bool image_is_recognised(const char *path) {
 /* The picture must lie within the pixels, and leave less than one of them over. */
 static bool is_sound_axis(int pixels, double start, double full, int reduction) {
     double spare = pixels - full / reduction;
-    return pixels > 0 && pixels <= UINT16_MAX && full >= 1 && spare >= 0 && spare < 1 && start >= 0 && start <= spare;
+    return pixels > 0 && pixels <= UINT16_MAX && full >= 1 && spare >= 0 && spare < 1 && start >= 0 &&
+           start <= spare;
 }
 
 static bool assemble(const ssk_buffer parts[WORKER_PARTS], image *made) {
@@ -43,8 +44,10 @@ static bool assemble(const ssk_buffer parts[WORKER_PARTS], image *made) {
 }
 
 ssk_status image_read(const char *path, int least_side, image *result) {
-    worker_task task = {
-        .job = JOB_IMAGE, .path = path, .least_side = least_side, .limits = {IMAGE_SECONDS, IMAGE_SECONDS_PER_MB, 0}};
+    worker_task task = {.job = JOB_IMAGE,
+                        .path = path,
+                        .least_side = least_side,
+                        .limits = {IMAGE_SECONDS, IMAGE_SECONDS_PER_MB, 0}};
     int descriptor;
     size_t size;
     *result = (image){0};

@@ -80,7 +80,8 @@ static ssk_status add_walked(gathered *all, walk *done, ssk_status status) {
     return status;
 }
 
-/* The first `length` bytes of `root` name the archive. Its links are resolved unless that loses its extension. */
+/* The first `length` bytes of `root` name the archive. Its links are resolved unless that loses its
+ * extension. */
 static ssk_status add_archive(const char *root, size_t length, gathered *all) {
     char archive[PATH_MAX], *real = realpath(path_print(archive, "%.*s", (int)length, root), NULL);
     if (!real)
@@ -189,8 +190,11 @@ ssk_status collection_survey(const char *const *roots, size_t count, const ssk_o
 
 ssk_status collection_list_photos(const char *const *roots, size_t count, bool with_shapes,
                                   const ssk_options *options, path_list *list) {
-    walk_rules rules = {
-        .shapes = with_shapes, .images = true, .archives = with_shapes, .once = with_shapes, .options = options};
+    walk_rules rules = {.shapes = with_shapes,
+                        .images = true,
+                        .archives = with_shapes,
+                        .once = with_shapes,
+                        .options = options};
     return list_roots(roots, count, rules, list, NULL);
 }
 

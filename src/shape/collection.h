@@ -6,10 +6,10 @@
 
 /* Absolute paths, once each: the roots in their order, a folder's files sorted bytewise. A root's own links
  * are resolved; those below it are followed but keep their names, and a loop is entered once. A file that is
- * named is always listed. In a folder, hidden entries, servers' litter and files that are not shapes are passed over. A root
- * that does not exist is a failure. With options->views, the shapes are groups of images instead, each
- * listed as its first view. This is the listing of a data set: archives are not entered, so that a download left
- * beside its unpacked files does not count twice. */
+ * named is always listed. In a folder, hidden entries, servers' litter and files that are not shapes are
+ * passed over. A root that does not exist is a failure. With options->views, the shapes are groups of images
+ * instead, each listed as its first view. This is the listing of a data set: archives are not entered, so
+ * that a download left beside its unpacked files does not count twice. */
 ssk_status collection_list(const char *const *roots, size_t count, const ssk_options *options,
                            path_list *list);
 /* The same for images, as photos, and if `with_shapes` for shapes as well, as a survey finds them. */
@@ -35,9 +35,9 @@ typedef struct {
 } survey_hooks;
 
 /* The listing of someone's files. As collection_list(), but ZIP archives count as folders, and a folder that
- * links also lead to is entered once, under its own name if the root holds it. The same walk gives each path's
- * stamp, as collection_stamp() does; one that cannot be had, as of a broken link, has the size -1. `hooks` and
- * `stamps` may be NULL. The caller frees the stamps. */
+ * links also lead to is entered once, under its own name if the root holds it. The same walk gives each
+ * path's stamp, as collection_stamp() does; one that cannot be had, as of a broken link, has the size -1.
+ * `hooks` and `stamps` may be NULL. The caller frees the stamps. */
 ssk_status collection_survey(const char *const *roots, size_t count, const ssk_options *options,
                              const survey_hooks *hooks, path_list *list, content_stamp **stamps);
 

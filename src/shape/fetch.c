@@ -53,8 +53,8 @@ static bool assemble(const ssk_buffer parts[WORKER_PARTS], shape *made) {
     made->vertex_capacity = parts[1].size / sizeof *made->vertices;
     made->triangle_capacity = parts[2].size / sizeof *made->triangles;
     return made->vertex_count == made->vertex_capacity && made->vertex_count <= INT32_MAX &&
-           made->triangle_count == made->triangle_capacity && has_sound_facts(made) && has_sound_arrays(made) &&
-           has_size(made);
+           made->triangle_count == made->triangle_capacity && has_sound_facts(made) &&
+           has_sound_arrays(made) && has_size(made);
 }
 
 ssk_status shape_read_within(const char *path, size_t memory, shape *result) {
@@ -63,7 +63,8 @@ ssk_status shape_read_within(const char *path, size_t memory, shape *result) {
         return shape_parse(path, result);
     *result = (shape){0};
     if (path_has_extension(path, "zip") && path_exists(path))
-        return FAIL(SSK_UNSUPPORTED, "%s: an archive holds many files; name one as FILE.zip/FOLDER/PART.stl", path);
+        return FAIL(SSK_UNSUPPORTED, "%s: an archive holds many files; name one as FILE.zip/FOLDER/PART.stl",
+                    path);
     worker_task task = {.job = JOB_SHAPE, .path = path, .limits.memory = memory};
     if (path_has_extension(path, "step stp iges igs"))
         task.limits = (worker_limits){CAD_SECONDS, CAD_SECONDS_PER_MB, memory};

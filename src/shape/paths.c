@@ -86,8 +86,9 @@ bool path_has_extension(const char *path, const char *extensions) {
 }
 
 bool path_is_litter(const char *relative) {
-    static const char litter[] = "@eaDir/#recycle/#snapshot/@Recycle/@Recently-Snapshot/$RECYCLE.BIN/__MACOSX/"
-                                 "lost+found/System Volume Information/Network Trash Folder";
+    static const char litter[] =
+        "@eaDir/#recycle/#snapshot/@Recycle/@Recently-Snapshot/$RECYCLE.BIN/__MACOSX/"
+        "lost+found/System Volume Information/Network Trash Folder";
     for (size_t length; *relative; relative += length + (relative[length] != '\0')) {
         length = strcspn(relative, "/");
         if (*relative == '.' || is_among(relative, length, litter, "/"))

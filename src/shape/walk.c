@@ -64,7 +64,8 @@ static ssk_status add_members(walk *job, const char *archive, const ssk_buffer p
     for (size_t i = 0; i < parts[0].size / sizeof *found; i++, text += strlen(text) + 1) {
         char *path = text_format("%s/%s", archive, text);
         if (!path || found[i].kind != FOUND_UNLISTED) {
-            TRY(walk_add(job, path, (content_stamp){found[i].size, found[i].time}, found[i].kind == FOUND_DOUBTFUL));
+            TRY(walk_add(job, path, (content_stamp){found[i].size, found[i].time},
+                         found[i].kind == FOUND_DOUBTFUL));
             continue;
         }
         text += strlen(text) + 1;
@@ -80,7 +81,8 @@ ssk_status walk_archive(walk *job, const char *archive, const char *inside) {
     char *path = text_format("%s%s", archive, inside);
     if (!path)
         return SSK_NO_MEMORY;
-    ssk_status status = worker_run(&(worker_task){JOB_LIST, path, .limits = limits_for(job->rules.options)}, &listing);
+    ssk_status status =
+        worker_run(&(worker_task){JOB_LIST, path, .limits = limits_for(job->rules.options)}, &listing);
     if (status == SSK_OK && !is_sound_listing(listing.parts))
         status = worker_reject(path, &listing);
     free(path);
@@ -128,7 +130,8 @@ static ssk_status examine_unsure(const walk *job) {
             batch[count++] = job->files + i;
             size += strlen(job->files[i].path) + 1;
         }
-        if (count && (count == EXAMINED_AT_ONCE || size + PATH_MAX > WORKER_MAX_TEXT || i + 1 == job->count)) {
+        if (count &&
+            (count == EXAMINED_AT_ONCE || size + PATH_MAX > WORKER_MAX_TEXT || i + 1 == job->count)) {
             examine(job, batch, count, text);
             count = size = 0;
         }

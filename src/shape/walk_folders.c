@@ -70,7 +70,8 @@ static ssk_status take_entry(descent *down, const char *folder, int descriptor, 
         return SSK_OK;
     if (wanted == WANTED_ARCHIVE)
         return path_list_add(&inner->archives, join(folder, name));
-    return walk_add(down->job, join(folder, name), known ? (content_stamp){facts.st_size, stamp_time(&facts)} : NO_STAMP,
+    return walk_add(down->job, join(folder, name),
+                    known ? (content_stamp){facts.st_size, stamp_time(&facts)} : NO_STAMP,
                     known && wanted == WANTED_IF_SHAPE);
 }
 

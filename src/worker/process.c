@@ -100,7 +100,8 @@ static int spawn(char *program, int channel, int lifeline, pid_t *process) {
                  posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDERR_FILENO) == 0 &&
                  set_attributes(&attributes) == 0;
     int problem =
-        ready ? posix_spawn(process, program, &actions, &attributes, (char *[]){program, NULL}, environ) : ENOMEM;
+        ready ? posix_spawn(process, program, &actions, &attributes, (char *[]){program, NULL}, environ)
+              : ENOMEM;
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return problem;

@@ -158,10 +158,12 @@ static ssk_status explain_loss(const exchange *talk, int ending) {
                     allowed_seconds(talk->limits, talk->opened));
     if (signal == SIGKILL)
         return FAIL(SSK_NO_MEMORY, "its reader was killed, probably for want of memory");
-    if (talk->state == UNHEARD || (ending >= 0 && WIFEXITED(ending) && WEXITSTATUS(ending) == EXIT_NOT_STARTED))
+    if (talk->state == UNHEARD ||
+        (ending >= 0 && WIFEXITED(ending) && WEXITSTATUS(ending) == EXIT_NOT_STARTED))
         return FAIL(SSK_IO, "cannot start a worker: shapeseek-worker ended at once; check the installation");
     if (signal && sigabbrev_np(signal))
-        return FAIL(SSK_DAMAGED, "its reader crashed (SIG%s); the file is probably damaged", sigabbrev_np(signal));
+        return FAIL(SSK_DAMAGED, "its reader crashed (SIG%s); the file is probably damaged",
+                    sigabbrev_np(signal));
     return FAIL(SSK_DAMAGED, "its reader crashed; the file is probably damaged");
 }
 

@@ -112,8 +112,9 @@ static size_t expect_survey(const char *root, const survey_hooks *hooks, const c
 }
 
 static void litter_is_passed_over_and_odd_names_are_not(void **state) {
-    static const char *const litter[] = {"@eaDir/a.stl/a.stl", "#recycle/a.stl", "$Recycle.Bin/S-1/a.stl", "._a.stl",
-                                         "lost+found/a.stl", "deep/__MACOSX/a.stl", "#snapshot/a.stl"};
+    static const char *const litter[] = {
+        "@eaDir/a.stl/a.stl", "#recycle/a.stl",      "$Recycle.Bin/S-1/a.stl", "._a.stl",
+        "lost+found/a.stl",   "deep/__MACOSX/a.stl", "#snapshot/a.stl"};
     char path[PATH_MAX];
     (void)state;
     for (size_t i = 0; i < COUNT_OF(litter); i++)
@@ -127,10 +128,11 @@ static void litter_is_passed_over_and_odd_names_are_not(void **state) {
     put_link("self.stl", "nas/self.stl");
     put_link("/dev/zero", "nas/device.stl");
     assert_int_equal(mkfifo("nas/pipe.txt", 0600) | mkfifo("nas/pipe.zip", 0600), 0);
-    assert_int_equal(expect_survey("nas", NULL,
-                                   "#1 @eaDir/a.txt|broken.stl|caf\xe9.xyz|scene.gltf|self.stl|two\nlines.xyz|"
-                                   "unpacked.zip/a.xyz|"),
-                     0);
+    assert_int_equal(
+        expect_survey("nas", NULL,
+                      "#1 @eaDir/a.txt|broken.stl|caf\xe9.xyz|scene.gltf|self.stl|two\nlines.xyz|"
+                      "unpacked.zip/a.xyz|"),
+        0);
     expect_shape("nas/two\nlines.xyz", -4, (vector3){1, 1, 1});
     expect_shape("nas/unpacked.zip/a.xyz", -4, (vector3){1, 1, 1});
     expect_refusal("nas/pipe.txt", SSK_IO, "not a regular file");
@@ -207,8 +209,8 @@ static void what_vanishes_during_the_walk_is_not_there(void **state) {
     put("going/a.txt", cloud);
     put("going/b.txt", cloud);
     put("going/folder/c.stl", "");
-    expect_ok(collection_survey((const char *[]){"going"}, 1, NULL, &(survey_hooks){.is_known = remove_the_rest},
-                                &list, NULL));
+    expect_ok(collection_survey((const char *[]){"going"}, 1, NULL,
+                                &(survey_hooks){.is_known = remove_the_rest}, &list, NULL));
     assert_int_equal(list.count, 1);
     assert_int_equal(list.skipped, 0);
     assert_true(path_exists(list.paths[0]));
@@ -241,10 +243,12 @@ static void what_cannot_be_listed_costs_only_itself(void **state) {
 /* ---- Companions ---- */
 
 static void a_companion_stays_in_its_folder(void **state) {
-    static const char *const allowed[] = {"bin/a.bin", "./bin//a.bin", "bin\\a.bin", "bin/../bin/a.bin", "near.bin"};
-    static const char *const refused[] = {"../secret.bin", "bin/../../secret.bin", "..\\secret.bin", "far.bin",
-                                          "out/secret.bin", "../model-2/a.bin", "twin/a.bin", "device.bin",
-                                          "/dev/zero", "C:\\a.bin", "file:///a.bin", ".keys/a.bin"};
+    static const char *const allowed[] = {"bin/a.bin", "./bin//a.bin", "bin\\a.bin", "bin/../bin/a.bin",
+                                          "near.bin"};
+    static const char *const refused[] = {"../secret.bin", "bin/../../secret.bin", "..\\secret.bin",
+                                          "far.bin",       "out/secret.bin",       "../model-2/a.bin",
+                                          "twin/a.bin",    "device.bin",           "/dev/zero",
+                                          "C:\\a.bin",     "file:///a.bin",        ".keys/a.bin"};
     int descriptor;
     size_t size;
     (void)state;
@@ -261,12 +265,14 @@ static void a_companion_stays_in_its_folder(void **state) {
     put_link("pack/model", "shortcut");
     assert_int_equal(mkfifo("pack/model/pipe.bin", 0600), 0);
     for (size_t i = 0; i < 2 * COUNT_OF(allowed); i++) {
-        expect_ok(origin_open_companion(i % 2 ? "pack/model/a.gltf" : "shortcut/a.gltf", allowed[i / 2], &descriptor, &size));
+        expect_ok(origin_open_companion(i % 2 ? "pack/model/a.gltf" : "shortcut/a.gltf", allowed[i / 2],
+                                        &descriptor, &size));
         assert_int_equal(size, 4);
         close(descriptor);
     }
     for (size_t i = 0; i < COUNT_OF(refused); i++)
-        assert_int_equal(origin_open_companion("pack/model/a.gltf", refused[i], &descriptor, &size), SSK_UNSUPPORTED);
+        assert_int_equal(origin_open_companion("pack/model/a.gltf", refused[i], &descriptor, &size),
+                         SSK_UNSUPPORTED);
     assert_int_equal(origin_open_companion("pack/model/a.gltf", "pipe.bin", &descriptor, &size), SSK_IO);
     assert_int_equal(origin_open_companion("pack/model/a.gltf", "absent.bin", &descriptor, &size), SSK_IO);
 
@@ -290,9 +296,10 @@ static identity identify(const char *path) {
 }
 
 static void a_gltf_is_known_by_its_buffers_too(void **state) {
-    static const char scene[] = "\xef\xbb\xbf{\"name\": \"buffers\", \"images\": [{\"uri\": \"skin.png\"}],\r\n"
-                                "\"extras\": {\"buffers\": [\"\\\"}\\\\\"]}, \"buffers\": [{\"uri\": \"data:,\"},"
-                                "{\"name\": \"uri\", \"byteLength\": 1, \"uri\": \"bin\\/\\u0061%20b.bin\"}]}";
+    static const char scene[] =
+        "\xef\xbb\xbf{\"name\": \"buffers\", \"images\": [{\"uri\": \"skin.png\"}],\r\n"
+        "\"extras\": {\"buffers\": [\"\\\"}\\\\\"]}, \"buffers\": [{\"uri\": \"data:,\"},"
+        "{\"name\": \"uri\", \"byteLength\": 1, \"uri\": \"bin\\/\\u0061%20b.bin\"}]}";
     (void)state;
     put("one/a.gltf", scene);
     put("two/a.gltf", scene);
@@ -320,6 +327,15 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_folder_gives_its_shapes_in_order),
                                        cmocka_unit_test(named_files_are_listed_once_in_their_order),
                                        cmocka_unit_test(photos_are_listed_singly_with_or_without_shapes),
-                                       cmocka_unit_test(a_missing_root_fails),cmocka_unit_test(litter_is_passed_over_and_odd_names_are_not),cmocka_unit_test(a_folder_is_entered_once_under_its_own_name),cmocka_unit_test(a_data_set_keeps_linked_splits_and_leaves_archives),cmocka_unit_test(only_unknown_tables_are_looked_into),cmocka_unit_test(many_tables_are_each_judged),cmocka_unit_test(what_vanishes_during_the_walk_is_not_there),cmocka_unit_test(what_cannot_be_listed_costs_only_itself),cmocka_unit_test(a_companion_stays_in_its_folder),cmocka_unit_test(a_gltf_is_known_by_its_buffers_too)};
+                                       cmocka_unit_test(a_missing_root_fails),
+                                       cmocka_unit_test(litter_is_passed_over_and_odd_names_are_not),
+                                       cmocka_unit_test(a_folder_is_entered_once_under_its_own_name),
+                                       cmocka_unit_test(a_data_set_keeps_linked_splits_and_leaves_archives),
+                                       cmocka_unit_test(only_unknown_tables_are_looked_into),
+                                       cmocka_unit_test(many_tables_are_each_judged),
+                                       cmocka_unit_test(what_vanishes_during_the_walk_is_not_there),
+                                       cmocka_unit_test(what_cannot_be_listed_costs_only_itself),
+                                       cmocka_unit_test(a_companion_stays_in_its_folder),
+                                       cmocka_unit_test(a_gltf_is_known_by_its_buffers_too)};
     return RUN_IN_SCRATCH(tests);
 }

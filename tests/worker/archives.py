@@ -37,7 +37,9 @@ class Tape:
         pass
 
 
-def pack(*members: tuple[Any, ...], method: int = ZIP_DEFLATED, comment: bytes = b"", tape: bool = False) -> bytes:
+def pack(
+    *members: tuple[Any, ...], method: int = ZIP_DEFLATED, comment: bytes = b"", tape: bool = False
+) -> bytes:
     """A member is a name, its content, and perhaps its method."""
     stream: Any = Tape() if tape else "packing"
     with zipfile.ZipFile(stream, "w") as archive:
@@ -97,7 +99,15 @@ def write_sound() -> None:
     field = struct.pack("<BI", 1, zlib.crc32(b"B.off")) + "船.off".encode()
     renamed.extra = struct.pack("<HH", 0x7075, len(field)) + field
     methods = {"stored": ZIP_STORED, "deflate": ZIP_DEFLATED, "bzip2": ZIP_BZIP2, "lzma": ZIP_LZMA}
-    names = ("win\\path.off", "../up.off", "/root.off", "./a//../b.off", "pièce.OFF", "cafX.off", "two\nlines.off")
+    names = (
+        "win\\path.off",
+        "../up.off",
+        "/root.off",
+        "./a//../b.off",
+        "pièce.OFF",
+        "cafX.off",
+        "two\nlines.off",
+    )
     litter = ("__MACOSX/a.off", "._a.off", ".git/a.off", "skin.png", "folder.off/")
     save(
         "sound",
@@ -114,7 +124,9 @@ def write_sound() -> None:
         framed=b"#!/bin/sh\n" + pack(("a.off", box()), comment=b"PK\5\6 is in this comment, of some length"),
         zip64=with_large_numbers(("a.off", box()), ("b.off", box())),
         large=pack(("a.off", large())),
-        outer=pack(("packed.zip", pack(("d/a.off", box()))), ("stored.ZIP", pack(("a.off", box())), ZIP_STORED)),
+        outer=pack(
+            ("packed.zip", pack(("d/a.off", box()))), ("stored.ZIP", pack(("a.off", box())), ZIP_STORED)
+        ),
         scenes=pack(
             *((f"{n}/a.gltf", gltf("bin/a%20b.bin")) for n in (1, 2)),
             *((f"{n}/bin/a b.bin", triangle(n * n)) for n in (1, 2)),

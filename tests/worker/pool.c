@@ -23,7 +23,8 @@ static const char cloud[] = "0 0 0\n1 0 0\n0 2 0\n0 0 3\n";
 
 static bool reads_cloud(void) {
     shape loaded;
-    bool read = shape_read("a.xyz", &loaded) == SSK_OK && loaded.vertex_count == 4 && loaded.vertices[3][2] == 3;
+    bool read =
+        shape_read("a.xyz", &loaded) == SSK_OK && loaded.vertex_count == 4 && loaded.vertices[3][2] == 3;
     shape_free(&loaded);
     return read;
 }
@@ -105,7 +106,8 @@ static void expect_loss(int signal, worker_limits limits, ssk_status status, con
     assert_int_equal(pthread_create(&striker, NULL, strike, &planned), 0);
     ssk_status found = hash_within("endless.glb", limits);
     pthread_join(striker, NULL);
-    if (found != status || strstr(error_message(), "endless.glb: ") != error_message() || !strstr(error_message(), cause))
+    if (found != status || strstr(error_message(), "endless.glb: ") != error_message() ||
+        !strstr(error_message(), cause))
         fail_msg("status %d: %s", found, error_message());
     assert_true(is_collected(planned.target));
     assert_int_not_equal(own_worker(), planned.target);
@@ -172,6 +174,13 @@ static void limits_follow_the_files_size(void **state) {
     assert_in_range(limit_of(process, RLIMIT_CPU), 2100, 4200);
     assert_int_equal(limit_of(process, RLIMIT_FSIZE), 50000000);
     assert_in_range(limit_of(process, RLIMIT_CORE), 0, 1);
+
+    FILE *scene = fopen("greedy.gltf", "w");
+    for (int i = 0; i < 40; i++)
+        fprintf(scene, "%s{\"uri\": \"hole.glb\"}", i ? "," : "{\"buffers\": [");
+    fclose(scene);
+    expect_ok(hash_within("greedy.gltf", (worker_limits){100, 1000, 0}));
+    assert_in_range(limit_of(process, RLIMIT_CPU), 30000, 32200);
 }
 
 static void expect_child_to_succeed(pid_t child) {
@@ -207,7 +216,8 @@ static void a_worker_holds_nothing_of_the_hosts(void **state) {
     expect_refusal("absent.stl", SSK_IO, "No such file");
     assert_int_equal(count_descriptors(process), WORKER_LIFELINE + 1);
     for (int stream = 0; stream < 3; stream++)
-        assert_string_equal(realpath(path_print(path, "/proc/%d/fd/%d", process, stream), target), "/dev/null");
+        assert_string_equal(realpath(path_print(path, "/proc/%d/fd/%d", process, stream), target),
+                            "/dev/null");
     assert_string_equal(realpath(path_print(path, "/proc/%d/cwd", process), target), "/");
     close(inheritable);
 }

@@ -37,7 +37,8 @@ static ssk_status add_uri(const char *path, const char *uri, path_list *found) {
     char name[PATH_MAX], companion[PATH_MAX];
     if (name_starts_with(uri, "data:"))
         return SSK_OK;
-    bool exists = name_from_uri(uri, name, sizeof name) && origin_find_companion(path, name, companion) == SSK_OK;
+    bool exists =
+        name_from_uri(uri, name, sizeof name) && origin_find_companion(path, name, companion) == SSK_OK;
     return path_list_add(found, text_copy(exists ? companion : ""));
 }
 

@@ -17,6 +17,8 @@
 
 /* Fewer bytes than this change the allowances too little to be worth a note. */
 enum { LEAST_NOTED = 1 << 20 };
+/* A glTF that names one buffer over and over must not buy itself time without end. */
+enum { MOST_TIMES_LARGEST = 16 };
 
 static const int resources[] = {RLIMIT_CPU, RLIMIT_DATA, RLIMIT_FSIZE};
 static struct rlimit inherited[COUNT_OF(resources)];
@@ -26,7 +28,7 @@ static uint64_t data_at_start; /* under a sanitizer, terabytes */
 static struct {
     worker_limits limits;
     double cpu_before;
-    uint64_t opened, noted;
+    uint64_t opened, largest, noted;
 } job;
 
 #ifdef __SANITIZE_ADDRESS__
@@ -106,7 +108,8 @@ static void apply_allowances(void) {
                              data_at_start + confine_memory(), confine_memory()};
     for (size_t i = 0; i < COUNT_OF(resources); i++)
         if (wanted[i] != in_force[i]) {
-            setrlimit(resources[i], &(struct rlimit){MIN(wanted[i], inherited[i].rlim_cur), inherited[i].rlim_max});
+            setrlimit(resources[i],
+                      &(struct rlimit){MIN(wanted[i], inherited[i].rlim_cur), inherited[i].rlim_max});
             in_force[i] = wanted[i];
         }
 }
@@ -116,12 +119,13 @@ void confine_job(worker_limits limits) {
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
     job.limits = limits;
     job.cpu_before = (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
-    job.opened = job.noted = 0;
+    job.opened = job.largest = job.noted = 0;
     apply_allowances();
 }
 
 void confine_allow(uint64_t size) {
-    job.opened += size;
+    job.largest = MAX(job.largest, size);
+    job.opened = MIN(job.opened + size, MOST_TIMES_LARGEST * job.largest);
     if (job.opened - job.noted < LEAST_NOTED)
         return;
     job.noted = job.opened;

@@ -39,7 +39,9 @@ ssk_status identity_stamp(const char *path, finding *found) {
     for (size_t i = 0; i < buffers.count; i++) {
         finding buffer;
         if (stamp_alone(buffers.paths[i], &buffer) == SSK_OK)
-            found->time = (int64_t)hash_bytes((int64_t[]){found->time, buffer.size, buffer.time}, 3 * sizeof(int64_t)).low;
+            found->time =
+                (int64_t)hash_bytes((int64_t[]){found->time, buffer.size, buffer.time}, 3 * sizeof(int64_t))
+                    .low;
     }
     path_list_free(&buffers);
     return status;

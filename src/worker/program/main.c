@@ -63,7 +63,8 @@ static void serve_request(void) {
 }
 
 int main(int count, char **arguments) {
-    if (count != 1 || setsockopt(WORKER_CHANNEL, SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BUFFER}, sizeof(int)) != 0) {
+    if (count != 1 ||
+        setsockopt(WORKER_CHANNEL, SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BUFFER}, sizeof(int)) != 0) {
         fputs("shapeseek-worker is started by libshapeseek, and has no use of its own\n", stderr);
         return 2;
     }

@@ -108,7 +108,8 @@ static ssk_status open_inner(const zip_member *member) {
         if ((bytes.descriptor = fcntl(bytes.descriptor, F_DUPFD_CLOEXEC, 0)) < 0)
             return FAIL_ERRNO("cannot be opened");
     } else if (member->size > (uint64_t)MAX_INNER_MIB << 20) {
-        return FAIL(SSK_UNSUPPORTED, "a compressed archive inside another is past the limit of %d MiB", MAX_INNER_MIB);
+        return FAIL(SSK_UNSUPPORTED, "a compressed archive inside another is past the limit of %d MiB",
+                    MAX_INNER_MIB);
     } else {
         TRY(unpack_open(&holder->directory, member, true, &bytes.descriptor));
     }
@@ -194,7 +195,9 @@ static ssk_status hash_located(const char *path, content_hash *hash) {
     return SSK_OK;
 }
 
-ssk_status member_hash(const char *path, content_hash *hash) { return error_about(path, hash_located(path, hash)); }
+ssk_status member_hash(const char *path, content_hash *hash) {
+    return error_about(path, hash_located(path, hash));
+}
 
 /* ---- Listing ---- */
 
@@ -212,8 +215,8 @@ static ssk_status add_text(listing *list, const char *text, size_t size) {
     return SSK_OK;
 }
 
-static ssk_status add_finding(listing *list, const archive *holder, const zip_member *member, finding_kind kind,
-                              ssk_status status) {
+static ssk_status add_finding(listing *list, const archive *holder, const zip_member *member,
+                              finding_kind kind, ssk_status status) {
     if (list->count == ZIP_MAX_MEMBERS)
         return FAIL(SSK_UNSUPPORTED, "the archive holds more than the limit of %d files", ZIP_MAX_MEMBERS);
     TRY(RESERVE(list->findings, list->capacity, list->count + 1));
@@ -250,7 +253,8 @@ static ssk_status list_folder(listing *list, const archive *holder, const char *
     size_t length = strlen(folder);
     *exists = !length;
     for (const zip_member *member = zip_seek(directory, folder);
-         member && member < directory->members + directory->count && strncmp(member->name, folder, length) == 0;
+         member && member < directory->members + directory->count &&
+         strncmp(member->name, folder, length) == 0;
          member++) {
         const char *name = member->name;
         *exists = true;

@@ -26,7 +26,8 @@ ssk_status span_within(span outer, uint64_t at, uint64_t size, span *inner) {
 ssk_status span_read(span source, uint64_t at, size_t size, void *bytes) {
     TRY(span_within(source, at, size, &source));
     for (size_t done = 0; done < size;) {
-        ssize_t got = pread(source.descriptor, (char *)bytes + done, size - done, (off_t)(source.start + done));
+        ssize_t got =
+            pread(source.descriptor, (char *)bytes + done, size - done, (off_t)(source.start + done));
         if (got <= 0)
             return got ? FAIL_ERRNO("cannot be read") : FAIL(SSK_IO, "changed while it was being read");
         done += (size_t)got;

@@ -96,7 +96,8 @@ ssk_status unpack_open(const zip *archive, const zip_member *member, bool seekab
     }
     TRY(zip_packed_bytes(archive, member, &packed));
     confine_allow(member->size);
-    return (seekable || member->size < LEAST_STREAMED ? open_in_memory : open_stream)(member, packed, descriptor);
+    return (seekable || member->size < LEAST_STREAMED ? open_in_memory : open_stream)(member, packed,
+                                                                                      descriptor);
 }
 
 static ssk_status end_streams(bool drained) {

@@ -45,7 +45,8 @@ static size_t write_header(const zip_member *member, uint8_t *bytes) {
 static la_ssize_t next_block(struct archive *reader, void *user, const void **block) {
     feed *source = user;
     (void)reader;
-    size_t header = source->begun ? 0 : write_header(source->member, source->block), room = BLOCK_SIZE - header;
+    size_t header = source->begun ? 0 : write_header(source->member, source->block),
+           room = BLOCK_SIZE - header;
     ssize_t got = pread(source->unread.descriptor, source->block + header,
                         source->unread.size < room ? source->unread.size : room, (off_t)source->unread.start);
     if (got < 0) {
@@ -59,7 +60,8 @@ static la_ssize_t next_block(struct archive *reader, void *user, const void **bl
     return (la_ssize_t)header + got;
 }
 
-static ssk_status refuse(ssk_status status, const char *what, const char *why, char cause[UNPACK_CAUSE_SIZE]) {
+static ssk_status refuse(ssk_status status, const char *what, const char *why,
+                         char cause[UNPACK_CAUSE_SIZE]) {
     snprintf(cause, UNPACK_CAUSE_SIZE, "%s: %s", what, why ? why : "it cannot be unpacked");
     return status;
 }
@@ -83,7 +85,8 @@ static ssk_status copy_out(struct archive *reader, feed *source, int output, cha
         left -= size;
         for (ssize_t put; size; size -= (size_t)put, block = (const char *)block + put)
             if ((put = write(output, block, size)) < 0)
-                return refuse(errno == EPIPE ? SSK_CANCELLED : SSK_NO_MEMORY, "unpacking", strerror(errno), cause);
+                return refuse(errno == EPIPE ? SSK_CANCELLED : SSK_NO_MEMORY, "unpacking", strerror(errno),
+                              cause);
     }
     if (source->read_error)
         return refuse(SSK_IO, "cannot be read", strerror(source->read_error), cause);

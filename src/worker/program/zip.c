@@ -51,7 +51,8 @@ static ssk_status find_directory(span bytes, directory *found) {
     if (!exists)
         TRY(find_end(bytes, END_SIZE + UINT16_MAX, found, &exists));
     if (!exists)
-        return FAIL(SSK_DAMAGED, "%s", bytes.size ? "not a ZIP archive, or one that is cut short" : "the file is empty");
+        return FAIL(SSK_DAMAGED, "%s",
+                    bytes.size ? "not a ZIP archive, or one that is cut short" : "the file is empty");
     if (found->end >= sizeof end64) {
         TRY(span_read(bytes, found->end - sizeof end64, sizeof end64, end64));
         if (memcmp(end64, "PK\6\6", 4) == 0 && memcmp(end64 + END64_SIZE, "PK\6\7", 4) == 0)
@@ -76,8 +77,8 @@ static bool is_utf8(const uint8_t *text, size_t size) {
     return checked != NULL;
 }
 
-/* A name that is not UTF-8 is in code page 437, by the format's rule. Each byte has a letter of its own there,
- * so names in other encodings stay distinct. */
+/* A name that is not UTF-8 is in code page 437, by the format's rule. Each byte has a letter of its own
+ * there, so names in other encodings stay distinct. */
 static char *copy_name(const uint8_t *name, size_t size) {
     static const uint_least16_t upper_half[] = u"ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»"
                                                u"░▒▓│┤╡╢╖╕╣║╗╝╜╛┐└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀"
@@ -214,7 +215,8 @@ const zip_member *zip_seek(const zip *archive, const char *name) {
 
 const zip_member *zip_find(const zip *archive, const char *name) {
     const zip_member *found = zip_seek(archive, name);
-    return found && found < archive->members + archive->count && strcmp(found->name, name) == 0 ? found : NULL;
+    return found && found < archive->members + archive->count && strcmp(found->name, name) == 0 ? found
+                                                                                                : NULL;
 }
 
 ssk_status zip_packed_bytes(const zip *archive, const zip_member *member, span *packed) {

@@ -6,7 +6,7 @@
 #include "worker/program/span.h"
 
 enum { ZIP_MAX_MEMBERS = 1000000 };
-enum { ZIP_STORED = 0 };                           /* a method */
+enum { ZIP_STORED = 0 };                          /* a method */
 enum { ZIP_ENCRYPTED = 1, ZIP_SIZES_FOLLOW = 8 }; /* flags */
 
 typedef struct {
