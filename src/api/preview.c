@@ -137,6 +137,7 @@ static ssk_status reduce(const shape *source, size_t limit, ssk_preview *preview
 ssk_status ssk_preview_shape(const char *path, size_t limit, const ssk_options *options,
                              ssk_preview *preview) {
     shape loaded;
+    NOT_NULL(path, preview);
     *preview = (ssk_preview){0};
     if (limit < LEAST_LIMIT)
         return FAIL(SSK_INVALID, "a preview's limit must be at least %d, not %zu", LEAST_LIMIT, limit);
@@ -196,6 +197,7 @@ static ssk_status encode_tinted(const uint8_t *view, size_t side, ssk_buffer *pn
 }
 
 ssk_status ssk_preview_picture(const char *path, int side, const ssk_options *options, ssk_buffer *png) {
+    NOT_NULL(path, png);
     *png = (ssk_buffer){0};
     if (side < 1 || side > SAMPLE_MAX_SIDE / FINER)
         return FAIL(SSK_INVALID, "a picture's side must be from 1 to %d pixels, not %d",
@@ -227,10 +229,12 @@ ssk_status ssk_preview_picture(const char *path, int side, const ssk_options *op
 
 /* ---- The rest ---- */
 
-int ssk_is_image(const char *path) { return image_is_recognised(path); }
+int ssk_is_image(const char *path) { return path && image_is_recognised(path); }
 
 ssk_status ssk_check_entry(const ssk_entry *entry) {
     content_hash hash;
+    NOT_NULL(entry);
+    NOT_NULL(entry->path);
     TRY(collection_hash(entry->path, &(ssk_options){.views = entry->views}, &hash));
     return hash_equal(hash, (content_hash){entry->hash[0], entry->hash[1]})
                ? SSK_OK
@@ -238,5 +242,6 @@ ssk_status ssk_check_entry(const ssk_entry *entry) {
 }
 
 ssk_status ssk_load_module(const char *name, const char *purpose, const void **table) {
+    NOT_NULL(name, purpose, table);
     return module_load(name, purpose, table);
 }
