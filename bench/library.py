@@ -23,11 +23,13 @@ class Options(Structure):
         *((name, c_int) for name in ("up_is_set", "views")),
         ("turn", ctypes.c_uint64),
         ("cluster", c_void_p),
+        ("memory", c_size_t),
+        ("reserved", ctypes.c_uint64 * 8),
     ]
 
 
 class Match(Structure):
-    _fields_ = [("path", c_char_p), ("score", c_float)]
+    _fields_ = [("path", c_char_p), ("score", c_float), ("entry", ctypes.c_uint64 * 7)]
 
 
 class Results(Structure):

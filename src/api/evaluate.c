@@ -8,6 +8,7 @@
 
 ssk_status ssk_score_descriptors(const float *descriptors, const int *labels, size_t count, int width,
                                  const ssk_options *options, ssk_scores *scores) {
+    NOT_NULL(descriptors, labels, scores);
     ssk_options resolved;
     TRY(options_resolve(options, &resolved));
     return retrieval_scores(descriptors, labels, count, width, &resolved, scores);
@@ -35,6 +36,8 @@ static ssk_status examine(exam *e, const ssk_evaluation *evaluation, result_list
 }
 
 ssk_status ssk_evaluate(ssk_model *model, const ssk_evaluation *evaluation, ssk_report *report) {
+    NOT_NULL(model, evaluation, report);
+    NOT_NULL(evaluation->data);
     exam e;
     result_lists lists = {0};
     score_table table = {0};
@@ -51,6 +54,8 @@ ssk_status ssk_evaluate(ssk_model *model, const ssk_evaluation *evaluation, ssk_
 }
 
 void ssk_report_free(ssk_report *report) {
+    if (!report)
+        return;
     for (size_t i = 0; i < report->class_count; i++)
         free(report->classes[i].name);
     free(report->classes);

@@ -28,6 +28,7 @@ static ssk_status generate_file(const char *root, size_t place, size_t families,
 
 ssk_status ssk_generate(const char *folder, size_t count, int families, uint64_t seed,
                         const ssk_options *given) {
+    NOT_NULL(folder);
     ssk_options options;
     TRY(options_resolve(given, &options));
     if (!*folder)

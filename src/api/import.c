@@ -19,6 +19,8 @@ static json_t *local_origin(const char *path) {
 
 ssk_status ssk_import(const char *source, const char *const *overrides, size_t override_count,
                       const char *output, const ssk_options *given) {
+    NOT_NULL(source, output);
+    NONE_NULL(overrides, override_count);
     ssk_options options;
     TRY(options_resolve(given, &options));
     TRY(file_check_writable(output));

@@ -61,6 +61,7 @@ static void share_cpus(ssk_cluster *cluster, ssk_placement *placement) {
 }
 
 ssk_status ssk_cluster_join(ssk_cluster **joined, ssk_placement *placement) {
+    NOT_NULL(joined, placement);
     int copies = launched_copies();
     const void *table;
     *joined = NULL;

@@ -28,7 +28,8 @@ ssk_status specimen_examine(const ssk_entry *entry, size_t memory, specimen *exa
                            .metres = loaded.metres,
                            .up = shape_up(&loaded, &reading)};
     signature_take(&loaded, &examined->traits);
-    examined->centre = examined->traits.centre;
+    examined->centre =
+        vector3_add(examined->traits.centre, (vector3){loaded.origin[0], loaded.origin[1], loaded.origin[2]});
     shape_free(&loaded);
 
     /* Last, so that a change during the reading shows too. */

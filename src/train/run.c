@@ -290,6 +290,9 @@ static void free_run(run_driver *driver) {
 }
 
 ssk_status ssk_train(const ssk_training *training, const ssk_options *options, ssk_epoch *last) {
+    NOT_NULL(training);
+    NOT_NULL(training->preset, training->output);
+    NONE_NULL(training->overrides, training->override_count);
     ssk_epoch report = {.stage = "", .loss = NAN, .accuracy = NAN, .validation_map = NAN};
     run_driver driver = {.run = {.request = training, .report = &report}};
     ssk_options *resolved = &driver.run.options;

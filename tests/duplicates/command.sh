@@ -82,6 +82,19 @@ assert_message "skipped $WORK/parts/same.off: changed since it was indexed"
 assert_message "skipped $WORK/parts/left.off: "
 assert_json '[.groups[] | length] == [3, 6] and .skipped == 3'
 
+# Moving shows beside the offsets of a survey too. Scaling about the centre is no move.
+rm parts/*
+write_corner parts/a.off 'x + 500000, y + 5400000, z'
+write_corner parts/near.off 'x + 500001, y + 5400000, z'
+write_corner parts/home.off 'x, y, z'
+write_box parts/box.off 2 4 6
+awk 'NF == 3 && NR > 2 { $1 = 2 * $1 - 1; $2 = 2 * $2 - 2; $3 = 2 * $3 - 3 } 1' parts/box.off >parts/grown.off
+run 0 index parts -o moved.index
+run 0 duplicates moved.index --json
+assert_member near.off moved 1
+assert_member home.off moved 1
+assert_member grown.off scaled 2
+
 # Many copies stay one group, and lengths that rise by 0.02% a step do not.
 mkdir many
 for i in {100..199}; do
