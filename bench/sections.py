@@ -8,7 +8,21 @@ from harness import Contestant
 
 US = "Shapeseek"
 PRESETS = ("paper-alexnet", "paper-resnet34", T3DRN)
-SECTIONS = ("describe", "train", "ranks", "scan", "search", "threads", "growth", "eval")
+SECTIONS = (
+    "describe",
+    "train",
+    "ranks",
+    "scan",
+    "search",
+    "threads",
+    "growth",
+    "eval",
+    "memory",
+    "reading",
+    "update",
+    "duplicates",
+    "serve",
+)
 
 
 def pytorch(context: Context, setup: str, preset: str) -> Iterator[Contestant]:
@@ -69,4 +83,12 @@ def contests(context: Context, section: str, presets: list[str]) -> dict[str, li
         "threads": {presets[0]: [Contestant(US, "auto", "scaling.threads", (presets[0],))]},
         "growth": {"compact": [Contestant(US, "auto", "scaling.growth")]},
         "eval": {"512 values": [Contestant(US, "f32", "scaling.scoring", (n,)) for n in scaling.SCORED]},
+        "memory": {"starter": [Contestant(US, "auto", "footprint.starter")]},
+        "reading": {"each format": [Contestant(US, "auto", "reading.formats")]},
+        "update": {
+            "folders": [Contestant(US, "auto", "updating.updating")],
+            "ZIP archives": [Contestant(US, "auto", "collecting.archives")],
+        },
+        "duplicates": {"planted copies": [Contestant(US, "auto", "duplicates.finding")]},
+        "serve": {"loopback": [Contestant(US, "auto", "serving.serving")]},
     }[section]
