@@ -132,7 +132,7 @@ static ssk_status converse(exchange *talk, const worker_request *request, const 
     for (int i = 0; i < WORKER_PARTS; i++) {
         char *bytes = NULL;
         size_t capacity = 0, size = answer.sizes[i];
-        TRY(RESERVE(bytes, capacity, size + 1));
+        TRY(memory_reserve(&bytes, &capacity, size + 1, 1)); /* which does not clear them */
         result->parts[i] = (ssk_buffer){bytes, size};
         bytes[size] = '\0';
         if (!receive(talk, bytes, size))
@@ -229,7 +229,7 @@ ssk_status worker_reject(const char *path, worker_result *result) {
 ssk_status worker_ask(const worker_task *task, void *answer, size_t size) {
     worker_result result;
     TRY(worker_run(task, &result));
-    if (result.parts[0].size != size)
+    if (!result.parts[0].bytes || result.parts[0].size != size)
         return worker_reject(task->path, &result);
     memcpy(answer, result.parts[0].bytes, size);
     worker_result_free(&result);

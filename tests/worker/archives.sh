@@ -16,9 +16,9 @@ assert_counts() { assert_equal "$(jq -r '[.added, .updated, .removed, .unchanged
 
 run 0 index sound -o sound.index
 assert_entries sound.index sound {methods,streamed}.zip/{stored,deflate,bzip2,lzma}.off \
-    names.zip/{win/path.off,up.off,root.off,b.off,pièce.OFF,café.off,$'two\nlines.off',船.off,twice.off,scan.txt} \
-    framed.zip/a.off zip64.zip/{a,b}.off large.zip/a.off outer.zip/{packed.zip/d,stored.ZIP}/a.off \
-    scenes.zip/{1,2,3}/a.gltf
+    names.zip/{win/path.off,up.off,root.off,b.off,pièce.OFF,café.off,船.off,twice.off,scan.txt} \
+    $'names.zip/two\nlines.off' framed.zip/a.off zip64.zip/{a,b}.off large.zip/a.off \
+    outer.zip/{packed.zip/d,stored.ZIP}/a.off scenes.zip/{1,2,3}/a.gltf
 run 0 index sound -o sound.index --json
 assert_counts '0 0 0 27 0'
 

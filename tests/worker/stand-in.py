@@ -1,4 +1,4 @@
-"""Takes a worker's place. It hands each job to the real one, and spoils the answer as the file's name says."""
+"""Takes a worker's place. The real one does each job, and this spoils the answer as the file's name says."""
 
 import os
 import signal

@@ -8,6 +8,7 @@
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <signal.h>
 #include <stddef.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -88,7 +89,20 @@ static void volunteer_for_killing(void) {
     }
 }
 
+/* errno alone would not do: malloc() leaves it set when it has only had to look elsewhere. */
+bool confine_ran_out(void) {
+    struct rusage usage;
+    return errno == ENOMEM && getrusage(RUSAGE_SELF, &usage) == 0 &&
+           (uint64_t)usage.ru_maxrss * 1024 > confine_memory() / 4;
+}
+
+/* A crash for want of memory ends as the kernel would have ended it, so that the file is not blamed. */
+static void on_crash(int number) { raise(confine_ran_out() ? SIGKILL : number); }
+
 void confine_process(void) {
+    const struct sigaction once = {.sa_handler = on_crash, .sa_flags = SA_RESETHAND};
+    sigaction(SIGABRT, &once, NULL);
+    sigaction(SIGSEGV, &once, NULL);
     /* One byte is too few for a core file, and unlike 0 also keeps the core from a crash reporter. */
     if (setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1}) != 0)
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -121,6 +135,7 @@ void confine_job(worker_limits limits) {
     job.cpu_before = (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
     job.opened = job.largest = job.noted = 0;
     apply_allowances();
+    errno = 0;
 }
 
 void confine_allow(uint64_t size) {

@@ -47,6 +47,8 @@ static void serve_request(void) {
     ssk_status status = request.enclosure == WITH_FOLDER && fchdir(enclosed) != 0
                             ? FAIL_ERRNO(text)
                             : job_do(&request, text, request.enclosure == WITH_FILE ? enclosed : -1, parts);
+    if (confine_ran_out())
+        status = SSK_NO_MEMORY;
     /* To its reader, a member that could not be unpacked merely ends early. */
     ssk_status unpacking = unpack_abandon();
     status = unpacking != SSK_OK ? unpacking : status;
