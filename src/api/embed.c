@@ -103,7 +103,7 @@ ssk_status ssk_embed(ssk_model *model, const char *const *paths, size_t count, c
     ssk_status status = !list_name ? SSK_NO_MEMORY
                         : model_describes_photos(model) && !model->options.views
                             ? collection_list_photos(paths, count, true, &model->options, &files)
-                            : collection_list(paths, count, &model->options, &files);
+                            : collection_survey(paths, count, &model->options, NULL, &files, NULL);
     if (status == SSK_OK) {
         drop_unlistable(&files, &model->options);
         status = !cluster_leads(model->options.cluster)

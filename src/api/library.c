@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "nn/safetensors.h"
+#include "shape/paths.h"
 #include "shape/read/rows.h"
 
 #include <string.h>
@@ -73,7 +74,7 @@ ssk_status ssk_identify(const char *path, ssk_file_kind *kind) {
     size_t size;
     NOT_NULL(path, kind);
     *kind = SSK_FILE_SHAPE;
-    if (row_file_length(path))
+    if (row_file_length(path) || path_archive_length(path))
         return SSK_OK;
     TRY(file_open_regular(path, &descriptor, &size));
     char start[sizeof sqlite_magic] = {0};

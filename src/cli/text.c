@@ -67,10 +67,17 @@ const char *base_name(const char *path) {
 }
 
 char *absolute_path(const char *path) {
-    const char *name = base_name(path);
-    char *folder = formatted("%.*s.", (int)(name - path), path), *real = realpath(folder, NULL);
+    const char *name = strchr(path, '\0');
+    char *real = NULL;
+    /* From the nearest folder: the path of an archive's member goes on through a file. */
+    while (!real && name > path) {
+        for (name--; name > path && name[-1] != '/';)
+            name--;
+        char *folder = formatted("%.*s.", (int)(name - path), path);
+        real = realpath(folder, NULL);
+        free(folder);
+    }
     char *absolute = real ? formatted("%s/%s", real[1] ? real : "", name) : formatted("%s", path);
-    free(folder);
     free(real);
     return absolute;
 }

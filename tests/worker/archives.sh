@@ -25,6 +25,12 @@ assert_counts '0 0 0 27 0'
 # A member is a query like any file, and equal glTFs with other buffers are other shapes.
 run 0 search sound.index "$WORK"/sound/{outer.zip/packed.zip/d/a.off,scenes.zip/{1,2,3}/a.gltf} -k 2 --json
 assert_equal "$(jq '.results[0].path == .query and .results[1].score < .results[0].score' "$OUT" | uniq)" true
+run 0 info sound/outer.zip/packed.zip/d/a.off --json
+assert_json '.triangles == 12'
+run 0 search sound.index sound/scenes.zip/1/a.gltf --json
+assert_json '.results[0].path == .query'
+run 0 embed sound/zip64.zip -o rows.npy
+assert grep -qxF "$WORK/sound/zip64.zip/b.off" rows.txt
 run 0 render loose.off -o loose.png
 run 0 render sound/methods.zip/stored.off -o member.png
 assert cmp loose.png member.png
