@@ -372,7 +372,7 @@ def cad():
     reads("inches.iges", write.iges(SOLID, inches=True), metres=0.0254)
     damaged("lost-entity.step", Step(SOLID).text().replace("#30=", "#9999="), "does not hold")
     damaged("bad-face.step", Step(SOLID).text().replace("=PLANE", "=PLAIN", 1), "ill-formed")
-    damaged("bad-face.iges", write.iges(SOLID).replace("1.,1.,0.,0.", "1,,1.,0.,0.", 1), "ill-formed")
+    damaged("bad-face.iges", write.iges(SOLID).replace("128,1,1,1,1", "128,1,1,5,1", 1), "ill-formed")
     damaged("words.step", "ISO-10303-21;\nno ( such ' thing\nEND-ISO-10303-21;\n", "rules of STEP")
     kind = assembly.add("DOCUMENT_TYPE('')")
     file = assembly.add(f"DOCUMENT_FILE('part.stp','',$,{kind},'',$)")

@@ -290,7 +290,7 @@ static ssk_status read_span(gltf_file *file, const gltf_span *span, size_t first
 static ssk_status read_sparse(gltf_file *file, const gltf_array *array, size_t first, size_t count,
                               double *values) {
     size_t low = 0, next = first;
-    double place;
+    double place = 0;
     for (size_t high = array->sparse_count; low < high;) {
         size_t middle = (low + high) / 2;
         TRY(read_span(file, &array->sparse_places, middle, 1, &place));

@@ -153,7 +153,7 @@ ssk_status gltf_part_draw(gltf_file *file, const gltf_part *part, const placemen
     for (size_t v = 0; !picks && v < arrays->positions.count; v++)
         TRY(add_vertex(&job, v, BLOCK, build));
     size_t earlier[2] = {0, 0};
-    double indices[BLOCK];
+    double indices[BLOCK] = {0};
     for (size_t place = 0; place < arrays->corner_count; place++) {
         if (arrays->indexed && place % BLOCK == 0)
             TRY(gltf_array_read(file, &arrays->indices, place, MIN(BLOCK, arrays->corner_count - place),

@@ -27,22 +27,22 @@ static ssk_status read_header(input *in, size_t *vertices, size_t *faces, size_t
 }
 
 static ssk_status read_face(input *in, builder *build) {
-    size_t count, corners[4];
+    size_t count, corners[3];
     if (!input_count(in, &count) || !count)
         return input_expected(in, "a face's count of corners");
     for (size_t c = 0; c < count; c++) {
-        if (!input_count(in, corners + c % 4))
+        if (!input_count(in, corners + c % 3))
             return input_expected(in, "a vertex number");
         if (count != 3)
-            TRY(builder_corner(build, corners[c % 4]));
+            TRY(builder_corner(build, corners[c % 3]));
     }
     return count == 3 ? builder_triangle(build, corners[0], corners[1], corners[2]) : builder_end_face(build);
 }
 
 static bool is_edge(const input *in) {
     input line = *in;
-    size_t end;
-    return input_count(&line, &end) && input_count(&line, &end) && input_line_is_over(&line);
+    size_t from, to;
+    return input_count(&line, &from) && input_count(&line, &to) && input_line_is_over(&line);
 }
 
 ssk_status off_read(input *in, builder *build) {

@@ -171,7 +171,7 @@ static ssk_status read_compressed(input *in, const pcd_header *header, builder *
     if (!sizes || scalar_word(sizes) > input_bytes_left(in))
         return FAIL(SSK_DAMAGED, "cut short: it holds less than its header announces");
     size_t packed_size = scalar_word(sizes), size = scalar_word(sizes + 4);
-    if (size % layout.size || size / layout.size != header->points || size > packed_size * LZF_BEST_RATIO)
+    if (size != layout.size * header->points || size > packed_size * LZF_BEST_RATIO)
         return FAIL(SSK_DAMAGED, "the size of its compressed points does not match its header");
     if (size > MAX_UNPACKED)
         return FAIL(SSK_UNSUPPORTED, "its points unpack to more than the limit of %d MiB",

@@ -30,11 +30,11 @@ static const struct {
 
 static bool is_off(char *text) {
     input rest = {.at = text};
-    size_t count;
+    size_t vertices, faces, edges;
     if (!name_starts_with(text, "OFF"))
         return false;
     rest.at += 3 + strspn(text + 3, " \t\r\n");
-    return input_count(&rest, &count) && input_count(&rest, &count) && input_count(&rest, &count);
+    return input_count(&rest, &vertices) && input_count(&rest, &faces) && input_count(&rest, &edges);
 }
 
 /* Its first statement is one that OBJ files start with, and a line gives a vertex. */
@@ -45,9 +45,8 @@ static bool is_obj(char *text) {
     }
     char *vertex = strstr(text, "\nv ");
     input first = {.at = text}, rest = {.at = vertex ? vertex + 2 : NULL, .separator = '\n'};
-    double value;
-    return vertex && input_number(&rest, &value) && input_number(&rest, &value) &&
-           input_number(&rest, &value) &&
+    double x, y, z;
+    return vertex && input_number(&rest, &x) && input_number(&rest, &y) && input_number(&rest, &z) &&
            (input_word(&first, "v") || input_word(&first, "o") || input_word(&first, "g") ||
             input_word(&first, "mtllib"));
 }
