@@ -20,8 +20,7 @@ lib_LTLIBRARIES = libshapeseek.la
 libshapeseek_la_SOURCES =
 libshapeseek_la_LIBADD = libcore.la
 libshapeseek_la_LDFLAGS = -version-info 0:0:0 -no-undefined
-include_HEADERS = src/shapeseek.h src/shapeseek_shapes.h src/shapeseek_index.h src/shapeseek_duplicates.h \
-	src/shapeseek_preview.h
+include_HEADERS = src/shapeseek.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = shapeseek.pc
 

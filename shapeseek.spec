@@ -159,7 +159,7 @@ OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
 %{moduledir}/zip.so
 
 %files devel
-%{_includedir}/shapeseek*.h
+%{_includedir}/shapeseek.h
 %{_libdir}/libshapeseek.so
 %{_libdir}/pkgconfig/shapeseek.pc
 %{_mandir}/man3/*

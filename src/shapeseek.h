@@ -108,7 +108,28 @@ SSK_API void ssk_buffer_free(ssk_buffer *buffer);
 /* Reads an installed data file, such as "results.html". A zero byte follows its content. */
 SSK_API ssk_status ssk_read_data_file(const char *name, ssk_buffer *content);
 
-#include "shapeseek_shapes.h"
+/* ---- Shapes ---- */
+
+typedef struct {
+    size_t triangles; /* 0 for a cloud */
+    size_t points;    /* a mesh's vertices, or a cloud's points */
+    double area;
+    double extent[3]; /* in the file's own units and axes */
+    int has_up;       /* whether the file's format says which axis points up */
+    ssk_up up;        /* that axis */
+    double metres;    /* in one of the file's units; 0 where it does not say */
+} ssk_shape_info;
+
+/* The measures are those of the file, also where a huge shape is reduced on reading. */
+SSK_API ssk_status ssk_inspect_shape(const char *path, ssk_shape_info *info);
+
+/* A picture `side` pixels square: a shape, shaded, or the middle of a photo or a ready-made view. */
+SSK_API ssk_status ssk_render_thumbnail(const char *path, int side, const ssk_options *options,
+                                        ssk_buffer *png);
+
+/* Writes `count` procedural meshes of `families` classes as FOLDER/class/{train,test}/NAME.off. */
+SSK_API ssk_status ssk_generate(const char *folder, size_t count, int families, uint64_t seed,
+                                const ssk_options *options);
 
 /* ---- Models ---- */
 
@@ -313,11 +334,214 @@ typedef struct {
 SSK_API ssk_status ssk_evaluate(ssk_model *model, const ssk_evaluation *evaluation, ssk_report *report);
 SSK_API void ssk_report_free(ssk_report *report);
 
-#include "shapeseek_index.h"
+/* ---- Indexes ---- */
 
-#include "shapeseek_duplicates.h"
+typedef struct ssk_index ssk_index;
 
-#include "shapeseek_preview.h"
+typedef struct {
+    size_t added, updated, removed, unchanged, skipped;
+} ssk_changes;
+
+/* Creates the index or brings it up to date with the files and folders in `paths`. A NULL `model` is the
+ * index's own, or the starter for a new index. Another model than the index's own is refused, unless
+ * `rebuild` is set. While another update of the index runs, it waits, and reports the task "waiting". */
+SSK_API ssk_status ssk_index_update(const char *index, const char *const *paths, size_t count,
+                                    const char *model, int rebuild, const ssk_options *options,
+                                    ssk_changes *changes);
+
+/* Removes the entries of these files, folders and archives, which need not exist. It touches no shape file.
+ * If the index knows nothing of one of them, it fails and removes nothing. */
+SSK_API ssk_status ssk_index_forget(const char *index, const char *const *paths, size_t count,
+                                    const ssk_options *options, ssk_changes *changes);
+
+/* Opens an index for reading. Many threads may share the handle, in every call but closing. Each call sees
+ * the latest commit of the file that is at `path` then, even if that was rebuilt or replaced. */
+SSK_API ssk_status ssk_index_open(const char *path, const ssk_options *options, ssk_index **index);
+SSK_API void ssk_index_close(ssk_index *index);
+
+typedef struct {
+    int format;
+    size_t entries;
+    size_t skipped;    /* files and folders that updates have left out */
+    uint64_t revision; /* differs after every commit, in no order */
+} ssk_index_info;
+
+/* Takes microseconds, so it may be asked before every request. */
+SSK_API ssk_status ssk_index_inspect(ssk_index *index, ssk_index_info *info);
+
+/* The index's present model. It lives as long as the handle, even if a rebuild brings another. */
+SSK_API ssk_model *ssk_index_model(ssk_index *index);
+
+typedef struct {
+    uint64_t id; /* never 0. It names this path's entry through updates, and never another's */
+    char *path;  /* absolute */
+    /* The greatest distance between two of the shape's points, in millimetres; 0 if unknown. A file that
+     * states no unit counts as millimetres. */
+    double size;
+    uint64_t hash[2]; /* of the content */
+    ssk_up up;        /* the options that it was read with */
+    int up_is_set, views;
+} ssk_entry;
+
+typedef struct {
+    ssk_entry *entries; /* by path, bytewise */
+    size_t count;
+    int more; /* whether a listing goes on after these */
+} ssk_entries;
+
+/* All zeros, or NULL, lists everything from the start. */
+typedef struct {
+    const char *folder; /* only what lies in this folder or archive, at any depth */
+    const char *name;   /* only files whose name holds this text, whatever the case of A to Z */
+    const char *after;  /* the last path of the page before */
+} ssk_listing;
+
+/* A page of up to `count` entries. */
+SSK_API ssk_status ssk_index_list(ssk_index *index, const ssk_listing *listing, size_t count,
+                                  ssk_entries *page);
+/* Each finds one entry or none. `path` is spelt as entries give it. */
+SSK_API ssk_status ssk_index_find(ssk_index *index, uint64_t id, ssk_entries *found);
+SSK_API ssk_status ssk_index_find_path(ssk_index *index, const char *path, ssk_entries *found);
+SSK_API void ssk_entries_free(ssk_entries *entries);
+
+typedef struct {
+    char *path, *cause;
+    ssk_status status;
+} ssk_skip;
+
+typedef struct {
+    ssk_skip *skips; /* by path, bytewise */
+    size_t count;
+    int more;
+} ssk_skips;
+
+/* A page of up to `count` of the files and folders that the latest update of each has left out. */
+SSK_API ssk_status ssk_index_list_skipped(ssk_index *index, const ssk_listing *listing, size_t count,
+                                          ssk_skips *page);
+SSK_API void ssk_skips_free(ssk_skips *skips);
+
+typedef struct {
+    char *path; /* the same as entry.path */
+    float score;
+    ssk_entry entry;
+} ssk_match;
+
+typedef struct {
+    ssk_match *matches; /* best first */
+    size_t count;
+} ssk_results;
+
+/* All zeros lets every entry pass. */
+typedef struct {
+    const char *folder; /* only what lies in this folder or archive, at any depth */
+    int has_least_score;
+    float least_score;
+    double least_size, greatest_size; /* in millimetres; 0: no limit. An unknown size passes no limit */
+} ssk_filter;
+
+/* Set one of `path`, `entry` and `descriptor`. */
+typedef struct {
+    const char *path;        /* a shape or a photo */
+    uint64_t entry;          /* the id of an entry; SSK_INVALID if it is gone */
+    const float *descriptor; /* of unit length */
+    const ssk_model *model;  /* that made `descriptor`; NULL for the one that the index had when opened */
+    int without_self;        /* leave `entry` out of the results */
+    int no_rerank;           /* rank by the dot product alone */
+    ssk_filter filter;
+} ssk_query;
+
+/* The best `count` of the entries that pass the filter. Re-ranking reorders them by their neighbours: each
+ * place keeps its score, and a copy of the query comes first. A descriptor of another model is refused. */
+SSK_API ssk_status ssk_search_query(ssk_index *index, const ssk_query *query, size_t count,
+                                    ssk_results *results);
+
+/* Short forms: a file, re-ranked; a descriptor of any length, not re-ranked; a descriptor, re-ranked. */
+SSK_API ssk_status ssk_search(ssk_index *index, const char *query, size_t count, ssk_results *results);
+SSK_API ssk_status ssk_search_descriptor(ssk_index *index, const float *descriptor, size_t count,
+                                         ssk_results *results);
+SSK_API ssk_status ssk_search_reranked(ssk_index *index, const float *descriptor, size_t count,
+                                       ssk_results *results);
+SSK_API void ssk_results_free(ssk_results *results);
+
+/* ---- Duplicates ---- */
+
+/* How a file differs from the first of its group. Several may hold; an identical file has no other. */
+typedef enum {
+    SSK_COPY_IDENTICAL = 1, /* the same bytes */
+    SSK_COPY_CONVERTED = 2, /* another format, unit or up axis, or other bytes with nothing else changed */
+    SSK_COPY_TURNED = 4,
+    SSK_COPY_MOVED = 8,
+    SSK_COPY_SCALED = 16,
+    SSK_COPY_RETRIANGULATED = 32
+} ssk_copy_relation;
+
+enum { SSK_COPY_RELATIONS = 6 };
+
+/* The word for one relation, such as "turned" or "re-triangulated"; NULL for any other value. */
+SSK_API const char *ssk_copy_relation_name(unsigned relation);
+
+typedef struct {
+    char *path;
+    unsigned relations; /* ssk_copy_relation bits; 0 for the first of a group */
+    double scale;       /* its size over the first's; 1 unless SSK_COPY_SCALED */
+} ssk_copy;
+
+typedef struct {
+    ssk_copy *copies; /* two or more, each of which has been compared with the first */
+    size_t count;
+} ssk_copy_group;
+
+/* A left and a right hand. Each path stands for its group, if it has one, and is that group's first. */
+typedef struct {
+    char *paths[2];
+    double scale; /* the second's size over the first's */
+} ssk_mirror_pair;
+
+typedef struct {
+    ssk_copy_group *groups; /* by their first paths, bytewise */
+    size_t group_count;
+    ssk_mirror_pair *mirrors; /* likewise */
+    size_t mirror_count;
+    size_t entries; /* of the index */
+    size_t skipped; /* entries whose files are gone, changed or unreadable */
+} ssk_duplicates;
+
+/* Groups the entries that are the same shape, however it was saved. It reads the indexed files, and changes
+ * nothing. `options` gives the threads, the memory and the callbacks: `progress` may cancel, and `skipped`
+ * names each entry that is left out. NULL stands for the options that the index was opened with. After a
+ * failure, `found` is empty. */
+SSK_API ssk_status ssk_find_duplicates(ssk_index *index, const ssk_options *options, ssk_duplicates *found);
+SSK_API void ssk_duplicates_free(ssk_duplicates *found);
+
+/* ---- Previews ---- */
+
+/* A shape as a viewer needs it: +Z is up, and it is centred in the unit sphere, whose radius is 32767. */
+typedef struct {
+    int16_t (*vertices)[3];
+    uint32_t (*triangles)[3];
+    size_t vertex_count, triangle_count; /* a cloud has no triangles */
+} ssk_preview;
+
+/* Simplifies a larger shape until it has at most `limit` vertices and as many triangles. `limit` is at least
+ * 1,000. */
+SSK_API ssk_status ssk_preview_shape(const char *path, size_t limit, const ssk_options *options,
+                                     ssk_preview *preview);
+SSK_API void ssk_preview_free(ssk_preview *preview);
+
+/* A PNG image `side` pixels square, from 1 to 512: a shape in colour on a transparent ground, or the middle
+ * of an image. */
+SSK_API ssk_status ssk_preview_picture(const char *path, int side, const ssk_options *options,
+                                       ssk_buffer *png);
+
+/* Whether the file would be read as a photo or a ready-made view, and not as a shape. */
+SSK_API int ssk_is_image(const char *path);
+
+/* Fails unless the entry's file still has the content that was indexed. It reads the whole file. */
+SSK_API ssk_status ssk_check_entry(const ssk_entry *entry);
+
+/* For the shapeseek program: the functions of one of its optional parts, which stays loaded. `purpose` starts
+ * the message where that part is not installed. */
+SSK_API ssk_status ssk_load_module(const char *name, const char *purpose, const void **table);
 
 /* ---- Timing ---- */
 

@@ -1,6 +1,8 @@
 /* The public functions that concern no handle. */
 #include "base/file.h"
+#include "base/installed.h"
 #include "base/memory.h"
+
 #include "nn/safetensors.h"
 #include "shape/paths.h"
 #include "shape/read/rows.h"

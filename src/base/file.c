@@ -3,7 +3,7 @@
 #include "base/memory.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -199,31 +199,4 @@ ssk_status folder_create(const char *path) {
 const char *path_extension(const char *path) {
     const char *dot = strrchr(path + folder_length(path), '.');
     return dot ? dot + 1 : "";
-}
-
-/* `name` in the first of two folders, relative to the library's, that exists; else in `configured`. */
-static char *beside_library(const char *const places[2], const char *configured, const char *name,
-                            const char *suffix) {
-    static const char anchor;
-    Dl_info library;
-    char *path = dladdr(&anchor, &library) ? realpath(library.dli_fname, NULL) : NULL, *found = NULL;
-    for (size_t i = 0; path && !found && i < 2; i++) {
-        char folder[PATH_MAX];
-        snprintf(folder, sizeof folder, "%.*s%s", folder_length(path), path, places[i]);
-        if (access(folder, X_OK) == 0)
-            found = text_format("%s/%s%s", folder, name, suffix);
-    }
-    free(path);
-    return found ? found : text_format("%s/%s%s", configured, name, suffix);
-}
-
-/* The first place is where `make install` puts the files, the second where `make` does. */
-char *installed_file(const char *name) {
-    return beside_library((const char *const[]){DATA_FROM_LIBDIR, "../share/shapeseek"}, PKGDATADIR, name,
-                          "");
-}
-
-char *installed_module(const char *name) {
-    return beside_library((const char *const[]){"shapeseek-" PACKAGE_VERSION, "../.libs"}, MODULEDIR, name,
-                          ".so");
 }

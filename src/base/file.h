@@ -43,8 +43,4 @@ ssk_status folder_create(const char *path);
 /* The last component's text after its last dot, or "". */
 const char *path_extension(const char *path);
 
-/* The path of an installed data file or module, found relative to the library. NULL when out of memory. */
-char *installed_file(const char *name);
-char *installed_module(const char *name);
-
 #endif

@@ -1,6 +1,6 @@
 #include "base/module.h"
 
-#include "base/file.h"
+#include "base/installed.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

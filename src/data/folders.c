@@ -1,4 +1,5 @@
 /* Classes and splits that are the names of folders, as ModelNet and MCB have them too. */
+#include "base/c_locale.h"
 #include "base/memory.h"
 #include "data/layouts.h"
 #include "shape/groups.h"
@@ -97,7 +98,7 @@ static bool is_named_as_modelnet(const char *path, bool views) {
     dataset_split split;
     return class && split_from_name(split_name, first_folder(split_name), &split) &&
            strncmp(name, path, class) == 0 && name[class] == '_' && leading_digits(name + class + 1) == 4 &&
-           (views || strcasecmp(name + class + 5, ".off") == 0);
+           (views || c_strcasecmp(name + class + 5, ".off") == 0);
 }
 
 /* SPLIT/CLASS/00012345.obj */
@@ -105,7 +106,7 @@ static bool is_named_as_mcb(const char *path) {
     const char *name = path_name(path), *class = path + first_folder(path) + 1;
     dataset_split split;
     return split_from_name(path, first_folder(path), &split) && class + first_folder(class) + 1 == name &&
-           leading_digits(name) == 8 && strcasecmp(name + 8, ".obj") == 0;
+           leading_digits(name) == 8 && c_strcasecmp(name + 8, ".obj") == 0;
 }
 
 static void recognise_by_names(gathering *set) {

@@ -1,5 +1,6 @@
 #include "data/gathering.h"
 
+#include "base/c_locale.h"
 #include "base/memory.h"
 #include "base/options.h"
 
@@ -14,7 +15,7 @@ bool split_from_name(const char *name, size_t length, dataset_split *split) {
                  {"validation", SPLIT_VALIDATION},
                  {"test", SPLIT_TEST}};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strlen(names[i].name) == length && strncasecmp(name, names[i].name, length) == 0) {
+        if (strlen(names[i].name) == length && c_strncasecmp(name, names[i].name, length) == 0) {
             *split = names[i].split;
             return true;
         }

@@ -1,9 +1,9 @@
 #include "data/list.h"
 
+#include "base/c_locale.h"
 #include "base/memory.h"
 #include "data/gathering.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -48,8 +48,8 @@ bool read_whole_number(const char *text, int limit, int *number) {
 
 bool split_from_file_name(const char *path, dataset_split *split) {
     for (const char *word = path_name(path), *end; *word; word = end) {
-        for (end = word + 1; isalpha((unsigned char)*word) && isalpha((unsigned char)*end); end++)
-            if (islower((unsigned char)end[-1]) && isupper((unsigned char)*end))
+        for (end = word + 1; c_isalpha((unsigned char)*word) && c_isalpha((unsigned char)*end); end++)
+            if (c_islower((unsigned char)end[-1]) && c_isupper((unsigned char)*end))
                 break;
         if (split_from_name(word, (size_t)(end - word), split))
             return true;
@@ -64,7 +64,7 @@ ssk_status list_files_in(const char *folder, const char *extension, path_list *f
     if (!stream)
         return SSK_OK;
     for (struct dirent *entry; status == SSK_OK && (entry = readdir(stream));)
-        if (entry->d_name[0] != '.' && strcasecmp(path_extension(entry->d_name), extension) == 0 &&
+        if (entry->d_name[0] != '.' && c_strcasecmp(path_extension(entry->d_name), extension) == 0 &&
             S_ISREG(folder_entry_type(stream, entry)))
             status = path_list_add(files, text_format("%s/%s", folder, entry->d_name));
     closedir(stream);

@@ -1,4 +1,5 @@
 /* MI3DOR's lists of "relative-path label". A path is a photo, a folder of views, one view or a shape file. */
+#include "base/c_locale.h"
 #include "base/memory.h"
 #include "data/layouts.h"
 #include "data/list.h"
@@ -198,7 +199,7 @@ ssk_status mi3dor_gather(gathering *set) {
     } else if ((job.kind = kind_of_list(set, set->file)) > OF_IMAGES && set->kind == DATASET_PHOTOS) {
         status = FAIL(SSK_UNSUPPORTED, "%s: lists shapes or folders, not photos", set->file);
     } else if (job.kind ||
-               (strcasecmp(path_extension(set->file), "txt") == 0 && !shape_is_recognised(set->file))) {
+               (c_strcasecmp(path_extension(set->file), "txt") == 0 && !shape_is_recognised(set->file))) {
         status = add_list(&job, set->file);
     }
     if (status == SSK_OK && set->recognised)

@@ -1,4 +1,5 @@
 /* ModelNet as HDF5: train_files.txt and test_files.txt list the files, and shape_names.txt the classes. */
+#include "base/c_locale.h"
 #include "base/memory.h"
 #include "data/layouts.h"
 #include "data/list.h"
@@ -8,7 +9,7 @@
 
 static bool lists_hdf5_files(const char *path) {
     list_file list = list_open(path);
-    bool does = list_next(&list) && strcasecmp(path_extension(list.line), "h5") == 0;
+    bool does = list_next(&list) && c_strcasecmp(path_extension(list.line), "h5") == 0;
     list_close(&list);
     return does;
 }
@@ -23,7 +24,7 @@ static ssk_status read_class_names(const char *path, path_list *names) {
 static ssk_status add_rows(gathering *set, const char *file, const path_list *names, dataset_split split) {
     int *labels;
     size_t count;
-    if (strcasecmp(path_extension(file), "h5") != 0)
+    if (c_strcasecmp(path_extension(file), "h5") != 0)
         return FAIL(SSK_DAMAGED, "expected the name of an .h5 file");
     TRY(rows_read_labels(file, &labels, &count));
     ssk_status status = SSK_OK;

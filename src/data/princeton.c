@@ -1,4 +1,5 @@
 /* The Princeton Shape Benchmark: .cla files of classes, and model I as db/<I / 100>/mI/mI.off. */
+#include "base/c_locale.h"
 #include "base/memory.h"
 #include "data/layouts.h"
 #include "data/list.h"
@@ -45,7 +46,7 @@ static ssk_status add_class(gathering *set, words *text, const char *home, datas
 static ssk_status add_classes(gathering *set, words *text, const char *home, dataset_split split) {
     int classes, models;
     size_t before = set->data->count;
-    if (strcasecmp(next_word(text), "PSB") != 0 || !*next_word(text))
+    if (c_strcasecmp(next_word(text), "PSB") != 0 || !*next_word(text))
         return FAIL(SSK_DAMAGED, "expected \"PSB 1\"");
     TRY(next_number(text, "the number of classes", &classes));
     TRY(next_number(text, "the number of models", &models));
@@ -87,7 +88,7 @@ static ssk_status add_named_file(gathering *set) {
 ssk_status princeton_gather(gathering *set) {
     char folder[PATH_MAX];
     if (set->file)
-        return strcasecmp(path_extension(set->file), "cla") == 0 ? add_named_file(set) : SSK_OK;
+        return c_strcasecmp(path_extension(set->file), "cla") == 0 ? add_named_file(set) : SSK_OK;
     if (set->data->options.views || !path_is_folder(path_print(folder, "%s/db", set->root)))
         return SSK_OK;
     path_list files;

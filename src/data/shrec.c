@@ -1,5 +1,6 @@
 /* ShapeNetCore55 as SHREC 2016 and 2017 gave it: CSV files of labels, and a folder for each split and pose.
  */
+#include "base/c_locale.h"
 #include "base/memory.h"
 #include "data/layouts.h"
 #include "data/list.h"
@@ -33,8 +34,8 @@ static bool read_header(list_file *list) {
     if (!list_next(list))
         return false;
     split_fields(list->line, fields);
-    return strcasecmp(fields[ID], "id") == 0 && strcasecmp(fields[SYNSET], "synsetId") == 0 &&
-           strcasecmp(fields[SUB_SYNSET], "subSynsetId") == 0;
+    return c_strcasecmp(fields[ID], "id") == 0 && c_strcasecmp(fields[SYNSET], "synsetId") == 0 &&
+           c_strcasecmp(fields[SUB_SYNSET], "subSynsetId") == 0;
 }
 
 static ssk_status add_if_labels(const char *path, path_list *tables) {

@@ -1,8 +1,7 @@
 #include "duplicates/relation.h"
 
+#include "base/c_locale.h"
 #include "base/memory.h"
-
-#include <strings.h>
 
 /* For each up axis, the file's directions that become X, Y and Z once the shape stands along Z. */
 static const vector3 upright[][3] = {[SSK_UP_Z] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
@@ -69,8 +68,9 @@ ssk_status relate(const specimen *first, const surface *first_surface, const spe
     double ratio = match.found.scale * second->traits.radius / first->traits.radius;
     double units = unit_ratio(first, second, ratio, error), scale = ratio * units;
     bool scaled = !is_one(scale, error);
-    bool converted = !is_one(units, 1e-6) || first->up != second->up ||
-                     strcasecmp(path_extension(first->entry->path), path_extension(second->entry->path)) != 0;
+    bool converted =
+        !is_one(units, 1e-6) || first->up != second->up ||
+        c_strcasecmp(path_extension(first->entry->path), path_extension(second->entry->path)) != 0;
     unsigned relations = (converted ? SSK_COPY_CONVERTED : 0) | (match.turned ? SSK_COPY_TURNED : 0) |
                          (scaled ? SSK_COPY_SCALED : 0) |
                          (has_moved(first, second, still, &match, units, error) ? SSK_COPY_MOVED : 0) |

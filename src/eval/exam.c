@@ -1,11 +1,11 @@
 #include "eval/exam.h"
 
+#include "base/c_locale.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "net/describe.h"
 #include "simd.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -15,7 +15,7 @@ bool same_class_name(const char *a, const char *b) {
     for (;; a++, b++) {
         a += strspn(a, " _-");
         b += strspn(b, " _-");
-        if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
+        if (c_tolower((unsigned char)*a) != c_tolower((unsigned char)*b))
             return false;
         if (!*a)
             return true;

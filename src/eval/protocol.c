@@ -1,6 +1,6 @@
 #include "eval/protocol.h"
 
-#include <strings.h>
+#include "base/c_locale.h"
 
 const protocol protocols[PROTOCOL_COUNT] = {
     [PROTOCOL_MODELNET] = {.name = "modelnet", .measure = measure_modelnet},
@@ -31,7 +31,7 @@ const ssk_measure measure_names[MEASURE_COUNT] = {
 
 ssk_status protocol_find(const char *name, const protocol **found) {
     for (*found = protocols; *found < protocols + PROTOCOL_COUNT; ++*found)
-        if (strcasecmp(name, (*found)->name) == 0)
+        if (c_strcasecmp(name, (*found)->name) == 0)
             return SSK_OK;
     return FAIL(SSK_INVALID,
                 "the protocol is one of modelnet, shrec17, mcb, psb, mi3dor and photos, not '%s'", name);

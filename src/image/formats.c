@@ -1,5 +1,6 @@
 #include "image/formats.h"
 
+#include "base/c_locale.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "image/image.h"
@@ -43,7 +44,7 @@ static const format *format_by_name(const char *path) {
     const char *extension = path_extension(path);
     for (const format *kind = formats; kind < formats + COUNT_OF(formats); kind++)
         for (const char *const *known = kind->extensions; *known; known++)
-            if (strcasecmp(extension, *known) == 0)
+            if (c_strcasecmp(extension, *known) == 0)
                 return kind;
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "import/archive.h"
 
+#include "base/c_locale.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "import/files.h"
@@ -7,12 +8,12 @@
 #include <string.h>
 #include <sys/mman.h>
 
-bool is_safetensors_name(const char *path) { return strcasecmp(path_extension(path), "safetensors") == 0; }
+bool is_safetensors_name(const char *path) { return c_strcasecmp(path_extension(path), "safetensors") == 0; }
 
 bool is_pickle_name(const char *path) {
     static const char *const extensions[] = {"bin", "pth", "pt", "ckpt", "pkl"};
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
-        if (strcasecmp(path_extension(path), extensions[i]) == 0)
+        if (c_strcasecmp(path_extension(path), extensions[i]) == 0)
             return true;
     return false;
 }

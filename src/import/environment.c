@@ -1,5 +1,6 @@
 #include "import/environment.h"
 
+#include "base/c_locale.h"
 #include "base/file.h"
 
 #include <math.h>
@@ -17,8 +18,8 @@ static const char *variable(const char *name, const char *otherwise) {
 
 static bool is_on(const char *name) {
     const char *value = variable(name, "");
-    return strcmp(value, "1") == 0 || strcasecmp(value, "on") == 0 || strcasecmp(value, "yes") == 0 ||
-           strcasecmp(value, "true") == 0;
+    return strcmp(value, "1") == 0 || c_strcasecmp(value, "on") == 0 || c_strcasecmp(value, "yes") == 0 ||
+           c_strcasecmp(value, "true") == 0;
 }
 
 static path_text path_variable(const char *name, path_text otherwise) {
@@ -29,7 +30,7 @@ static path_text path_variable(const char *name, path_text otherwise) {
 static ssk_status read_timeout(const char *name, long *seconds) {
     const char *text = variable(name, NULL);
     char *end = NULL;
-    double value = text ? strtod(text, &end) : USUAL_TIMEOUT;
+    double value = text ? c_strtod(text, &end) : USUAL_TIMEOUT;
     if (text && (*end || !(value > 0)))
         return FAIL(SSK_INVALID, "%s is not a positive number of seconds", name);
     *seconds = (long)ceil(fmin(value, LONGEST_TIMEOUT));
@@ -79,7 +80,7 @@ ssk_status hub_environment_read(hub_environment *environment) {
     char *endpoint = environment->endpoint.text;
     for (size_t length = strlen(endpoint); length && endpoint[length - 1] == '/';)
         endpoint[--length] = '\0';
-    if (strncasecmp(endpoint, "https://", 8) != 0 && strncasecmp(endpoint, "http://", 7) != 0)
+    if (c_strncasecmp(endpoint, "https://", 8) != 0 && c_strncasecmp(endpoint, "http://", 7) != 0)
         return FAIL(SSK_INVALID, "HF_ENDPOINT must start with https:// or http://");
     TRY(read_timeout("HF_HUB_ETAG_TIMEOUT", &environment->describe_timeout));
     TRY(read_timeout("HF_HUB_DOWNLOAD_TIMEOUT", &environment->download_timeout));

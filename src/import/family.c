@@ -1,5 +1,6 @@
 #include "import/family.h"
 
+#include "base/c_locale.h"
 #include "base/memory.h"
 
 #include <ctype.h>
@@ -32,7 +33,7 @@ ssk_status derive_numbers(conversion *job, const char *key, const double *values
 
 bool is_overridden(const conversion *job, const char *key) {
     for (size_t i = 0; i < job->override_count; i++)
-        if (strcasestr(job->overrides[i], key))
+        if (c_strcasestr(job->overrides[i], key))
             return true;
     return false;
 }

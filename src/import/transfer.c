@@ -1,5 +1,7 @@
 #include "import/transfer.h"
 
+#include "base/c_locale.h"
+
 #include <curl/curl.h>
 #include <nettle/base16.h>
 #include <nettle/sha1.h>
@@ -94,7 +96,7 @@ static bool same_part(CURLU *a, CURLU *b, CURLUPart part) {
     char *first = NULL, *second = NULL;
     bool same = curl_url_get(a, part, &first, CURLU_DEFAULT_PORT) == CURLUE_OK &&
                 curl_url_get(b, part, &second, CURLU_DEFAULT_PORT) == CURLUE_OK &&
-                strcasecmp(first, second) == 0;
+                c_strcasecmp(first, second) == 0;
     curl_free(first);
     curl_free(second);
     return same;
@@ -109,7 +111,7 @@ static bool give_up(transfer_response *response, const char *problem) {
  */
 static bool follow(session *state, CURLU *first, CURLU *url, struct curl_slist *authorisation) {
     transfer_response *response = state->response;
-    const char *protocols = strncasecmp(state->request->url, "https:", 6) == 0 ? "https" : "http,https";
+    const char *protocols = c_strncasecmp(state->request->url, "https:", 6) == 0 ? "https" : "http,https";
     if (curl_url_set(first, CURLUPART_URL, state->request->url, 0) ||
         curl_url_set(url, CURLUPART_URL, state->request->url, 0) ||
         curl_easy_setopt(state->curl, CURLOPT_PROTOCOLS_STR, protocols))

@@ -1,7 +1,10 @@
 #include "net/config.h"
 
+#include "base/c_locale.h"
 #include "base/file.h"
+#include "base/installed.h"
 #include "base/memory.h"
+
 #include "net/keys.h"
 
 #include <string.h>
@@ -39,13 +42,13 @@ static ssk_status assign_stage_key(model_config *config, int stage, size_t place
 static ssk_status assign(model_config *config, const char *key, const char *value, bool wins) {
     char text[KEY_SIZE];
     for (size_t i = 0; i < config_key_count; i++)
-        if (strcasecmp(key, config_keys[i].entry.key) == 0) {
+        if (c_strcasecmp(key, config_keys[i].entry.key) == 0) {
             config->given[i] = true;
             return error_about(key, setting_parse(&config_keys[i].entry, value, config));
         }
     for (int stage = -1; stage < STAGE_COUNT; stage++)
         for (size_t i = 0; i < stage_key_count; i++)
-            if (strcasecmp(key, stage_key(text, stage, i)) == 0)
+            if (c_strcasecmp(key, stage_key(text, stage, i)) == 0)
                 return error_about(key, assign_stage_key(config, stage, i, value, wins));
     return FAIL(SSK_INVALID, "%s: no such setting (see shapeseek-preset(5))", key);
 }

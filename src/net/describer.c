@@ -34,7 +34,8 @@ ssk_status model_precision(const ssk_model *model, bool photos, nn_precision *pr
     ssk_precision wanted = model->options.precision;
     bool quantized = has_ranges(model, photos);
     if (!simd_cap_is_known())
-        return FAIL(SSK_INVALID, "SHAPESEEK_SIMD is not one of: portable avx2 avx512 avx512bf16 neon");
+        return FAIL(SSK_INVALID,
+                    "SHAPESEEK_SIMD is not one of: portable avx2 avx512 avx512bf16 neon neondot");
     if (wanted == SSK_BF16 && !nn_has_bf16())
         return FAIL(SSK_UNSUPPORTED, "this CPU has no bf16 instructions; use the precision f32 or auto");
     if (wanted == SSK_INT8 && !quantized)

@@ -1,7 +1,9 @@
 #include "net/model.h"
 
 #include "base/file.h"
+#include "base/installed.h"
 #include "base/memory.h"
+
 #include "base/options.h"
 #include "net/describer.h"
 

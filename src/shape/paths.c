@@ -1,5 +1,6 @@
 #include "shape/paths.h"
 
+#include "base/c_locale.h"
 #include "base/memory.h"
 
 #include <stdarg.h>
@@ -75,7 +76,7 @@ char *path_folder(const char *path) {
 
 static bool is_among(const char *word, size_t length, const char *words, const char *separator) {
     for (size_t size; *words; words += size + (words[size] != '\0'))
-        if ((size = strcspn(words, separator)) == length && strncasecmp(word, words, length) == 0)
+        if ((size = strcspn(words, separator)) == length && c_strncasecmp(word, words, length) == 0)
             return true;
     return false;
 }
@@ -120,7 +121,7 @@ bool path_tidy(char *name) {
 size_t path_archive_length(const char *path) {
     char archive[PATH_MAX];
     for (const char *end = path; (end = strchr(end, '/')); end++)
-        if (end - path > 4 && strncasecmp(end - 4, ".zip", 4) == 0 && end[1] &&
+        if (end - path > 4 && c_strncasecmp(end - 4, ".zip", 4) == 0 && end[1] &&
             !path_is_folder(path_print(archive, "%.*s", (int)(end - path), path)))
             return (size_t)(end - path);
     return 0;

@@ -1,9 +1,10 @@
 #include "worker/process.h"
 
+#include "base/installed.h"
 #include "base/memory.h"
+
 #include "worker/protocol.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -11,45 +12,17 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/auxv.h>
+
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define PROGRAM "shapeseek-worker"
 enum { MOST_WORKERS = 4096 };
 
 /* Held whenever a worker's descriptors are made or closed, so that a fork finds them all here. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static worker workers[MOST_WORKERS], *workers_end = workers;
-
-/* ---- Where the program is ---- */
-
-static char home[PATH_MAX]; /* the folder of the file that holds this code */
-static bool is_in_program;  /* as only in the build tree's tests and tools */
-
-static void find_home(void) {
-    Dl_info ours, program;
-    if (!dladdr(home, &ours) || !realpath(ours.dli_fname, home)) {
-        *home = '\0';
-        return;
-    }
-    *strrchr(home, '/') = '\0';
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    is_in_program = dladdr((void *)getauxval(AT_PHDR), &program) && program.dli_fbase == ours.dli_fbase;
-}
-
-/* Beside the modules; before installation, at the top of the build tree. */
-static void find_program(char path[PATH_MAX]) {
-    static const char *const places[] = {"shapeseek-" PACKAGE_VERSION, "..", "../.."};
-    const char *name = strrchr(home, '/');
-    size_t count = !name ? 0 : is_in_program ? 3 : strcmp(name, "/.libs") == 0 ? 2 : 1;
-    for (size_t i = 0; i < count; i++)
-        if (snprintf(path, PATH_MAX, "%s/%s/" PROGRAM, home, places[i]) < PATH_MAX && access(path, F_OK) == 0)
-            return;
-    snprintf(path, PATH_MAX, "%s/" PROGRAM, MODULEDIR);
-}
 
 /* ---- Starting and ending ---- */
 
@@ -137,7 +110,7 @@ static ssk_status start(worker **started) {
         place++;
     if (place == workers + MOST_WORKERS)
         return FAIL(SSK_NO_MEMORY, "more than the limit of %d files are being read at once", MOST_WORKERS);
-    find_program(program);
+    installed_worker(program);
     int problem = connect_and_spawn(program, channel, lifeline, &process);
     close_pair((int[]){channel[0], lifeline[0]});
     if (problem) {
@@ -218,9 +191,8 @@ static void leave_workers_to_parent(void) {
     leave();
 }
 
-/* On loading, since the library's path may be relative to a folder that the host then leaves. */
 __attribute__((constructor)) static void open_pool(void) {
-    find_home();
+
     pthread_atfork(enter, leave, leave_workers_to_parent);
 }
 

@@ -18,9 +18,4 @@ tests_data_lists_test_LDADD = $(UNIT_LDADD)
 tests_data_hdf5_test_SOURCES = tests/data/hdf5.c $(data_support)
 tests_data_hdf5_test_CPPFLAGS = $(AM_CPPFLAGS) $(HDF5_CFLAGS)
 tests_data_hdf5_test_LDADD = $(UNIT_LDADD) $(HDF5_LIBS)
-EXTRA_tests_data_hdf5_test_DEPENDENCIES = tests/data/shapeseek-$(VERSION)/hdf5.so
-
-# The test holds the library's code, so it seeks modules beside itself.
-tests/data/shapeseek-$(VERSION)/hdf5.so: hdf5.la
-	@$(MKDIR_P) $(@D) && cp .libs/hdf5.so $@
-MOSTLYCLEANFILES = tests/data/shapeseek-$(VERSION)/hdf5.so
+EXTRA_tests_data_hdf5_test_DEPENDENCIES = hdf5.la

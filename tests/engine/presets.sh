@@ -55,7 +55,7 @@ LC_ALL=C sed '0,/"shapeseek.format":"1"/s//"shapeseek.format":"2"/' clean >newer
 refused 1 'newer' info newer
 
 # oneDNN falls back to its reference code without a word, and that is a hundred times slower.
-if [[ $(uname -m) == x86_64 ]]; then
+if objdump -p "$BUILD_DIR/.libs/libshapeseek.so" | grep -q libdnnl; then
     run 0 quantize clean shapes -o int8 --shapes 2
     for command in "embed shapes/mug -o out.npy -m clean" "embed shapes/mug -o out.npy -m int8" \
         "train compact shapes -o stepped --steps 1 --set train.batch=5"; do

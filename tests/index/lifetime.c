@@ -1,6 +1,7 @@
 /* An index through interruptions, a killed writer, copies and a rebuild. */
 #include "fixture.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
@@ -179,7 +180,8 @@ static void a_reader_undoes_a_killed_writer(void **state) {
     int ending;
     make_index();
     assert_int_equal(
-        posix_spawn(&writer, "/proc/self/exe", NULL, NULL, (char *[]){"test", "die", NULL}, environ), 0);
+        posix_spawn(&writer, program_invocation_name, NULL, NULL, (char *[]){"test", "die", NULL}, environ),
+        0);
     assert_int_equal(waitpid(writer, &ending, 0), writer);
     assert_true(WIFSIGNALED(ending) && access("index-journal", F_OK) == 0);
     assert_int_equal(entries_now(), SHAPES);

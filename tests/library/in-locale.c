@@ -30,7 +30,7 @@ static const ssk_options options = {.threads = 1, .skipped = show_skipped};
 
 static void train(const char *preset) {
     ssk_training training = {.preset = preset,
-                             .overrides = (const char *[]){"views.elevation=12.5", "loss.margin=2,5"},
+                             .overrides = (const char *[]){"VIEWS.ELEVATION=12.5", "loss.margin=2,5"},
                              .override_count = 2,
                              .data = "shapes",
                              .output = "model",

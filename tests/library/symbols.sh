@@ -14,6 +14,7 @@ forbidden=(
     stdout stderr '(__)?v?printf(_chk)?' puts putchar perror 'v?(err|warn)x?' error '(__)?v?syslog(_chk)?'
     exit _exit _Exit quick_exit abort __assert_fail raise
     setlocale signal sigaction sigprocmask fesetenv fesetround chdir umask setenv putenv srand fork
+    strcasecmp strncasecmp strtod strtof atof strcoll tolower toupper __ctype_tolower_loc __ctype_toupper_loc
 )
 nm -D --undefined-only "$library" | awk '{ sub(/@.*/, "", $2); print $2 }' >imported
 assert grep -qx uselocale imported

@@ -16,11 +16,7 @@ tests_shape_forms_test_SOURCES = tests/shape/forms.c $(shape_support)
 tests_shape_forms_test_LDADD = $(UNIT_LDADD)
 
 if HAVE_EXPAT
-EXTRA_tests_shape_forms_test_DEPENDENCIES = tests/shape/shapeseek-$(VERSION)/xml.so
-CLEANFILES += tests/shape/shapeseek-$(VERSION)/xml.so
-
-tests/shape/shapeseek-$(VERSION)/xml.so: xml.la
-	@$(MKDIR_P) $(@D) && cp .libs/xml.so $@
+EXTRA_tests_shape_forms_test_DEPENDENCIES = xml.la
 endif
 
 tests_shape_read_test_SOURCES = tests/shape/read.c $(shape_support)

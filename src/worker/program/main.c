@@ -1,7 +1,7 @@
 /* shapeseek-worker: does the library's jobs on files that nobody has vouched for, one at a time. */
 #include "base/memory.h"
 #include "shape/origin.h"
-#include "shape/paths.h"
+
 #include "worker/program/channel.h"
 #include "worker/program/confine.h"
 #include "worker/program/jobs.h"
@@ -17,17 +17,6 @@
 enum { IDLE_MS = 2000 };
 /* Memory up to these sizes is used again for the next file, which saves the kernel clearing it. */
 enum { LARGEST_KEPT_BLOCK = 4 << 20, KEPT_HEAP = 16 << 20, SOCKET_BUFFER = 4 << 20 };
-
-/* src/base seeks modules from the folder of the file that holds its code, which for a program is argv[0]. So
- * that must name something in the library's folder: this program's own folder is one. Before installation,
- * anything in a folder beside .libs serves. */
-static void stand_in_for_library(char **name) {
-    static char place[PATH_MAX];
-    int folder = (int)(path_name(*name) - *name);
-    if (!path_is_folder(path_print(place, "%.*ssrc/worker", folder, *name)))
-        path_print(place, "%.*s", folder, *name);
-    *name = place;
-}
 
 static void answer_failure(ssk_status status) {
     if (status == SSK_NO_MEMORY)
@@ -65,13 +54,15 @@ static void serve_request(void) {
 }
 
 int main(int count, char **arguments) {
+    (void)arguments;
+
     if (count != 1 ||
         setsockopt(WORKER_CHANNEL, SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BUFFER}, sizeof(int)) != 0) {
         fputs("shapeseek-worker is started by libshapeseek, and has no use of its own\n", stderr);
         return 2;
     }
     fcntl(WORKER_CHANNEL, F_SETFD, FD_CLOEXEC);
-    stand_in_for_library(arguments);
+
     (void)!chdir("/"); /* so that no mount is kept busy */
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_MMAP_THRESHOLD, LARGEST_KEPT_BLOCK);

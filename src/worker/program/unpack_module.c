@@ -2,6 +2,8 @@
  * bytes. The member's own header may lack the sizes, and has a name in some encoding. */
 #include "worker/program/unpack_module.h"
 
+#include "base/c_locale.h"
+
 #include <archive.h>
 #include <errno.h>
 #include <string.h>
@@ -85,11 +87,11 @@ static ssk_status copy_out(struct archive *reader, feed *source, int output, cha
         left -= size;
         for (ssize_t put; size; size -= (size_t)put, block = (const char *)block + put)
             if ((put = write(output, block, size)) < 0)
-                return refuse(errno == EPIPE ? SSK_CANCELLED : SSK_NO_MEMORY, "unpacking", strerror(errno),
+                return refuse(errno == EPIPE ? SSK_CANCELLED : SSK_NO_MEMORY, "unpacking", c_strerror(errno),
                               cause);
     }
     if (source->read_error)
-        return refuse(SSK_IO, "cannot be read", strerror(source->read_error), cause);
+        return refuse(SSK_IO, "cannot be read", c_strerror(source->read_error), cause);
     if (result == ARCHIVE_EOF && !left)
         return SSK_OK;
     const char *why = archive_error_string(reader);
