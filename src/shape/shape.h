@@ -17,7 +17,6 @@ typedef struct {
     double origin[3]; /* the file's first vertex */
     /* Relative to that, so that survey coordinates keep their digits. */
     float (*vertices)[3];
-    double origin[3]; /* that vertex, in the file's coordinates */
     uint32_t (*triangles)[3];
     size_t vertex_count, triangle_count; /* a cloud has no triangles */
     size_t vertex_capacity, triangle_capacity;

@@ -72,8 +72,7 @@ ssk_status shape_parse(const char *path, shape *result) {
         *result = build.made;
     else
         shape_free(&build.made);
-    for (int axis = 0; axis < 3; axis++)
-        result->origin[axis] = build.origin[axis];
+    
     return status;
 }
 
