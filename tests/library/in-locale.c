@@ -2,6 +2,7 @@
  * scores and searches, and leaves in the current folder and on standard output what locale.sh compares. */
 #include "shapeseek.h"
 
+#include <ctype.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,7 +30,7 @@ static const ssk_options options = {.threads = 1, .skipped = show_skipped};
 
 static void train(const char *preset) {
     ssk_training training = {.preset = preset,
-                             .overrides = (const char *[]){"views.elevation=12.5", "loss.margin=2,5"},
+                             .overrides = (const char *[]){"VIEWS.ELEVATION=12.5", "loss.margin=2,5"},
                              .override_count = 2,
                              .data = "shapes",
                              .output = "model",
@@ -85,6 +86,6 @@ int main(int count, char **arguments) {
     ssk_model_close(model);
     search(files, (size_t)count - 2);
     /* The locale was in force, and still is. */
-    fprintf(stderr, "%.1f %s\n", 0.5, strcasecmp("I", "i") ? "dotless" : "dotted");
+    fprintf(stderr, "%.1f %s\n", 0.5, tolower('I') == 'i' ? "dotted" : "dotless");
     return 0;
 }

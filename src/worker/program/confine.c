@@ -8,6 +8,7 @@
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <signal.h>
 #include <stddef.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -17,6 +18,8 @@
 
 /* Fewer bytes than this change the allowances too little to be worth a note. */
 enum { LEAST_NOTED = 1 << 20 };
+/* A glTF that names one buffer over and over must not buy itself time without end. */
+enum { MOST_TIMES_LARGEST = 16 };
 
 static const int resources[] = {RLIMIT_CPU, RLIMIT_DATA, RLIMIT_FSIZE};
 static struct rlimit inherited[COUNT_OF(resources)];
@@ -26,7 +29,7 @@ static uint64_t data_at_start; /* under a sanitizer, terabytes */
 static struct {
     worker_limits limits;
     double cpu_before;
-    uint64_t opened, noted;
+    uint64_t opened, largest, noted;
 } job;
 
 #ifdef __SANITIZE_ADDRESS__
@@ -86,7 +89,20 @@ static void volunteer_for_killing(void) {
     }
 }
 
+/* errno alone would not do: malloc() leaves it set when it has only had to look elsewhere. */
+bool confine_ran_out(void) {
+    struct rusage usage;
+    return errno == ENOMEM && getrusage(RUSAGE_SELF, &usage) == 0 &&
+           (uint64_t)usage.ru_maxrss * 1024 > confine_memory() / 4;
+}
+
+/* A crash for want of memory ends as the kernel would have ended it, so that the file is not blamed. */
+static void on_crash(int number) { raise(confine_ran_out() ? SIGKILL : number); }
+
 void confine_process(void) {
+    const struct sigaction once = {.sa_handler = on_crash, .sa_flags = SA_RESETHAND};
+    sigaction(SIGABRT, &once, NULL);
+    sigaction(SIGSEGV, &once, NULL);
     /* One byte is too few for a core file, and unlike 0 also keeps the core from a crash reporter. */
     if (setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1}) != 0)
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -106,7 +122,8 @@ static void apply_allowances(void) {
                              data_at_start + confine_memory(), confine_memory()};
     for (size_t i = 0; i < COUNT_OF(resources); i++)
         if (wanted[i] != in_force[i]) {
-            setrlimit(resources[i], &(struct rlimit){MIN(wanted[i], inherited[i].rlim_cur), inherited[i].rlim_max});
+            setrlimit(resources[i],
+                      &(struct rlimit){MIN(wanted[i], inherited[i].rlim_cur), inherited[i].rlim_max});
             in_force[i] = wanted[i];
         }
 }
@@ -116,12 +133,14 @@ void confine_job(worker_limits limits) {
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
     job.limits = limits;
     job.cpu_before = (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
-    job.opened = job.noted = 0;
+    job.opened = job.largest = job.noted = 0;
     apply_allowances();
+    errno = 0;
 }
 
 void confine_allow(uint64_t size) {
-    job.opened += size;
+    job.largest = MAX(job.largest, size);
+    job.opened = MIN(job.opened + size, MOST_TIMES_LARGEST * job.largest);
     if (job.opened - job.noted < LEAST_NOTED)
         return;
     job.noted = job.opened;
