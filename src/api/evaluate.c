@@ -8,7 +8,10 @@
 
 ssk_status ssk_score_descriptors(const float *descriptors, const int *labels, size_t count, int width,
                                  const ssk_options *options, ssk_scores *scores) {
-    NOT_NULL(descriptors, labels, scores);
+        NOT_NULL(scores);
+    if (count)
+        NOT_NULL(descriptors, labels);
+
     ssk_options resolved;
     TRY(options_resolve(options, &resolved));
     return retrieval_scores(descriptors, labels, count, width, &resolved, scores);

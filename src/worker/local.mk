@@ -12,8 +12,7 @@ shapeseek_worker_SOURCES = \
 	src/worker/program/unpack.c src/worker/program/unpack.h src/worker/program/unpack_module.h \
 	src/worker/program/zip.c src/worker/program/zip.h \
 	src/base/cgroup.c src/base/error.c src/base/file.c src/base/installed.c src/base/memory.c \
-	src/base/module.c 
-	src/shape/origin.c src/shape/paths.c $(image_decoders)
+	src/base/module.c src/shape/origin.c src/shape/paths.c $(image_decoders)
 shapeseek_worker_CFLAGS = $(COMMON_CFLAGS)
 shapeseek_worker_LDADD = libread.la $(PNG_LIBS) $(IMAGE_LIBS) $(WEBP_LIBS) $(JANSSON_LIBS) -lm
 

@@ -1,7 +1,6 @@
 /* An index through interruptions, a killed writer, copies and a rebuild. */
 #include "fixture.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
@@ -174,14 +173,14 @@ static ssk_status die_writing(void *user) {
     return SSK_OK;
 }
 
+static char own_path[PATH_MAX]; /* which an emulator can start, unlike /proc/self/exe */
+
 static void a_reader_undoes_a_killed_writer(void **state) {
     (void)state;
     pid_t writer;
     int ending;
     make_index();
-    assert_int_equal(
-        posix_spawn(&writer, program_invocation_name, NULL, NULL, (char *[]){"test", "die", NULL}, environ),
-        0);
+    assert_int_equal(posix_spawn(&writer, own_path, NULL, NULL, (char *[]){"test", "die", NULL}, environ), 0);
     assert_int_equal(waitpid(writer, &ending, 0), writer);
     assert_true(WIFSIGNALED(ending) && access("index-journal", F_OK) == 0);
     assert_int_equal(entries_now(), SHAPES);
@@ -193,6 +192,8 @@ int main(int count, char **arguments) {
         return database_open(&db, "index", DATABASE_WRITE) ||
                database_transact(&db, DATABASE_WRITE, die_writing, &db);
     }
+    if (!realpath(arguments[0], own_path))
+        return 1;
     const struct CMUnitTest tests[] = {in_folder(an_interrupted_run_keeps_its_work),
                                        in_folder(known_content_is_not_described_again),
                                        in_folder(a_rebuild_is_all_or_nothing),
