@@ -8,7 +8,7 @@
 
 ssk_status ssk_score_descriptors(const float *descriptors, const int *labels, size_t count, int width,
                                  const ssk_options *options, ssk_scores *scores) {
-        NOT_NULL(scores);
+    NOT_NULL(scores);
     if (count)
         NOT_NULL(descriptors, labels);
 

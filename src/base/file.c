@@ -59,10 +59,8 @@ content_hash hash_bytes(const void *bytes, size_t size) {
     return (content_hash){hash.low64, hash.high64};
 }
 
-ssk_status file_hash(const char *path, content_hash *hash) {
-    int descriptor;
-    size_t size;
-    TRY(file_open_regular(path, &descriptor, &size));
+ssk_status descriptor_hash(int descriptor, const char *path, content_hash *hash) {
+
     XXH3_state_t state;
     XXH3_INITSTATE(&state);
     XXH3_128bits_reset(&state);
@@ -70,10 +68,17 @@ ssk_status file_hash(const char *path, content_hash *hash) {
     ssize_t got;
     while ((got = read(descriptor, block, sizeof block)) > 0)
         XXH3_128bits_update(&state, block, (size_t)got);
-    ssk_status status = got < 0 ? FAIL_ERRNO(path) : SSK_OK;
-    close(descriptor);
     XXH128_hash_t digest = XXH3_128bits_digest(&state);
     *hash = (content_hash){digest.low64, digest.high64};
+    return got < 0 ? FAIL_ERRNO(path) : SSK_OK;
+}
+
+ssk_status file_hash(const char *path, content_hash *hash) {
+    int descriptor;
+    size_t size;
+    TRY(file_open_regular(path, &descriptor, &size));
+    ssk_status status = descriptor_hash(descriptor, path, hash);
+    close(descriptor);
     return status;
 }
 

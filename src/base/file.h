@@ -18,6 +18,8 @@ typedef struct {
 } content_hash;
 
 content_hash hash_bytes(const void *bytes, size_t size);
+/* Of all that is left to read. */
+ssk_status descriptor_hash(int descriptor, const char *path, content_hash *hash);
 ssk_status file_hash(const char *path, content_hash *hash);
 static inline bool hash_equal(content_hash a, content_hash b) { return a.low == b.low && a.high == b.high; }
 

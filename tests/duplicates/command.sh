@@ -105,3 +105,15 @@ run 0 index many -o many.index
 run 0 duplicates many.index --json --html many.html
 assert_json '(.groups[0] | length) == 100 and all(.groups[1:][]; length < 10) and (.groups | length) > 10'
 assert_equal "$(grep -c 'copy1..\.off' many.html) $(grep -c 'copy1..\.off.*image/png' many.html)" '100 24'
+
+# A download beside its unpacked files, one of them large enough to be streamed.
+if [[ -e $BUILD_DIR/.libs/zip.so ]]; then
+    rm parts/*
+    write_corner parts/a.off 'x, y, z'
+    write_box parts/b.off 2 4 6 && seq -f '# %g' 200000 >>parts/b.off
+    (cd parts && python3 -m zipfile -c pack.zip a.off b.off)
+    run 0 index parts -o zipped.index
+    run 0 duplicates zipped.index --json
+    assert_member pack.zip/a.off identical 1
+    assert_member pack.zip/b.off identical 1
+fi

@@ -72,7 +72,7 @@ ssk_status shape_parse(const char *path, shape *result) {
         *result = build.made;
     else
         shape_free(&build.made);
-    
+
     return status;
 }
 

@@ -4,8 +4,9 @@
 #include "shape/paths.h"
 #include "worker/program/buffers.h"
 #include "worker/program/members.h"
-#include "worker/program/span.h"
+#include "worker/program/unpack.h"
 
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,15 +21,23 @@ static ssk_status stamp_alone(const char *path, finding *found) {
     return SSK_OK;
 }
 
-static ssk_status hash_alone(const char *path, content_hash *hash) {
+static ssk_status hash_content(const char *path, content_hash *hash) {
     int descriptor;
     size_t size;
-    if (path_archive_length(path))
-        return member_hash(path, hash);
     TRY(origin_open(path, &descriptor, &size));
-    ssk_status status = span_hash((span){descriptor, 0, size}, hash);
+    ssk_status status = descriptor_hash(descriptor, path, hash);
     close(descriptor);
-    return error_about(path, status);
+    return status == SSK_OK ? error_about(path, unpack_verify()) : status;
+}
+
+/* A member hashes as its unpacked file would. One that cannot be unpacked has the hash of its path, and
+ * reading it will say what is wrong. */
+static ssk_status hash_alone(const char *path, content_hash *hash) {
+    ssk_status status = hash_content(path, hash);
+    if ((status != SSK_DAMAGED && status != SSK_UNSUPPORTED) || !path_archive_length(path))
+        return status;
+    *hash = hash_bytes(path, strlen(path));
+    return member_stamp(path, &(finding){0});
 }
 
 /* A buffer that is missing or refused adds nothing, and reading the shape will say what is wrong. */

@@ -180,25 +180,6 @@ ssk_status member_stamp(const char *path, finding *found) {
     return SSK_OK;
 }
 
-/* Of the packed bytes: a checksum of 32 bits would now and then give one shape another's descriptor. */
-static ssk_status hash_located(const char *path, content_hash *hash) {
-    location found;
-    span packed;
-    TRY(locate_member(path, &found));
-    const zip_member *member = found.member;
-    TRY(zip_packed_bytes(&found.holder->directory, member, &packed));
-    confine_allow(packed.size);
-    TRY(span_hash(packed, hash));
-    const uint64_t packing[] = {hash->low, hash->high, member->method, member->checksum, member->size};
-    if (member->method != ZIP_STORED || member->flags & ZIP_ENCRYPTED)
-        *hash = hash_bytes(packing, sizeof packing);
-    return SSK_OK;
-}
-
-ssk_status member_hash(const char *path, content_hash *hash) {
-    return error_about(path, hash_located(path, hash));
-}
-
 /* ---- Listing ---- */
 
 typedef struct {

@@ -8,9 +8,8 @@
 
 ssk_status member_open(const char *path, bool seekable, int *descriptor, size_t *size);
 
-/* Neither unpacks the member. */
+/* Does not unpack the member. */
 ssk_status member_stamp(const char *path, finding *found);
-ssk_status member_hash(const char *path, content_hash *hash);
 
 /* The parts of JOB_LIST, for an archive, a folder in it or one member. */
 ssk_status members_list(const char *path, ssk_buffer *findings, ssk_buffer *names);

@@ -5,9 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 ssk_status span_of_file(int descriptor, span *whole) {
     struct stat facts;
     if (fstat(descriptor, &facts) != 0)
@@ -43,18 +40,4 @@ ssk_status span_load(span source, uint64_t at, size_t size, uint8_t **bytes) {
     if (status != SSK_OK)
         free(*bytes);
     return status;
-}
-
-ssk_status span_hash(span source, content_hash *hash) {
-    XXH3_state_t state;
-    char block[1 << 16];
-    XXH3_INITSTATE(&state);
-    XXH3_128bits_reset(&state);
-    for (uint64_t at = 0, size; (size = MIN(source.size - at, sizeof block)); at += size) {
-        TRY(span_read(source, at, size, block));
-        XXH3_128bits_update(&state, block, size);
-    }
-    XXH128_hash_t digest = XXH3_128bits_digest(&state);
-    *hash = (content_hash){digest.low64, digest.high64};
-    return SSK_OK;
 }

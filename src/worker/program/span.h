@@ -16,7 +16,5 @@ ssk_status span_within(span outer, uint64_t at, uint64_t size, span *inner);
 ssk_status span_read(span source, uint64_t at, size_t size, void *bytes);
 /* The same into memory that the caller frees. */
 ssk_status span_load(span source, uint64_t at, size_t size, uint8_t **bytes);
-/* As file_hash() of a file with these bytes. */
-ssk_status span_hash(span source, content_hash *hash);
 
 #endif
