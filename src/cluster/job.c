@@ -75,7 +75,7 @@ ssk_status ssk_cluster_join(ssk_cluster **joined, ssk_placement *placement) {
         return SSK_OK;
     }
     if (module_load("mpi", "a job of several ranks", &table) != SSK_OK)
-        return FAIL(SSK_UNSUPPORTED, "%s; install it, or start one copy", error_message());
+        return FAIL(SSK_UNSUPPORTED, "%s; install shapeseek-mpi, or start one copy", error_message());
     ssk_cluster *cluster = NEW(ssk_cluster, 1);
     if (!cluster)
         return SSK_NO_MEMORY;

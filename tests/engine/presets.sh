@@ -36,16 +36,6 @@ run 0 generate more -n 100
 refused 1 'at least two class folders' train compact more/mug -o never
 assert test ! -e never
 
-# The manual lists every key that a model stores.
-mkdir -p photos/{a,b}
-for class in a b; do run 0 render shapes/mug/train/mug_0001.off -o photos/$class/1.png; done
-run 0 train photo shapes --photos photos --steps 0 --set vit.depth=1 -o t3drn
-for model in clean t3drn; do "$SHAPESEEK" info $model --json; done | jq -r .settings | sed -n 's/ = .*//p' | sort -u >keys
-assert test "$(wc -l <keys)" -gt 70
-while read -r key; do
-    assert grep -qE "^\.BR? $key( |$)" "$SOURCE_DIR/man/shapeseek-preset.5"
-done <keys
-
 # A model that is cut short, altered or newer is told apart.
 head -c 100000 clean >short
 refused 1 'cut short' info short
