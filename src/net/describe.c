@@ -142,10 +142,10 @@ static ssk_status describe_kinds(ssk_model *model, const describe_batch *batch, 
     memset(batch->described, 0, batch->count * sizeof *batch->described);
     if (model->options.cluster) {
         TRY(cluster_agree(model->options.cluster,
-                          json_pack("{ss ss sI s[iiiiiI]}", "Shapeseek's version", PACKAGE_VERSION,
+                          json_pack("{ss ss sI s[iiiiiiI]}", "Shapeseek's version", PACKAGE_VERSION,
                                     "the model", model_checksum(model), "the number of files",
                                     (json_int_t)batch->total, "the options", (int)model->options.precision,
-                                    (int)reading->up, reading->views, reading->keep_views,
+                                    (int)reading->up, reading->up_is_set, reading->views, reading->keep_views,
                                     reading->keep_points, (json_int_t)reading->turn)));
         ssk_options listing = *reading;
         listing.cluster = model->options.cluster;

@@ -17,7 +17,8 @@ content_hash sample_cache_key(const sample_cache *cache, size_t index) {
                             hash_bytes(extension, strcspn(extension, "#")),
                             hash_bytes(PACKAGE_VERSION, sizeof PACKAGE_VERSION),
                             {SAMPLE_VERSION, cache->data->options.up},
-                            {cache->photos, cache->data->options.views && config_reads_points(config)}};
+                            {cache->photos, cache->data->options.views && config_reads_points(config)},
+                            {cache->data->options.up_is_set, 0}}; /* else a file's own axis holds */
     return hash_bytes(parts, sizeof parts);
 }
 

@@ -65,3 +65,11 @@ for file in same-mesh/*.{gltf,glb,3mf,dae,fbx}; do
 done
 run 0 render same-mesh/binary.glb --up z -o found.png
 expect_exit 1 cmp -s expected.png found.png
+
+# Training's cache tells a file's own up axis from --up z.
+mkdir -p classes/{a,b}
+for class in a b; do cp same-mesh/binary.glb classes/$class; done
+run 0 train compact classes -o own --steps 1
+run 0 train compact classes -o named --steps 1 --up z
+XDG_CACHE_HOME=$WORK/fresh run 0 train compact classes -o uncached --steps 1 --up z
+assert cmp named uncached
