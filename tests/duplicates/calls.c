@@ -58,7 +58,7 @@ static void skips_what_the_memory_cannot_hold(void **state) {
     OK(ssk_find_duplicates(
         *state, &(ssk_options){.memory = 100000, .skipped = count_message, .user = &messages}, &found));
     assert_int_equal(found.group_count, 0);
-        /* The first needs no comparison, but its worker may not fit either. */
+    /* The first needs no comparison, but its worker may not fit either. */
     assert_in_range(found.skipped, 3, 4);
     assert_int_equal(messages, found.skipped);
     ssk_duplicates_free(&found);

@@ -42,7 +42,7 @@ static ssk_status listen_to_module(scene_format format, ssk_buffer file, scene_l
     const void *table;
     size_t root;
     char quote[QUOTE_SIZE];
-        ssk_status loaded = module_load(readers[format].module, readers[format].purpose, &table);
+    ssk_status loaded = module_load(readers[format].module, readers[format].purpose, &table);
     if (loaded == SSK_UNSUPPORTED && format != SCENE_FBX)
         return FAIL(loaded, "%s; install shapeseek-cad", error_message());
     TRY(loaded);
