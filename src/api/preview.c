@@ -1,26 +1,16 @@
-/* The public calls that the server needs: shapes for its viewer, pictures, and its own loading. */
+/* The public calls that the server needs: shapes for its viewer, and its own loading. */
 #include "base/memory.h"
 #include "base/module.h"
 #include "base/options.h"
 #include "base/random.h"
 #include "image/image.h"
-#include "image/thumbnail.h"
 #include "shape/collection.h"
 #include "shape/fetch.h"
 #include "shape/sample.h"
 
-#include <png.h>
 #include <string.h>
 
 enum { LEAST_LIMIT = 1000, MOST_LIMIT = 1 << 24, FINEST_GRID = 1024 };
-
-static ssk_status read_upright(const char *path, const ssk_options *given, shape *loaded) {
-    ssk_options options;
-    TRY(options_resolve(given, &options));
-    TRY(shape_read_within(path, options.memory, loaded));
-    shape_normalise(loaded, shape_up(loaded, &options));
-    return SSK_OK;
-}
 
 /* ---- Shapes ---- */
 
@@ -137,13 +127,16 @@ static ssk_status reduce(const shape *source, size_t limit, ssk_preview *preview
 ssk_status ssk_preview_shape(const char *path, size_t limit, const ssk_options *options,
                              ssk_preview *preview) {
     shape loaded;
+    ssk_options resolved;
     NOT_NULL(path, preview);
     *preview = (ssk_preview){0};
     if (limit < LEAST_LIMIT)
         return FAIL(SSK_INVALID, "a preview's limit must be at least %d, not %zu", LEAST_LIMIT, limit);
     if (image_is_recognised(path))
         return FAIL(SSK_UNSUPPORTED, "%s: an image cannot be turned in 3D", path);
-    TRY(read_upright(path, options, &loaded));
+    TRY(options_resolve(options, &resolved));
+    TRY(shape_read_within(path, resolved.memory, &loaded));
+    shape_normalise(&loaded, shape_up(&loaded, &resolved));
     ssk_status status = reduce(&loaded, MIN(limit, MOST_LIMIT), preview);
     shape_free(&loaded);
     if (status != SSK_OK)
@@ -157,74 +150,6 @@ void ssk_preview_free(ssk_preview *preview) {
     free(preview->vertices);
     free(preview->triangles);
     *preview = (ssk_preview){0};
-}
-
-/* ---- Pictures ---- */
-
-enum { FINER = 2, BACKGROUND = 255, DARKEST = 38, LIGHTEST = 230, RGBA = 4 }; /* the greys are render.c's */
-
-/* The rendered pixels that a picture's pixel covers give its shade and its opacity. The colours are those of
- * data/serve/painter.js. */
-static void tint_pixel(const uint8_t *greys, size_t stride, uint8_t pixel[RGBA]) {
-    static const int dark[3] = {38, 64, 120}, light[3] = {168, 199, 250};
-    int covered = 0, sum = 0;
-    for (int i = 0; i < FINER * FINER; i++) {
-        int grey = greys[i / FINER * stride + i % FINER];
-        if (grey != BACKGROUND) {
-            covered++;
-            sum += MAX(0, MIN(grey, LIGHTEST) - DARKEST);
-        }
-    }
-    for (int c = 0; c < 3 && covered; c++)
-        pixel[c] = (uint8_t)(dark[c] + (light[c] - dark[c]) * sum / (covered * (LIGHTEST - DARKEST)));
-    pixel[3] = (uint8_t)(255 * covered / (FINER * FINER));
-}
-
-static ssk_status encode_tinted(const uint8_t *view, size_t side, ssk_buffer *png) {
-    png_image header = {
-        .version = PNG_IMAGE_VERSION, .format = PNG_FORMAT_RGBA, .flags = PNG_IMAGE_FLAG_FAST};
-    header.width = header.height = (png_uint_32)side;
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(header);
-    uint8_t *pixels = NEW(uint8_t, RGBA * side * side);
-    ssk_status status = pixels && (png->bytes = NEW(char, size)) ? SSK_OK : SSK_NO_MEMORY;
-    for (size_t i = 0; status == SSK_OK && i < side * side; i++)
-        tint_pixel(view + FINER * (i / side * FINER * side + i % side), FINER * side, pixels + RGBA * i);
-    if (status == SSK_OK && !png_image_write_to_memory(&header, png->bytes, &size, 0, pixels, 0, NULL))
-        status = FAIL(SSK_NO_MEMORY, "%s", header.message);
-    png->size = size;
-    free(pixels);
-    return status;
-}
-
-ssk_status ssk_preview_picture(const char *path, int side, const ssk_options *options, ssk_buffer *png) {
-    NOT_NULL(path, png);
-    *png = (ssk_buffer){0};
-    if (side < 1 || side > SAMPLE_MAX_SIDE / FINER)
-        return FAIL(SSK_INVALID, "a picture's side must be from 1 to %d pixels, not %d",
-                    SAMPLE_MAX_SIDE / FINER, side);
-    if (image_is_recognised(path))
-        return image_thumbnail(path, side, png);
-    const sample_settings settings = {.views = 1,
-                                      .side = FINER * side,
-                                      .supersample = 1,
-                                      .framing = FRAMING_TIGHT,
-                                      .elevation = 25,
-                                      .azimuth = -35};
-    shape loaded;
-    sampler *buffers = NULL;
-    TRY(read_upright(path, options, &loaded));
-    uint8_t *view = memory_aligned(sample_view_bytes(&settings));
-    ssk_status status = view ? sampler_create(&settings, &buffers) : SSK_NO_MEMORY;
-    if (status == SSK_OK)
-        status = sample_views(buffers, &loaded, 1, view);
-    if (status == SSK_OK)
-        status = encode_tinted(view, (size_t)side, png);
-    if (status != SSK_OK)
-        ssk_buffer_free(png);
-    sampler_free(buffers);
-    free(view);
-    shape_free(&loaded);
-    return error_about(path, status);
 }
 
 /* ---- The rest ---- */

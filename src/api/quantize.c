@@ -10,8 +10,8 @@ static ssk_status calibrate(ssk_model *copy, const path_list *files, const ssk_o
                             size_t *used) {
     size_t count = MIN(limit, files->count), before = *used;
     const char **paths = NEW(const char *, count);
-    describe_batch batch = {paths, count,  NEW(float, count *model_width(copy)), NEW(bool, count), 0,
-                            count, reading};
+    describe_batch batch = {paths,   count, NEW(float, count *model_width(copy)), NEW(bool, count), 0, count,
+                            reading, NULL};
     ssk_status status = paths && batch.descriptors && batch.described ? SSK_OK : SSK_NO_MEMORY;
     for (size_t i = 0; status == SSK_OK && i < count; i++)
         paths[i] = files->paths[i * files->count / count];

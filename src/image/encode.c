@@ -4,11 +4,14 @@
 
 #include <png.h>
 
-ssk_status image_encode_grey_png(const uint8_t *pixels, int width, int height, ssk_buffer *png) {
+ssk_status image_encode_png(const uint8_t *pixels, pixel_format format, int width, int height, bool hurried,
+                            ssk_buffer *png) {
+    static const png_uint_32 formats[] = {PNG_FORMAT_GRAY, PNG_FORMAT_RGB, PNG_FORMAT_RGBA};
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = (png_uint_32)width,
                        .height = (png_uint_32)height,
-                       .format = PNG_FORMAT_GRAY};
+                       .format = formats[format],
+                       .flags = hurried ? PNG_IMAGE_FLAG_FAST : 0};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
     void *bytes = NEW(char, size);
     *png = (ssk_buffer){0};

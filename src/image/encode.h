@@ -4,7 +4,12 @@
 
 #include "base/error.h"
 
-/* One byte a pixel, row after row. */
-ssk_status image_encode_grey_png(const uint8_t *pixels, int width, int height, ssk_buffer *png);
+#include <stdbool.h>
+
+typedef enum { PIXELS_GREY, PIXELS_RGB, PIXELS_RGBA } pixel_format;
+
+/* One byte a channel, row after row. With `hurried`, the file is larger and is written sooner. */
+ssk_status image_encode_png(const uint8_t *pixels, pixel_format format, int width, int height, bool hurried,
+                            ssk_buffer *png);
 
 #endif

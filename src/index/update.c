@@ -234,10 +234,11 @@ static ssk_status run_batch(batch *b, size_t before, size_t total) {
                            .descriptors = b->descriptors,
                            .described = b->described,
                            .before = before + b->count - b->fresh,
-                           .total = total};
+                           .total = total,
+                           .outcomes = b->outcomes};
     error_slot stop = {0}; /* what was described before an interruption is still stored */
     error_keep(&stop, b->fresh
-                          ? describe_files_in_detail(b->update->model, &work, b->outcomes)
+                          ? describe_files(b->update->model, &work)
                           : report_progress(&b->update->model->options, "describing", work.before, total));
     if (stop.status != SSK_OK && stop.status != SSK_CANCELLED)
         return error_raise(&stop);

@@ -135,8 +135,9 @@ ssk_status describe_file(ssk_model *model, const char *path, float *descriptor) 
 
 /* The shapes, then the photos: each kind has a graph of its own. */
 static ssk_status describe_kinds(ssk_model *model, const describe_batch *batch, bool calibrating,
-                                 file_outcome *outcomes, size_t *order) {
-    file_source files = {model, batch->paths, batch->reading ? batch->reading : &model->options, 1, outcomes};
+                                 size_t *order) {
+    file_source files = {model, batch->paths, batch->reading ? batch->reading : &model->options, 1,
+                         batch->outcomes};
     size_t counts[2] = {0, 0};
     const ssk_options *reading = files.reading;
     memset(batch->described, 0, batch->count * sizeof *batch->described);
@@ -180,20 +181,17 @@ static ssk_status describe_kinds(ssk_model *model, const describe_batch *batch, 
     return SSK_OK;
 }
 
-static ssk_status describe_all(ssk_model *model, const describe_batch *batch, bool calibrating,
-                               file_outcome *outcomes) {
+static ssk_status describe_all(ssk_model *model, const describe_batch *batch, bool calibrating) {
     size_t *order = NEW(size_t, 2 * batch->count);
-    ssk_status status = order ? describe_kinds(model, batch, calibrating, outcomes, order) : SSK_NO_MEMORY;
+    ssk_status status = order ? describe_kinds(model, batch, calibrating, order) : SSK_NO_MEMORY;
     free(order);
     return status;
 }
 
 ssk_status describe_files(ssk_model *model, const describe_batch *batch) {
-    return describe_all(model, batch, false, NULL);
+    return describe_all(model, batch, false);
 }
-ssk_status describe_files_in_detail(ssk_model *model, const describe_batch *batch, file_outcome *outcomes) {
-    return describe_all(model, batch, false, outcomes);
-}
+
 ssk_status calibrate_on_files(ssk_model *model, const describe_batch *batch) {
-    return describe_all(model, batch, true, NULL);
+    return describe_all(model, batch, true);
 }

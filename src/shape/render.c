@@ -57,16 +57,16 @@ static double measure(const shape *mesh, const vector3 axes[2], double middle[2]
 
 #define CORNER_ELEVATION 35.26
 
-static simd_camera aim(const sample_settings *settings, const shape *mesh, int view, double turn) {
-    static const double faces[6][2] = {{0, 0}, {180, 0}, {90, 0}, {270, 0}, {90, 90}, {270, -90}};
+static simd_camera aim(const sample_settings *settings, const shape *mesh, int view) {
+    static const double faces[CUBE_FACES][2] = {{0, 0}, {180, 0}, {90, 0}, {270, 0}, {90, 90}, {270, -90}};
     double azimuth = 360.0 * view / settings->views, elevation = settings->elevation;
     if (settings->rig == RIG_CUBE) {
-        azimuth = view < 6 ? faces[view][0] : 45 + 90 * (view % 4);
-        elevation = view < 6                    ? faces[view][1]
+        azimuth = view < CUBE_FACES ? faces[view][0] : 45 + 90 * (view % 4);
+        elevation = view < CUBE_FACES           ? faces[view][1]
                     : (view + (view >= 10)) % 2 ? -CORNER_ELEVATION
                                                 : CORNER_ELEVATION;
     }
-    vector3 around = vector3_heading(turn + settings->azimuth + azimuth), tilt = vector3_heading(elevation);
+    vector3 around = vector3_heading(settings->azimuth + azimuth), tilt = vector3_heading(elevation);
     vector3 toward = {tilt.x * around.x, tilt.x * around.y, tilt.y};
     vector3 axes[2] = {{-around.y, around.x, 0}, {tilt.y * around.x, tilt.y * around.y, -tilt.x}};
     /* The light adds up to less than the white background. */
@@ -151,8 +151,8 @@ static void draw_view(const renderer *buffers, const sample_settings *settings, 
     develop(settings, keys, view);
 }
 
-ssk_status render_views(renderer *buffers, const sample_settings *settings, const shape *mesh, double azimuth,
-                        int threads, uint8_t *views) {
+ssk_status render_views(renderer *buffers, const sample_settings *settings, const shape *mesh, int threads,
+                        uint8_t *views) {
     size_t kept = MIN(divide_up(mesh->triangle_count, BLOCK), KEPT_BLOCKS);
     threads = MAX(1, MIN(threads, settings->views));
     TRY(reserve(buffers, settings, kept, threads));
@@ -163,7 +163,7 @@ ssk_status render_views(renderer *buffers, const sample_settings *settings, cons
             lay_out(mesh, b, buffers->blocks + b);
 #pragma omp for schedule(dynamic) nowait
         for (int v = 0; v < settings->views; v++) {
-            buffers->cameras[v] = aim(settings, mesh, v, azimuth);
+            buffers->cameras[v] = aim(settings, mesh, v);
             draw_view(buffers, settings, mesh, &buffers->cameras[v], omp_get_thread_num(),
                       views + (size_t)v * sample_view_bytes(settings));
         }

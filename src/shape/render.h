@@ -14,9 +14,8 @@ typedef struct {
     simd_camera cameras[SAMPLE_MAX_VIEWS]; /* of the last views */
 } renderer;
 
-/* Draws all the views, each turned by a further `azimuth` degrees. */
-ssk_status render_views(renderer *buffers, const sample_settings *settings, const shape *mesh, double azimuth,
-                        int threads, uint8_t *views);
+ssk_status render_views(renderer *buffers, const sample_settings *settings, const shape *mesh, int threads,
+                        uint8_t *views);
 /* Whether any of the last `views`, which are depth views, shows a point of their mesh. */
 bool render_shows(const renderer *buffers, const sample_settings *settings, const uint8_t *views,
                   vector3 point);

@@ -122,19 +122,14 @@ ssk_status sample_points(sampler *buffers, const shape *source, float *points) {
     return sample_seen_points(buffers, source, NULL, points);
 }
 
-ssk_status sample_turned_views(sampler *buffers, const shape *source, double azimuth, int threads,
-                               uint8_t *views) {
+ssk_status sample_views(sampler *buffers, const shape *source, int threads, uint8_t *views) {
     if (!buffers->settings.views)
         return SSK_OK;
     if (!source->triangle_count) {
         TRY(patches_build(source, &buffers->pool, &buffers->patches));
         source = &buffers->patches;
     }
-    return render_views(&buffers->canvas, &buffers->settings, source, azimuth, threads, views);
-}
-
-ssk_status sample_views(sampler *buffers, const shape *source, int threads, uint8_t *views) {
-    return sample_turned_views(buffers, source, 0, threads, views);
+    return render_views(&buffers->canvas, &buffers->settings, source, threads, views);
 }
 
 void sample_pose(const sample_settings *settings, shape *target, ssk_up up) {
@@ -175,7 +170,7 @@ static ssk_status keep_one_side(sampler *buffers, const shape *mesh) {
     one.views = 1;
     one.shading = SHADING_DEPTH;
     uint8_t *view = memory_aligned(sample_view_bytes(&one));
-    ssk_status status = view ? render_views(&buffers->canvas, &one, mesh, 0, 1, view) : SSK_NO_MEMORY;
+    ssk_status status = view ? render_views(&buffers->canvas, &one, mesh, 1, view) : SSK_NO_MEMORY;
     if (status == SSK_OK)
         pool_filter(&buffers->pool, is_seen, &(sight){&buffers->canvas, &one, view},
                     buffers->pool.count / 16 + 1);

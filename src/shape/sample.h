@@ -10,7 +10,7 @@ enum { SAMPLE_VERSION = 1 };
 
 enum { SHADING_PHONG, SHADING_DEPTH };
 enum { FRAMING_SPHERE, FRAMING_TIGHT };
-enum { RIG_RING, RIG_CUBE, CUBE_VIEWS = 14 };
+enum { RIG_RING, RIG_CUBE, CUBE_FACES = 6, CUBE_VIEWS = 14 };
 enum { POSE_UPRIGHT, POSE_PRINCIPAL };
 enum { SAMPLE_MAX_VIEWS = 80, SAMPLE_MAX_SIDE = 1024, SAMPLE_MAX_POINTS = 16384 };
 
@@ -56,10 +56,6 @@ ssk_status sample_seen_points(sampler *buffers, const shape *source, const uint8
 
 /* [views][side][side]. With `threads` above 1 it opens a parallel region. */
 ssk_status sample_views(sampler *buffers, const shape *source, int threads, uint8_t *views);
-
-/* The same with every camera turned by a further `azimuth` degrees. */
-ssk_status sample_turned_views(sampler *buffers, const shape *source, double azimuth, int threads,
-                               uint8_t *views);
 
 /* Normalises the shape, and poses it as the settings say. */
 void sample_pose(const sample_settings *settings, shape *target, ssk_up up);

@@ -245,7 +245,7 @@ static void paths_mean_what_they_do_to_the_host(void **state) {
     assert_int_equal(chdir(".."), 0);
     assert_int_equal(own_worker(), process);
 
-    expect_ok(image_encode_grey_png((const uint8_t[]){7, 9}, 2, 1, &png));
+    expect_ok(image_encode_png((const uint8_t[]){7, 9}, PIXELS_GREY, 2, 1, false, &png));
     expect_ok(file_write("a.png", png.bytes, png.size, false));
     int opened = open("a.png", O_RDONLY | O_CLOEXEC);
     expect_ok(image_read(path_print(path, "/dev/fd/%d", opened), 1, &picture));
