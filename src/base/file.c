@@ -60,7 +60,6 @@ content_hash hash_bytes(const void *bytes, size_t size) {
 }
 
 ssk_status descriptor_hash(int descriptor, const char *path, content_hash *hash) {
-
     XXH3_state_t state;
     XXH3_INITSTATE(&state);
     XXH3_128bits_reset(&state);

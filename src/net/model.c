@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/installed.h"
 #include "base/memory.h"
-
 #include "base/options.h"
 #include "net/describer.h"
 

@@ -32,7 +32,6 @@ net_features net_extract(nn_graph *graph, const model_config *config, const net_
 
 nn_value *net_aggregate(nn_graph *graph, const model_config *config, const net_features *features,
                         nn_value *slots) {
-
     int count = 0, levels = attends(config, FEATURE_OBJECT) + attends(config, FEATURE_VIEW);
     nn_value *parts[4];
     for (int level = 0; level < FEATURE_COUNT; level++) {

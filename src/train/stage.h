@@ -1,10 +1,9 @@
-/* One stage of SCA-PVNet's training: its graphs and its gradient over a batch.  */
+/* One stage of SCA-PVNet's training: its graphs and its gradient over a batch. */
 #ifndef TRAIN_STAGE_H
 #define TRAIN_STAGE_H
 
 #include "net/describer.h"
 #include "train/groups.h"
-
 #include "train/part.h"
 #include "train/vary.h"
 

@@ -2,7 +2,6 @@
 
 #include "base/installed.h"
 #include "base/memory.h"
-
 #include "worker/protocol.h"
 
 #include <errno.h>
@@ -192,7 +191,6 @@ static void leave_workers_to_parent(void) {
 }
 
 __attribute__((constructor)) static void open_pool(void) {
-
     pthread_atfork(enter, leave, leave_workers_to_parent);
 }
 

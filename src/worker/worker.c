@@ -6,11 +6,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <omp.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { DEFAULT_SECONDS = 30, DEFAULT_SECONDS_PER_MB = 5, WAIT_PER_CPU_SECOND = 4 };
@@ -40,12 +40,6 @@ static worker_limits with_defaults(worker_limits limits) {
     return limits;
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static double allowed_wait(const exchange *talk) {
     return WAIT_PER_CPU_SECOND * allowed_seconds(talk->limits, talk->opened);
 }
@@ -55,7 +49,7 @@ static double allowed_wait(const exchange *talk) {
 static bool goes_on(exchange *talk, ssize_t moved) {
     if (moved == 0 || (moved < 0 && errno != EAGAIN && errno != EINTR))
         talk->state = moved < 0 && (errno == EPIPE || errno == ECONNRESET) ? UNHEARD : DIED;
-    double time = now();
+    double time = omp_get_wtime();
     talk->waited += MIN(time - talk->latest, 2e-3 * WORKER_TICK_MS);
     talk->latest = time;
     if (talk->state == SOUND && talk->waited > allowed_wait(talk))
@@ -173,7 +167,7 @@ static ssk_status run_request(const worker_request *request, const char *path, i
         exchange talk = {.limits = request->limits};
         TRY(worker_take(&talk.partner));
         bool was_idle = talk.partner->jobs++ > 0;
-        talk.latest = now();
+        talk.latest = omp_get_wtime();
         ssk_status status = converse(&talk, request, path, enclosed, result);
         if (talk.state == SOUND && status != SSK_NO_MEMORY && talk.partner->jobs < MOST_JOBS &&
             talk.waited < LONG_JOB_SECONDS) {

@@ -16,7 +16,6 @@ run 0 train shipped.ini --steps 0 -o remade
 run 0 info remade --json
 assert_json ".settings == $settings"
 
-
 for original in shapes/*/test/*.off; do
     python3 "$SOURCE_DIR/tests/cli/respell.py" "$original" copy
     run 0 search index copy.stl copy.xyz --json
