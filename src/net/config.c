@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/installed.h"
 #include "base/memory.h"
-
 #include "net/keys.h"
 
 #include <string.h>
@@ -76,6 +75,13 @@ static ssk_status check_vit(const model_config *config) {
     return SSK_OK;
 }
 
+/* Whether each camera's mirror image is a camera too. */
+static bool cube_mirrors(const model_config *config) {
+    return config->augment.mirror == MIRROR_X && config->sample.azimuth == 0 &&
+           config->sample.views % 2 == 0 &&
+           (config->sample.views <= CUBE_FACES || config->sample.views == CUBE_VIEWS);
+}
+
 /* Fills in what follows from the keys, and checks them against each other. */
 static ssk_status check_together(model_config *config) {
     for (size_t i = 0; i < config_key_count; i++)
@@ -113,9 +119,9 @@ static ssk_status check_together(model_config *config) {
         return FAIL(SSK_INVALID, "points.visible needs views.shading = depth");
     if (config->sample.rig == RIG_CUBE && config->augment.turn == TURN_BOTH)
         return FAIL(SSK_INVALID, "augment.turn = both needs views.rig = ring");
-
-    if (config->augment.mirror != MIRROR_NONE && config->sample.rig == RIG_CUBE)
-        return FAIL(SSK_INVALID, "augment.mirror needs views.rig = ring");
+    if (config->augment.mirror != MIRROR_NONE && config->sample.rig == RIG_CUBE && !cube_mirrors(config))
+        return FAIL(SSK_INVALID, "with views.rig = cube, augment.mirror must be x, views.azimuth 0, "
+                                 "and views.count 2, 4, 6 or 14; set views.rig = ring for others");
     if (config->augment.mirror == MIRROR_X && config->sample.views % 2)
         return FAIL(SSK_INVALID, "augment.mirror = x needs an even views.count; y suits any");
     return SSK_OK;

@@ -76,7 +76,7 @@ typedef struct {
     struct {
         int turn, mirror, variants;
         float jitter, scale, tilt, shift, view_shift, view_zoom, drop, drop_views, photo_area, view_area;
-        float lean, stretch, clouds, scans, noise;
+        float aspect, erase, until, lean, stretch, clouds, scans, noise;
     } augment;
 
     int labels, families, cluster_size;

@@ -17,6 +17,15 @@ static float mirror_steps(const model_config *config) {
     return config->sample.azimuth * (float)config->sample.views / 180;
 }
 
+/* The view that `camera` sees of the posed shape, flipped left to right if that is mirrored. */
+static int source_view(const model_config *config, shared_pose pose, int camera) {
+    static const int across_x[CUBE_VIEWS] = {1, 0, 2, 3, 4, 5, 11, 10, 13, 12, 7, 6, 9, 8};
+    if (config->sample.rig == RIG_CUBE)
+        return pose.mirrored ? across_x[camera] : camera;
+    int all = config->sample.views, reflection = pose.steps - (int)lroundf(mirror_steps(config));
+    return ((pose.mirrored ? reflection - camera : camera - pose.steps) % all + all) % all;
+}
+
 static float clipped_normal(random_stream *random, float deviation, float limit) {
     float draw = random_normal(random);
     return deviation * MAX(MIN(draw, limit), -limit);
@@ -38,6 +47,8 @@ static void move_points(const model_config *config, random_stream *random, share
                         const float *from, const augmented_item *item) {
     float scale = random_between(random, 1 / config->augment.scale, config->augment.scale), shift[3];
     float matrix[3][3] = {{scale, 0, 0}, {0, pose.mirrored ? -scale : scale, 0}, {0, 0, scale}};
+    for (int axis = 0; config->augment.aspect > 1 && axis < 3; axis++)
+        matrix[axis][axis] *= powf(config->augment.aspect, random_between(random, -1, 1));
     float fraction = pose.mirrored ? mirror_steps(config) - roundf(mirror_steps(config)) : 0;
     float circles = ((float)pose.steps + fraction) / (float)config->sample.views +
                     (config->augment.turn == TURN_POINTS ? random_unit(random) : 0);
@@ -79,13 +90,22 @@ static void move_view(const model_config *config, random_stream *random, bool fl
             *to++ = (rows[y] | columns[x]) < 0 ? background : from[rows[y] * side + columns[x]];
 }
 
+static void erase_patch(const sample_settings *settings, random_stream *random, uint8_t *view) {
+    size_t side = (size_t)settings->side, size[2], corner[2];
+    for (int axis = 0; axis < 2; axis++) {
+        size[axis] = side / 8 + random_below(random, side / 2);
+        corner[axis] = random_below(random, side - size[axis] + 1);
+    }
+    for (size_t y = corner[1]; y < corner[1] + size[1]; y++)
+        memset(view + y * side + corner[0], sample_background(settings), size[0]);
+}
+
 void augment_sample(const model_config *config, random_stream random, const sample_space *sample,
                     const augmented_item *item) {
     int all = config->sample.views, cameras[SAMPLE_MAX_VIEWS] = {0};
     shared_pose pose = {config->augment.mirror != MIRROR_NONE && random_below(&random, 2), 0};
     if (config->augment.turn == TURN_BOTH)
         pose.steps = (int)random_below(&random, (size_t)all);
-
     else if (pose.mirrored && config->augment.mirror == MIRROR_X)
         pose.steps = all / 2;
     move_points(config, &random, pose, sample->points, item);
@@ -94,12 +114,13 @@ void augment_sample(const model_config *config, random_stream random, const samp
         item->slots[0] = 0;
     }
     size_t bytes = sample_view_bytes(&config->sample);
-    int reflection = pose.steps - (int)lroundf(mirror_steps(config));
     for (int view = 0; view < item->view_count; view++) {
         int camera = item->slots ? cameras[view] : view;
-        int original = ((pose.mirrored ? reflection - camera : camera - pose.steps) % all + all) % all;
-        move_view(config, &random, pose.mirrored, sample->views + original * bytes,
-                  item->views + view * bytes);
+        uint8_t *to = item->views + view * bytes;
+        move_view(config, &random, pose.mirrored, sample->views + source_view(config, pose, camera) * bytes,
+                  to);
+        if (config->augment.erase > 0 && random_unit(&random) < config->augment.erase)
+            erase_patch(&config->sample, &random, to);
         if (item->slots)
             item->slots[1 + view] = 1 + camera;
     }

@@ -147,8 +147,13 @@ static ssk_status fill_features(const training_stage *stage, const stage_program
     return SSK_OK;
 }
 
+/* A stage ends on whole, plain samples, so that the norms keep the statistics that describing meets. */
+static bool is_augmented(const training_stage *stage, double progress) {
+    return progress <= stage->model->config.augment.until;
+}
+
 static ssk_status fill_item(const training_stage *stage, const stage_program *group, int item, size_t sample,
-                            random_stream random) {
+                            random_stream random, double progress) {
     const nn_program *program = group->program;
     ((int32_t *)nn_data(program, 0, group->labels))[item] = stage->set.part.labels[sample];
     ((uint64_t *)nn_data(program, 0, group->keys))[item] = random_bits(&random);
@@ -168,7 +173,12 @@ static ssk_status fill_item(const training_stage *stage, const stage_program *gr
         (uint8_t *)nn_data(program, 0, inputs->views) + item * views * sample_view_bytes(&config->sample),
         inputs->slots ? (int32_t *)nn_data(program, 0, inputs->slots) + item * (1 + views) : NULL,
         (int)points, (int)views};
-    augment_sample(config, random, space, &to);
+    if (is_augmented(stage, progress)) {
+        augment_sample(config, random, space, &to);
+    } else {
+        memcpy(to.points, space->points, points * 3 * sizeof(float));
+        memcpy(to.views, space->views, views * sample_view_bytes(&config->sample));
+    }
     return SSK_OK;
 }
 
@@ -190,7 +200,7 @@ static ssk_status run_group(training_stage *stage, const stage_program *group, g
 #pragma omp parallel for schedule(dynamic) num_threads(stage->model->options.threads)
     for (int item = 0; item < group->items; item++) {
         size_t sample = (size_t)samples[groups_place(&stage->groups, turn, item)];
-        error_keep(&failure, fill_item(stage, group, item, sample, random_branch(random, sample)));
+        error_keep(&failure, fill_item(stage, group, item, sample, random_branch(random, sample), progress));
     }
     TRY(error_raise(&failure));
     for (int i = 0; i < group->loss_count; i++)
@@ -210,7 +220,7 @@ static ssk_status run_group(training_stage *stage, const stage_program *group, g
 
 ssk_status stage_gradient(training_stage *stage, const int *samples, random_stream random, double progress,
                           stage_totals *totals) {
-    step_kind seen = draw_step_kind(stage, &random);
+    step_kind seen = is_augmented(stage, progress) ? draw_step_kind(stage, &random) : SEES_ALL;
     *totals = (stage_totals){0};
     groups_begin_step(&stage->groups);
     for (group_turn turn = {.number = -1}; groups_next(&stage->groups, &turn);) {

@@ -31,6 +31,7 @@ wrong 'holds no settings' ''
 wrong 'line 2 is neither' '[views]\nsize 64\n'
 wrong 'aggregate.heads (5) does not divide' '[aggregate]\nheads = 5\n'
 refused 2 "train.optimizer: 'lion' is not one of: sgd adamw" train compact shapes -o never --set train.optimizer=lion
+refused 2 'set views.rig = ring' train compact shapes -o never --set views.count=12
 refused 2 'no such preset' train kompakt shapes -o never
 run 0 generate more -n 100
 refused 1 'at least two class folders' train compact more/mug -o never

@@ -57,18 +57,18 @@ static ssk_status load_generated(const void *user, size_t index, const sample_sp
     return status;
 }
 
+enum { COUNT = 200 };
+
 /* Adds `weight` times the first convolution's gradient over some samples to `sum`. */
-static void add_gradient(const int *samples, int batch, float weight, float *sum, size_t count) {
+static void add_gradient(const model_config *config, const int *samples, int batch, double progress,
+                         float weight, float *sum) {
     static size_t indices[] = {0, 1, 2, 3, 4, 5, 6};
     static int labels[] = {0, 1, 0, 1, 1, 0, 0};
-    model_config config = preset(
-        "compact",
-        (const char *[]){"train.group=4", "views.size=16", "augment.drop=0", "augment.drop_views=0"}, 4);
     ssk_model *model;
     training_stage stage;
     stage_totals totals;
     assert_int_equal(
-        model_create(&config, (const char *[]){"a", "b"}, 2, 1, &(ssk_options){.precision = SSK_F32}, &model),
+        model_create(config, (const char *[]){"a", "b"}, 2, 1, &(ssk_options){.precision = SSK_F32}, &model),
         SSK_OK);
     assert_int_equal(stage_create(&stage, model, STAGE_JOINT,
                                   (training_set){.source = {load_generated, NULL},
@@ -76,8 +76,8 @@ static void add_gradient(const int *samples, int batch, float weight, float *sum
                                                  .classes = model->class_count},
                                   batch),
                      SSK_OK);
-    assert_int_equal(stage_gradient(&stage, samples, random_seeded(3), 1, &totals), SSK_OK);
-    for (size_t i = 0; i < count; i++)
+    assert_int_equal(stage_gradient(&stage, samples, random_seeded(3), progress, &totals), SSK_OK);
+    for (size_t i = 0; i < COUNT; i++)
         sum[i] += weight * nn_weights_find(&model->weights, "view_net.0.0.weight")->gradient[i];
     stage_free(&stage);
     model_free(model);
@@ -85,16 +85,39 @@ static void add_gradient(const int *samples, int batch, float weight, float *sum
 
 static void a_batch_is_the_mean_of_its_groups(void **state) {
     (void)state;
-    enum { COUNT = 200 };
     static const int samples[] = {6, 2, 3, 0, 5, 1, 4};
+    model_config config = preset(
+        "compact",
+        (const char *[]){"train.group=4", "views.size=16", "augment.drop=0", "augment.drop_views=0"}, 4);
     float whole[COUNT] = {0}, parts[COUNT] = {0};
-    add_gradient(samples, 7, 1, whole, COUNT);
-    add_gradient(samples, 4, 4.0F / 7, parts, COUNT);
-    add_gradient(samples + 4, 3, 3.0F / 7, parts, COUNT);
+    add_gradient(&config, samples, 7, 0.5, 1, whole);
+    add_gradient(&config, samples, 4, 0.5, 4.0F / 7, parts);
+    add_gradient(&config, samples + 4, 3, 0.5, 3.0F / 7, parts);
     float length = sqrtf(simd.dot(whole, whole, COUNT));
     assert_true(length > 0);
     for (int i = 0; i < COUNT; i++)
         assert_true(fabsf(whole[i] - parts[i]) <= 1e-4F * length);
+}
+
+/* `compact` with no augmentation but what `overrides` name. */
+static model_config only_augmenting(const char *const *overrides, size_t count) {
+    model_config config = preset("compact", NULL, 0);
+    config.augment = preset("backbone", NULL, 0).augment;
+    assert_int_equal(config_override(&config, overrides, count), SSK_OK);
+    return config;
+}
+
+static void a_stage_ends_on_plain_samples(void **state) {
+    (void)state;
+    static const int samples[] = {0, 1, 2, 3};
+    const char *overrides[] = {"views.size=16", "augment.drop=1", "augment.until=0.8"};
+    model_config varied = preset("compact", overrides, 3), plain = only_augmenting(overrides, 1);
+    float expected[COUNT] = {0}, before[COUNT] = {0}, after[COUNT] = {0};
+    add_gradient(&plain, samples, 4, 0.9, 1, expected);
+    add_gradient(&varied, samples, 4, 0.7, 1, before);
+    add_gradient(&varied, samples, 4, 0.9, 1, after);
+    assert_memory_equal(after, expected, sizeof expected);
+    assert_memory_not_equal(before, expected, sizeof expected);
 }
 
 /* The linear map that took the sample's points to the item's, read off three points along the axes. */
@@ -107,18 +130,9 @@ static void pose_shape(shape *target, const float moved[9]) {
 }
 
 /* Augmented views must show the shape in the pose of the augmented points. */
-static void check_views_follow(const char *turn, const char *azimuth) {
-    const char *overrides[] = {turn,
-                               azimuth,
-                               "augment.jitter=0",
-                               "augment.scale=1",
-                               "augment.tilt=0",
-                               "augment.shift=0",
-                               "augment.view_shift=0",
-                               "views.count=4",
-                               "augment.view_zoom=1"};
-    model_config config = preset("compact", overrides, COUNT_OF(overrides));
-    size_t pixels = 4 * sample_view_bytes(&config.sample);
+static void check_views_follow(const char *turn, const char *rig, const char *count, const char *azimuth) {
+    model_config config = only_augmenting((const char *[]){"augment.mirror=x", turn, rig, count, azimuth}, 5);
+    size_t bytes = sample_view_bytes(&config.sample);
     sample_space *spaces;
     assert_int_equal(sample_spaces_create(&config.sample, 3, &spaces), SSK_OK);
     for (uint64_t seed = 0; seed < 12; seed++) {
@@ -129,28 +143,76 @@ static void check_views_follow(const char *turn, const char *azimuth) {
         assert_int_equal(sample_views(spaces[0].buffers, &lopsided, 1, spaces[0].views), SSK_OK);
         memcpy(spaces[0].points, (float[]){1, 0, 0, 0, 1, 0, 0, 0, 1}, 9 * sizeof(float));
         augment_sample(&config, random_seeded(seed), &spaces[0],
-                       &(augmented_item){spaces[1].points, spaces[1].views, NULL, 3, 4});
+                       &(augmented_item){spaces[1].points, spaces[1].views, NULL, 3, config.sample.views});
         pose_shape(&lopsided, spaces[1].points);
         assert_int_equal(sample_views(spaces[2].buffers, &lopsided, 1, spaces[2].views), SSK_OK);
-        size_t difference = 0;
-        for (size_t i = 0; i < pixels; i++)
-            difference += (size_t)abs(spaces[1].views[i] - spaces[2].views[i]);
-        assert_in_range(difference, 0, pixels / 2);
+        for (size_t view = 0; view < (size_t)config.sample.views; view++) {
+            size_t difference = 0;
+            for (size_t i = view * bytes; i < (view + 1) * bytes; i++)
+                difference += (size_t)abs(spaces[1].views[i] - spaces[2].views[i]);
+            assert_in_range(difference, 0, bytes / 2);
+        }
     }
     sample_spaces_free(spaces, 3);
 }
 
 static void views_follow_the_points(void **state) {
     (void)state;
-    check_views_follow("augment.turn=both", "views.azimuth=0");
-    check_views_follow("augment.turn=both", "views.azimuth=30");
-    check_views_follow("augment.turn=none", "views.azimuth=-135");
+    check_views_follow("augment.turn=both", "views.rig=ring", "views.count=4", "views.azimuth=0");
+    check_views_follow("augment.turn=both", "views.rig=ring", "views.count=4", "views.azimuth=30");
+    check_views_follow("augment.turn=none", "views.rig=ring", "views.count=4", "views.azimuth=-135");
+    check_views_follow("augment.turn=none", "views.rig=cube", "views.count=6", "views.azimuth=0");
+    check_views_follow("augment.turn=none", "views.rig=cube", "views.count=14", "views.azimuth=0");
+}
+
+static void aspect_scales_each_axis_on_its_own(void **state) {
+    (void)state;
+    model_config config = only_augmenting((const char *[]){"augment.aspect=2"}, 1);
+    float corner[3] = {1, 1, 1}, moved[3], least = 1, most = 1;
+    for (uint64_t seed = 0; seed < 50; seed++) {
+        augment_sample(&config, random_seeded(seed), &(sample_space){.points = corner},
+                       &(augmented_item){.points = moved, .point_count = 1});
+        assert_true(moved[0] != moved[1] && moved[1] != moved[2]);
+        for (int axis = 0; axis < 3; axis++) {
+            least = fminf(least, moved[axis]);
+            most = fmaxf(most, moved[axis]);
+        }
+    }
+    assert_true(least >= 0.5F && least < 0.55F && most > 1.8F && most <= 2);
+}
+
+static void erasing_blanks_one_rectangle_in_a_share_of_views(void **state) {
+    (void)state;
+    enum { SIDE = 16, DRAWS = 400 };
+    model_config config = only_augmenting((const char *[]){"augment.erase=0.25", "views.size=16"}, 2);
+    uint8_t full[SIDE * SIDE], view[SIDE * SIDE];
+    int erased = 0;
+    memset(full, 200, sizeof full);
+    for (uint64_t seed = 0; seed < DRAWS; seed++) {
+        augment_sample(&config, random_seeded(seed), &(sample_space){.views = full},
+                       &(augmented_item){.views = view, .view_count = 1});
+        int blank = 0, first = 0, last = 0;
+        for (int i = 0; i < SIDE * SIDE; i++)
+            if (!view[i]) {
+                first = blank++ ? first : i;
+                last = i;
+            }
+        if (!blank)
+            continue;
+        erased++;
+        assert_int_equal(blank, (last / SIDE - first / SIDE + 1) * (last % SIDE - first % SIDE + 1));
+        assert_in_range(blank, 2 * 2, 9 * 9);
+    }
+    assert_in_range(erased, DRAWS / 5, DRAWS / 3);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(stages_shrink_in_proportion),
                                        cmocka_unit_test(a_command_line_setting_reaches_every_stage),
                                        cmocka_unit_test(a_batch_is_the_mean_of_its_groups),
-                                       cmocka_unit_test(views_follow_the_points)};
+                                       cmocka_unit_test(a_stage_ends_on_plain_samples),
+                                       cmocka_unit_test(views_follow_the_points),
+                                       cmocka_unit_test(aspect_scales_each_axis_on_its_own),
+                                       cmocka_unit_test(erasing_blanks_one_rectangle_in_a_share_of_views)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
