@@ -1,6 +1,5 @@
 #include "rank/panels.h"
 
-#include "base/memory.h"
 #include "simd.h"
 
 enum { PANEL = 64 }; /* the layout is [count / PANEL][width][PANEL] */
@@ -16,6 +15,11 @@ void panels_fill(panels *target, const float *descriptors, int count) {
     for (int first = 0; first < count; first += PANEL)
         simd.transpose(target->floats + first * width, PANEL, descriptors + first * width, width,
                        MIN(PANEL, count - first), target->width);
+}
+
+panels panels_part(const panels *whole, int first) {
+    return (panels){whole->floats + (size_t)first * whole->width, MIN(PANELS_PART, whole->count - first),
+                    whole->width};
 }
 
 /* The extra cache line keeps the rows in different cache sets. */

@@ -2,7 +2,7 @@
 #ifndef RANK_PANELS_H
 #define RANK_PANELS_H
 
-#include <stddef.h>
+#include "base/memory.h"
 
 /* Descriptors, transposed in groups that suit the product kernel. free() releases `floats`. */
 typedef struct {
@@ -13,6 +13,9 @@ typedef struct {
 /* With room for `capacity` descriptors. `floats` is NULL when out of memory. */
 panels panels_create(int capacity, int width);
 void panels_fill(panels *target, const float *descriptors, int count);
+/* Up to PANELS_PART of the descriptors, in place, from a multiple of that on. Their scores stay in cache. */
+enum { PANELS_PART = 256, PANELS_PART_STRIDE = PANELS_PART + CACHE_LINE / sizeof(float) };
+panels panels_part(const panels *whole, int first);
 
 /* The floats between the rows of a score matrix that has `count` columns. */
 size_t panels_stride(int count);
