@@ -23,10 +23,11 @@ same_on "1:21 2:9,12 3:6,6,9 4:3,6,6,6" compact shapes "${plain[@]}" --set train
 same_on "2:15,18 3:12,12,9 4:9,9,9,6" "${small[@]}" --set train.batch=11 --set train.group=4 --threads 2
 # Several buckets, carried by a thread.
 same_on "2:12,12" compact shapes "${plain[@]}" --set train.batch=8 --set train.group=4 --set train.courier=yes
-# More ranks than samples.
-same_on "3:3,3,0" "${small[@]}" --set train.batch=2 --set descriptor.norm=no
+# More ranks than samples. A batch norm over just two rows magnifies rounding, so none is left in.
+pairs=("${small[@]}" --set train.batch=2 --set descriptor.norm=no --set loss.branch_weight=0)
+same_on "3:3,3,0" "${pairs[@]}"
 
-ranks 2 0 train "${small[@]}" --set train.batch=2 --set descriptor.norm=no --set train.wire=bf16 -o rounded --steps 3
+ranks 2 0 train "${pairs[@]}" --set train.wire=bf16 -o rounded --steps 3
 assert_near start alone rounded 0.05
 expect_exit 1 cmp -s <(tail -c 1000 shared) <(tail -c 1000 rounded)
 
