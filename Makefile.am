@@ -13,14 +13,24 @@ AM_CFLAGS = $(COMMON_CFLAGS) $(OPENMP_CFLAGS)
 # The tests link the hidden functions through libcore.
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
-libcore_la_LIBADD = libsimd.la -liniparser $(PNG_LIBS) $(IMAGE_LIBS) $(WEBP_LIBS) $(SQLITE_LIBS) \
+libcore_la_LIBADD = libsimd.la libread.la -liniparser $(PNG_LIBS) $(IMAGE_LIBS) $(WEBP_LIBS) $(SQLITE_LIBS) \
 	$(JANSSON_LIBS) -lm
+
+# What the reader program shares with the library.
+noinst_LTLIBRARIES += libread.la
+libread_la_SOURCES =
+libread_la_CPPFLAGS = $(AM_CPPFLAGS)
+libread_la_CFLAGS = $(COMMON_CFLAGS)
+libread_la_LIBADD = $(JANSSON_LIBS) -lm
 
 lib_LTLIBRARIES = libshapeseek.la
 libshapeseek_la_SOURCES =
 libshapeseek_la_LIBADD = libcore.la
-libshapeseek_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libshapeseek_la_LDFLAGS = -version-info 1:0:0 -no-undefined
 include_HEADERS = src/shapeseek.h
+pkginclude_HEADERS = \
+	src/shapeseek/base.h src/shapeseek/duplicates.h src/shapeseek/index.h src/shapeseek/models.h \
+	src/shapeseek/scoring.h src/shapeseek/shapes.h src/shapeseek/training.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = shapeseek.pc
 
@@ -59,22 +69,29 @@ check_PROGRAMS =
 TESTS =
 
 include simd/local.mk
-include src/local.mk
-include src/shape/local.mk
-include src/cluster/local.mk
-include src/image/local.mk
-include src/generate/local.mk
-include src/import/local.mk
-include src/data/local.mk
-include src/eval/local.mk
-include src/index/local.mk
-include src/cli/local.mk
-include src/shape/read/local.mk
-include src/worker/local.mk
-include src/duplicates/local.mk
-include src/serve/local.mk
-include src/api/local.mk
+include src/base/local.mk
 include src/nn/local.mk
+include src/cluster/local.mk
+include src/geometry/local.mk
+include src/formats/local.mk
+include src/reader/local.mk
+include src/worker/local.mk
+include src/source/local.mk
+include src/sample/local.mk
+include src/generate/local.mk
+include src/data/local.mk
+include src/net/local.mk
+include src/model/local.mk
+include src/encode/local.mk
+include src/vectors/local.mk
+include src/duplicates/local.mk
+include src/import/local.mk
+include src/eval/local.mk
+include src/train/local.mk
+include src/index/local.mk
+include src/api/local.mk
+include src/serve/local.mk
+include src/cli/local.mk
 
 include tests/local.mk
 

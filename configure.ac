@@ -52,11 +52,11 @@ AC_DEFUN([OPTIONAL], [
           [check:no], [SUMMARY([$1], [no   $4 (not found: $3)])],
           [AC_MSG_ERROR([--with-$1 needs $3; or set $2_CFLAGS and $2_LIBS])])
   AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])])
-OPTIONAL([webp], [WEBP], [libwebp], [WebP photos])
+m4_include([src/formats/image/checks.m4])
 OPTIONAL([curl], [CURL], [libcurl >= 7.85 nettle], [downloads from a model hub])
-OPTIONAL([hdf5], [HDF5], [hdf5], [HDF5 data sets])
-OPTIONAL([archive], [ARCHIVE], [libarchive], [ZIP archives])
-m4_include([src/shape/read/checks.m4])
+m4_include([src/formats/plain/checks.m4])
+m4_include([src/reader/checks.m4])
+m4_include([src/formats/scene/checks.m4])
 m4_include([src/serve/checks.m4])
 dnl Debian calls its chosen MPI mpi-c. MPI_CFLAGS and MPI_LIBS name one that has no pkg-config file.
 for mpi_package in mpi-c ompi-c mpich impi; do $PKG_CONFIG --exists $mpi_package && break; done

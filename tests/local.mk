@@ -12,6 +12,8 @@ endif
 
 include tests/kernels/local.mk
 include tests/shape/local.mk
+include tests/scene/local.mk
+include tests/sample/local.mk
 include tests/image/local.mk
 include tests/generate/local.mk
 include tests/import/local.mk

@@ -1,9 +1,9 @@
 /* Describing shapes and photos that lie in the caller's memory. They pass the checks that files do. */
 #include "base/memory.h"
-#include "image/decode.h"
-#include "net/describe.h"
-#include "shape/read/builder.h"
-#include "shape/read/scalar.h"
+#include "encode/describe.h"
+#include "formats/builder.h"
+#include "formats/image/decode.h"
+#include "formats/scalar.h"
 
 typedef struct {
     const ssk_model *model;

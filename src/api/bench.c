@@ -2,7 +2,8 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "generate/generate.h"
-#include "shape/collection.h"
+#include "shapeseek/training.h"
+#include "source/collection.h"
 #include "train/stage.h"
 #include "train/t3drn_step.h"
 

@@ -1,8 +1,9 @@
 /* The public calls on duplicates. */
+#include "shapeseek/duplicates.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "duplicates/grouping.h"
-#include "net/model.h"
+#include "model/model.h"
 
 #include <string.h>
 
@@ -20,7 +21,8 @@ static bool is_mirror(const member *m) { return !m->skipped && m->mirror && !m->
 
 static ssk_status add_copy(ssk_copy_group *group, const member *m, verdict standing) {
     ssk_copy *copy = group->copies + group->count++;
-    *copy = (ssk_copy){text_copy(m->file.entry->path), standing.relations, standing.scale};
+    *copy = (ssk_copy){
+        .path = text_copy(m->file.entry->path), .relations = standing.relations, .scale = standing.scale};
     return copy->path ? SSK_OK : SSK_NO_MEMORY;
 }
 
@@ -60,8 +62,9 @@ static ssk_status list_mirrors(const member *members, ssk_duplicates *found) {
             continue;
         TRY(RESERVE(found->mirrors, capacity, found->mirror_count + 1));
         ssk_mirror_pair *pair = found->mirrors + found->mirror_count++;
-        *pair = (ssk_mirror_pair){{text_copy(m->mirror->file.entry->path), text_copy(m->file.entry->path)},
-                                  m->standing.scale};
+        *pair = (ssk_mirror_pair){
+            .paths = {text_copy(m->mirror->file.entry->path), text_copy(m->file.entry->path)},
+            .scale = m->standing.scale};
         if (!pair->paths[0] || !pair->paths[1])
             return SSK_NO_MEMORY;
     }

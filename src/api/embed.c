@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "cluster/cluster.h"
-#include "net/describe.h"
-#include "shape/collection.h"
+#include "encode/describe.h"
+#include "source/collection.h"
 
 #include <string.h>
 

@@ -3,7 +3,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/options.h"
-#include "shape/write.h"
+#include "formats/write.h"
+#include "shapeseek/shapes.h"
 
 enum { TEST_EVERY = 5 };
 

@@ -1,10 +1,10 @@
 /* The public calls on indexes. */
 #include "base/memory.h"
 
+#include "encode/describe.h"
 #include "index/catalogue.h"
 #include "index/search.h"
 #include "index/writer.h"
-#include "net/describe.h"
 
 /* ---- Writing ---- */
 

@@ -3,9 +3,9 @@
 #include "base/installed.h"
 #include "base/memory.h"
 
+#include "base/paths.h"
+#include "formats/plain/rows.h"
 #include "nn/safetensors.h"
-#include "shape/paths.h"
-#include "shape/read/rows.h"
 
 #include <string.h>
 #include <unistd.h>

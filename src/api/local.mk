@@ -1,10 +1,7 @@
 libcore_la_SOURCES += \
-	src/api/arrays.c src/api/bench.c src/api/embed.c src/api/library.c src/api/model.c src/api/quantize.c \
-	src/base/budget.c src/base/budget.h src/base/c_locale.h src/base/cgroup.c src/base/cgroup.h \
-	src/base/error.c src/base/error.h src/base/file.c src/base/file.h src/base/installed.c \
-	src/base/installed.h src/base/memory.c src/base/memory.h \
-	src/base/module.c src/base/module.h src/base/options.c src/base/options.h src/base/random.h \
-	src/base/settings.c src/base/settings.h
+	src/api/arrays.c src/api/bench.c src/api/duplicates.c src/api/embed.c src/api/evaluate.c \
+	src/api/generate.c src/api/import.c src/api/index.c src/api/library.c src/api/model.c src/api/pictures.c \
+	src/api/preview.c src/api/quantize.c src/api/shapes.c
 
 # OpenMP's idle threads outlive a call, so dlclose must not take their code away.
 libshapeseek_la_LDFLAGS += -Wl,--version-script=$(srcdir)/src/api/shapeseek.map -Wl,-z,nodelete

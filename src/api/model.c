@@ -1,5 +1,5 @@
 /* The public model handle. */
-#include "net/describe.h"
+#include "encode/describe.h"
 
 #include <string.h>
 
@@ -17,18 +17,18 @@ ssk_status ssk_describe(ssk_model *model, const char *path, float *descriptor) {
 
 ssk_status ssk_model_inspect(const ssk_model *model, ssk_model_info *info) {
     NOT_NULL(model, info);
-    *info = (ssk_model_info){MODEL_FORMAT,
-                             model_width(model),
-                             model->config.sample.views,
-                             model->config.sample.points,
-                             model_is_quantized(model),
-                             0,
-                             (size_t)model->class_count,
-                             model->classes,
-                             model_checksum(model),
-                             model_metadata(model, "preset"),
-                             network_names[model->config.network],
-                             model_describes_photos(model)};
+    *info = (ssk_model_info){.format = MODEL_FORMAT,
+                             .descriptor = model_width(model),
+                             .views = model->config.sample.views,
+                             .points = model->config.sample.points,
+                             .quantized = model_is_quantized(model),
+                             .parameters = 0,
+                             .class_count = (size_t)model->class_count,
+                             .classes = model->classes,
+                             .checksum = model_checksum(model),
+                             .settings = model_metadata(model, "preset"),
+                             .network = network_names[model->config.network],
+                             .photos = model_describes_photos(model)};
     for (size_t i = 0; i < model->weights.count; i++) {
         const nn_tensor *tensor = model->weights.tensors[i];
         if (!nn_is_range(tensor) && !strstr(tensor->name.text, ".running_"))

@@ -2,10 +2,10 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/options.h"
-#include "image/encode.h"
-#include "image/image.h"
-#include "net/model.h"
-#include "shape/fetch.h"
+#include "formats/image/encode.h"
+#include "formats/image/image.h"
+#include "model/model.h"
+#include "source/fetch.h"
 
 #include <string.h>
 

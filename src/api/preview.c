@@ -3,10 +3,11 @@
 #include "base/module.h"
 #include "base/options.h"
 #include "base/random.h"
-#include "image/image.h"
-#include "shape/collection.h"
-#include "shape/fetch.h"
-#include "shape/sample.h"
+#include "formats/image/image.h"
+#include "sample/sample.h"
+#include "shapeseek/index.h"
+#include "source/collection.h"
+#include "source/fetch.h"
 
 #include <string.h>
 

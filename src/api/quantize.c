@@ -2,8 +2,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "data/dataset.h"
-#include "net/describe.h"
-#include "shape/collection.h"
+#include "encode/describe.h"
+#include "source/collection.h"
 
 /* On up to `limit` files, spread evenly over the list. */
 static ssk_status calibrate(ssk_model *copy, const path_list *files, const ssk_options *reading, size_t limit,

@@ -1,6 +1,7 @@
 /* The public function that inspects a shape. */
+#include "shapeseek/shapes.h"
 #include "base/file.h"
-#include "shape/shape.h"
+#include "geometry/shape.h"
 
 #include <string.h>
 

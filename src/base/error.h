@@ -2,7 +2,7 @@
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
-#include "shapeseek.h"
+#include "shapeseek/base.h"
 
 enum { ERROR_SIZE = 4608 }; /* a longest path and a sentence */
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/settings.h"
-#include "shape/collection.h"
+#include "source/collection.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #define DATA_DATASET_H
 
 #include "base/file.h"
-#include "shape/collection.h"
+#include "source/collection.h"
 
 typedef enum { SPLIT_TRAIN, SPLIT_VALIDATION, SPLIT_TEST, SPLIT_UNREADABLE } dataset_split;
 

@@ -2,7 +2,7 @@
 #include "base/c_locale.h"
 #include "base/memory.h"
 #include "data/layouts.h"
-#include "shape/groups.h"
+#include "source/groups.h"
 
 #include <string.h>
 

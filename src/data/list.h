@@ -3,7 +3,7 @@
 #define DATA_LIST_H
 
 #include "data/dataset.h"
-#include "shape/read/input.h"
+#include "formats/input.h"
 
 typedef struct {
     const char *path;

@@ -3,9 +3,9 @@
 #include "base/memory.h"
 #include "data/layouts.h"
 #include "data/list.h"
-#include "image/image.h"
-#include "shape/groups.h"
-#include "shape/read/formats.h"
+#include "formats/formats.h"
+#include "formats/image/image.h"
+#include "source/groups.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "data/layouts.h"
 #include "data/list.h"
-#include "shape/read/rows.h"
+#include "formats/plain/rows.h"
 
 #include <string.h>
 

@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "duplicates/neighbours.h"
 #include "duplicates/shelf.h"
+#include "shapeseek/duplicates.h"
 
 #include <omp.h>
 #include <pthread.h>

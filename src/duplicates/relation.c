@@ -2,6 +2,7 @@
 
 #include "base/c_locale.h"
 #include "base/memory.h"
+#include "shapeseek/duplicates.h"
 
 /* For each up axis, the file's directions that become X, Y and Z once the shape stands along Z. */
 static const vector3 upright[][3] = {[SSK_UP_Z] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},

@@ -3,7 +3,7 @@
 #ifndef DUPLICATES_SIGNATURE_H
 #define DUPLICATES_SIGNATURE_H
 
-#include "shape/shape.h"
+#include "geometry/shape.h"
 
 enum { TRAITS = 8 };
 

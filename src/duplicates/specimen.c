@@ -1,8 +1,8 @@
 #include "duplicates/specimen.h"
 
 #include "base/memory.h"
-#include "shape/collection.h"
-#include "shape/fetch.h"
+#include "source/collection.h"
+#include "source/fetch.h"
 
 static content_hash hash_geometry(const shape *source) {
     content_hash parts[2] = {hash_bytes(source->vertices, source->vertex_count * sizeof *source->vertices)};

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "duplicates/surface.h"
+#include "shapeseek/index.h"
 
 typedef struct {
     const ssk_entry *entry;

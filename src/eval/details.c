@@ -11,7 +11,7 @@ enum { MAP_PLACES = 1000 };
 /* ---- Examples ---- */
 
 static ssk_status show(const exam_part *part, size_t item, double score, ssk_shown *shown) {
-    *shown = (ssk_shown){text_copy(part->paths[item]), part->labels[item], score};
+    *shown = (ssk_shown){.path = text_copy(part->paths[item]), .label = part->labels[item], .score = score};
     return shown->path ? SSK_OK : SSK_NO_MEMORY;
 }
 

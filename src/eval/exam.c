@@ -3,7 +3,7 @@
 #include "base/c_locale.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "net/describe.h"
+#include "encode/describe.h"
 #include "simd.h"
 
 #include <math.h>

@@ -4,7 +4,7 @@
 
 #include "data/dataset.h"
 #include "eval/protocol.h"
-#include "net/model.h"
+#include "model/model.h"
 
 typedef struct {
     dataset data;

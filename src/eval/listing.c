@@ -1,7 +1,7 @@
 #include "eval/listing.h"
 
 #include "base/memory.h"
-#include "net/describe.h"
+#include "encode/describe.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -3,6 +3,7 @@
 #define EVAL_PROTOCOL_H
 
 #include "eval/measures.h"
+#include "shapeseek/scoring.h"
 
 typedef struct {
     const char *name;

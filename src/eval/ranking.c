@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 #include "base/options.h"
-#include "rank/panels.h"
-#include "rank/rerank.h"
 #include "simd.h"
+#include "vectors/panels.h"
+#include "vectors/rerank.h"
 
 #include <math.h>
 #include <stdatomic.h>

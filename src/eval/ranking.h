@@ -3,7 +3,7 @@
 #define EVAL_RANKING_H
 
 #include "base/error.h"
-#include "rank/shortlist.h"
+#include "vectors/shortlist.h"
 
 #include <stdbool.h>
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/random.h"
-#include "rank/panels.h"
+#include "vectors/panels.h"
 
 #include <stdbool.h>
 

@@ -4,7 +4,7 @@
 #define GENERATE_GENERATE_H
 
 #include "base/random.h"
-#include "shape/shape.h"
+#include "geometry/shape.h"
 
 enum { GENERATE_NAME_SIZE = 32 };
 

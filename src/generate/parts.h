@@ -3,7 +3,7 @@
 #define GENERATE_PARTS_H
 
 #include "base/random.h"
-#include "shape/read/polygon.h"
+#include "formats/polygon.h"
 
 /* The first failure sticks, so that a family need not check each part. */
 typedef struct {

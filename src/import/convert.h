@@ -3,7 +3,7 @@
 #define IMPORT_CONVERT_H
 
 #include "import/pretrained.h"
-#include "net/model.h"
+#include "model/model.h"
 
 /* Refuses a configuration that names another kind of model. */
 ssk_status convert_check_kind(json_t *config);

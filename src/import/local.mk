@@ -1,11 +1,9 @@
 libcore_la_SOURCES += \
-	src/api/import.c src/import/archive.c src/import/archive.h src/import/cnn.c src/import/convert.c \
-	src/import/convert.h src/import/environment.c src/import/environment.h src/import/family.c \
-	src/import/family.h src/import/files.c src/import/files.h src/import/hub.c src/import/hub.h \
-	src/import/preparation.c src/import/pretrained.c src/import/pretrained.h src/import/repository.c \
-	src/import/repository.h src/import/transfer.h src/import/vit.c
-shapeseek_SOURCES += src/cli/import.c
-dist_man_MANS += man/shapeseek-import.1
+	src/import/archive.c src/import/archive.h src/import/cnn.c src/import/convert.c src/import/convert.h \
+	src/import/environment.c src/import/environment.h src/import/family.c src/import/family.h \
+	src/import/files.c src/import/files.h src/import/hub.c src/import/hub.h src/import/preparation.c \
+	src/import/pretrained.c src/import/pretrained.h src/import/repository.c src/import/repository.h \
+	src/import/transfer.h src/import/vit.c
 
 if HAVE_CURL
 module_LTLIBRARIES += hub.la

@@ -101,7 +101,8 @@ static ssk_status take_skip(walk *w, sqlite3_stmt *row, const char *path) {
     TRY(database_string(&w->index->db, row, 1, &cause));
     TRY(RESERVE(page->skips, w->capacity, page->count + 1));
     ssk_skip *skip = &page->skips[page->count++];
-    *skip = (ssk_skip){text_copy(path), text_copy(cause), (ssk_status)sqlite3_column_int(row, 2)};
+    *skip = (ssk_skip){
+        .path = text_copy(path), .cause = text_copy(cause), .status = (ssk_status)sqlite3_column_int(row, 2)};
     return skip->path && skip->cause ? SSK_OK : SSK_NO_MEMORY;
 }
 

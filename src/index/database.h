@@ -2,7 +2,7 @@
 #ifndef INDEX_DATABASE_H
 #define INDEX_DATABASE_H
 
-#include "net/model.h"
+#include "model/model.h"
 
 #include <limits.h>
 #include <sqlite3.h>

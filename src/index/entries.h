@@ -5,7 +5,8 @@
 
 #include "base/file.h"
 #include "index/database.h"
-#include "shape/collection.h"
+#include "shapeseek/index.h"
+#include "source/collection.h"
 
 enum { NO_SLOT = -1 };
 

@@ -69,7 +69,8 @@ static ssk_status catch_up(ssk_index *index) {
     TRY(moves_find(db, &index->moves));
     TRY(entries_count(db, &entries));
     TRY(database_number(db, "SELECT count(*) FROM skipped", &skipped));
-    index->info = (ssk_index_info){db->format, (size_t)entries, (size_t)skipped, revision};
+    index->info = (ssk_index_info){
+        .format = db->format, .entries = (size_t)entries, .skipped = (size_t)skipped, .revision = revision};
     return SSK_OK;
 }
 

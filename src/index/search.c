@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "index/catalogue.h"
-#include "rank/rerank.h"
 #include "simd.h"
+#include "vectors/rerank.h"
 
 #include <omp.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/options.h"
-#include "net/describe.h"
+#include "encode/describe.h"
 
 #include <omp.h>
 

@@ -2,7 +2,8 @@
 #ifndef INDEX_VISIT_H
 #define INDEX_VISIT_H
 
-#include "net/model.h"
+#include "model/model.h"
+#include "shapeseek/index.h"
 
 /* Entries [first, first + count) of `total`, in no order of paths. Only `model` outlives the visit. */
 typedef struct {

@@ -3,6 +3,7 @@
 #define INDEX_WRITER_H
 
 #include "base/error.h"
+#include "shapeseek/index.h"
 
 typedef struct {
     enum { WRITE_UPDATE, WRITE_REBUILD, WRITE_FORGET } job;

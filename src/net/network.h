@@ -3,7 +3,7 @@
 #ifndef NET_NETWORK_H
 #define NET_NETWORK_H
 
-#include "net/config.h"
+#include "model/config.h"
 #include "nn/graph.h"
 
 /* ---- layers.c ---- */

@@ -47,7 +47,8 @@ void entries_list(request *r) {
     if (!request_path(r, "folder", folder) || !request_path(r, "name", name) ||
         !request_path(r, "after", after) || !request_count(r, "limit", 1, MOST_RESULTS, &limit))
         return;
-    ssk_listing listing = {*folder ? folder : NULL, *name ? name : NULL, *after ? after : NULL};
+    ssk_listing listing = {
+        .folder = *folder ? folder : NULL, .name = *name ? name : NULL, .after = *after ? after : NULL};
     if (!succeeded(r, ssk_index_list(r->server->index, &listing, limit, &page)))
         return;
     json_t *list = json_array();

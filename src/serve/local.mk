@@ -1,6 +1,4 @@
-libcore_la_SOURCES += src/api/preview.c
-shapeseek_SOURCES += src/cli/serve.c src/serve/module.h
-dist_man_MANS += man/shapeseek-serve.1
+shapeseek_SOURCES += src/serve/module.h
 EXTRA_DIST += data/systemd/shapeseek-serve.service.in
 
 if HAVE_MICROHTTPD

@@ -3,8 +3,8 @@
 #define TRAIN_AUGMENT_H
 
 #include "base/random.h"
-#include "net/config.h"
-#include "net/source.h"
+#include "encode/source.h"
+#include "model/config.h"
 
 /* One item's part of a network's inputs. With `slots`, it has fewer views than the sample, chosen at random.
  */

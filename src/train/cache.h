@@ -3,7 +3,7 @@
 #define TRAIN_CACHE_H
 
 #include "data/dataset.h"
-#include "net/source.h"
+#include "encode/source.h"
 #include "train/store.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #define TRAIN_CHECKPOINT_H
 
 #include "base/file.h"
-#include "net/model.h"
+#include "model/model.h"
 
 /* Tensors under this name belong to the run, not to the model. */
 #define TRAINING_PREFIX "training"

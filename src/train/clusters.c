@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "nn/op.h"
-#include "rank/panels.h"
-#include "rank/shortlist.h"
+#include "vectors/panels.h"
+#include "vectors/shortlist.h"
 
 enum { NEIGHBOURS = 11, SMOOTHINGS = 2, ROUNDS = 12, BLOCK = 48 };
 static const float temperature = 0.2F;

@@ -1,7 +1,7 @@
 #include "train/groups.h"
 
 #include "base/memory.h"
-#include "net/describer.h"
+#include "encode/describer.h"
 
 #include <omp.h>
 #include <string.h>

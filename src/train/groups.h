@@ -5,7 +5,7 @@
 #define TRAIN_GROUPS_H
 
 #include "cluster/exchange.h"
-#include "net/model.h"
+#include "model/model.h"
 #include "nn/program.h"
 #include "train/optimizer.h"
 

@@ -3,7 +3,7 @@
 #ifndef TRAIN_OPTIMIZER_H
 #define TRAIN_OPTIMIZER_H
 
-#include "net/config.h"
+#include "model/config.h"
 #include "nn/graph.h"
 
 #define OPTIMIZER_PREFIX "optimizer"

@@ -2,7 +2,7 @@
 #ifndef TRAIN_PLAN_H
 #define TRAIN_PLAN_H
 
-#include "net/config.h"
+#include "model/config.h"
 
 typedef struct {
     int batch;

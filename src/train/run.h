@@ -2,7 +2,8 @@
 #ifndef TRAIN_RUN_H
 #define TRAIN_RUN_H
 
-#include "net/describer.h"
+#include "encode/describer.h"
+#include "shapeseek/training.h"
 #include "train/cache.h"
 #include "train/checkpoint.h"
 #include "train/history.h"

@@ -3,7 +3,7 @@
 #ifndef TRAIN_SAFE_H
 #define TRAIN_SAFE_H
 
-#include "net/config.h"
+#include "model/config.h"
 #include "nn/graph.h"
 
 /* The snapshot and the lists are tensors among the weights, and the counts are in `notes`, so that a

@@ -2,7 +2,7 @@
 #ifndef TRAIN_STAGE_H
 #define TRAIN_STAGE_H
 
-#include "net/describer.h"
+#include "encode/describer.h"
 #include "train/groups.h"
 #include "train/part.h"
 #include "train/vary.h"

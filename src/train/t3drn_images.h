@@ -2,7 +2,7 @@
 #ifndef TRAIN_T3DRN_IMAGES_H
 #define TRAIN_T3DRN_IMAGES_H
 
-#include "net/describer.h"
+#include "encode/describer.h"
 #include "net/t3drn.h"
 #include "train/cache.h"
 #include "train/part.h"

@@ -1,6 +1,6 @@
 #include "train/vary.h"
 
-#include "shape/pose.h"
+#include "geometry/pose.h"
 
 enum { LEAST_POINTS = 1000, MOST_POINTS = 3000, LEAST_KEPT = 64 };
 static const float hole_chance = 0.3F, widest_hole = 0.35F;

@@ -3,7 +3,7 @@
 #define TRAIN_VARY_H
 
 #include "base/random.h"
-#include "net/source.h"
+#include "encode/source.h"
 
 /* `load` is called from several threads at once. */
 typedef struct {

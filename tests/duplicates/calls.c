@@ -2,8 +2,9 @@
 #include "../index/fixture.h"
 #include "solids.h"
 
-#include "shape/pose.h"
-#include "shape/write.h"
+#include "formats/write.h"
+#include "geometry/pose.h"
+#include "shapeseek.h"
 
 #include <string.h>
 

@@ -5,7 +5,8 @@
 #include "base/memory.h"
 #include "duplicates/relation.h"
 #include "generate/generate.h"
-#include "shape/pose.h"
+#include "geometry/pose.h"
+#include "shapeseek.h"
 
 static int family_count(void) {
     const char *text = getenv("SHAPESEEK_TEST_FAMILIES");

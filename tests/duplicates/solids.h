@@ -3,7 +3,7 @@
 #define TESTS_DUPLICATES_SOLIDS_H
 
 #include "base/random.h"
-#include "shape/shape.h"
+#include "geometry/shape.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

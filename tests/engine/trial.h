@@ -3,7 +3,7 @@
 #ifndef TESTS_TRIAL_H
 #define TESTS_TRIAL_H
 
-#include "net/model.h"
+#include "model/model.h"
 
 enum { TRIAL_STEPS = 10, TRIAL_CLASSES = 5 };
 

@@ -1,7 +1,7 @@
 /* SCA-PVNet's trial. */
 #include "record.h"
 
-#include "net/describer.h"
+#include "encode/describer.h"
 #include "nn/op.h"
 #include "train/stage.h"
 

@@ -2,7 +2,7 @@
 #include "record.h"
 
 #include "base/memory.h"
-#include "net/describer.h"
+#include "encode/describer.h"
 #include "train/t3drn_step.h"
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* Retrieval scores against cases worked by hand, and against a full sort for each query. */
 #include "base/memory.h"
 #include "base/random.h"
+#include "shapeseek.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
 #include "../shape/support.h"
 
 #include "generate/generate.h"
-#include "shape/collection.h"
+#include "source/collection.h"
 
 #include <png.h>
 

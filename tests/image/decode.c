@@ -1,6 +1,6 @@
 #include "pictures.h"
 
-#include "image/image.h"
+#include "formats/image/image.h"
 
 #ifdef HAVE_WEBP
 #include <webp/encode.h>

@@ -1,7 +1,7 @@
 #include "pictures.h"
 
-#include "image/image.h"
-#include "image/photo.h"
+#include "formats/image/image.h"
+#include "sample/photo.h"
 
 /* Pillow's Image.resize, across and then down, to torchvision's size, and its centre crop. */
 static void resizing_equals_pillows(void **state) {

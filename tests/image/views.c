@@ -1,7 +1,7 @@
 #include "pictures.h"
 
-#include "shape/collection.h"
-#include "shape/views.h"
+#include "sample/views.h"
+#include "source/collection.h"
 
 #include <sys/inotify.h>
 #include <unistd.h>

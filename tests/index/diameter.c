@@ -1,8 +1,8 @@
 /* A shape's diameter against the greatest distance of all pairs. */
 #include "fixture.h"
 
-#include "shape/diameter.h"
-#include "shape/pose.h"
+#include "geometry/diameter.h"
+#include "geometry/pose.h"
 
 enum { BALL, BOX, CONE, DOME, TRIANGLE, KINDS };
 

@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "net/describer.h"
+#include "encode/describer.h"
 
 #include <ftw.h>
 #include <string.h>

@@ -5,8 +5,8 @@
 #include "eval/retrieval.h"
 #include "index/handle.h"
 #include "index/visit.h"
-#include "rank/rerank.h"
 #include "simd.h"
+#include "vectors/rerank.h"
 
 #include <dirent.h>
 #include <stdatomic.h>

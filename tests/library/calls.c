@@ -1,7 +1,7 @@
 /* What every public call promises: statuses, wrong arguments, cancelling and the memory limit. */
 #include "fixture.h"
 
-#include "net/describer.h"
+#include "encode/describer.h"
 
 #include <stdatomic.h>
 #include <unistd.h>

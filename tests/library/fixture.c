@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "net/model.h"
+#include "model/model.h"
 
 #include <limits.h>
 #include <png.h>

@@ -5,7 +5,7 @@
 source "$SOURCE_DIR/tests/library/common.sh"
 
 library=$BUILD_DIR/.libs/libshapeseek.so
-prototypes | sed -E 's/^[^(]*(ssk_[a-z_]+)\(.*/\1@@SHAPESEEK_0/' | sort >declared
+prototypes | sed -E 's/^[^(]*(ssk_[a-z_]+)\(.*/\1@@SHAPESEEK_1/' | sort >declared
 nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' | sort >exported
 assert grep -q ssk_version declared
 expect_exit 0 diff declared exported

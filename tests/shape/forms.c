@@ -1,7 +1,7 @@
 /* One solid in many spellings (see forms/ and spellings.py), whole and then damaged at random. */
 #include "support.h"
 
-#include "shape/sample.h"
+#include "sample/sample.h"
 
 #include <glob.h>
 #include <limits.h>

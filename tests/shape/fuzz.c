@@ -3,9 +3,9 @@
  * byte is not stopped by a checksum. */
 #include "base/memory.h"
 #include "base/module.h"
-#include "shape/origin.h"
-#include "shape/read/xml_module.h"
-#include "shape/shape.h"
+#include "formats/origin.h"
+#include "formats/scene/xml_module.h"
+#include "geometry/shape.h"
 
 #include <stdio.h>
 #include <string.h>

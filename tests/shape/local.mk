@@ -1,5 +1,4 @@
-shape_tests = tests/shape/collection.test tests/shape/forms.test \
-	tests/shape/pose.test tests/shape/read.test tests/shape/reduce.test tests/shape/sample.test
+shape_tests = tests/shape/forms.test tests/shape/read.test tests/shape/reduce.test
 shape_support = tests/shape/support.c tests/shape/support.h
 EXTRA_DIST += tests/shape/formats.sh tests/shape/forms tests/shape/fuzz.c tests/shape/spellings.py
 TESTS += tests/shape/formats.sh
@@ -8,9 +7,6 @@ if HAVE_CMOCKA
 check_PROGRAMS += $(shape_tests)
 TESTS += $(shape_tests)
 endif
-
-tests_shape_collection_test_SOURCES = tests/shape/collection.c $(shape_support)
-tests_shape_collection_test_LDADD = $(UNIT_LDADD)
 
 tests_shape_forms_test_SOURCES = tests/shape/forms.c $(shape_support)
 tests_shape_forms_test_LDADD = $(UNIT_LDADD)
@@ -24,9 +20,3 @@ tests_shape_read_test_LDADD = $(UNIT_LDADD)
 
 tests_shape_reduce_test_SOURCES = tests/shape/reduce.c $(shape_support)
 tests_shape_reduce_test_LDADD = $(UNIT_LDADD)
-
-tests_shape_sample_test_SOURCES = tests/shape/sample.c $(shape_support)
-tests_shape_sample_test_LDADD = $(UNIT_LDADD)
-
-tests_shape_pose_test_SOURCES = tests/shape/pose.c $(shape_support)
-tests_shape_pose_test_LDADD = $(UNIT_LDADD)

@@ -1,7 +1,7 @@
 /* The readers on spellings and faults that the forms lack. */
 #include "support.h"
 
-#include "shape/read/input.h"
+#include "formats/input.h"
 
 #define CORNERS "0 0 0\n3 0 0\n0 2 0\n"
 #define OBJ_CORNERS "v 0 0 0\nv 3 0 0\nv 0 2 0\n"

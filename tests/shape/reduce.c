@@ -1,8 +1,8 @@
 /* Shapes too large to keep whole: their measures stay exact, and their views nearly so. */
 #include "support.h"
 
-#include "shape/read/builder.h"
-#include "shape/sample.h"
+#include "formats/builder.h"
+#include "sample/sample.h"
 
 enum { SIDE = 1050, TRIANGLES = 2 * SIDE * SIDE, VIEWS = 3, PIXELS = 96 };
 _Static_assert((int)TRIANGLES > MAX_WHOLE_TRIANGLES, "it must be reduced");

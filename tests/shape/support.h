@@ -5,7 +5,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "shape/shape.h"
+#include "geometry/shape.h"
+#include "shapeseek.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,12 +1,12 @@
 /* The tests signal and inspect their own workers. */
 #include "../shape/support.h"
 
-#include "image/encode.h"
-#include "image/image.h"
-#include "shape/fetch.h"
-#include "shape/paths.h"
+#include "base/paths.h"
+#include "formats/image/encode.h"
+#include "formats/image/image.h"
+#include "reader/confine.h"
+#include "source/fetch.h"
 #include "worker/process.h"
-#include "worker/program/confine.h"
 #include "worker/worker.h"
 
 #include <errno.h>

@@ -1,0 +1,65 @@
+/* Paths, and lists of them. */
+#ifndef BASE_PATHS_H
+#define BASE_PATHS_H
+
+#include "base/file.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <sys/stat.h>
+
+typedef struct {
+    char **paths;
+    size_t count, capacity;
+    size_t skipped; /* folders and archives that could not be listed, each reported through the options */
+} path_list;
+
+/* Takes over `path`, which may be NULL for want of memory. */
+ssk_status path_list_add(path_list *list, char *path);
+void path_list_free(path_list *list);
+/* Sorts the paths from `first` on, bytewise. */
+void path_list_sort(path_list *list, size_t first);
+/* The places of the paths as sorted, equal ones in their own order. The caller frees them. */
+ssk_status path_list_order(const path_list *list, size_t **order);
+
+/* Returns `path`, which is left empty, and so names nothing, where the text is too long. */
+const char *path_print(char path[PATH_MAX], const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool path_exists(const char *path);
+bool path_is_folder(const char *path);
+
+/* The last component, and a copy of what comes before it: "." for a bare name, NULL for want of memory. */
+const char *path_name(const char *path);
+char *path_folder(const char *path);
+
+/* `extensions` are lower case, with spaces between them, and match any case. */
+bool path_has_extension(const char *path, const char *extensions);
+/* Whether only the content can tell that a file of this name is a shape. */
+static inline bool path_is_doubtful(const char *path) { return path_has_extension(path, "txt csv npy"); }
+/* Whether its content may lie partly in other files; and whether its stamp then covers them, which is not
+ * worth opening every GLB for. */
+static inline bool path_may_have_buffers(const char *path) { return path_has_extension(path, "gltf glb"); }
+static inline bool path_stamps_buffers(const char *path) { return path_has_extension(path, "gltf"); }
+/* Whether a component is hidden, or is one that file servers and desktops keep for themselves. */
+bool path_is_litter(const char *relative);
+
+/* Rewrites a name from a file or an archive as a plain relative path: backslashes become slashes, and empty
+ * components, "." and ".." go. Returns false if a ".." had nothing to take away. */
+bool path_tidy(char *name);
+
+/* A member of a ZIP archive is named as if the archive were a folder: /prints/pack.zip/boat/hull.stl. This is
+ * the length of the archive's own path, the outermost if they are nested, or 0 where `path` names no member.
+ * A folder that is named like an archive is none; an archive that is missing still is one. */
+size_t path_archive_length(const char *path);
+
+/* An absolute path whose last component stays as it is, even if that is a link. */
+ssk_status path_resolve_folder(const char *path, char **absolute);
+
+/* The time of the last change, in nanoseconds. */
+static inline int64_t stamp_time(const struct stat *facts) {
+    return (int64_t)((uint64_t)facts->st_mtim.tv_sec * 1000000000U + (uint64_t)facts->st_mtim.tv_nsec);
+}
+
+/* Follows links. A broken one counts as a file, so that reading it says what is wrong. */
+mode_t folder_entry_type(DIR *folder, const struct dirent *entry);
+
+#endif

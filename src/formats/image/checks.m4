@@ -1,0 +1,1 @@
+OPTIONAL([webp], [WEBP], [libwebp], [WebP photos])

@@ -1,0 +1,15 @@
+libread_la_SOURCES += \
+	src/formats/plain/hdf5_module.h src/formats/plain/npy.c src/formats/plain/obj.c src/formats/plain/off.c \
+	src/formats/plain/pcd.c src/formats/plain/ply.c src/formats/plain/rows.c src/formats/plain/rows.h \
+	src/formats/plain/stl.c src/formats/plain/table.c
+libread_la_CPPFLAGS += $(LZF_CFLAGS)
+libread_la_LIBADD += $(LZF_LIBS)
+
+if HAVE_HDF5
+module_LTLIBRARIES += hdf5.la
+hdf5_la_SOURCES = src/formats/plain/hdf5_module.c
+hdf5_la_CPPFLAGS = $(AM_CPPFLAGS) $(HDF5_CFLAGS)
+hdf5_la_CFLAGS = $(COMMON_CFLAGS)
+hdf5_la_LDFLAGS = $(MODULE_FLAGS)
+hdf5_la_LIBADD = $(HDF5_LIBS)
+endif

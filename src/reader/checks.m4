@@ -1,0 +1,1 @@
+OPTIONAL([archive], [ARCHIVE], [libarchive], [ZIP archives])

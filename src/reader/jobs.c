@@ -1,0 +1,96 @@
+#include "reader/jobs.h"
+
+#include "base/memory.h"
+#include "formats/image/decode.h"
+#include "formats/origin.h"
+#include "geometry/shape.h"
+#include "reader/confine.h"
+#include "reader/identity.h"
+#include "reader/members.h"
+#include "reader/span.h"
+#include "reader/unpack.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_IMAGE_BYTES = 1 << 30 };
+
+static ssk_status copy_to_part(const void *bytes, size_t size, ssk_buffer *part) {
+    if (!(part->bytes = NEW(char, size)))
+        return SSK_NO_MEMORY;
+    memcpy(part->bytes, bytes, part->size = size);
+    return SSK_OK;
+}
+
+static ssk_status read_shape(const char *path, ssk_buffer parts[WORKER_PARTS]) {
+    shape made;
+    TRY(shape_parse(path, &made));
+    parts[1] = (ssk_buffer){made.vertices, made.vertex_count * sizeof *made.vertices};
+    parts[2] = (ssk_buffer){made.triangles, made.triangle_count * sizeof *made.triangles};
+    TRY(unpack_verify());
+    return copy_to_part(&made, sizeof made, parts);
+}
+
+static ssk_status decode_file(const char *path, int file, int least_side, ssk_buffer parts[WORKER_PARTS]) {
+    image_codec codec;
+    span whole;
+    TRY(image_choose_codec(path, file, &codec));
+    TRY(span_of_file(file, &whole));
+    if (whole.size > MAX_IMAGE_BYTES)
+        return FAIL(SSK_UNSUPPORTED, "larger than the limit of %d bytes", MAX_IMAGE_BYTES);
+    confine_allow(whole.size);
+    uint8_t *bytes;
+    TRY(span_load(whole, 0, whole.size, &bytes));
+    decoding job = {.bytes = bytes, .size = whole.size, .least_side = least_side};
+    ssk_status status = decode_image(codec, &job);
+    free(bytes);
+    parts[1] = (ssk_buffer){job.made.pixels, 3 * (size_t)job.made.width * (size_t)job.made.height};
+    return status == SSK_OK ? copy_to_part(&job.made, sizeof job.made, parts) : status;
+}
+
+static ssk_status read_image(const char *path, int file, int least_side, ssk_buffer parts[WORKER_PARTS]) {
+    size_t size;
+    if (file >= 0)
+        return decode_file(path, file, least_side, parts);
+    TRY(origin_open_seekable(path, &file, &size));
+    ssk_status status = decode_file(path, file, least_side, parts);
+    close(file);
+    return status;
+}
+
+static ssk_status examine(const char *text, size_t size, ssk_buffer *part) {
+    size_t count = 0;
+    for (const char *path = text; path < text + size; path += strlen(path) + 1)
+        count++;
+    finding *found = NEW(finding, count);
+    if (!found)
+        return SSK_NO_MEMORY;
+    *part = (ssk_buffer){found, count * sizeof *found};
+    for (const char *path = text; path < text + size; path += strlen(path) + 1, found++) {
+        found->status = (int32_t)identity_stamp(path, found);
+        found->kind = shape_is_recognised(path) ? FOUND_SHAPE : FOUND_OTHER;
+        unpack_abandon();
+    }
+    return SSK_OK;
+}
+
+ssk_status job_do(const worker_request *request, const char *text, int file, ssk_buffer parts[WORKER_PARTS]) {
+    content_hash hash;
+    finding found = {0};
+    switch (request->job) {
+    case JOB_SHAPE:
+        return read_shape(text, parts);
+    case JOB_IMAGE:
+        return read_image(text, file, request->least_side, parts);
+    case JOB_HASH:
+        TRY(identity_hash(text, &hash));
+        return copy_to_part(&hash, sizeof hash, parts);
+    case JOB_STAMP:
+        TRY(identity_stamp(text, &found));
+        return copy_to_part(&found, sizeof found, parts);
+    case JOB_EXAMINE:
+        return examine(text, request->text_size, parts);
+    default:
+        return members_list(text, parts, parts + 1);
+    }
+}

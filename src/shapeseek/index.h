@@ -1,0 +1,148 @@
+/* Indexes: updating, listing and searching them. */
+#ifndef SHAPESEEK_INDEX_H
+#define SHAPESEEK_INDEX_H
+
+#include "models.h"
+
+typedef struct ssk_index ssk_index;
+
+typedef struct {
+    size_t added, updated, removed, unchanged, skipped;
+    uint64_t reserved[8];
+} ssk_changes;
+
+/* Creates the index or brings it up to date with the files and folders in `paths`. A NULL `model` is the
+ * index's own, or the starter for a new index. Another model than the index's own is refused, unless
+ * `rebuild` is set. While another update of the index runs, it waits, and reports the task "waiting". */
+SSK_API ssk_status ssk_index_update(const char *index, const char *const *paths, size_t count,
+                                    const char *model, int rebuild, const ssk_options *options,
+                                    ssk_changes *changes);
+
+/* Removes the entries of these files, folders and archives, which need not exist. It touches no shape file.
+ * If the index knows nothing of one of them, it fails and removes nothing. */
+SSK_API ssk_status ssk_index_forget(const char *index, const char *const *paths, size_t count,
+                                    const ssk_options *options, ssk_changes *changes);
+
+/* Opens an index for reading. Many threads may share the handle, in every call but closing. Each call sees
+ * the latest commit of the file that is at `path` then, even if that was rebuilt or replaced. */
+SSK_API ssk_status ssk_index_open(const char *path, const ssk_options *options, ssk_index **index);
+SSK_API void ssk_index_close(ssk_index *index);
+
+typedef struct {
+    int format;
+    size_t entries;
+    size_t skipped;    /* files and folders that updates have left out */
+    uint64_t revision; /* differs after every commit, in no order */
+    uint64_t reserved[8];
+} ssk_index_info;
+
+/* Takes microseconds, so it may be asked before every request. */
+SSK_API ssk_status ssk_index_inspect(ssk_index *index, ssk_index_info *info);
+
+/* The index's present model. It lives as long as the handle, even if a rebuild brings another. */
+SSK_API ssk_model *ssk_index_model(ssk_index *index);
+
+typedef struct {
+    uint64_t id; /* never 0. It names this path's entry through updates, and never another's */
+    char *path;  /* absolute */
+    /* The greatest distance between two of the shape's points, in millimetres; 0 if unknown. A file that
+     * states no unit counts as millimetres. */
+    double size;
+    uint64_t hash[2]; /* of the content */
+    ssk_up up;        /* the options that it was read with */
+    int up_is_set, views;
+    uint64_t reserved[8];
+} ssk_entry;
+
+typedef struct {
+    ssk_entry *entries; /* by path, bytewise */
+    size_t count;
+    int more; /* whether a listing goes on after these */
+    uint64_t reserved[2];
+} ssk_entries;
+
+/* All zeros, or NULL, lists everything from the start. */
+typedef struct {
+    const char *folder; /* only what lies in this folder or archive, at any depth */
+    const char *name;   /* only files whose name holds this text, whatever the case of A to Z */
+    const char *after;  /* the last path of the page before */
+    uint64_t reserved[4];
+} ssk_listing;
+
+/* A page of up to `count` entries. */
+SSK_API ssk_status ssk_index_list(ssk_index *index, const ssk_listing *listing, size_t count,
+                                  ssk_entries *page);
+/* Each finds one entry or none. `path` is spelt as entries give it. */
+SSK_API ssk_status ssk_index_find(ssk_index *index, uint64_t id, ssk_entries *found);
+SSK_API ssk_status ssk_index_find_path(ssk_index *index, const char *path, ssk_entries *found);
+SSK_API void ssk_entries_free(ssk_entries *entries);
+
+typedef struct {
+    char *path, *cause;
+    ssk_status status;
+    uint64_t reserved[2];
+} ssk_skip;
+
+typedef struct {
+    ssk_skip *skips; /* by path, bytewise */
+    size_t count;
+    int more;
+    uint64_t reserved[2];
+} ssk_skips;
+
+/* A page of up to `count` of the files and folders that the latest update of each has left out. */
+SSK_API ssk_status ssk_index_list_skipped(ssk_index *index, const ssk_listing *listing, size_t count,
+                                          ssk_skips *page);
+SSK_API void ssk_skips_free(ssk_skips *skips);
+
+typedef struct {
+    char *path; /* the same as entry.path */
+    float score;
+    ssk_entry entry;
+    uint64_t reserved[8];
+} ssk_match;
+
+typedef struct {
+    ssk_match *matches; /* best first */
+    size_t count;
+    uint64_t reserved[8];
+} ssk_results;
+
+/* All zeros lets every entry pass. */
+typedef struct {
+    const char *folder; /* only what lies in this folder or archive, at any depth */
+    int has_least_score;
+    float least_score;
+    double least_size, greatest_size; /* in millimetres; 0: no limit. An unknown size passes no limit */
+    uint64_t reserved[8];
+} ssk_filter;
+
+/* Set one of `path`, `entry` and `descriptor`. */
+typedef struct {
+    const char *path;        /* a shape or a photo */
+    uint64_t entry;          /* the id of an entry; SSK_INVALID if it is gone */
+    const float *descriptor; /* of unit length */
+    const ssk_model *model;  /* that made `descriptor`; NULL for the one that the index had when opened */
+    int without_self;        /* leave `entry` out of the results */
+    int no_rerank;           /* rank by the dot product alone */
+    ssk_filter filter;
+    uint64_t reserved[16];
+} ssk_query;
+
+/* The best `count` of the entries that pass the filter. Re-ranking reorders them by their neighbours: each
+ * place keeps its score, and a copy of the query comes first. A descriptor of another model is refused. */
+SSK_API ssk_status ssk_search_query(ssk_index *index, const ssk_query *query, size_t count,
+                                    ssk_results *results);
+
+/* Short forms: a file, re-ranked; a descriptor of any length, not re-ranked; a descriptor, re-ranked. */
+SSK_API ssk_status ssk_search(ssk_index *index, const char *query, size_t count, ssk_results *results);
+SSK_API ssk_status ssk_search_descriptor(ssk_index *index, const float *descriptor, size_t count,
+                                         ssk_results *results);
+SSK_API ssk_status ssk_search_reranked(ssk_index *index, const float *descriptor, size_t count,
+                                       ssk_results *results);
+SSK_API void ssk_results_free(ssk_results *results);
+
+/* Fails unless the entry's file still has the content that was indexed. It reads the whole file. */
+SSK_API ssk_status ssk_check_entry(const ssk_entry *entry);
+
+#endif

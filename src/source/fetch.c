@@ -1,0 +1,85 @@
+#include "source/fetch.h"
+
+#include "base/paths.h"
+#include "formats/plain/rows.h"
+#include "worker/worker.h"
+
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Meshing curved surfaces takes far longer than parsing. */
+enum { CAD_SECONDS = 300, CAD_SECONDS_PER_MB = 60 };
+
+static bool has_sound_arrays(const shape *made) {
+    const float *coordinates = *made->vertices;
+    const uint32_t *corners = *made->triangles, count = (uint32_t)made->vertex_count;
+    int wrong = 0;
+#pragma omp simd reduction(| : wrong)
+    for (size_t i = 0; i < 3 * made->vertex_count; i++)
+        wrong |= !(fabsf(coordinates[i]) <= FLT_MAX);
+#pragma omp simd reduction(| : wrong)
+    for (size_t i = 0; i < 3 * made->triangle_count; i++)
+        wrong |= corners[i] >= count;
+    return !wrong;
+}
+
+static bool has_size(const shape *made) {
+    for (size_t t = 0; t < made->triangle_count; t++)
+        if (vector3_length(shape_normal(made, t)) > 0)
+            return true;
+    for (size_t v = 1; !made->triangle_count && v < made->vertex_count; v++)
+        if (vector3_length(vector3_sub(vector3_load(made->vertices[v]), vector3_load(*made->vertices))) > 0)
+            return true;
+    return false;
+}
+
+static bool has_sound_facts(const shape *made) {
+    const double measures[] = {made->metres, made->original.area, made->original.extent[0],
+                               made->original.extent[1], made->original.extent[2]};
+    for (size_t i = 0; i < sizeof measures / sizeof *measures; i++)
+        if (!(measures[i] >= 0 && isfinite(measures[i])))
+            return false;
+    return *(const unsigned char *)&made->has_up <= 1 && (unsigned)made->up <= SSK_UP_X;
+}
+
+/* The shape borrows its arrays from the parts. */
+static bool assemble(const ssk_buffer parts[WORKER_PARTS], shape *made) {
+    if (parts[0].size != sizeof *made)
+        return false;
+    memcpy(made, parts[0].bytes, sizeof *made);
+    made->vertices = parts[1].bytes;
+    made->triangles = parts[2].bytes;
+    made->vertex_capacity = parts[1].size / sizeof *made->vertices;
+    made->triangle_capacity = parts[2].size / sizeof *made->triangles;
+    return made->vertex_count == made->vertex_capacity && made->vertex_count <= INT32_MAX &&
+           made->triangle_count == made->triangle_capacity && has_sound_facts(made) &&
+           has_sound_arrays(made) && has_size(made);
+}
+
+ssk_status shape_read_within(const char *path, size_t memory, shape *result) {
+    /* Rows share the blocks that this process keeps for hashing them. */
+    if (row_file_length(path))
+        return shape_parse(path, result);
+    *result = (shape){0};
+    if (path_has_extension(path, "zip") && path_exists(path))
+        return FAIL(SSK_UNSUPPORTED, "%s: an archive holds many files; name one as FILE.zip/FOLDER/PART.stl",
+                    path);
+    worker_task task = {.job = JOB_SHAPE, .path = path, .limits.memory = memory};
+    if (path_has_extension(path, "step stp iges igs"))
+        task.limits = (worker_limits){CAD_SECONDS, CAD_SECONDS_PER_MB, memory};
+    worker_result answer;
+    shape made;
+    TRY(worker_run(&task, &answer));
+    if (!assemble(answer.parts, &made))
+        return worker_reject(path, &answer);
+    free(answer.parts[0].bytes);
+    if (!made.triangle_count) {
+        free(made.triangles);
+        made.triangles = NULL;
+    }
+    *result = made;
+    return SSK_OK;
+}
+
+ssk_status shape_read(const char *path, shape *result) { return shape_read_within(path, 0, result); }

@@ -1,0 +1,4 @@
+libcore_la_SOURCES += \
+	src/source/collection.c src/source/collection.h src/source/fetch.c src/source/fetch.h \
+	src/source/groups.c src/source/groups.h src/source/image.c src/source/walk.c src/source/walk.h \
+	src/source/walk_folders.c
