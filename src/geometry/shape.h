@@ -12,7 +12,22 @@ typedef struct {
     double area, extent[3];
 } shape_measures;
 
-/* All but the two arrays is plain data, which may be copied between processes. */
+enum { SHAPE_MAX_PARTS = 20000, SHAPE_MAX_PLACINGS = 200000, SHAPE_NAME_SIZE = 128 };
+
+/* A thing that the file's own structure sets apart. One that is repeated is one part. */
+typedef struct {
+    char name[SHAPE_NAME_SIZE]; /* UTF-8 without control characters; "" where the file gives none */
+    uint32_t count;             /* of its placings: at least 1 */
+    uint32_t first_placing;
+} shape_part;
+
+/* Where a part stands in the whole: a range of its triangles, or of a cloud's points. Placings are in order
+ * and do not overlap. A range may be empty in a shape that was reduced. */
+typedef struct {
+    uint32_t part, first, count;
+} shape_placing;
+
+/* All but the four arrays is plain data, which may be copied between processes. */
 typedef struct {
     double origin[3]; /* the file's first vertex */
     /* Relative to that, so that survey coordinates keep their digits. */
@@ -23,7 +38,13 @@ typedef struct {
     /* What the file says of itself, where its format can. */
     bool has_up;
     ssk_up up;
-    double metres; /* in one of its units; 0 if unknown */
+    double metres;     /* in one of its units; 0 if unknown */
+    double deflection; /* how far a CAD file's mesh may lie from its true surface, in its units; else 0 */
+    /* None where the file has no structure, and perhaps one that is the whole. */
+    shape_part *parts;
+    shape_placing *placings;
+    size_t part_count, placing_count, part_capacity, placing_capacity;
+    bool too_many_parts; /* the file passed a limit on parts or placings, and so none is listed */
     /* The file's own, where it was so large that it was reduced on reading; else zeros. */
     shape_measures original;
 } shape;
@@ -45,6 +66,15 @@ bool shape_is_recognised(const char *path);
 
 ssk_status shape_add_vertex(shape *target, vector3 vertex);
 ssk_status shape_add_triangle(shape *target, uint32_t a, uint32_t b, uint32_t c);
+
+/* Adds a placing, after all others. `*part` is SHAPE_NEW_PART for a part's first, and becomes its number;
+ * only then is `name` used, which may be any bytes. Passing a limit is no failure. */
+#define SHAPE_NEW_PART UINT32_MAX
+ssk_status shape_add_placing(shape *target, uint32_t *part, const char *name, size_t first, size_t count);
+/* Whether parts and placings from another process keep all the promises above. */
+bool shape_parts_are_sound(const shape *source);
+/* A placing as a shape of its own, where it stands, with the whole's origin and units. */
+ssk_status shape_copy_placing(const shape *source, size_t placing, shape *result);
 
 void shape_bounds(const shape *source, float low[3], float high[3]);
 double shape_area(const shape *source);
