@@ -2,9 +2,9 @@
 #ifndef TRAIN_CACHE_H
 #define TRAIN_CACHE_H
 
+#include "base/store.h"
 #include "data/dataset.h"
 #include "encode/source.h"
-#include "train/store.h"
 
 typedef struct {
     blob_store *store;

@@ -5,5 +5,5 @@ libcore_la_SOURCES += \
 	src/train/optimizer.c src/train/optimizer.h src/train/part.c src/train/part.h src/train/plan.c \
 	src/train/plan.h src/train/run.c src/train/run.h src/train/safe.c src/train/safe.h \
 	src/train/scapvnet_recipe.c src/train/stage.c src/train/stage.h src/train/start.c src/train/start.h \
-	src/train/store.c src/train/store.h src/train/t3drn_images.c src/train/t3drn_images.h \
+	src/base/store.c src/base/store.h src/train/t3drn_images.c src/train/t3drn_images.h \
 	src/train/t3drn_recipe.c src/train/t3drn_step.c src/train/t3drn_step.h src/train/vary.c src/train/vary.h

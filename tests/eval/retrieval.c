@@ -119,8 +119,12 @@ static void agrees_with_a_full_sort_at_any_thread_count(void **state) {
         for (int query = 0; query < SHAPES; query++)
             add_naive_query(descriptors, labels, query, &sum);
         double n = (double)sum.queries;
-        assert_scores(alone, (ssk_scores){0, sum.queries, 0, sum.map / n, sum.map_pvrnet / n, sum.nn / n,
-                                          sum.ft / n, sum.st / n});
+        assert_scores(alone, (ssk_scores){.queries = sum.queries,
+                                          .map = sum.map / n,
+                                          .map_pvrnet = sum.map_pvrnet / n,
+                                          .nn = sum.nn / n,
+                                          .ft = sum.ft / n,
+                                          .st = sum.st / n});
         ssk_scores shared = scored(descriptors, labels, SHAPES, WIDTH, 5);
         assert_memory_equal(&alone, &shared, sizeof alone);
     }

@@ -1,4 +1,4 @@
-#include "train/store.h"
+#include "base/store.h"
 
 #include "base/memory.h"
 

@@ -1,7 +1,7 @@
 /* Prepared data on disk, under a bound. A blob's name is a hash of all that it depends on, so a stale one
  * cannot be found. The store only ever saves time: when it is full, damaged or unwritable, work is redone. */
-#ifndef TRAIN_STORE_H
-#define TRAIN_STORE_H
+#ifndef BASE_STORE_H
+#define BASE_STORE_H
 
 #include "base/file.h"
 
