@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/installed.h"
 #include "base/memory.h"
-
+#include "base/output.h"
 #include "base/paths.h"
 #include "formats/plain/rows.h"
 #include "nn/safetensors.h"
@@ -47,6 +47,13 @@ const char *ssk_status_text(ssk_status status) { return words_for(status).text; 
 ssk_status ssk_check_output(const char *path) {
     NOT_NULL(path);
     return file_check_writable(path);
+}
+
+ssk_status ssk_claim_output(const char *path, ssk_output_kind kind) {
+    NOT_NULL(path);
+    if ((unsigned)kind > SSK_OUTPUT_PICTURE)
+        return FAIL(SSK_INVALID, "unknown kind of output");
+    return output_claim(path, kind == SSK_OUTPUT_PAGE ? &output_page : &output_picture);
 }
 
 ssk_status ssk_write_file(const char *path, const void *bytes, size_t size) {

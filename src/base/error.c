@@ -42,6 +42,15 @@ ssk_status error_if_any_null(const char *function, const char *name, const char 
     return SSK_OK;
 }
 
+ssk_status error_if_uncleared(const char *function, const char *name, const uint64_t *reserved,
+                              size_t bytes) {
+    for (size_t i = 0; i < bytes / sizeof *reserved; i++)
+        if (reserved[i])
+            return FAIL(SSK_INVALID, "%s: %s was not cleared, or sets a field that only a later release has",
+                        function, name);
+    return SSK_OK;
+}
+
 void error_keep(error_slot *slot, ssk_status status) {
     ssk_status none = SSK_OK;
     if (status != SSK_OK && atomic_compare_exchange_strong(&slot->status, &none, status))

@@ -40,6 +40,12 @@ static inline ssk_status error_about(const char *subject, ssk_status status) {
 /* The same for a list of `count` texts, and for each of them. */
 #define NONE_NULL(texts, count) TRY(error_if_any_null(__func__, #texts, texts, count))
 
+/* For a structure that a public function is given, unless its pointer is NULL: returns SSK_INVALID if its
+ * reserved words are not zeros. */
+#define CLEARED(input)                                                                                       \
+    TRY((input) ? error_if_uncleared(__func__, #input, (input)->reserved, sizeof(input)->reserved) : SSK_OK)
+
+ssk_status error_if_uncleared(const char *function, const char *name, const uint64_t *reserved, size_t bytes);
 ssk_status error_if_null(const char *function, const char *names, const void *const *pointers, size_t count);
 ssk_status error_if_any_null(const char *function, const char *name, const char *const *texts, size_t count);
 

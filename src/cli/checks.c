@@ -19,3 +19,8 @@ exit_code check_output(const command_line *line, const char *path) {
         return wrong_usage(line->command_name, "%s: the output is also an input", path);
     return line->placement.rank ? EXIT_DONE : outcome(ssk_check_output(path));
 }
+
+exit_code check_page(const command_line *line, const char *path) {
+    PROCEED(check_output(line, path));
+    return line->placement.rank ? EXIT_DONE : outcome(ssk_claim_output(path, SSK_OUTPUT_PAGE));
+}

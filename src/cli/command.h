@@ -37,6 +37,8 @@ typedef enum {
     OPTION_LISTEN,
     OPTION_TOKEN_FILE,
     OPTION_FORGET,
+    OPTION_CHECK,
+    OPTION_TOLERANCE,
     OPTION_FOLDER,
     OPTION_MIN_SCORE,
     OPTION_MIN_SIZE,
@@ -88,5 +90,7 @@ void print_common_options(void);
 /* checks.c */
 /* Whether `path` can be written and is none of the command's inputs. */
 exit_code check_output(const command_line *line, const char *path);
+/* The same, and whether what is there is an earlier page of results. */
+exit_code check_page(const command_line *line, const char *path);
 
 #endif

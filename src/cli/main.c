@@ -74,6 +74,8 @@ static exit_code run(command_line *line) {
     PROCEED(command_line_check(line, *chosen));
     if (line->text[OPTION_OUTPUT])
         PROCEED(check_output(line, line->text[OPTION_OUTPUT]));
+    if (line->text[OPTION_HTML])
+        PROCEED(check_page(line, line->text[OPTION_HTML]));
     if (line->text[OPTION_OUTPUT] || line->text[OPTION_HTML])
         signal(SIGPIPE, SIG_IGN); /* a reader that leaves early must not cost the file */
     progress_start(line->text[OPTION_QUIET] || line->placement.rank);

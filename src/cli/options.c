@@ -22,7 +22,7 @@ typedef struct {
 
 static const option_entry table[OPTION_END] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", .help = "the file to write"},
-    [OPTION_MODEL] = {"model", 'm', "MODEL", .help = "the model to use (default: the installed starter)"},
+    [OPTION_MODEL] = {"model", 'm', "MODEL", .help = "the model to use"},
     [OPTION_MATCHES] = {"matches", 'k', "N", "results for each query (default 10)", 10, 1, INT32_MAX},
     [OPTION_COUNT] = {"count", 'n', "N", "shapes to make (default 400)", 400, 1, 100000000},
     [OPTION_HTML] = {"html", 0, "FILE", .help = "also write the results as a page with pictures"},
@@ -50,6 +50,9 @@ static const option_entry table[OPTION_END] = {
     [OPTION_LISTEN] = {"listen", 0, "ADDRESS:PORT", .help = "where to listen (default 127.0.0.1:8337)"},
     [OPTION_TOKEN_FILE] = {"token-file", 0, "FILE", .help = "holds the token that visitors must give"},
     [OPTION_FORGET] = {"forget", .help = "remove the entries of these paths, which need not exist"},
+    [OPTION_CHECK] = {"check", .help = "verify every stored row of an index"},
+    [OPTION_TOLERANCE] = {"tolerance", 0, "LENGTH",
+                          .help = "the largest deviation that is still the same shape"},
     [OPTION_FOLDER] = {"folder", 0, "DIR", .help = "only shapes in this folder or archive"},
     [OPTION_MIN_SCORE] = {"min-score", 0, "SCORE", .help = "only results that score this or more"},
     [OPTION_MIN_SIZE] = {"min-size", 0, "LENGTH",

@@ -17,6 +17,7 @@ static exit_code run(const command_line *line) {
     ssk_buffer png;
     if (line->text[OPTION_THUMBNAIL] && line->text[OPTION_MODEL])
         return wrong_usage(line->command_name, "a thumbnail needs no model: give --thumbnail or -m");
+    PROCEED(outcome(ssk_claim_output(output, SSK_OUTPUT_PICTURE)));
     if (line->text[OPTION_THUMBNAIL])
         PROCEED(outcome(ssk_render_thumbnail(line->operands[0], THUMBNAIL_SIDE, &line->options, &png)));
     else

@@ -1,21 +1,16 @@
 #include "formats/write.h"
 
-#include "base/file.h"
-
 #include <stdlib.h>
 
-ssk_status shape_write_off(const shape *source, const char *path) {
-    replacement file;
-    TRY(replacement_open(&file, path));
-    fprintf(file.stream, "OFF\n%zu %zu 0\n", source->vertex_count, source->triangle_count);
+void shape_print_off(const shape *source, FILE *stream) {
+    fprintf(stream, "OFF\n%zu %zu 0\n", source->vertex_count, source->triangle_count);
     for (size_t v = 0; v < source->vertex_count; v++)
         for (int axis = 0; axis < 3; axis++) {
             long long millionths = llround(source->vertices[v][axis] * 1e6);
-            fprintf(file.stream, "%s%lld.%06lld%c", millionths < 0 ? "-" : "", llabs(millionths) / 1000000,
+            fprintf(stream, "%s%lld.%06lld%c", millionths < 0 ? "-" : "", llabs(millionths) / 1000000,
                     llabs(millionths) % 1000000, axis < 2 ? ' ' : '\n');
         }
     for (size_t t = 0; t < source->triangle_count; t++)
-        fprintf(file.stream, "3 %u %u %u\n", source->triangles[t][0], source->triangles[t][1],
+        fprintf(stream, "3 %u %u %u\n", source->triangles[t][0], source->triangles[t][1],
                 source->triangles[t][2]);
-    return replacement_commit(&file, false);
 }

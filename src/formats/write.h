@@ -4,7 +4,9 @@
 
 #include "geometry/shape.h"
 
+#include <stdio.h>
+
 /* As OFF, to six decimals, the same in every locale. */
-ssk_status shape_write_off(const shape *source, const char *path);
+void shape_print_off(const shape *source, FILE *stream);
 
 #endif

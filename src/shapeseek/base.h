@@ -85,7 +85,13 @@ SSK_API ssk_status ssk_identify(const char *path, ssk_file_kind *kind);
 /* Finds out, without touching it, whether `path` can be replaced. */
 SSK_API ssk_status ssk_check_output(const char *path);
 
-/* Replaces `path` atomically. */
+typedef enum { SSK_OUTPUT_PAGE, SSK_OUTPUT_PICTURE } ssk_output_kind;
+
+/* The same, but it refuses a file that is neither empty nor of this kind: a page of results, or a PNG image.
+ * It also removes the hidden file that a killed writer of `path` has left. */
+SSK_API ssk_status ssk_claim_output(const char *path, ssk_output_kind kind);
+
+/* Replaces `path` atomically, whatever it holds. */
 SSK_API ssk_status ssk_write_file(const char *path, const void *bytes, size_t size);
 
 typedef struct {

@@ -126,7 +126,9 @@ static ssk_status describe_cloud(job *work) {
 
 static ssk_status describe_pixels(job *work) {
     static const uint8_t pixels[] = {0, 255, 90, 128, 200, 255, 30, 0};
-    return ssk_describe_image(work->model, &(ssk_image){pixels, 2, 2, 2, 0}, work->made.values);
+    return ssk_describe_image(
+        work->model, &(ssk_image){.pixels = pixels, .width = 2, .height = 2, .channels = 2, .stride = 0},
+        work->made.values);
 }
 
 static void note_skipped(void *user, const char *message) {

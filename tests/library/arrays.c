@@ -35,8 +35,8 @@ static void meshes_match_their_files(void **state) {
         shape made = {0};
         expect_ok(generate_shape((int)i, random_seeded(i), &made));
         write_obj("made.obj", &made);
-        ssk_shape geometry = {{made.vertices, made.vertex_count, SSK_FLOAT32, 0},
-                              {made.triangles, made.triangle_count, SSK_UINT32, 0}};
+        ssk_shape geometry = {.vertices = {made.vertices, made.vertex_count, SSK_FLOAT32, 0},
+                              .triangles = {made.triangles, made.triangle_count, SSK_UINT32, 0}};
         expect_same(describe_shape(model, geometry), describe(model, "made.obj"));
         shape_free(&made);
         ssk_model_close(model);
@@ -73,8 +73,8 @@ static void types_and_strides_change_nothing(void **state) {
         records[i / 3].vertex[i % 3] = (float)((const double *)wedge.vertices.data)[i];
         records[i / 3].triangle[i % 3] = ((const int32_t *)wedge.triangles.data)[i];
     }
-    ssk_shape interleaved = {{(char *)records + 1, 4, SSK_FLOAT32, sizeof *records},
-                             {(char *)records + 13, 4, SSK_INT64, sizeof *records}};
+    ssk_shape interleaved = {.vertices = {(char *)records + 1, 4, SSK_FLOAT32, sizeof *records},
+                             .triangles = {(char *)records + 13, 4, SSK_INT64, sizeof *records}};
     ssk_model *model = open_model("shapes.model", (ssk_options){0});
     expect_same(describe_shape(model, wedge), describe(model, A_PART));
     expect_same(describe_shape(model, interleaved), describe(model, A_PART));
@@ -93,20 +93,20 @@ static void bad_shapes_are_refused(void **state) {
         ssk_status status;
         const char *cause;
     } cases[] = {
-        {{none, none}, SSK_DAMAGED, "no vertices"},
-        {{{with_nan, 2, SSK_FLOAT32, 0}, none}, SSK_DAMAGED, "not finite"},
-        {{{far, 2, SSK_FLOAT64, 0}, none}, SSK_UNSUPPORTED, "beyond the limit"},
-        {{{one_place, 2, SSK_FLOAT32, 0}, none}, SSK_DAMAGED, "in one place"},
-        {{{in_a_line, 4, SSK_FLOAT32, 0}, wedge.triangles}, SSK_DAMAGED, "no area"},
-        {{vertices, {negative, 1, SSK_INT64, 0}}, SSK_DAMAGED, "vertex -1"},
-        {{vertices, {past, 1, SSK_INT64, 0}}, SSK_DAMAGED, "vertex 4"},
-        {{vertices, {wrapping, 1, SSK_INT64, 0}}, SSK_DAMAGED, "vertex 4294967298"},
-        {{vertices, {in_a_line, 1, SSK_FLOAT32, 0}}, SSK_INVALID, "integer type"},
-        {{vertices, {NULL, 1, SSK_INT32, 0}}, SSK_INVALID, "triangles is NULL"},
-        {{{far, 2, (ssk_type)9, 0}, none}, SSK_INVALID, "unknown type"},
-        {{{far, 2, SSK_FLOAT64, 3}, none}, SSK_INVALID, "stride"},
-        {{{far, 2, SSK_FLOAT64, (size_t)-24}, none}, SSK_INVALID, "negative"},
-        {{{far, (size_t)-1, SSK_FLOAT64, 0}, none}, SSK_INVALID, "negative"},
+        {{.vertices = none, .triangles = none}, SSK_DAMAGED, "no vertices"},
+        {{.vertices = {with_nan, 2, SSK_FLOAT32, 0}, .triangles = none}, SSK_DAMAGED, "not finite"},
+        {{.vertices = {far, 2, SSK_FLOAT64, 0}, .triangles = none}, SSK_UNSUPPORTED, "beyond the limit"},
+        {{.vertices = {one_place, 2, SSK_FLOAT32, 0}, .triangles = none}, SSK_DAMAGED, "in one place"},
+        {{.vertices = {in_a_line, 4, SSK_FLOAT32, 0}, .triangles = wedge.triangles}, SSK_DAMAGED, "no area"},
+        {{.vertices = vertices, .triangles = {negative, 1, SSK_INT64, 0}}, SSK_DAMAGED, "vertex -1"},
+        {{.vertices = vertices, .triangles = {past, 1, SSK_INT64, 0}}, SSK_DAMAGED, "vertex 4"},
+        {{.vertices = vertices, .triangles = {wrapping, 1, SSK_INT64, 0}}, SSK_DAMAGED, "vertex 4294967298"},
+        {{.vertices = vertices, .triangles = {in_a_line, 1, SSK_FLOAT32, 0}}, SSK_INVALID, "integer type"},
+        {{.vertices = vertices, .triangles = {NULL, 1, SSK_INT32, 0}}, SSK_INVALID, "triangles is NULL"},
+        {{.vertices = {far, 2, (ssk_type)9, 0}, .triangles = none}, SSK_INVALID, "unknown type"},
+        {{.vertices = {far, 2, SSK_FLOAT64, 3}, .triangles = none}, SSK_INVALID, "stride"},
+        {{.vertices = {far, 2, SSK_FLOAT64, (size_t)-24}, .triangles = none}, SSK_INVALID, "negative"},
+        {{.vertices = {far, (size_t)-1, SSK_FLOAT64, 0}, .triangles = none}, SSK_INVALID, "negative"},
     };
     ssk_model *model = open_model("shapes.model", (ssk_options){0});
     descriptor unused;
@@ -129,9 +129,12 @@ static void pixels_match_their_files(void **state) {
         size_t row = PHOTO_WIDTH * (size_t)channels;
         for (int y = 0; y < PHOTO_HEIGHT; y++)
             memcpy(padded[y], photo.pixels + y * row, row);
-        expect_same(
-            describe_image(model, (ssk_image){*padded, photo.width, photo.height, channels, sizeof *padded}),
-            wanted);
+        expect_same(describe_image(model, (ssk_image){.pixels = *padded,
+                                                      .width = photo.width,
+                                                      .height = photo.height,
+                                                      .channels = channels,
+                                                      .stride = sizeof *padded}),
+                    wanted);
     }
     expect_same(describe_shape(model, wedge), describe(model, A_PART));
     ssk_model_close(model);
@@ -145,13 +148,19 @@ static void bad_photos_are_refused(void **state) {
         ssk_status status;
         const char *cause;
     } cases[] = {
-        {{NULL, 2, 2, 3, 0}, SSK_INVALID, "pixels is NULL"},
-        {{pixels, 0, 2, 3, 0}, SSK_INVALID, "0 x 2"},
-        {{pixels, 2, -2, 3, 0}, SSK_INVALID, "2 x -2"},
-        {{pixels, 1, 1, 5, 0}, SSK_INVALID, "5 channels"},
-        {{pixels, 2, 2, 3, 5}, SSK_INVALID, "stride"},
-        {{pixels, 2, 2, 3, (size_t)-6}, SSK_INVALID, "negative"},
-        {{pixels, 60000, 60000, 3, 0}, SSK_UNSUPPORTED, "megapixels"},
+        {{.pixels = NULL, .width = 2, .height = 2, .channels = 3, .stride = 0},
+         SSK_INVALID,
+         "pixels is NULL"},
+        {{.pixels = pixels, .width = 0, .height = 2, .channels = 3, .stride = 0}, SSK_INVALID, "0 x 2"},
+        {{.pixels = pixels, .width = 2, .height = -2, .channels = 3, .stride = 0}, SSK_INVALID, "2 x -2"},
+        {{.pixels = pixels, .width = 1, .height = 1, .channels = 5, .stride = 0}, SSK_INVALID, "5 channels"},
+        {{.pixels = pixels, .width = 2, .height = 2, .channels = 3, .stride = 5}, SSK_INVALID, "stride"},
+        {{.pixels = pixels, .width = 2, .height = 2, .channels = 3, .stride = (size_t)-6},
+         SSK_INVALID,
+         "negative"},
+        {{.pixels = pixels, .width = 60000, .height = 60000, .channels = 3, .stride = 0},
+         SSK_UNSUPPORTED,
+         "megapixels"},
     };
     ssk_model *model = open_model("photos.model", (ssk_options){0});
     descriptor unused;
@@ -160,7 +169,10 @@ static void bad_photos_are_refused(void **state) {
                        cases[i].cause);
     ssk_model_close(model);
     model = open_model("shapes.model", (ssk_options){0});
-    expect_failure(ssk_describe_image(model, &(ssk_image){pixels, 2, 2, 3, 0}, unused.values),
+    expect_failure(ssk_describe_image(
+                       model,
+                       &(ssk_image){.pixels = pixels, .width = 2, .height = 2, .channels = 3, .stride = 0},
+                       unused.values),
                    SSK_UNSUPPORTED, "only shapes");
     ssk_model_close(model);
 }

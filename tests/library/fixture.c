@@ -8,7 +8,8 @@
 
 static const double wedge_vertices[][3] = {{0, 0, 0}, {4, 0, 0}, {0, 2.5, 0}, {0.5, 0.25, 1}};
 static const int32_t wedge_triangles[][3] = {{0, 2, 1}, {0, 1, 3}, {1, 2, 3}, {2, 0, 3}};
-const ssk_shape wedge = {{wedge_vertices, 4, SSK_FLOAT64, 0}, {wedge_triangles, 4, SSK_INT32, 0}};
+const ssk_shape wedge = {.vertices = {wedge_vertices, 4, SSK_FLOAT64, 0},
+                         .triangles = {wedge_triangles, 4, SSK_INT32, 0}};
 
 static void write_model(const char *path, const char *preset, const char *const *overrides, size_t count) {
     model_config config;
@@ -44,7 +45,8 @@ ssk_image write_photo(const char *path, int channels) {
                      .height = PHOTO_HEIGHT,
                      .format = formats[channels - 1]};
     assert_true(png_image_write_to_file(&png, path, 0, pixels, 0, NULL));
-    return (ssk_image){pixels, PHOTO_WIDTH, PHOTO_HEIGHT, channels, 0};
+    return (ssk_image){
+        .pixels = pixels, .width = PHOTO_WIDTH, .height = PHOTO_HEIGHT, .channels = channels, .stride = 0};
 }
 
 int enter_fixture(void **state) {
