@@ -33,12 +33,6 @@ char *path_folder(const char *path);
 
 /* `extensions` are lower case, with spaces between them, and match any case. */
 bool path_has_extension(const char *path, const char *extensions);
-/* Whether only the content can tell that a file of this name is a shape. */
-static inline bool path_is_doubtful(const char *path) { return path_has_extension(path, "txt csv npy"); }
-/* Whether its content may lie partly in other files; and whether its stamp then covers them, which is not
- * worth opening every GLB for. */
-static inline bool path_may_have_buffers(const char *path) { return path_has_extension(path, "gltf glb"); }
-static inline bool path_stamps_buffers(const char *path) { return path_has_extension(path, "gltf"); }
 /* Whether a component is hidden, or is one that file servers and desktops keep for themselves. */
 bool path_is_litter(const char *relative);
 

@@ -1,10 +1,9 @@
-/* One reader a format. Each starts at the file's first byte. */
+/* What a reader needs, and the choice of one. */
 #ifndef FORMATS_FORMATS_H
 #define FORMATS_FORMATS_H
 
-#include "formats/builder.h"
-#include "formats/input.h"
 #include "formats/scalar.h"
+#include "formats/traits.h"
 
 ssk_status off_read(input *in, builder *build);
 ssk_status obj_read(input *in, builder *build);
@@ -13,12 +12,6 @@ ssk_status ply_read(input *in, builder *build);
 ssk_status npy_read(input *in, builder *build);
 ssk_status table_read(input *in, builder *build);
 ssk_status pcd_read(input *in, builder *build);
-ssk_status gltf_read(input *in, builder *build);
-ssk_status threemf_read(input *in, builder *build);
-ssk_status fbx_read(input *in, builder *build);
-ssk_status collada_read(input *in, builder *build);
-ssk_status step_read(input *in, builder *build);
-ssk_status iges_read(input *in, builder *build);
 
 /* Whether the start of a file whose name says little is that of a cloud. */
 bool npy_holds_points(input *in);
@@ -26,11 +19,17 @@ bool table_holds_points(input *in);
 /* Whether the file is exactly as long as a binary STL with its count. */
 bool stl_fits_binary(input *in);
 
-/* The extension of the format that the file's start shows beyond doubt, or NULL. Fails where it shows that
- * this is no shape. Consumes nothing. */
-ssk_status sniff_format(input *in, const char **extension);
 
-/* Whether the name is that of a shape format. */
-bool shape_has_extension(const char *path);
+ssk_status gltf_read(input *in, builder *build);
+ssk_status threemf_read(input *in, builder *build);
+ssk_status fbx_read(input *in, builder *build);
+ssk_status collada_read(input *in, builder *build);
+ssk_status step_read(input *in, builder *build);
+ssk_status iges_read(input *in, builder *build);
+
+
+/* The format that the file's start shows beyond doubt, or NULL. Fails where it shows that this is no shape.
+ * Consumes nothing. */
+ssk_status sniff_format(input *in, const format_traits **shown);
 
 #endif

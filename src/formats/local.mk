@@ -2,7 +2,9 @@ libread_la_SOURCES += \
 	src/formats/builder.c src/formats/builder.h src/formats/closure.c src/formats/closure.h \
 	src/formats/formats.h src/formats/input.c src/formats/input.h src/formats/origin.c src/formats/origin.h \
 	src/formats/polygon.c src/formats/polygon.h src/formats/read.c src/formats/reduce.h \
-	src/formats/reduce_cloud.c src/formats/reduce_mesh.c src/formats/scalar.h src/formats/sniff.c
+	src/formats/reduce_cloud.c src/formats/reduce_mesh.c src/formats/scalar.h src/formats/sniff.c \
+	src/formats/companions.c src/formats/companions.h src/formats/traits.c src/formats/traits.h \
+	src/formats/default_rows.c
 
 libcore_la_SOURCES += \
 	src/formats/write.c src/formats/write.h

@@ -5,54 +5,21 @@
 #include "formats/formats.h"
 #include "formats/plain/rows.h"
 
-typedef struct {
-    const char *extension;
-    ssk_status (*read)(input *in, builder *build);
-    bool (*holds_shape)(input *in); /* NULL where the extension says so */
-} format;
-
-static const format formats[] = {
-    {"off", off_read, NULL},
-    {"obj", obj_read, NULL},
-    {"stl", stl_read, NULL},
-    {"ply", ply_read, NULL},
-    {"xyz", table_read, NULL},
-    {"pts", table_read, NULL},
-    {"csv", table_read, table_holds_points},
-    {"txt", table_read, table_holds_points},
-    {"npy", npy_read, npy_holds_points},
-    {"pcd", pcd_read, NULL},
-    {"gltf", gltf_read, NULL},
-    {"glb", gltf_read, NULL},
-    {"3mf", threemf_read, NULL},
-    {"fbx", fbx_read, NULL},
-    {"dae", collada_read, NULL},
-    {"step", step_read, NULL},
-    {"stp", step_read, NULL},
-    {"iges", iges_read, NULL},
-    {"igs", iges_read, NULL},
-};
-
-static const format *format_named(const char *extension) {
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (c_strcasecmp(extension, formats[i].extension) == 0)
-            return formats + i;
-    return NULL;
-}
-
-static const format *format_of(const char *path) { return format_named(path_extension(path)); }
-
 static ssk_status read_content(input *in, builder *build) {
-    const char *shown;
+    const format_traits *shown;
     if (!in->size)
         return FAIL(SSK_DAMAGED, "the file is empty");
     if (c_strcasecmp(path_extension(in->path), "h5") == 0)
         return FAIL(SSK_UNSUPPORTED, "an HDF5 file holds many shapes; name one as FILE.h5#0");
     TRY(sniff_format(in, &shown));
-    const format *kind = shown ? format_named(shown) : format_of(in->path);
+    const format_traits *kind = shown ? shown : format_of(in->path);
     if (!kind)
         return FAIL(SSK_UNSUPPORTED, "not a shape: the formats are STL, OBJ, PLY, OFF, 3MF, glTF, GLB, FBX, "
                                      "DAE, STEP, IGES, PCD, XYZ, PTS, CSV, TXT and NPY");
+    if (!kind->read)
+        return format_refuse(kind);
+    build->made.has_up = kind->has_up;
+    build->made.up = kind->up;
     TRY(kind->read(in, build));
     return builder_finish(build);
 }
@@ -76,14 +43,12 @@ ssk_status shape_parse(const char *path, shape *result) {
     return status;
 }
 
-bool shape_has_extension(const char *path) { return format_of(path) != NULL; }
-
 bool shape_is_recognised(const char *path) {
-    const format *kind = format_of(path);
+    const format_traits *kind = format_of(path);
     input in;
     /* What cannot be opened might be a shape, and reading it will say what is wrong. */
     if (!kind || !kind->holds_shape || input_open(&in, path) != SSK_OK)
-        return kind != NULL;
+        return kind && kind->read;
     bool holds = kind->holds_shape(&in);
     return input_close(&in, SSK_OK) == SSK_IO || holds;
 }

@@ -6,17 +6,6 @@
 enum { PROBED = 2048, IGES_SECTION_COLUMN = 72 };
 
 static const struct {
-    const char *start, *also, *extension; /* `also` is anywhere among the probed bytes */
-} signs[] = {
-    {"ply\n", "format ", "ply"},       {"ply\r", "format ", "ply"},
-    {"solid", "outer loop", "stl"},    {"glTF\2", "", "glb"},
-    {"{", "\"asset\"", "gltf"},        {"PK\3\4", "", "3mf"},
-    {"Kaydara FBX Binary", "", "fbx"}, {"; FBX ", "", "fbx"},
-    {"<", "<COLLADA", "dae"},          {"ISO-10303-21;", "", "step"},
-    {"# .PCD", "FIELDS", "pcd"},       {"\x93NUMPY", "", "npy"},
-};
-
-static const struct {
     const char *start, *cause;
     ssk_status status;
 } impostors[] = {
@@ -57,11 +46,11 @@ static bool is_iges(const char *text) {
             name_starts_with(text + IGES_SECTION_COLUMN, "S0000001"));
 }
 
-ssk_status sniff_format(input *in, const char **extension) {
+ssk_status sniff_format(input *in, const format_traits **shown) {
     char probe[PROBED + 1] = "";
     /* A binary STL may start with anything. */
-    *extension = stl_fits_binary(in) ? "stl" : NULL;
-    if (*extension)
+    *shown = stl_fits_binary(in) ? format_of(".stl") : NULL;
+    if (*shown)
         return SSK_OK;
     memcpy(probe, in->at, MIN((size_t)(in->end - in->at), PROBED));
     char *text = probe + (name_starts_with(probe, "\xef\xbb\xbf") ? 3 : 0);
@@ -69,10 +58,16 @@ ssk_status sniff_format(input *in, const char **extension) {
     for (size_t i = 0; i < COUNT_OF(impostors); i++)
         if (name_starts_with(text, impostors[i].start))
             return FAIL(impostors[i].status, "%s", impostors[i].cause);
-    for (size_t i = 0; i < COUNT_OF(signs) && !*extension; i++)
-        if (name_starts_with(text, signs[i].start) && strstr(text, signs[i].also))
-            *extension = signs[i].extension;
-    if (!*extension)
-        *extension = is_off(text) ? "off" : is_obj(text) ? "obj" : is_iges(probe) ? "iges" : NULL;
+    while ((*shown = format_next(*shown)))
+        for (const format_sign *sign = (*shown)->signs; sign < (*shown)->signs + COUNT_OF((*shown)->signs);
+             sign++)
+            if (sign->start && name_starts_with(text, sign->start) &&
+                (!sign->also || strstr(text, sign->also)))
+                return SSK_OK;
+    *shown = format_of(name_starts_with(text, "PK\3\4") ? ".3mf"
+                       : is_off(text)                   ? ".off"
+                       : is_obj(text)                   ? ".obj"
+                       : is_iges(probe)                 ? ".iges"
+                                                        : "");
     return SSK_OK;
 }

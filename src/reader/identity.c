@@ -1,8 +1,9 @@
 #include "reader/identity.h"
 
+#include "base/memory.h"
 #include "base/paths.h"
 #include "formats/origin.h"
-#include "reader/buffers.h"
+#include "formats/traits.h"
 #include "reader/members.h"
 #include "reader/unpack.h"
 
@@ -40,11 +41,30 @@ static ssk_status hash_alone(const char *path, content_hash *hash) {
     return member_stamp(path, &(finding){0});
 }
 
+/* Adds their paths, or "" for one that may not or cannot be found. A file that cannot be read names none. */
+static ssk_status find_companions(const char *path, bool for_stamp, path_list *found) {
+    const format_traits *kind = format_of(path);
+    path_list names = {0};
+    char companion[PATH_MAX];
+    input in;
+    if (!kind || !kind->list_companions || (for_stamp && !kind->stamps_companions) ||
+        input_open(&in, path) != SSK_OK)
+        return SSK_OK;
+    ssk_status status = kind->list_companions(&in, for_stamp, &names);
+    input_close(&in, SSK_OK);
+    for (size_t i = 0; status == SSK_OK && i < names.count; i++)
+        status = path_list_add(
+            found,
+            text_copy(origin_find_companion(path, names.paths[i], companion) == SSK_OK ? companion : ""));
+    path_list_free(&names);
+    return status;
+}
+
 /* A buffer that is missing or refused adds nothing, and reading the shape will say what is wrong. */
 ssk_status identity_stamp(const char *path, finding *found) {
     path_list buffers = {0};
     TRY(stamp_alone(path, found));
-    ssk_status status = path_stamps_buffers(path) ? buffers_find(path, true, &buffers) : SSK_OK;
+    ssk_status status = find_companions(path, true, &buffers);
     for (size_t i = 0; i < buffers.count; i++) {
         finding buffer;
         if (stamp_alone(buffers.paths[i], &buffer) == SSK_OK)
@@ -60,7 +80,7 @@ ssk_status identity_hash(const char *path, content_hash *hash) {
     path_list buffers = {0};
     content_hash pair[2];
     TRY(hash_alone(path, pair));
-    ssk_status status = path_may_have_buffers(path) ? buffers_find(path, false, &buffers) : SSK_OK;
+    ssk_status status = find_companions(path, false, &buffers);
     for (size_t i = 0; i < buffers.count; i++) {
         if (hash_alone(buffers.paths[i], pair + 1) != SSK_OK)
             pair[1] = (content_hash){0, 0};

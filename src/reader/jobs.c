@@ -27,6 +27,8 @@ static ssk_status read_shape(const char *path, ssk_buffer parts[WORKER_PARTS]) {
     TRY(shape_parse(path, &made));
     parts[1] = (ssk_buffer){made.vertices, made.vertex_count * sizeof *made.vertices};
     parts[2] = (ssk_buffer){made.triangles, made.triangle_count * sizeof *made.triangles};
+    parts[3] = (ssk_buffer){made.parts, made.part_count * sizeof *made.parts};
+    parts[4] = (ssk_buffer){made.placings, made.placing_count * sizeof *made.placings};
     TRY(unpack_verify());
     return copy_to_part(&made, sizeof made, parts);
 }

@@ -1,7 +1,7 @@
 # It links neither the engine nor OpenMP, so that it starts quickly.
 module_PROGRAMS += shapeseek-worker
 shapeseek_worker_SOURCES = \
-	src/reader/buffers.c src/reader/buffers.h src/reader/channel.c src/reader/channel.h src/reader/confine.c \
+	src/reader/channel.c src/reader/channel.h src/reader/confine.c \
 	src/reader/confine.h src/reader/identity.c src/reader/identity.h src/reader/jobs.c src/reader/jobs.h \
 	src/reader/main.c src/reader/members.c src/reader/members.h src/reader/span.c src/reader/span.h \
 	src/reader/unpack.c src/reader/unpack.h src/reader/unpack_module.h src/reader/zip.c src/reader/zip.h \

@@ -245,7 +245,7 @@ static ssk_status list_folder(listing *list, const archive *holder, const char *
             TRY(list_nested(list, holder, member));
         else if (!shape_has_extension(name))
             continue;
-        else if (!path_is_doubtful(name))
+        else if (!format_of(name)->holds_shape)
             TRY(add_finding(list, holder, member, FOUND_SHAPE, SSK_OK));
         else if (check_unpackable(holder, member) == SSK_OK)
             TRY(add_finding(list, holder, member, FOUND_DOUBTFUL, SSK_OK));

@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "formats/image/image.h"
 #include "formats/plain/rows.h"
+#include "formats/traits.h"
 #include "source/groups.h"
 #include "source/walk.h"
 #include "worker/worker.h"
@@ -199,7 +200,8 @@ ssk_status collection_list_photos(const char *const *roots, size_t count, bool w
 }
 
 ssk_status collection_hash(const char *path, const ssk_options *options, content_hash *hash) {
-    if (path_may_have_buffers(path) || path_archive_length(path))
+    const format_traits *kind = format_of(path);
+    if ((kind && kind->list_companions) || path_archive_length(path))
         return worker_ask(&(worker_task){JOB_HASH, path, .limits = limits_for(options)}, hash, sizeof *hash);
     if (row_file_length(path))
         return row_hash(path, hash);
@@ -227,7 +229,8 @@ static ssk_status add_stamp(const char *path, uint64_t *size, uint64_t *time) {
 }
 
 ssk_status collection_stamp(const char *path, const ssk_options *options, int64_t *size, int64_t *time) {
-    if (path_stamps_buffers(path) || path_archive_length(path)) {
+    const format_traits *kind = format_of(path);
+    if ((kind && kind->stamps_companions) || path_archive_length(path)) {
         finding found = {0};
         ssk_status status =
             worker_ask(&(worker_task){JOB_STAMP, path, .limits = limits_for(options)}, &found, sizeof found);

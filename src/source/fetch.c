@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "formats/plain/rows.h"
+#include "formats/traits.h"
 #include "worker/worker.h"
 
 #include <float.h>
@@ -35,12 +36,17 @@ static bool has_size(const shape *made) {
 }
 
 static bool has_sound_facts(const shape *made) {
-    const double measures[] = {made->metres, made->original.area, made->original.extent[0],
-                               made->original.extent[1], made->original.extent[2]};
+    const double measures[] = {made->metres,
+                               made->deflection,
+                               made->original.area,
+                               made->original.extent[0],
+                               made->original.extent[1],
+                               made->original.extent[2]};
     for (size_t i = 0; i < sizeof measures / sizeof *measures; i++)
         if (!(measures[i] >= 0 && isfinite(measures[i])))
             return false;
-    return *(const unsigned char *)&made->has_up <= 1 && (unsigned)made->up <= SSK_UP_X;
+    return *(const unsigned char *)&made->has_up <= 1 && *(const unsigned char *)&made->too_many_parts <= 1 &&
+           (unsigned)made->up <= SSK_UP_X;
 }
 
 /* The shape borrows its arrays from the parts. */
@@ -52,9 +58,14 @@ static bool assemble(const ssk_buffer parts[WORKER_PARTS], shape *made) {
     made->triangles = parts[2].bytes;
     made->vertex_capacity = parts[1].size / sizeof *made->vertices;
     made->triangle_capacity = parts[2].size / sizeof *made->triangles;
-    return made->vertex_count == made->vertex_capacity && made->vertex_count <= INT32_MAX &&
+    made->parts = parts[3].bytes;
+    made->placings = parts[4].bytes;
+    made->part_capacity = parts[3].size / sizeof *made->parts;
+    made->placing_capacity = parts[4].size / sizeof *made->placings;
+    return made->part_count == made->part_capacity && made->placing_count == made->placing_capacity &&
+           made->vertex_count == made->vertex_capacity && made->vertex_count <= INT32_MAX &&
            made->triangle_count == made->triangle_capacity && has_sound_facts(made) &&
-           has_sound_arrays(made) && has_size(made);
+           has_sound_arrays(made) && has_size(made) && shape_parts_are_sound(made);
 }
 
 ssk_status shape_read_within(const char *path, size_t memory, shape *result) {
@@ -66,7 +77,8 @@ ssk_status shape_read_within(const char *path, size_t memory, shape *result) {
         return FAIL(SSK_UNSUPPORTED, "%s: an archive holds many files; name one as FILE.zip/FOLDER/PART.stl",
                     path);
     worker_task task = {.job = JOB_SHAPE, .path = path, .limits.memory = memory};
-    if (path_has_extension(path, "step stp iges igs"))
+    const format_traits *kind = format_of(path);
+    if (kind && kind->is_meshed)
         task.limits = (worker_limits){CAD_SECONDS, CAD_SECONDS_PER_MB, memory};
     worker_result answer;
     shape made;
@@ -77,6 +89,12 @@ ssk_status shape_read_within(const char *path, size_t memory, shape *result) {
     if (!made.triangle_count) {
         free(made.triangles);
         made.triangles = NULL;
+    }
+    if (!made.part_count) {
+        free(made.parts);
+        free(made.placings);
+        made.parts = NULL;
+        made.placings = NULL;
     }
     *result = made;
     return SSK_OK;

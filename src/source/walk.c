@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/options.h"
+#include "formats/traits.h"
 #include "worker/worker.h"
 
 #include <string.h>
@@ -15,8 +16,9 @@ ssk_status walk_add(walk *job, char *path, content_stamp stamp, bool doubtful) {
         free(path);
         return SSK_NO_MEMORY;
     }
+    const format_traits *kind = format_of(path);
     bool unsure = doubtful ? !hooks->is_known || !hooks->is_known(hooks->user, path, stamp)
-                           : job->rules.stamps && path_stamps_buffers(path);
+                           : job->rules.stamps && kind && kind->stamps_companions;
     job->files[job->count++] = (found_file){path, stamp, unsure && strlen(path) < PATH_MAX};
     return SSK_OK;
 }

@@ -39,7 +39,7 @@ typedef enum { WANTED_NOT, WANTED_FILE, WANTED_IF_SHAPE, WANTED_ARCHIVE } intere
 
 static interest interest_in(const walk_rules *rules, const char *name) {
     if (rules->shapes && shape_has_extension(name))
-        return path_is_doubtful(name) ? WANTED_IF_SHAPE : WANTED_FILE;
+        return format_of(name)->holds_shape ? WANTED_IF_SHAPE : WANTED_FILE;
     if (rules->images && image_has_extension(name))
         return WANTED_FILE;
     return rules->archives && path_has_extension(name, "zip") ? WANTED_ARCHIVE : WANTED_NOT;

@@ -9,11 +9,11 @@
 
 /* The worker's descriptors: a socket, and a pipe whose closing kills it. */
 enum { WORKER_CHANNEL = 3, WORKER_LIFELINE };
-enum { WORKER_PARTS = 3, WORKER_MAX_TEXT = 64 << 10 };
+enum { WORKER_PARTS = 5, WORKER_MAX_TEXT = 64 << 10 };
 
 /* The text is a path, unless stated. The parts of the answer are: */
 typedef enum {
-    JOB_SHAPE,   /* the shape, its vertices, its triangles */
+    JOB_SHAPE,   /* the shape, and its vertices, triangles, parts and placings */
     JOB_IMAGE,   /* the image, its pixels */
     JOB_HASH,    /* the content_hash */
     JOB_STAMP,   /* a finding */

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 CHANNEL, JOB_HASH, JOB_EXAMINE, SSK_DAMAGED = 3, 2, 4, 3
-REQUEST, ANSWER = struct.Struct("IIIiddQ"), struct.Struct("qQ3Q")
+REQUEST, ANSWER = struct.Struct("IIIiddQ"), struct.Struct("qQ5Q")
 
 
 def take(channel: socket.socket, size: int) -> bytes:
@@ -29,7 +29,7 @@ def spoil(name: bytes, status: int, parts: list[bytes]) -> bytes:
     if b"escape" in name:
         parts[1] = parts[1].replace(b"aa/", b"../")
     if b"lines" in name:
-        status, parts = SSK_DAMAGED, [b"one\ntwo\x1b[2J", b"", b""]
+        status, parts = SSK_DAMAGED, [b"one\ntwo\x1b[2J", b"", b"", b"", b""]
     sizes = [2**60 if b"huge" in name else len(part) for part in parts]
     answer = ANSWER.pack(99 if b"status" in name else status, 0, *sizes) + b"".join(parts)
     return answer[:-1] if b"cut" in name else answer

@@ -1,10 +1,8 @@
 /* Every run asks this of every glTF, and parsing one whole would take many times as long as following its
  * strings and brackets. */
-#include "reader/buffers.h"
+#include "formats/companions.h"
 
 #include "base/memory.h"
-#include "formats/input.h"
-#include "formats/origin.h"
 #include "formats/scene/names.h"
 
 #include <jansson.h>
@@ -33,13 +31,11 @@ static size_t read_string(input *in, size_t most, char text[PATH_MAX]) {
     return 0;
 }
 
-static ssk_status add_uri(const char *path, const char *uri, path_list *found) {
-    char name[PATH_MAX], companion[PATH_MAX];
+static ssk_status add_uri(const char *uri, path_list *found) {
+    char name[PATH_MAX];
     if (name_starts_with(uri, "data:"))
         return SSK_OK;
-    bool exists =
-        name_from_uri(uri, name, sizeof name) && origin_find_companion(path, name, companion) == SSK_OK;
-    return path_list_add(found, text_copy(exists ? companion : ""));
+    return path_list_add(found, text_copy(name_from_uri(uri, name, sizeof name) ? name : ""));
 }
 
 /* In place. One that is too long or ill-formed is left empty. */
@@ -49,7 +45,7 @@ static void unquote(char text[PATH_MAX], size_t length) {
     json_decref(value);
 }
 
-static ssk_status scan(input *in, const char *path, size_t longest_string, path_list *found) {
+static ssk_status scan(input *in, size_t longest_string, path_list *found) {
     char text[PATH_MAX];
     bool in_buffers = false, after_uri = false, is_value = false;
     int depth = 0;
@@ -72,20 +68,14 @@ static ssk_status scan(input *in, const char *path, size_t longest_string, path_
             if (depth == 1)
                 in_buffers = !is_value && strcmp(text, "buffers") == 0;
             else if (is_value && after_uri && *text)
-                TRY(add_uri(path, text, found));
+                TRY(add_uri(text, found));
             after_uri = !is_value && strcmp(text, "uri") == 0;
         }
     }
     return SSK_OK;
 }
 
-ssk_status buffers_find(const char *path, bool quick, path_list *found) {
-    input in;
-    ssk_status status = SSK_OK;
-    if (input_open(&in, path) != SSK_OK)
-        return SSK_OK;
-    if (input_starts_with(&in, "glTF") ? input_skip(&in, GLB_HEADER) : input_begin_text(&in) == SSK_OK)
-        status = scan(&in, path, quick ? QUICK_STRING : SIZE_MAX, found);
-    input_close(&in, SSK_OK);
-    return status;
+ssk_status gltf_list_buffers(input *in, bool quick, path_list *names) {
+    bool begun = input_starts_with(in, "glTF") ? input_skip(in, GLB_HEADER) : input_begin_text(in) == SSK_OK;
+    return begun ? scan(in, quick ? QUICK_STRING : SIZE_MAX, names) : SSK_OK;
 }

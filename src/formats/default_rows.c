@@ -1,0 +1,50 @@
+/* The rows that hold until a folder has its own. */
+#include "formats/companions.h"
+#include "formats/formats.h"
+
+__attribute__((weak)) const format_traits plain_formats[] = {
+    {.name = "STL", .extensions = "stl", .read = stl_read, .signs = {{"solid", "outer loop"}}},
+    {.name = "OBJ", .extensions = "obj", .read = obj_read},
+    {.name = "PLY",
+     .extensions = "ply",
+     .read = ply_read,
+     .signs = {{"ply\n", "format "}, {"ply\r", "format "}}},
+    {.name = "OFF", .extensions = "off", .read = off_read},
+    {.name = "PCD", .extensions = "pcd", .read = pcd_read, .signs = {{"# .PCD", "FIELDS"}}},
+    {.name = "XYZ", .extensions = "xyz pts", .read = table_read},
+    {.name = "CSV", .extensions = "csv txt", .read = table_read, .holds_shape = table_holds_points},
+    {.name = "NPY",
+     .extensions = "npy",
+     .read = npy_read,
+     .signs = {{"\x93NUMPY"}},
+     .holds_shape = npy_holds_points},
+    {0},
+};
+
+__attribute__((weak)) const format_traits scene_formats[] = {
+    {.name = "3MF", .extensions = "3mf", .read = threemf_read, .has_up = true, .up = SSK_UP_Z},
+    {.name = "glTF",
+     .extensions = "gltf",
+     .read = gltf_read,
+     .signs = {{"{", "\"asset\""}},
+     .list_companions = gltf_list_buffers,
+     .stamps_companions = true,
+     .has_up = true,
+     .up = SSK_UP_Y},
+    {.name = "GLB",
+     .extensions = "glb",
+     .read = gltf_read,
+     .signs = {{"glTF\2"}},
+     .list_companions = gltf_list_buffers,
+     .has_up = true,
+     .up = SSK_UP_Y},
+    {.name = "FBX", .extensions = "fbx", .read = fbx_read, .signs = {{"Kaydara FBX Binary"}, {"; FBX "}}},
+    {.name = "COLLADA", .extensions = "dae", .read = collada_read, .signs = {{"<", "<COLLADA"}}},
+    {.name = "STEP",
+     .extensions = "step stp",
+     .read = step_read,
+     .signs = {{"ISO-10303-21;"}},
+     .is_meshed = true},
+    {.name = "IGES", .extensions = "iges igs", .read = iges_read, .is_meshed = true},
+    {0},
+};
