@@ -14,6 +14,8 @@ function labels(entry, place, group) {
   return entry.relations.map((word) => (word === "scaled" ? `scaled × ${rounded(entry.scale)}` : word));
 }
 
+const tally = ({ total, mirrors }) => `${counted(total - mirrors, "group")} of copies, ${counted(mirrors, "mirror pair")}`;
+
 function section(group) {
   const cards = (count) => group.entries.slice(0, count).map((entry, place) => card(entry, labels(entry, place, group)));
   const list = grid(cards(FIRST_CARDS));
@@ -44,7 +46,7 @@ export function duplicatesView() {
       if (!waiting.isConnected) fill(content, waiting);
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     }
-    summary.textContent = found.total ? `${counted(found.total, "group")}. Nothing is ever deleted.` : "";
+    summary.textContent = found.total ? `${tally(found)}. Nothing is ever deleted.` : "";
     return [
       found.stale && element("p.notice", {}, "The index changed during this search, so the newest files may be missing."),
       found.skipped && element("p.notice", {},

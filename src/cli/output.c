@@ -46,7 +46,10 @@ static void flush_results(void) {
         write_error = errno ? errno : EIO;
 }
 
+static void print_unread_kinds(void);
+
 exit_code output_finish(exit_code code) {
+    print_unread_kinds();
     progress_clear();
     flush_results();
     if (write_error)
@@ -113,10 +116,50 @@ void print_note(const char *format, ...) {
     write_line(stderr, "shapeseek: ", text);
 }
 
+/* A collection may hold thousands of files of a kind that is not read. They share one line. */
+typedef struct unread_kind {
+    char *first; /* the message of the first file */
+    const char *cause;
+    size_t count;
+    struct unread_kind *next;
+} unread_kind;
+
+static unread_kind *unread_kinds;
+
+static const char *last_clause(const char *message) {
+    for (const char *colon; (colon = strstr(message, ": "));)
+        message = colon + 2;
+    return message;
+}
+
 void print_skipped(void *user, const char *message) {
     (void)user;
     skipped_any = job_rank <= 0;
-    write_line(stderr, "shapeseek: skipped ", formatted("%s", message));
+    const char *cause = last_clause(message);
+    if (!strstr(cause, " files are not read; ")) {
+        write_line(stderr, "shapeseek: skipped ", formatted("%s", message));
+        return;
+    }
+    unread_kind **kind = &unread_kinds;
+    while (*kind && strcmp((*kind)->cause, cause) != 0)
+        kind = &(*kind)->next;
+    if (!*kind) {
+        *kind = allocated(calloc(1, sizeof **kind));
+        (*kind)->first = formatted("%s", message);
+        (*kind)->cause = last_clause((*kind)->first);
+    }
+    (*kind)->count++;
+}
+
+static void print_unread_kinds(void) {
+    for (unread_kind *kind; (kind = unread_kinds);) {
+        write_line(stderr, "shapeseek: skipped ",
+                   kind->count > 1 ? formatted("%zu files, such as %s", kind->count, kind->first)
+                                   : formatted("%s", kind->first));
+        unread_kinds = kind->next;
+        free(kind->first);
+        free(kind);
+    }
 }
 
 exit_code failure(const char *format, ...) {

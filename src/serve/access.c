@@ -1,11 +1,13 @@
 #include "serve/access.h"
 
 #include "serve/address.h"
+#include "serve/peer.h"
 #include "serve/server.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 /* ---- The token ---- */
 
@@ -63,11 +65,22 @@ static const char *after_prefix(const char *text, const char *prefix) {
     return text && strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
-bool access_check_token(request *r) {
+static bool check_owner(request *r) {
+    uid_t user;
+    if (!peer_user(r->socket, &user))
+        return refuse(r, MHD_HTTP_FORBIDDEN,
+                      "this system does not say who is asking, so the server needs --token-file");
+    return user == geteuid() ||
+           refuse(r, MHD_HTTP_FORBIDDEN, "without a token, this server answers only the user who started it");
+}
+
+bool access_check_visitor(request *r) {
     const access_rules *rules = &r->server->access;
+    if (!*rules->token)
+        return check_owner(r);
     const char *bearer = after_prefix(request_header(r, MHD_HTTP_HEADER_AUTHORIZATION), "Bearer ");
     const char *cookie = MHD_lookup_connection_value(r->connection, MHD_COOKIE_KIND, rules->cookie_name);
-    if (!*rules->token || (bearer ? is_secret(bearer, rules->token) : is_secret(cookie, rules->session)))
+    if (bearer ? is_secret(bearer, rules->token) : is_secret(cookie, rules->session))
         return true;
     return refuse(r, MHD_HTTP_UNAUTHORIZED,
                   bearer ? "the token is wrong"

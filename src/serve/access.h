@@ -1,4 +1,4 @@
-/* Who may ask: the Host, Origin and token checks, and a browser's login. */
+/* Who may ask: the Host, Origin, user and token checks, and a browser's login. */
 #ifndef SERVE_ACCESS_H
 #define SERVE_ACCESS_H
 
@@ -19,7 +19,7 @@ void access_name_cookie(access_rules *rules, unsigned port);
 
 /* Each refuses the request and returns false, unless it passes. */
 bool access_check_site(request *r);
-bool access_check_token(request *r);
+bool access_check_visitor(request *r); /* who has the token or, where there is none, started the server */
 
 handler access_log_in, access_log_out;
 

@@ -107,8 +107,9 @@ static void reply_with_groups(request *r, const ssk_duplicates *found, size_t of
     json_t *groups = json_array();
     for (size_t place = offset; place < MIN(offset + limit, total); place++)
         append_json(&groups, place_as_json(r, found, place));
-    reply_json(r, json_pack("{ss sI sI sb so}", "state", "done", "total", (json_int_t)total, "skipped",
-                            (json_int_t)found->skipped, "stale", stale, "groups", groups));
+    reply_json(r, json_pack("{ss sI sI sI sb so}", "state", "done", "total", (json_int_t)total, "mirrors",
+                            (json_int_t)found->mirror_count, "skipped", (json_int_t)found->skipped, "stale",
+                            stale, "groups", groups));
 }
 
 static void reply_with_progress(request *r, const duplicates_job *job) {

@@ -44,8 +44,8 @@ void entries_list(request *r) {
     char folder[PATH_MAX], name[PATH_MAX], after[PATH_MAX];
     size_t limit = 100;
     ssk_entries page;
-    if (!request_path(r, "folder", folder) || !request_path(r, "name", name) ||
-        !request_path(r, "after", after) || !request_count(r, "limit", 1, MOST_RESULTS, &limit))
+    if (!request_folder(r, folder) || !request_path(r, "name", name) || !request_path(r, "after", after) ||
+        !request_count(r, "limit", 1, MOST_RESULTS, &limit))
         return;
     ssk_listing listing = {
         .folder = *folder ? folder : NULL, .name = *name ? name : NULL, .after = *after ? after : NULL};

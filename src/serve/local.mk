@@ -9,7 +9,8 @@ serve_la_SOURCES = \
 	src/serve/cache.h src/serve/common.c src/serve/common.h src/serve/connections.c src/serve/connections.h \
 	src/serve/duplicates.c src/serve/duplicates.h src/serve/entries.c src/serve/entries.h src/serve/http.c \
 	src/serve/http.h src/serve/lanes.c src/serve/lanes.h src/serve/limits.h src/serve/page.c \
-	src/serve/page.h src/serve/previews.c src/serve/previews.h src/serve/queries.c src/serve/queries.h \
+	src/serve/page.h src/serve/peer.c src/serve/peer.h \
+	src/serve/previews.c src/serve/previews.h src/serve/queries.c src/serve/queries.h \
 	src/serve/request.c src/serve/request.h src/serve/routes.c src/serve/routes.h src/serve/server.c \
 	src/serve/server.h src/serve/upload.c src/serve/upload.h
 serve_la_CFLAGS = $(COMMON_CFLAGS) $(MICROHTTPD_CFLAGS)

@@ -28,7 +28,7 @@ static bool read_arguments(request *r, search *s) {
     ssk_filter *filter = &s->query.filter;
     *s = (search){.count = 10};
     if (!request_count(r, "k", 1, MOST_RESULTS, &s->count) || !request_count(r, "rerank", 0, 1, &reranks) ||
-        !request_path(r, "folder", s->folder) || !request_number(r, "min_score", -1, 1, &least_score) ||
+        !request_folder(r, s->folder) || !request_number(r, "min_score", -1, 1, &least_score) ||
         !request_number(r, "min_size", 0, LARGEST, &filter->least_size) ||
         !request_number(r, "max_size", 0, LARGEST, &filter->greatest_size))
         return false;

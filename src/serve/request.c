@@ -18,6 +18,42 @@ const char *request_argument(const request *r, const char *name) {
     return value && *value ? value : NULL;
 }
 
+typedef struct {
+    request *r;
+    const char *known;
+    uint64_t seen; /* a bit for each known name */
+    bool passed;
+} argument_check;
+
+static enum MHD_Result check_argument(void *user, enum MHD_ValueKind kind, const char *name, size_t name_size,
+                                      const char *value, size_t value_size) {
+    (void)kind;
+    argument_check *check = user;
+    if (!name_size && !value_size) /* a stray ampersand */
+        return MHD_YES;
+    uint64_t bit = 1;
+    const char *word = check->known;
+    for (size_t length;
+         *word && ((length = strcspn(word, " ")) != name_size || memcmp(word, name, length) != 0); bit <<= 1)
+        word += length + (word[length] == ' ');
+    if (!*word)
+        check->passed =
+            refuse(check->r, MHD_HTTP_BAD_REQUEST, "unknown argument '%s'; this address takes %s%s", name,
+                   *check->known ? "these: " : "none", check->known);
+    else if (check->seen & bit)
+        check->passed = refuse(check->r, MHD_HTTP_BAD_REQUEST, "%s is given twice", name);
+    else if (value && strlen(value) != value_size)
+        check->passed = refuse(check->r, MHD_HTTP_BAD_REQUEST, "%s holds a zero byte", name);
+    check->seen |= bit;
+    return check->passed ? MHD_YES : MHD_NO;
+}
+
+bool request_check_arguments(request *r, const char *known) {
+    argument_check check = {.r = r, .known = known, .passed = true};
+    MHD_get_connection_values_n(r->connection, MHD_GET_ARGUMENT_KIND, check_argument, &check);
+    return check.passed;
+}
+
 /* NaN unless all of the text is a number. */
 static double number_in(const char *text) {
     char *end;
@@ -60,6 +96,13 @@ bool request_path(request *r, const char *name, char value[PATH_MAX]) {
     }
     value[length] = '\0';
     return true;
+}
+
+bool request_folder(request *r, char value[PATH_MAX]) {
+    return request_path(r, "folder", value) &&
+           (!*value || *value == '/' ||
+            refuse(r, MHD_HTTP_BAD_REQUEST, "folder takes a whole path, which starts with a slash, not '%s'",
+                   value));
 }
 
 bool request_is_unchanged(request *r, const char *format, ...) {

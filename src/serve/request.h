@@ -37,11 +37,16 @@ struct request {
 const char *request_header(const request *r, const char *name);
 const char *request_argument(const request *r, const char *name);
 
+/* Refuses an argument that is repeated or not among `known`, which has spaces between its names. */
+bool request_check_arguments(request *r, const char *known);
+
 /* These leave `value` alone when the argument is absent. False means that they have refused the request. */
 bool request_number(request *r, const char *name, double low, double high, double *value);
 bool request_count(request *r, const char *name, size_t low, size_t high, size_t *value);
 /* Also turns each \xNN of a path that was shown back into its byte. Gives "" when absent. */
 bool request_path(request *r, const char *name, char value[PATH_MAX]);
+/* The same for the argument "folder", which must be absolute. */
+bool request_folder(request *r, char value[PATH_MAX]);
 
 /* Sets the reply's validator, and replies 304 if the client has that version. */
 bool request_is_unchanged(request *r, const char *format, ...) PRINTF_LIKE(2);

@@ -10,23 +10,26 @@
 typedef struct {
     const char *method, *pattern; /* a star stands for an id */
     handler *handle;
-    lane_id lane; /* only the uploads' lane takes a body */
+    lane_id lane;          /* only the uploads' lane takes a body */
+    const char *arguments; /* their names, with spaces between */
 } route;
 
+#define SEARCH_ARGUMENTS "k folder min_score min_size max_size rerank"
+
 static const route routes[] = {
-    {"GET", "/api/index", entries_census, LANE_INDEX},
-    {"GET", "/api/entries", entries_list, LANE_INDEX},
-    {"GET", "/api/entries/*", entries_show, LANE_INDEX},
-    {"GET", "/api/entries/*/similar", queries_by_entry, LANE_INDEX},
-    {"GET", "/api/entries/*/thumbnail", previews_entry_thumbnail, LANE_INDEX},
-    {"GET", "/api/entries/*/mesh", previews_entry_mesh, LANE_INDEX},
-    {"POST", "/api/search", queries_by_file, LANE_UPLOADS},
-    {"POST", "/api/uploads", queries_keep_file, LANE_UPLOADS},
-    {"GET", "/api/uploads/*/similar", queries_by_kept_file, LANE_INDEX},
-    {"GET", "/api/uploads/*/preview", queries_kept_preview, LANE_INDEX},
-    {"GET", "/api/duplicates", duplicates_list, LANE_INDEX},
-    {"POST", "/api/session", access_log_in, LANE_INDEX},
-    {"DELETE", "/api/session", access_log_out, LANE_INDEX},
+    {"GET", "/api/index", entries_census, LANE_INDEX, ""},
+    {"GET", "/api/entries", entries_list, LANE_INDEX, "name folder limit after"},
+    {"GET", "/api/entries/*", entries_show, LANE_INDEX, ""},
+    {"GET", "/api/entries/*/similar", queries_by_entry, LANE_INDEX, SEARCH_ARGUMENTS},
+    {"GET", "/api/entries/*/thumbnail", previews_entry_thumbnail, LANE_INDEX, ""},
+    {"GET", "/api/entries/*/mesh", previews_entry_mesh, LANE_INDEX, ""},
+    {"POST", "/api/search", queries_by_file, LANE_UPLOADS, "name " SEARCH_ARGUMENTS},
+    {"POST", "/api/uploads", queries_keep_file, LANE_UPLOADS, "name"},
+    {"GET", "/api/uploads/*/similar", queries_by_kept_file, LANE_INDEX, SEARCH_ARGUMENTS},
+    {"GET", "/api/uploads/*/preview", queries_kept_preview, LANE_INDEX, ""},
+    {"GET", "/api/duplicates", duplicates_list, LANE_INDEX, "offset limit"},
+    {"POST", "/api/session", access_log_in, LANE_INDEX, ""},
+    {"DELETE", "/api/session", access_log_out, LANE_INDEX, ""},
 };
 
 static bool matches(request *r, const char *pattern) {
@@ -70,8 +73,8 @@ void routes_choose(request *r, const char *method, size_t body_size) {
         page_reply(r);
         return;
     }
-    const route *chosen = access_check_token(r) ? find_route(r, method) : NULL;
-    if (!chosen)
+    const route *chosen = access_check_visitor(r) ? find_route(r, method) : NULL;
+    if (!chosen || !request_check_arguments(r, chosen->arguments))
         return;
     r->next = chosen->handle;
     r->lane = chosen->lane;

@@ -29,6 +29,9 @@ mkdir -p bare/.libs
 cp -a "$BUILD_DIR"/.libs/{shapeseek,libshapeseek.so*} bare/.libs
 LD_LIBRARY_PATH=bare/.libs SHAPESEEK=bare/.libs/shapeseek refused 1 libmicrohttpd serve index "${anywhere[@]}"
 
+unit=$BUILD_DIR/shapeseek-serve.service
+assert grep -q '^ExecStart=.* --token-file ' "$unit"
+assert grep -qx OOMPolicy=continue "$unit"
 if command -v systemd-analyze >/dev/null; then
     sed "s|^ExecStart=[^ ]*|ExecStart=$SHAPESEEK|" "$BUILD_DIR/shapeseek-serve.service" >shapeseek-serve.service
     expect_exit 0 systemd-analyze verify --man=no ./shapeseek-serve.service

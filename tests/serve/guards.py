@@ -6,12 +6,15 @@ import os
 import select
 import shutil
 import signal
+import socket
 import struct
 import subprocess
 import unittest
 from pathlib import Path
 
 from server import PROGRAM, TOKEN, Server, eventually, read_reply, shapeseek
+
+NOBODY = 65534
 
 
 def is_closed(connection):
@@ -46,6 +49,41 @@ class WithoutToken(unittest.TestCase):
             self.assertEqual(self.status(Sec_Fetch_Site=site, Sec_Fetch_Dest="document"), 403)
             self.assertEqual(self.status("/", Sec_Fetch_Site=site, Sec_Fetch_Dest="iframe"), 403)
             self.assertEqual(self.status("/", Sec_Fetch_Site=site, Sec_Fetch_Dest="document"), 200)
+
+    def test_only_its_owner_is_answered(self):
+        if os.geteuid() != 0:
+            self.skipTest("asking as another user needs root")
+        for listen in ("127.0.0.1:0", "[::1]:0"):
+            with Server(listen=listen) as server:
+                family = socket.AF_INET6 if "[" in listen else socket.AF_INET
+                for user, status in ((NOBODY, 403), (0, 200)):
+                    os.seteuid(user)  # a socket belongs to the user who made it
+                    connection = socket.socket(family)
+                    os.seteuid(0)
+                    with connection:
+                        connection.connect(server.address)
+                        connection.sendall(b"GET /api/entries HTTP/1.1\r\nHost: localhost\r\n\r\n")
+                        reply = read_reply(connection)
+                    self.assertEqual(reply.status, status)
+                    self.assertEqual(b"plank" in reply.body, user == 0)
+
+    def test_unknown_arguments(self):
+        similar = f"/api/entries/{self.server.entry('cloud')['id']}/similar"
+        for path, cause in (
+            (f"{similar}?min-score=0.9", "unknown argument 'min-score'"),
+            (f"{similar}?offset=1", "unknown argument 'offset'"),
+            (f"{similar}?name=plank", "unknown argument 'name'"),
+            (f"{similar}?K=1", "unknown argument 'K'"),
+            (f"{similar}?k=1&k=2", "k is given twice"),
+            (f"{similar}?folder=shapes", "whole path"),
+            ("/api/entries?folder=shapes", "whole path"),
+            ("/api/entries?name=a%00b", "zero byte"),
+            ("/api/index?x", "takes none"),
+        ):
+            reply = self.server.ask(path)
+            self.assertEqual(reply.status, 400, path)
+            self.assertIn(cause, reply.json["error"])
+        self.assertEqual(self.status(f"{similar}?&k=1&"), 200)
 
     def test_a_path_reaches_no_file(self):
         for path in (

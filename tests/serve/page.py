@@ -146,6 +146,7 @@ class Page(unittest.TestCase):
 
     def test_duplicates(self):
         page = self.visit("duplicates")
+        page.wait_for(".heading p", "1 group of copies, 0 mirror pairs")
         page.wait_for(".group h2", "2 files, one shape")
         page.wait_for(".group .chip", "scaled ×")
 
