@@ -33,7 +33,7 @@ class Rows(Structure):
 
 
 class Shape(Structure):
-    _fields_ = [("vertices", Rows), ("triangles", Rows)]
+    _fields_ = [("vertices", Rows), ("triangles", Rows), ("reserved", c_uint64 * 4)]
 
 
 class ModelInfo(Structure):
@@ -43,6 +43,7 @@ class ModelInfo(Structure):
         ("classes", POINTER(c_char_p)),
         *((name, c_char_p) for name in ("checksum", "settings", "network")),
         ("photos", c_int),
+        ("reserved", c_uint64 * 8),
     ]
 
 
@@ -53,18 +54,19 @@ class Entry(Structure):
         ("size", c_double),
         ("hash", c_uint64 * 2),
         *((name, c_int) for name in ("up", "up_is_set", "views")),
+        ("reserved", c_uint64 * 8),
     ]
 
 
 class Match(Structure):
-    _fields_ = [("path", c_char_p), ("score", c_float), ("entry", Entry)]
+    _fields_ = [("path", c_char_p), ("score", c_float), ("entry", Entry), ("reserved", c_uint64 * 8)]
 
 
 class Results(Structure):
-    _fields_ = [("matches", POINTER(Match)), ("count", c_size_t)]
+    _fields_ = [("matches", POINTER(Match)), ("count", c_size_t), ("reserved", c_uint64 * 8)]
 
 
-library = CDLL("libshapeseek.so.0")
+library = CDLL("libshapeseek.so.1")
 library.ssk_last_error.restype = c_char_p
 library.ssk_index_model.restype = c_void_p
 
