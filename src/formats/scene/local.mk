@@ -7,7 +7,7 @@ libread_la_SOURCES += \
 	src/formats/scene/scene.h src/formats/scene/scene_module.h src/formats/scene/stock.c \
 	src/formats/scene/stock.h src/formats/scene/threemf.c src/formats/scene/threemf_slicer.c \
 	src/formats/scene/threemf_slicer.h src/formats/scene/xml.c src/formats/scene/xml.h \
-	src/formats/scene/xml_module.h
+	src/formats/scene/xml_module.h src/formats/scene/traits.c src/formats/scene/readers.h
 
 if HAVE_EXPAT
 module_LTLIBRARIES += xml.la

@@ -1,0 +1,30 @@
+#include "formats/companions.h"
+#include "formats/scene/readers.h"
+
+const format_traits scene_formats[] = {
+    {.name = "3MF", .extensions = "3mf", .read = threemf_read, .has_up = true, .up = SSK_UP_Z},
+    {.name = "glTF",
+     .extensions = "gltf",
+     .read = gltf_read,
+     .signs = {{"{", "\"asset\""}},
+     .list_companions = gltf_list_buffers,
+     .stamps_companions = true,
+     .has_up = true,
+     .up = SSK_UP_Y},
+    {.name = "GLB",
+     .extensions = "glb",
+     .read = gltf_read,
+     .signs = {{"glTF\2"}},
+     .list_companions = gltf_list_buffers,
+     .has_up = true,
+     .up = SSK_UP_Y},
+    {.name = "FBX", .extensions = "fbx", .read = fbx_read, .signs = {{"Kaydara FBX Binary"}, {"; FBX "}}},
+    {.name = "COLLADA", .extensions = "dae", .read = collada_read, .signs = {{"<", "<COLLADA"}}},
+    {.name = "STEP",
+     .extensions = "step stp",
+     .read = step_read,
+     .signs = {{"ISO-10303-21;"}},
+     .is_meshed = true},
+    {.name = "IGES", .extensions = "iges igs", .read = iges_read, .is_meshed = true},
+    {0},
+};
