@@ -11,7 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { DOS_END = 0x1a };
+/* A longer run of zeros is the unwritten part of a file. */
+enum { DOS_END = 0x1a, MAX_PADDING = 1024 };
 
 /* `unread` counts the bytes that wait here too. */
 typedef struct wide_text {
@@ -58,6 +59,15 @@ static size_t read_wide(input *in, char *bytes, size_t room) {
     }
 }
 
+static void blank_padding(input *in) {
+    char *start = in->end;
+    while (start > in->at && (!start[-1] || is_line_end(start[-1])))
+        start--;
+    start = memchr(start, 0, (size_t)(in->end - start));
+    if (start && in->end - start <= MAX_PADDING)
+        memset(start, '\n', (size_t)(in->end - start));
+}
+
 /* Moves what is left to the buffer's start and reads on. A line end always follows the last byte. */
 static void refill(input *in) {
     size_t kept = (size_t)(in->end - in->at);
@@ -66,6 +76,8 @@ static void refill(input *in) {
         got = (in->wide ? read_wide : read_plain)(in, in->buffer + kept, INPUT_MAX_LINE - kept);
     in->lines_end = in->end = in->buffer + kept;
     *in->end = '\n';
+    if (!in->unread && in->may_be_padded)
+        blank_padding(in);
     if (!in->unread)
         return;
     /* The last byte may be the first half of a CRLF. */
@@ -166,6 +178,12 @@ ssk_status input_begin_text(input *in) {
     return SSK_OK;
 }
 
+void input_allow_padding(input *in) {
+    in->may_be_padded = true;
+    if (!in->unread)
+        blank_padding(in);
+}
+
 void input_finish_line(input *in) {
     if (!in->inside_line)
         return;
@@ -242,12 +260,17 @@ static char *read_exponent(char *p, int *exponent) {
     return digit;
 }
 
-/* The spellings of what is not finite, which matters only in a coordinate. */
+/* The spellings of what is not finite, after any sign. Old Windows programs write "1.#INF" or "1.#IND", and
+ * pad or round its letters as if they were digits. */
 static char *read_not_finite(input *in, char *p) {
     input rest = {.at = p};
-    if (ends_word(*p) || !(input_prefix(&rest, "nan(ind)") || input_prefix(&rest, "nan") ||
-                           input_prefix(&rest, "infinity") || input_prefix(&rest, "inf")))
+    if (ends_word(*p) ||
+        !(input_prefix(&rest, "nan") || input_prefix(&rest, "infinity") || input_prefix(&rest, "inf") ||
+          input_prefix(&rest, "1.#") || input_prefix(&rest, "1,#") || input_prefix(&rest, "1.$")))
         return NULL;
+    if (*p == '1' || *rest.at == '(')
+        while (c_isalpha(*rest.at) || is_digit(*rest.at) || (*rest.at && strchr("()+-", *rest.at)))
+            rest.at++;
     return ends_word(*rest.at) || *rest.at == in->separator ? rest.at : NULL;
 }
 
@@ -271,15 +294,17 @@ bool input_number(input *in, double *value) {
         while (is_digit(*p))
             p++;
     }
-    if (p - first == (mark != 0)) {
+    bool old_windows =
+        mark ? (*p == '#' || *p == '$') && p[-1] == '.' : *p == ',' && p[1] == '#' && in->separator != ',';
+    if (p - first == (mark != 0) || old_windows) {
+        mark = 0;
         if (!(p = read_not_finite(in, first)))
             return false;
         *value = NAN;
     } else {
         if ((*p | 32) == 'e')
             p = read_exponent(p, &exponent);
-        /* "1.#INF" is not 1 and a comment. */
-        if ((!ends_word(*p) && *p != in->separator) || (*p == '#' && p[-1] == '.'))
+        if (!ends_word(*p) && *p != in->separator)
             return false;
         *value = times_power_of_ten((double)(negative ? -digits : digits), exponent);
     }
@@ -313,10 +338,12 @@ ssk_status input_expected(input *in, const char *what) {
     if (!in->inside_line || (input_line_is_over(in) && *in->at != '#'))
         return FAIL(SSK_DAMAGED, "line %zu: expected %s, but %s", in->line, what,
                     input_bytes_left(in) ? "the line ends" : "the file is cut short");
-    char found[32] = "";
-    for (size_t i = 0; i + 1 < sizeof found && !is_line_end(in->at[i]); i++)
-        found[i] = in->at[i] == '\t' ? ' ' : in->at[i] >= ' ' && in->at[i] <= '~' ? in->at[i] : '?';
-    return FAIL(SSK_DAMAGED, "line %zu: expected %s, found \"%s\"", in->line, what, found);
+    if (is_cell_error(in->at))
+        return FAIL(SSK_DAMAGED, "line %zu: expected %s, found a spreadsheet's error value", in->line, what);
+    const char *start = in->at;
+    while (start > in->buffer && !is_line_end(start[-1]))
+        start--;
+    return FAIL(SSK_DAMAGED, "line %zu: expected %s at column %td", in->line, what, in->at - start + 1);
 }
 
 ssk_status input_cut_short(size_t found, size_t announced, const char *things) {

@@ -16,7 +16,7 @@ typedef struct {
     const char *path;
     int descriptor;
     struct wide_text *wide; /* NULL unless the file is UTF-16 */
-    bool inside_line;
+    bool inside_line, may_be_padded;
     char separator;   /* ends a number as a blank does; '\n' when there is none */
     unsigned marks;   /* the decimal marks seen so far */
     int system_error; /* this and the next end the stream early, and input_close() reports them */
@@ -49,6 +49,8 @@ bool input_is_utf16(input *in);
 
 /* Steps over a byte-order mark, and from there on gives UTF-16 as UTF-8. */
 ssk_status input_begin_text(input *in);
+/* Says that all the rest is text, so that a few zero bytes at its end count as line ends. */
+void input_allow_padding(input *in);
 /* Leaves the current line, and stops just after its end. */
 void input_finish_line(input *in);
 /* Moves to the first word of the next line that is neither blank nor a comment. */
@@ -108,7 +110,7 @@ bool text_count(const char *text, size_t *value);
 
 ssk_status input_point(input *in, double point[3]);
 
-/* "line N: expected WHAT, found ...". */
+/* Gives the line and the column but never the text: the file may be a link to someone's secret. */
 ssk_status input_expected(input *in, const char *what);
 ssk_status input_cut_short(size_t found, size_t announced, const char *things);
 ssk_status input_surplus(void);

@@ -20,6 +20,7 @@ static ssk_status read_content(input *in, builder *build) {
         return format_refuse(kind);
     build->made.has_up = kind->has_up;
     build->made.up = kind->up;
+    in->recognised = shown;
     TRY(kind->read(in, build));
     return builder_finish(build);
 }

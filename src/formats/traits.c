@@ -60,6 +60,7 @@ static const format_traits unread_formats[] = {
     {.name = "Lychee or Chitubox project", .extensions = "lys chitubox", .convert_to = "STL or 3MF"},
     {.name = "FARO scan", .extensions = "fls", .convert_to = CLOUD},
     {.name = "ReCap", .extensions = "rcp rcs", .convert_to = CLOUD},
+    {.name = "E57", .extensions = "e57", .convert_to = CLOUD, .signs = {{"ASTM-E57"}}},
     {.name = "Gaussian splat", .extensions = "splat ksplat spz", .convert_to = "PLY"},
     {0},
 };
