@@ -4,16 +4,14 @@
 #define FORMATS_REDUCE_H
 
 #include "base/random.h"
-#include "geometry/shape.h"
+#include "geometry/simplify.h"
 
 /* Up to these sizes, a shape stays as its file has it. */
 enum { MAX_WHOLE_TRIANGLES = 2000000, MAX_WHOLE_POINTS = 4000000 };
 
 typedef struct {
-    shape mesh; /* a vertex for each cell of the grid that a kept triangle touches */
-    struct grid_cell *cells;
-    uint32_t *cell_slots, *triangle_slots; /* hash tables of places, counted from 1 */
-    double anchor[3], scale;               /* a cell's side is 1 / scale */
+    cell_grid grid;
+    uint32_t *numbers; /* of the grid's triangles, among all that were given */
     int halvings;
     random_stream random;
     size_t triangle_total;
@@ -22,7 +20,7 @@ typedef struct {
 } mesh_reducer;
 
 ssk_status mesh_reduce(mesh_reducer *reducer, const shape *batch);
-/* Replaces the vertices and triangles of `result`. */
+/* Replaces the vertices and triangles of `result`, and fits its placings to them. */
 void mesh_reduce_finish(mesh_reducer *reducer, shape *result);
 void mesh_reducer_free(mesh_reducer *unused);
 

@@ -1,7 +1,9 @@
 libread_la_SOURCES += \
 	src/formats/plain/hdf5_module.h src/formats/plain/npy.c src/formats/plain/obj.c src/formats/plain/off.c \
 	src/formats/plain/pcd.c src/formats/plain/ply.c src/formats/plain/rows.c src/formats/plain/rows.h \
-	src/formats/plain/stl.c src/formats/plain/table.c
+	src/formats/plain/stl.c src/formats/plain/table.c src/formats/plain/traits.c \
+	src/formats/plain/readers.h src/formats/plain/degrees.c src/formats/plain/degrees.h \
+	src/geometry/simplify.c src/geometry/simplify.h
 libread_la_CPPFLAGS += $(LZF_CFLAGS)
 libread_la_LIBADD += $(LZF_LIBS)
 
