@@ -13,16 +13,17 @@ same_on() {
     for case in $1; do
         ranks "${case%%:*}" 0 train "${@:2}" -o shared --steps 3
         assert_equal "$(grep -c '"model"' "$OUT")" 1
-        assert_json ".samples_by_rank == [${case#*:}] and (.loss / $loss - 1 | fabs) < 1e-3"
+        assert_json ".samples_by_rank == [${case#*:}] and (.loss / $loss - 1 | fabs) < 1e-4"
         assert_near start alone shared 0.02
     done
 }
 
-# One group, spread over all ranks; then groups of 4, 4 and 3 among crews of one and of several.
-same_on "1:21 2:9,12 3:6,6,9 4:3,6,6,6" compact shapes "${plain[@]}" --set train.batch=7
+# One group, spread over all ranks; then groups of 4, 4 and 3 among teams of one rank and of several.
+same_on "1:21 2:9,12 3:6,6,9 4:3,6,6,6" compact shapes "${plain[@]}" --set points.widths=64 --set train.batch=7
 same_on "2:15,18 3:12,12,9 4:9,9,9,6" "${small[@]}" --set train.batch=11 --set train.group=4 --threads 2
 # Several buckets, carried by a thread.
-same_on "2:12,12" compact shapes "${plain[@]}" --set train.batch=8 --set train.group=4 --set train.courier=yes
+same_on "2:12,12" compact shapes "${plain[@]}" "${no_choice[@]}" --set train.batch=8 --set train.group=4 \
+    --set train.courier=yes
 # More ranks than samples. A batch norm over just two rows magnifies rounding, so none is left in.
 pairs=("${small[@]}" --set train.batch=2 --set descriptor.norm=no --set loss.branch_weight=0)
 same_on "3:3,3,0" "${pairs[@]}"
