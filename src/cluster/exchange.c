@@ -1,9 +1,8 @@
 #include "cluster/exchange.h"
 
 #include "base/memory.h"
+#include "base/options.h"
 
-#include <omp.h>
-#include <sched.h>
 #include <time.h>
 
 /* In floats. A small bucket starts early, and a large piece makes good use of a message. */
@@ -29,15 +28,15 @@ ssk_status exchange_create(gradient_exchange *self, const ssk_cluster *cluster, 
     return self->requests && self->inbox.data && self->outbox.data ? SSK_OK : SSK_NO_MEMORY;
 }
 
-static void dismiss_courier(gradient_exchange *self) {
-    if (self->has_courier) {
-        self->has_courier = false;
-        pthread_join(self->courier, NULL);
+static void stop_sender(gradient_exchange *self) {
+    if (self->has_sender) {
+        self->has_sender = false;
+        pthread_join(self->sender, NULL);
     }
 }
 
 bool exchange_free(gradient_exchange *self) {
-    dismiss_courier(self);
+    stop_sender(self);
     bool idle = self->sent == 0;
     if (idle) {
         if (self->outbox.data != self->gradients)
@@ -91,9 +90,10 @@ static void advance(gradient_exchange *self, const float *final) {
 }
 
 /* A call that returns at once had nothing to move. */
-static void *carry(void *exchange) {
+static void *keep_sending(void *exchange) {
     gradient_exchange *self = exchange;
-    while (self->has_courier) {
+    cpus_unbind_threads(1);
+    while (self->has_sender) {
         double start = omp_get_wtime();
         advance(self, self->final);
         if (omp_get_wtime() - start < 2e-5)
@@ -104,17 +104,17 @@ static void *carry(void *exchange) {
 
 void exchange_offer(gradient_exchange *self, const float *final, bool alone) {
     self->final = final;
-    if (alone && self->cluster->any_thread && !self->has_courier) {
-        self->has_courier = true;
-        if (pthread_create(&self->courier, NULL, carry, self) != 0)
-            self->has_courier = false;
+    if (alone && self->cluster->any_thread && !self->has_sender) {
+        self->has_sender = true;
+        if (pthread_create(&self->sender, NULL, keep_sending, self) != 0)
+            self->has_sender = false;
     }
-    if (!self->has_courier)
+    if (!self->has_sender)
         advance(self, final);
 }
 
 void exchange_finish(gradient_exchange *self) {
-    dismiss_courier(self);
+    stop_sender(self);
     for (; self->finished < self->buckets; sched_yield())
         advance(self, self->gradients);
     self->sent = self->summed = self->finished = 0;

@@ -17,8 +17,8 @@ typedef struct {
     int buckets, *requests;
     int sent, summed, finished; /* buckets, from the last, that have reached each state */
     const float *_Atomic final;
-    pthread_t courier;
-    _Atomic bool has_courier;
+    pthread_t sender;
+    _Atomic bool has_sender;
 } gradient_exchange;
 
 /* The block needs room for this many floats. */

@@ -4,10 +4,9 @@
 #include "base/cgroup.h"
 #include "base/memory.h"
 #include "base/module.h"
+#include "base/options.h"
 
 #include <math.h>
-#include <omp.h>
-#include <sched.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -36,7 +35,7 @@ static int launched_copies(void) {
 static void share_cpus(ssk_cluster *cluster, ssk_placement *placement) {
     cpu_set_t mask;
     double users[CPU_SETSIZE + 1] = {[CPU_SETSIZE] = 1}, share = 0, used = 0;
-    if (sched_getaffinity(0, sizeof mask, &mask) != 0)
+    if (!cpus_of_places(&mask) && sched_getaffinity(0, sizeof mask, &mask) != 0)
         memset(&mask, 0xff, sizeof mask);
     for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
         users[cpu] = CPU_ISSET(cpu, &mask) != 0;
@@ -49,10 +48,14 @@ static void share_cpus(ssk_cluster *cluster, ssk_placement *placement) {
         share += CPU_ISSET(cpu, &mask) ? 1 / users[cpu] : 0;
         used += users[cpu] > 0;
     }
+    bool overlaps = share < CPU_COUNT(&mask);
     share = fmin(share + 1e-6, ceil(cgroup_cpu_limit() / users[CPU_SETSIZE]));
     /* A rank of many cores leaves one to the thread that carries gradients. */
     int threads = (int)fmax(share, 1) - (cluster && cluster->size > 1 && share >= MANY_CORES);
     placement->threads = MIN(threads, omp_get_max_threads());
+    /* Ranks with the same places would all bind their threads to the first ones. */
+    if (overlaps)
+        cpus_unbind_threads(placement->threads);
     if (cluster)
         cluster->cpus = (int)share;
     /* One core may have two hardware threads. */

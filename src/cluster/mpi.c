@@ -85,6 +85,16 @@ static bool is_done(int request) {
 #define NAME "another MPI"
 #endif
 
-__attribute__((visibility("default")))
-const transport ssk_module = {NAME,  start,     stop,           abort_job,    split,       release, sum,
-                              merge, broadcast, begin_exchange, begin_gather, begin_least, is_done};
+__attribute__((visibility("default"))) const transport ssk_module = {.name = NAME,
+                                                                     .start = start,
+                                                                     .stop = stop,
+                                                                     .abort = abort_job,
+                                                                     .split = split,
+                                                                     .release = release,
+                                                                     .sum = sum,
+                                                                     .merge = merge,
+                                                                     .broadcast = broadcast,
+                                                                     .begin_exchange = begin_exchange,
+                                                                     .begin_gather = begin_gather,
+                                                                     .begin_least = begin_least,
+                                                                     .is_done = is_done};

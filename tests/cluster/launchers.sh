@@ -22,3 +22,11 @@ assert_equal "$(grep -c libmpi "$ERR" || true)" 0
 first_cpu=$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)
 OMPI_COMM_WORLD_SIZE=1 expect_exit 0 taskset -c "$first_cpu" "$SHAPESEEK" "${train[@]}"
 assert_equal "$(grep -c -- '--bind-to none' "$ERR" || true)" $(($(getconf _NPROCESSORS_ONLN) > 1))
+
+# OpenMP's own binding of the main thread is not taken for the launcher's.
+OMPI_COMM_WORLD_SIZE=1 run 0 "${train[@]}"
+unbound=$(grep -c -- '--bind-to none' "$ERR" || true)
+for binding in OMP_PROC_BIND=true OMP_PLACES=threads; do
+    OMPI_COMM_WORLD_SIZE=1 expect_exit 0 env $binding "$SHAPESEEK" "${train[@]}"
+    assert_equal "$(grep -c -- '--bind-to none' "$ERR" || true)" "$unbound"
+done
