@@ -1,6 +1,6 @@
 /* Importing a pretrained network. */
-#include "base/file.h"
 #include "base/options.h"
+#include "base/output.h"
 #include "import/convert.h"
 #include "import/hub.h"
 
@@ -23,14 +23,14 @@ ssk_status ssk_import(const char *source, const char *const *overrides, size_t o
     NONE_NULL(overrides, override_count);
     ssk_options options;
     TRY(options_resolve(given, &options));
-    TRY(file_check_writable(output));
+    TRY(output_claim(output, &output_model));
     bool on_hub = access(source, F_OK) != 0 && is_hub_name(source);
     path_text snapshot;
     if (on_hub)
         TRY(hub_fetch(source, &options, &snapshot));
     pretrained network;
     ssk_model *model = NULL;
-    ssk_status status = pretrained_open(&network, on_hub ? snapshot.text : source, output);
+    ssk_status status = pretrained_open(&network, on_hub ? snapshot.text : source);
     if (status == SSK_OK)
         status =
             error_about(source, convert_pretrained(&network, overrides, override_count, &options, &model));

@@ -47,7 +47,12 @@ static ssk_status add_tensor(void *user, const safetensors_entry *entry) {
         return FAIL(SSK_DAMAGED, "tensor %.100s is in another shard too", entry->name);
     TRY(RESERVE(tensors->tensors, tensors->capacity, tensors->count + 1));
     foreign_tensor *tensor = &tensors->tensors[tensors->count];
-    *tensor = (foreign_tensor){text_copy(entry->name), "", entry->rank, entry->dims, entry->data, false};
+    *tensor = (foreign_tensor){.name = text_copy(entry->name),
+                               .type = "",
+                               .rank = entry->rank,
+                               .dims = entry->dims,
+                               .data = entry->data,
+                               .read = false};
     snprintf(tensor->type, sizeof tensor->type, "%s", entry->type);
     tensors->count += tensor->name != NULL;
     return tensor->name ? SSK_OK : SSK_NO_MEMORY;

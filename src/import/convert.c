@@ -23,6 +23,7 @@ static ssk_status refuse_known_variants(const archive *tensors) {
                     {"*.[qk]_norm.*", "normalised queries and keys"},
                     {"*rel*_pos*", "relative positions"},
                     {"*.mlp.weights_in.*", "a SwiGLU layer"},
+                    {"*.mlp.gate_proj.*", "a SwiGLU layer"},
                     {"*.mlp.w12.*", "a SwiGLU layer"},
                     {"*.se.*", "squeeze-and-excitation blocks"},
                     {"conv1.0.*", "a deep stem"},

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 path_text path_format(const char *format, ...) {
@@ -20,12 +19,6 @@ path_text path_format(const char *format, ...) {
 
 path_text path_inside(const char *folder, const char *name) {
     return path_format("%s%s%s", folder, *basename(folder) ? "/" : "", name);
-}
-
-bool is_same_file(const char *a, const char *b) {
-    struct stat facts[2];
-    return stat(a, &facts[0]) == 0 && stat(b, &facts[1]) == 0 && facts[0].st_dev == facts[1].st_dev &&
-           facts[0].st_ino == facts[1].st_ino;
 }
 
 ssk_status file_map(const char *path, ssk_buffer *file) {

@@ -17,7 +17,6 @@ typedef struct {
 
 path_text path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 path_text path_inside(const char *folder, const char *name);
-bool is_same_file(const char *a, const char *b);
 
 /* An empty file is an error. munmap() releases `file`. */
 ssk_status file_map(const char *path, ssk_buffer *file);

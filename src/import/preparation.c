@@ -1,9 +1,10 @@
 /* How timm's and transformers' JSON files say that a photo is resized, cropped and normalised. */
 #include "import/family.h"
 
+#include <limits.h>
 #include <string.h>
 
-enum { PILLOW_BILINEAR = 2, PILLOW_BICUBIC = 3 };
+enum { PILLOW_BILINEAR = 2, PILLOW_BICUBIC = 3, CONVNEXT_STRETCHES_FROM = 384 };
 
 const preparation imagenet_preparation = {{0.485, 0.456, 0.406}, {0.229, 0.224, 0.225}, .crop = 0.875};
 
@@ -24,7 +25,7 @@ static ssk_status refuse_unless_overridden(const conversion *job, const char *wh
                                            const char *key) {
     if (is_overridden(job, key))
         return SSK_OK;
-    return FAIL(SSK_UNSUPPORTED, "Shapeseek lacks the %s %.100s; choose the nearest with --set %s=VALUE",
+    return FAIL(SSK_UNSUPPORTED, "Shapeseek lacks the %s %.100s; choose the nearest with the setting %s",
                 what, value, key);
 }
 
@@ -67,6 +68,28 @@ static ssk_status read_size(json_t *processor, const char *key, int *side, bool 
     return SSK_OK;
 }
 
+/* Two processors take `size` for what remains after cropping to crop_pct. PoolFormer's then keeps its
+ * crop_size. ConvNeXt's, which ResNets and converted checkpoints use too, keeps `size`, and stretches large
+ * pictures. Any other ignores the key. */
+static ssk_status read_crop_share(json_t *processor, int *resized, int *kept, bool *cropped, bool *stretch) {
+    const char *name = json_string_value(json_object_get(processor, "image_processor_type"));
+    name = name ? name : json_string_value(json_object_get(processor, "feature_extractor_type"));
+    bool poolformer = name && after(name, "PoolFormer"),
+         convnext =
+             name ? after(name, "ConvNext") != NULL : json_is_number(json_object_get(processor, "crop_pct"));
+    if (!poolformer && !convnext)
+        return SSK_OK;
+    double share = poolformer ? 0.9 : 0.875;
+    TRY(read_number(processor, "crop_pct", &share));
+    if (!(share > 0 && share <= 1 && *resized / share < INT_MAX))
+        return FAIL(SSK_UNSUPPORTED, "crop_pct in " PREPROCESSOR_FILE " must be above 0 and at most 1");
+    *stretch = convnext && *resized >= CONVNEXT_STRETCHES_FROM;
+    *cropped = !*stretch;
+    *kept = convnext ? *resized : *kept;
+    *resized = (int)(*resized / share);
+    return SSK_OK;
+}
+
 static ssk_status read_geometry(const conversion *job, preparation *photos) {
     json_t *processor = job->preprocessor;
     int resized = (int)(USUAL_SIDE / photos->crop), kept = USUAL_SIDE;
@@ -74,6 +97,7 @@ static ssk_status read_geometry(const conversion *job, preparation *photos) {
     TRY(read_size(processor, "size", &resized, &photos->stretch));
     TRY(read_size(processor, "crop_size", &kept, &square));
     TRY(read_flag(processor, "do_center_crop", &cropped));
+    TRY(read_crop_share(processor, &resized, &kept, &cropped, &photos->stretch));
     /* Rounded down, so that dividing by it gives the resized side back. */
     float crop = cropped ? (float)kept / (float)resized : 1;
     photos->crop = cropped && (double)crop * resized > kept ? nextafterf(crop, 0) : crop;

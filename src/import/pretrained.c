@@ -12,13 +12,7 @@ static bool is_present(const char *path) {
     return lstat(path, &facts) == 0;
 }
 
-static ssk_status protect(const char *input, const char *output) {
-    return is_same_file(input, output) ? FAIL(SSK_INVALID, "%s: the output is also an input", output)
-                                       : SSK_OK;
-}
-
-static ssk_status read_if_present(const char *path, const char *output, json_t **object) {
-    TRY(protect(path, output));
+static ssk_status read_if_present(const char *path, json_t **object) {
     return is_present(path) ? file_read_object(path, object) : SSK_OK;
 }
 
@@ -45,21 +39,19 @@ ssk_status shards_list(const char *index, json_t **shards) {
     return status;
 }
 
-static ssk_status add_weights(pretrained *network, const char *path, const char *output) {
-    TRY(protect(path, output));
+static ssk_status add_weights(pretrained *network, const char *path) {
     TRY(archive_add_file(&network->tensors, path));
     return network->tensors.is_ours ? FAIL(SSK_INVALID, "%s: already a Shapeseek model", path) : SSK_OK;
 }
 
-static ssk_status add_shards(pretrained *network, const char *folder, const char *output) {
+static ssk_status add_shards(pretrained *network, const char *folder) {
     path_text index = path_inside(folder, SHARD_INDEX_FILE);
-    TRY(protect(index.text, output));
     json_t *shards, *unused;
     ssk_status status = shards_list(index.text, &shards);
     const char *name;
     json_object_foreach(shards, name, unused) {
         if (status == SSK_OK)
-            status = add_weights(network, path_inside(folder, name).text, output);
+            status = add_weights(network, path_inside(folder, name).text);
     }
     json_decref(shards);
     return status;
@@ -97,25 +89,25 @@ static ssk_status survey_folder(const char *folder, folder_survey *survey) {
     return SSK_OK;
 }
 
-static ssk_status add_folder(pretrained *network, const char *folder, const char *output) {
+static ssk_status add_folder(pretrained *network, const char *folder) {
     path_text usual = path_inside(folder, WEIGHTS_FILE);
     if (is_present(usual.text) && !is_our_model(usual.text))
-        return add_weights(network, usual.text, output);
+        return add_weights(network, usual.text);
     if (is_present(path_inside(folder, SHARD_INDEX_FILE).text))
-        return add_shards(network, folder, output);
+        return add_shards(network, folder);
     folder_survey survey;
     TRY(survey_folder(folder, &survey));
     if (survey.count == 1)
-        return add_weights(network, path_inside(folder, survey.weights).text, output);
+        return add_weights(network, path_inside(folder, survey.weights).text);
     if (survey.count)
         return FAIL(SSK_INVALID, "%s: holds several .safetensors files; name one", folder);
     return *survey.pickle ? refuse_pickle(path_inside(folder, survey.pickle).text)
                           : FAIL(SSK_UNSUPPORTED, "%s: holds no .safetensors file to import", folder);
 }
 
-static ssk_status add_descriptions(pretrained *network, const char *folder, const char *output) {
-    TRY(read_if_present(path_inside(folder, CONFIG_FILE).text, output, &network->config));
-    return read_if_present(path_inside(folder, PREPROCESSOR_FILE).text, output, &network->preprocessor);
+static ssk_status add_descriptions(pretrained *network, const char *folder) {
+    TRY(read_if_present(path_inside(folder, CONFIG_FILE).text, &network->config));
+    return read_if_present(path_inside(folder, PREPROCESSOR_FILE).text, &network->preprocessor);
 }
 
 /* A folder's JSON files describe "model.safetensors" and its kin, such as "model.fp16.safetensors", or else
@@ -127,19 +119,19 @@ static bool is_described(const char *folder, const char *name) {
             strcmp(survey.weights, name) == 0);
 }
 
-ssk_status pretrained_open(pretrained *network, const char *path, const char *output) {
+ssk_status pretrained_open(pretrained *network, const char *path) {
     *network = (pretrained){0};
     struct stat facts;
     if (stat(path, &facts) != 0)
         return FAIL_ERRNO(path);
     if (S_ISDIR(facts.st_mode)) {
-        TRY(add_folder(network, path, output));
-        return add_descriptions(network, path, output);
+        TRY(add_folder(network, path));
+        return add_descriptions(network, path);
     }
-    TRY(add_weights(network, path, output));
+    TRY(add_weights(network, path));
     const char *name = basename(path);
     path_text folder = name == path ? path_format(".") : path_format("%.*s", (int)(name - path), path);
-    return is_described(folder.text, name) ? add_descriptions(network, folder.text, output) : SSK_OK;
+    return is_described(folder.text, name) ? add_descriptions(network, folder.text) : SSK_OK;
 }
 
 const char *timm_architecture(json_t *config) {

@@ -14,9 +14,8 @@ typedef struct {
     json_t *config, *preprocessor; /* NULL where there is none */
 } pretrained;
 
-/* `path` is a folder or a safetensors file. It is an error for `output` to be one of the files that are read.
- * `network` needs pretrained_close() even after a failure. */
-ssk_status pretrained_open(pretrained *network, const char *path, const char *output);
+/* `path` is a folder or a safetensors file. `network` needs pretrained_close() even after a failure. */
+ssk_status pretrained_open(pretrained *network, const char *path);
 void pretrained_close(pretrained *network);
 
 /* NULL unless the configuration is timm's. */

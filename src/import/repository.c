@@ -6,11 +6,14 @@
 #include "base/options.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { MEGABYTE = 1000 * 1000, WEIGHTS_LIMIT_GB = 16 };
+enum { MEGABYTE = 1000 * 1000, WEIGHTS_LIMIT_GB = 16, RETRIES = 4, LONGEST_WAIT_SECONDS = 60 };
 
 bool is_plain_path(const char *text, int slashes) {
     static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._+-";
@@ -99,16 +102,27 @@ static ssk_status find_in_cache(const repository *repo, const char *file, bool *
     return FAIL(SSK_IO, "the hub's cache lacks its %s; import it once with the hub in reach", file);
 }
 
-static ssk_status link_blob(const repository *repo, const char *file, const char *blob) {
-    path_text link = path_inside(repository_snapshot(repo).text, file);
-    if (is_same_file(link.text, blob))
-        return SSK_OK;
-    TRY(create_parent(link));
-    unlink(link.text);
+static ssk_status copy_file(const char *from, const char *to) {
+    ssk_buffer content;
+    TRY(file_map(from, &content));
+    ssk_status status = file_claim(to);
+    if (status == SSK_OK)
+        status = file_write(to, content.bytes, content.size, true);
+    munmap(content.bytes, content.size);
+    return status;
+}
+
+/* Takes the place of an entry that is absent or wrong. Where there are no links, a blob that `is_new` moves,
+ * and one that other snapshots may need is copied. */
+static ssk_status enter_blob(path_text entry, const char *blob, bool is_new) {
+    TRY(create_parent(entry));
+    unlink(entry.text);
     /* Another process may make the same link meanwhile. */
-    if (symlink(path_format("../../blobs/%s", basename(blob)).text, link.text) != 0 && errno != EEXIST)
-        return FAIL_ERRNO(link.text);
-    return SSK_OK;
+    if (symlink(path_format("../../blobs/%s", basename(blob)).text, entry.text) == 0 || errno == EEXIST)
+        return SSK_OK;
+    if (!is_new)
+        return copy_file(blob, entry.text);
+    return rename(blob, entry.text) == 0 ? SSK_OK : FAIL_ERRNO(entry.text);
 }
 
 /* ---- The hub ---- */
@@ -164,19 +178,52 @@ static path_text address(const repository *repo, const char *file) {
     return path_format("%s/%s/resolve/%s/%s", repo->environment.endpoint.text, repo->name, revision, file);
 }
 
+/* In short steps, so that it can be interrupted. */
+static ssk_status wait_tenths(remote_file *file, long tenths) {
+    while (tenths-- > 0 && proceed(file))
+        nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+    return file->status;
+}
+
+static bool is_busy(const transfer_response *response) {
+    return response->status == 429 || response->status >= 500;
+}
+
+/* Asks a busy hub again: when it says, or after 0.5, 1, 2 and 4 seconds. Only a success has a body. */
+static bool exchange_patiently(remote_file *file, const transfer_request *request,
+                               transfer_response *response) {
+    for (int retry = 0;; retry++) {
+        if (!file->repo->module->exchange(request, response))
+            return false;
+        char *end;
+        long seconds = strtol(response->retry_after, &end, 10);
+        bool told = end > response->retry_after && seconds >= 0;
+        if (!is_busy(response) || retry == RETRIES || seconds > LONGEST_WAIT_SECONDS ||
+            wait_tenths(file, told ? 10 * seconds : 5L << retry) != SSK_OK)
+            return true;
+    }
+}
+
 static ssk_status ask(remote_file *file, bool for_content, transfer_response *response) {
     repository *repo = file->repo;
     const hub_environment *environment = &repo->environment;
     path_text url = address(repo, file->name);
-    transfer_request request = {url.text,
-                                *environment->token ? environment->token : NULL,
-                                for_content ? environment->download_timeout : environment->describe_timeout,
-                                for_content ? receive : NULL,
-                                proceed,
-                                file};
-    bool answered = repo->module->exchange(&request, response);
+    transfer_request request = {
+        .url = url.text,
+        .token = *environment->token && !repo->token_refused ? environment->token : NULL,
+        .timeout = for_content ? environment->download_timeout : environment->describe_timeout,
+        .receive = for_content ? receive : NULL,
+        .proceed = proceed,
+        .user = file};
+    bool answered = exchange_patiently(file, &request, response);
+    /* The hub refuses a stale token even where it needs none. */
+    if (answered && response->status == 401 && request.token) {
+        request.token = NULL;
+        answered = exchange_patiently(file, &request, response);
+        repo->token_refused = true;
+    }
     TRY(file->status);
-    repo->unreachable = !answered || response->status == 429 || response->status >= 500;
+    repo->unreachable = !answered || is_busy(response);
     if (answered)
         return SSK_OK;
     return *repo->commit
@@ -266,13 +313,40 @@ static ssk_status fill_copy(remote_file *file) {
 }
 
 static ssk_status download(remote_file *file, path_text blob) {
-    TRY(create_parent(blob));
     TRY(replacement_open(&file->copy, blob.text));
     ssk_status status = fill_copy(file);
     if (status == SSK_OK)
         return replacement_commit(&file->copy, true);
     replacement_discard(&file->copy);
     return status;
+}
+
+/* Waits for whoever else is downloading this blob. Where the cache takes no locks, `lock` is -1. */
+static ssk_status lock_blob(remote_file *file, int *lock) {
+    const repository *repo = file->repo;
+    path_text path = path_format("%s/.locks/%s/%s.lock", repo->environment.cache.text,
+                                 basename(repo->folder.text), file->hash);
+    *lock = create_parent(path) == SSK_OK ? open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
+    while (*lock >= 0 && flock(*lock, LOCK_EX | LOCK_NB) != 0)
+        if (errno != EWOULDBLOCK || wait_tenths(file, 1) != SSK_OK) {
+            close(*lock);
+            *lock = -1;
+        }
+    return file->status;
+}
+
+/* With the lock, a part of the blob can only be what a killed download has left. */
+static ssk_status provide_entry(remote_file *file, path_text entry, bool locked) {
+    if (verify(file, entry.text) == SSK_OK) /* the lock's last holder made it */
+        return SSK_OK;
+    path_text blob = path_format("%s/blobs/%s", file->repo->folder.text, file->hash);
+    bool is_new = verify(file, blob.text) != SSK_OK;
+    if (is_new) {
+        TRY(create_parent(blob));
+        TRY(locked ? file_claim(blob.text) : SSK_OK);
+        TRY(download(file, blob));
+    }
+    return enter_blob(entry, blob.text, is_new);
 }
 
 ssk_status repository_has(repository *repo, const char *name, bool *exists) {
@@ -292,8 +366,13 @@ ssk_status repository_fetch(repository *repo, const char *name, bool *exists) {
         path_text marker = absence_marker(repo, name);
         return access(marker.text, F_OK) == 0 ? SSK_OK : write_small_file(marker, "");
     }
-    path_text blob = path_format("%s/blobs/%s", repo->folder.text, file.hash);
-    if (verify(&file, blob.text) != SSK_OK)
-        TRY(download(&file, blob));
-    return link_blob(repo, name, blob.text);
+    path_text entry = path_inside(repository_snapshot(repo).text, name);
+    if (verify(&file, entry.text) == SSK_OK)
+        return SSK_OK;
+    int lock;
+    TRY(lock_blob(&file, &lock));
+    ssk_status status = provide_entry(&file, entry, lock >= 0);
+    if (lock >= 0)
+        close(lock);
+    return status;
 }

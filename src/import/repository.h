@@ -1,9 +1,9 @@
 /* One revision of a repository on the hub, and its copy in the cache:
  *
  *   models--OWNER--NAME/blobs/HASH              a file's content
- *                       snapshots/COMMIT/FILE   a link to a blob
- *                       .no_exist/COMMIT/FILE   the commit has no such file
- *                       refs/REVISION           a branch's or tag's commit */
+ *                       snapshots/COMMIT/FILE   a link to a blob, or the content itself where links are not
+ * used .no_exist/COMMIT/FILE   the commit has no such file refs/REVISION           a branch's or tag's commit
+ *   .locks/models--OWNER--NAME/HASH.lock        held while that blob is downloaded */
 #ifndef IMPORT_REPOSITORY_H
 #define IMPORT_REPOSITORY_H
 
@@ -20,6 +20,7 @@ typedef struct {
     const transfer_module *module; /* NULL when only the cache is used */
     char commit[SHA1_DIGITS + 1]; /* "" until the first file is found; later ones come from the same commit */
     bool unreachable;             /* the latest failure was the network's or the server's */
+    bool token_refused;           /* the hub answered only without it */
 } repository;
 
 /* Whether `text` is a safe relative path of letters, digits and "._+-", with at most so many slashes. */

@@ -6,6 +6,7 @@
 #include <nettle/base16.h>
 #include <nettle/sha1.h>
 #include <nettle/sha2.h>
+#include <nettle/version.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -86,6 +87,7 @@ static bool keep_headers(CURL *curl, transfer_response *response) {
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response->status);
     keep_header(curl, "X-Repo-Commit", response->commit);
     keep_header(curl, "X-Error-Code", response->error_code);
+    keep_header(curl, "Retry-After", response->retry_after);
     if (!keep_header(curl, "X-Linked-Size", response->size) && response->status == HTTP_OK)
         keep_header(curl, "Content-Length", response->size);
     return keep_header(curl, "X-Linked-Etag", response->etag) ||
@@ -144,7 +146,7 @@ static bool follow(session *state, CURLU *first, CURLU *url, struct curl_slist *
 
 static bool exchange(const transfer_request *request, transfer_response *response) {
     *response = (transfer_response){0};
-    session state = {curl_easy_init(), request, response, false};
+    session state = {.curl = curl_easy_init(), .request = request, .response = response};
     CURLU *first = curl_url(), *url = curl_url();
     char *line = NULL;
     if (request->token && asprintf(&line, "Authorization: Bearer %s", request->token) < 0)
@@ -162,12 +164,19 @@ static bool exchange(const transfer_request *request, transfer_response *respons
     return answered;
 }
 
+/* Nettle 4 always writes a whole digest, and no longer takes its size. */
+#if NETTLE_VERSION_MAJOR >= 4
+#define INTO(digest) (digest)
+#else
+#define INTO(digest) sizeof(digest), (digest)
+#endif
+
 static void sha256(const void *bytes, size_t size, char digits[SHA256_DIGITS + 1]) {
     struct sha256_ctx hash;
     uint8_t digest[SHA256_DIGEST_SIZE];
     sha256_init(&hash);
     sha256_update(&hash, size, bytes);
-    sha256_digest(&hash, sizeof digest, digest);
+    sha256_digest(&hash, INTO(digest));
     base16_encode_update(digits, sizeof digest, digest);
     digits[SHA256_DIGITS] = '\0';
 }
@@ -179,7 +188,7 @@ static void git_sha1(const void *bytes, size_t size, char digits[SHA1_DIGITS + 1
     sha1_init(&hash);
     sha1_update(&hash, (size_t)sprintf(start, "blob %zu", size) + 1, (const uint8_t *)start);
     sha1_update(&hash, size, bytes);
-    sha1_digest(&hash, sizeof digest, digest);
+    sha1_digest(&hash, INTO(digest));
     base16_encode_update(digits, sizeof digest, digest);
     digits[SHA1_DIGITS] = '\0';
 }

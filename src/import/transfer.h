@@ -20,7 +20,8 @@ typedef struct {
 /* Headers are as the server sent them, so untrusted, and "" when absent. */
 typedef struct {
     long status;
-    char commit[HEADER_SIZE], etag[HEADER_SIZE], size[HEADER_SIZE], error_code[HEADER_SIZE];
+    char commit[HEADER_SIZE], etag[HEADER_SIZE], size[HEADER_SIZE], error_code[HEADER_SIZE],
+        retry_after[HEADER_SIZE];
     char problem[256]; /* why there is no whole answer */
 } transfer_response;
 

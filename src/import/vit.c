@@ -19,34 +19,33 @@ typedef struct vit_spelling {
 } vit_spelling;
 
 static const vit_spelling timm = {
-    "cls_token",
-    "pos_embed",
-    "patch_embed.proj",
-    "blocks.",
-    "norm",
-    {"norm1", "attn.qkv", "attn.qkv", "attn.qkv", "attn.proj", "norm2", "mlp.fc1", "mlp.fc2"},
-    {"ls1.gamma", "ls2.gamma"}};
+    .class_token = "cls_token",
+    .positions = "pos_embed",
+    .patches = "patch_embed.proj",
+    .layers = "blocks.",
+    .norm = "norm",
+    .parts = {"norm1", "attn.qkv", "attn.qkv", "attn.qkv", "attn.proj", "norm2", "mlp.fc1", "mlp.fc2"},
+    .scales = {"ls1.gamma", "ls2.gamma"}};
 
-#define TRANSFORMERS_SPELLING(norm1, norm2, expand, contract)                                                \
+#define TRANSFORMERS(layer_list, ...)                                                                        \
     {                                                                                                        \
-        "embeddings.cls_token", "embeddings.position_embeddings", "embeddings.patch_embeddings.projection",  \
-            "encoder.layer.", "layernorm",                                                                   \
-            {norm1,                                                                                          \
-             "attention.attention.query",                                                                    \
-             "attention.attention.key",                                                                      \
-             "attention.attention.value",                                                                    \
-             "attention.output.dense",                                                                       \
-             norm2,                                                                                          \
-             expand,                                                                                         \
-             contract},                                                                                      \
-        {                                                                                                    \
-            "layer_scale1.lambda1", "layer_scale2.lambda1"                                                   \
-        }                                                                                                    \
+        .class_token = "embeddings.cls_token", .positions = "embeddings.position_embeddings",                \
+        .patches = "embeddings.patch_embeddings.projection", .layers = (layer_list), .norm = "layernorm",    \
+        .parts = {__VA_ARGS__}, .scales = {"layer_scale1.lambda1", "layer_scale2.lambda1"},                  \
     }
+#define ATTENTION_4                                                                                          \
+    "attention.attention.query", "attention.attention.key", "attention.attention.value",                     \
+        "attention.output.dense"
+#define ATTENTION_5 "attention.q_proj", "attention.k_proj", "attention.v_proj", "attention.o_proj"
 
-static const vit_spelling google =
-    TRANSFORMERS_SPELLING("layernorm_before", "layernorm_after", "intermediate.dense", "output.dense");
-static const vit_spelling dinov2 = TRANSFORMERS_SPELLING("norm1", "norm2", "mlp.fc1", "mlp.fc2");
+/* As transformers 4 names them, and as transformers 5 does in a state_dict. */
+static const vit_spelling google[] = {
+    TRANSFORMERS("encoder.layer.", "layernorm_before", ATTENTION_4, "layernorm_after", "intermediate.dense",
+                 "output.dense"),
+    TRANSFORMERS("layers.", "layernorm_before", ATTENTION_5, "layernorm_after", "mlp.fc1", "mlp.fc2")};
+static const vit_spelling dinov2[] = {
+    TRANSFORMERS("encoder.layer.", "norm1", ATTENTION_4, "norm2", "mlp.fc1", "mlp.fc2"),
+    TRANSFORMERS("encoder.layer.", "norm1", ATTENTION_5, "norm2", "mlp.fc1", "mlp.fc2")};
 
 typedef struct {
     int width, depth, hidden, patch;
@@ -110,11 +109,25 @@ static int usual_heads(int width) {
     return width <= 1024 && width % USUAL_HEAD_WIDTH == 0 ? width / USUAL_HEAD_WIDTH : 0;
 }
 
+/* Google's ViTs take pixels from -1 to 1, and DeiT, DINO and MAE take ImageNet's, with the very same tensors.
+ */
+static ssk_status require_normalisation(const conversion *job, const vit_sizes *sizes) {
+    if (sizes->is_dinov2 || job->architecture || job->preprocessor ||
+        (is_overridden(job, "pixels.mean") && is_overridden(job, "pixels.deviation")))
+        return SSK_OK;
+    return FAIL(SSK_INVALID,
+                "nothing says how its pixels are normalised; put its %s beside it, or give the settings "
+                "pixels.mean and pixels.deviation",
+                job->spelling == &timm ? CONFIG_FILE : PREPROCESSOR_FILE);
+}
+
 static ssk_status derive_sizes(conversion *job, const vit_sizes *sizes) {
     TRY(check_layers(job, sizes));
     int heads = sizes->heads ? sizes->heads : usual_heads(sizes->width);
     if (!heads && !is_overridden(job, "vit.heads"))
-        return FAIL(SSK_INVALID, "nothing says how many attention heads it has; give --set vit.heads=N");
+        return FAIL(SSK_INVALID,
+                    "nothing says how many attention heads it has; give the setting vit.heads=N");
+    TRY(require_normalisation(job, sizes));
     /* DINOv2 learned at 224 pixels, and at 518 only briefly. */
     int grid = sizes->is_dinov2 ? USUAL_SIDE / sizes->patch : sizes->grid;
     derive(job, "views.backbone=vit");
@@ -150,7 +163,8 @@ static ssk_status describe_timm(conversion *job) {
     TRY(check_timm_arguments(job, "img_size dynamic_img_size patch_size embed_dim depth num_heads mlp_ratio "
                                   "init_values qkv_bias"));
     job->spelling = &timm;
-    job->photos = (preparation){{0.5, 0.5, 0.5}, {0.5, 0.5, 0.5}, .crop = 0.9, .bicubic = true};
+    job->photos =
+        (preparation){.mean = {0.5, 0.5, 0.5}, .deviation = {0.5, 0.5, 0.5}, .crop = 0.9, .bicubic = true};
     vit_sizes sizes = {.epsilon = 1e-6};
     TRY(measure(job, &sizes));
     sizes.is_dinov2 = job->architecture
@@ -163,7 +177,7 @@ static ssk_status describe_timm(conversion *job) {
     TRY(read_count(arguments, "num_heads", &sizes.heads));
     if (!sizes.heads && job->architecture && json_object_get(arguments, "embed_dim") &&
         !is_overridden(job, "vit.heads"))
-        return FAIL(SSK_INVALID, "model_args sets embed_dim without num_heads; give --set vit.heads=N");
+        return FAIL(SSK_INVALID, "model_args sets embed_dim without num_heads; give the setting vit.heads=N");
     return derive_sizes(job, &sizes);
 }
 
@@ -172,8 +186,10 @@ static ssk_status describe_transformers(conversion *job) {
         return refuse_architecture(job);
     TRY(expect_word(job->config, "hidden_act", "gelu gelu_python"));
     bool is_dinov2 = has_tensor_under(job, "encoder.layer.0.norm"), biased = true;
-    job->spelling = is_dinov2 ? &dinov2 : &google;
-    job->photos = (preparation){{0.5, 0.5, 0.5}, {0.5, 0.5, 0.5}, .crop = 1, .stretch = true};
+    bool renamed = has_tensor_under(job, is_dinov2 ? "encoder.layer.0.attention.q_proj" : "layers.");
+    job->spelling = is_dinov2 ? &dinov2[renamed] : &google[renamed];
+    job->photos =
+        (preparation){.mean = {0.5, 0.5, 0.5}, .deviation = {0.5, 0.5, 0.5}, .crop = 1, .stretch = true};
     vit_sizes sizes = {.epsilon = is_dinov2 ? 1e-6 : 1e-12, .is_dinov2 = is_dinov2};
     TRY(measure(job, &sizes));
     job->layer_scale = is_dinov2;

@@ -110,6 +110,19 @@ def vit(kind: str, grid: int) -> Tensors:
     return tensors
 
 
+def renamed(name: str, kind: str) -> str:
+    """As transformers 5 has it."""
+    changes = {
+        f"attention.attention.{part}": f"attention.{part[0]}_proj" for part in ("query", "key", "value")
+    }
+    changes["attention.output.dense"] = "attention.o_proj"
+    if kind == "vit":
+        changes |= {"encoder.layer.": "layers.", "intermediate.dense": "mlp.fc1", "output.dense": "mlp.fc2"}
+    for old, new in changes.items():
+        name = name.replace(old, new)
+    return name
+
+
 def conv_norm(conv: str, name: str, shape: list[int]) -> Tensors:
     return norm(name, shape[0]) | {
         f"{conv}.weight": weight(conv, shape),
@@ -208,6 +221,7 @@ def main() -> None:
     parser.add_argument("--type", default="F16")
     parser.add_argument("--grid", type=int, default=SIDE // PATCH)
     parser.add_argument("--prefix", default="")
+    parser.add_argument("--renamed", action="store_true", help="as transformers 5 names the tensors")
     parser.add_argument("--shards", action="store_true")
     parser.add_argument("--drop", default="\0", help="leave out the tensors whose names hold this")
     parser.add_argument("--put", nargs=3, metavar=("NAME", "SHAPE", "VALUE"), help="add or replace a tensor")
@@ -217,6 +231,8 @@ def main() -> None:
         write_photo(given.path)
         return
     tensors = vit(kind, given.grid) if kind in VITS else resnet(kind) if kind in RESNETS else alexnet()
+    if given.renamed:
+        tensors = {renamed(name, kind): tensor for name, tensor in tensors.items()}
     tensors = {given.prefix + name: tensor for name, tensor in tensors.items() if given.drop not in name}
     if given.put:
         tensors[given.put[0]] = json.loads(given.put[1]), [float(given.put[2])]

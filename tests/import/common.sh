@@ -24,6 +24,11 @@ not_imported() {
 tensor() {
     local header begin end
     header=$((8 + $(od -An -N8 -tu8 "$1")))
-    read -r begin end < <(head -c $header "$1" | tail -c +9 | jq -r --arg name "$2" '.[$name].data_offsets | join(" ")')
+    if ! read -r begin end < <(head -c $header "$1" | tail -c +9 |
+        jq -r --arg name "$2" '.[$name].data_offsets // empty | join(" ")'); then
+        echo "FAIL: $1 has no tensor $2" >&2
+        kill $$ # callers run this in a subshell, whose status they lose
+        return 1
+    fi
     head -c $((header + end)) "$1" | tail -c $((end - begin)) | md5sum
 }

@@ -7,10 +7,11 @@ checkpoint vit served/good/vit
 checkpoint timm-vit served/good/shards --shards
 mkdir served/good/{pickled,empty,bare}
 touch served/good/pickled/pytorch_model.bin
-cp served/good/vit/model.safetensors served/good/bare
+checkpoint dinov2 served/good/bare
+rm served/good/bare/*.json
 cp -r served/good/{vit,bert}
 edit served/good/bert/config.json '.model_type = "bert"'
-for owner in private stalls cuts corrupts pads shortens odd-commit odd-hash huge to-file to-other-host loops; do
+for owner in busy hiccups private stalls cuts corrupts pads shortens odd-commit odd-hash huge to-file to-other-host loops; do
     ln -s good served/$owner
 done
 
@@ -34,7 +35,7 @@ assert diff -r "$repository/snapshots/$commit" served/good/vit
 run 0 import good/vit -o again
 assert_equal "$(requests GET)" 0
 assert cmp first again
-refused 2 'the output is also an input' import good/vit -o "$repository/blobs/$hash"
+refused 2 'not a Shapeseek model' import good/vit -o "$repository/blobs/$hash"
 
 # A damaged blob is fetched again.
 printf x | dd of="$repository/blobs/$hash" bs=1 seek=99999 conv=notrunc status=none
@@ -70,12 +71,46 @@ CODE=2 HF_TOKEN=$'secret\nHost: x' not_imported 'a token is one word' private/vi
 assert test "$(grep -c secret "$ERR")" = 0
 rm "$cache/../token"
 
+# A stale token is left out where none is needed.
+HF_TOKEN=stale run 0 import good/vit -o again
+HF_TOKEN=stale HF_HUB_CACHE=fresh run 0 import good/vit -o model
+assert cmp first again
+assert cmp first model
+HF_TOKEN=stale not_imported 'check the token' private/vit
+
+# A busy hub, or its storage, is asked again.
+for owner in busy hiccups; do
+    run 0 import $owner/vit -o model
+    assert diff -r "$cache/models--$owner--vit/snapshots/$commit" served/good/vit
+done
+
+# Where the file system has no links, Python keeps the files themselves in the snapshot, and so do we.
+echo '#include <errno.h>
+int symlink(const char *a, const char *b) { errno = EPERM; return -1; }' | cc -shared -fPIC -xc - -o no-links.so
+without_links() {
+    : >log
+    LD_PRELOAD=$PWD/no-links.so ASAN_OPTIONS=verify_asan_link_order=0 HF_HUB_CACHE=flat run 0 import "$1" -o again
+}
+snapshots=flat/models--good--vit/snapshots
+mkdir -p $snapshots
+cp -r served/good/vit "$snapshots/$commit"
+without_links good/vit
+assert_equal "$(requests GET)" 0
+assert cmp first again
+mkdir $snapshots/../blobs
+cp served/good/vit/model.safetensors "$snapshots/../blobs/$hash"
+without_links good/vit@refs/pr/1
+assert_equal "$(requests 'GET.*safetensors') $(ls $snapshots/../blobs) $(find flat -type l)" "0 $hash "
+assert diff -r "$snapshots/$commit" served/good/vit
+assert diff -r "$snapshots/${commit//a/b}" served/good/vit
+
 while read -r name message; do
     not_imported "$message" "$name"
 done <<'END'
 models/typo no such file or folder, and no such repository on the hub
 404/vit no such file or folder
 403/vit denies access
+429/vit HTTP 429
 500/vit HTTP 500
 gated/vit accept its terms
 good/vit@v9 no revision v9
@@ -93,17 +128,40 @@ huge/vit larger than the limit
 to-file/vit protocol that is not allowed
 loops/vit too many times
 END
+assert_equal "$(requests ' /429/') $(requests ' /500/')" '1 5'
 assert_equal "$(requests 'GET /good/bert/.*safetensors')" 0
 CODE=2 HF_HUB_DOWNLOAD_TIMEOUT=soon not_imported HF_HUB_DOWNLOAD_TIMEOUT good/vit
 CODE=2 HF_ENDPOINT=file://$PWD/served not_imported 'must start with https://' good/vit
 
-HF_HUB_DOWNLOAD_TIMEOUT=600 "$SHAPESEEK" import stalls/vit -o refused.model 2>"$ERR" &
-until grep -q '^storage GET /stalls' log; do
+stall() {
+    : >log
+    HF_HUB_DOWNLOAD_TIMEOUT=600 "$SHAPESEEK" import stalls/vit -o refused.model 2>"$ERR" &
+    until grep -q '^storage GET /stalls' log; do
+        assert kill -0 $!
+        sleep 0.05
+    done
+}
+parts() { find "$cache/models--stalls--vit" -name '*.tmp'; }
+
+# What a killed download leaves, the next one clears. One that is under way is waited for.
+stall
+kill -KILL $!
+wait $! || true
+left=$(parts)
+assert test -f "$left"
+stall
+stalled=$! live=$(parts)
+assert test ! -e "$left" -a -f "$live"
+"$SHAPESEEK" import stalls/vit -o refused.model 2>/dev/null &
+until [[ $(find /proc/$!/fd -lname "*/$hash.lock" 2>/dev/null) ]]; do
     assert kill -0 $!
     sleep 0.05
 done
+assert_equal "$(parts)" "$live"
 kill -INT $!
-wait $! && fail 'an interrupted import succeeded'
+wait $! && fail 'an import succeeded that was interrupted while it waited'
+kill -INT $stalled
+wait $stalled && fail 'an interrupted import succeeded'
 assert_message interrupted
 
 # None of the failures left weights behind, whole or in part.

@@ -26,6 +26,8 @@ matches vit timm-dinov2 --type BF16
 matches vit vit --type F64 --put pooler.dense.bias '[64]' 1
 matches vit vit --prefix vit. --shards --put classifier.bias '[10]' 1
 matches vit dinov2
+matches vit vit --renamed --prefix vit.
+matches vit dinov2 --renamed
 
 # The two libraries interpolate positions differently.
 matches timm-dinov2-37 timm-dinov2 --grid 37

@@ -50,9 +50,10 @@ CODE=2 with_json 'vit.heads' vit/config.json '.num_attention_heads = 5'
 with_json 'has no place' vit/config.json '.num_hidden_layers = 1'
 with_json 'not a JSON object' vit/config.json '[]'
 with_json 'not three numbers' vit/preprocessor_config.json '.image_std = [1, 2]'
+with_json crop_pct vit/preprocessor_config.json '.crop_pct = 0'
 with_json 'neither a square' vit/preprocessor_config.json '.size = {height: 224, width: 112}'
-with_json '--set photos.filter' vit/preprocessor_config.json '.resample = 1'
-with_json '--set photos.fit' timm-vit/config.json '.pretrained_cfg.crop_mode = "border"'
+with_json 'the setting photos.filter' vit/preprocessor_config.json '.resample = 1'
+with_json 'the setting photos.fit' timm-vit/config.json '.pretrained_cfg.crop_mode = "border"'
 with_json "global_pool is 'avg'" timm-vit/config.json '.global_pool = "avg"'
 with_json 'sets act_layer' timm-vit/config.json '.model_args.act_layer = "relu"'
 with_json 'vit_base_patch16_rpn_224' timm-vit/config.json '.architecture = "vit_base_patch16_rpn_224"'
@@ -83,10 +84,12 @@ checkpoint vit shards --shards
 with_json 'not a .safetensors file beside it' shards/model.safetensors.index.json \
     '.weight_map.x = "../vit/model.safetensors"'
 
+# No file of another kind is replaced, be it an input or not.
+write_box shards/box.off 1 2 3
 cp -r shards original
 for file in shards/*; do
     run 2 import shards -o "$file"
-    assert_message 'the output is also an input'
+    assert_message 'not a Shapeseek model'
 done
 assert diff -r shards original
 rm shards/model-00002-*

@@ -4,6 +4,7 @@ ROOT/OWNER/NAME/ holds a repository's files. Some owners misbehave, each as its 
 address, and logs "PLACE METHOD PATH AUTHORIZATION" for each request.
 """
 
+import collections
 import contextlib
 import hashlib
 import sys
@@ -14,6 +15,7 @@ from urllib.parse import unquote
 
 ROOT, LOG = Path(sys.argv[1]), Path(sys.argv[2])
 COMMITS = {"main": "a" * 40, "refs/pr/1": "b" * 40}
+asked: collections.Counter[tuple[bool, str, str]] = collections.Counter()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -63,12 +65,19 @@ class Handler(BaseHTTPRequestHandler):
         _, owner, name, _, revision, file = map(unquote, self.path.split("/"))
         commit = revision if revision in COMMITS.values() else COMMITS.get(revision)
         path = ROOT / owner / name / file
-        if not at_hub:
+        asked[at_hub, self.command, self.path] += 1
+        if owner == "busy" and asked[at_hub, self.command, self.path] <= 2:
+            self.answer(429 if at_hub else 503, {"Retry-After": "0"}, b"later")
+        elif owner == "hiccups" and not at_hub and asked[at_hub, self.command, self.path] == 1:
+            self.answer(502, {})
+        elif token == "Bearer stale":
+            self.answer(401, {})
+        elif not at_hub:
             self.serve_storage(owner, path.read_bytes())
         elif owner == "renamed":
             self.answer(307, {"Location": self.path.replace("renamed", "good")})
         elif owner.isdigit():
-            self.answer(int(owner), {})
+            self.answer(int(owner), {"Retry-After": "3600" if owner == "429" else "0"})
         elif owner == "gated":
             self.answer(403 if token else 401, {"X-Error-Code": "GatedRepo"})
         elif not path.parent.is_dir() or (owner == "private" and token != "Bearer secret"):
