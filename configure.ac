@@ -12,14 +12,14 @@ AS_CASE(["$prefix$exec_prefix$libdir$bindir"], [*[[[:space:]]]*],
         [AC_MSG_ERROR([libtool cannot install into a folder with a space in its name; install elsewhere and move the installation there])])
 
 AC_PROG_CC
+dnl Without it, a worker would inherit its host's open files.
+AC_CHECK_FUNC([posix_spawn_file_actions_addclosefrom_np], [], [AC_MSG_ERROR([Shapeseek needs glibc 2.34 or later])])
 AM_PROG_AR
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 
 AC_OPENMP
 AS_IF([test "$ac_cv_prog_c_openmp" = unsupported], [AC_MSG_ERROR([the compiler does not support OpenMP])])
-AC_SEARCH_LIBS([dladdr], [dl])
-AC_SEARCH_LIBS([pthread_create], [pthread])
 
 dnl Debian's iniparser has no pkg-config file.
 AC_CHECK_HEADERS([iniparser/iniparser.h iniparser.h], [found_iniparser=yes; break])
@@ -27,7 +27,7 @@ AS_IF([test "$found_iniparser" != yes], [AC_MSG_ERROR([iniparser is missing (Deb
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxHash is missing (Debian: libxxhash-dev)])])
 PKG_CHECK_MODULES([PNG], [libpng >= 1.6])
 PKG_CHECK_MODULES([IMAGE], [libjpeg libexif])
-PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.31])
+PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.32])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 
 dnl SUMMARY(name, value): a line of what configure prints at its end.
@@ -75,6 +75,10 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warni
 WARNINGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2"
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
+
+AC_ARG_ENABLE([assertions], [AS_HELP_STRING([--enable-assertions], [let the kernels check their arguments])])
+AM_CONDITIONAL([ASSERTIONS], [test "$enable_assertions" = yes])
+AS_IF([test "$enable_assertions" = yes], [AC_DEFINE([SIMD_ASSERTIONS], [1], [The kernels check their arguments.])])
 
 AC_CONFIG_FILES([Makefile shapeseek.pc])
 AC_OUTPUT

@@ -17,16 +17,35 @@ static void against_rows(const simd_attention *h, float *y, const float *a, cons
                          float *scratch) {
     float *transposed = scratch_part(h, scratch, 2);
     tier.transpose(transposed, h->keys, b, h->stride, h->keys, h->width);
-    tier.product(&(simd_product){a, transposed, y, h->stride, 1, h->keys, h->keys, h->queries, h->width,
-                                 h->keys, alpha, scratch_part(h, scratch, 3)});
+    tier.product(&(simd_product){.a = a,
+                                 .b = transposed,
+                                 .c = y,
+                                 .a_row = h->stride,
+                                 .a_step = 1,
+                                 .b_row = h->keys,
+                                 .c_row = h->keys,
+                                 .rows = h->queries,
+                                 .depth = h->width,
+                                 .columns = h->keys,
+                                 .alpha = alpha,
+                                 .rounded = scratch_part(h, scratch, 3)});
 }
 
 /* y[queries] = alpha * weights b, or y[keys] = alpha * weights' b. */
 static void mix_rows(const simd_attention *h, float *y, const float *weights, bool by_key, const float *b,
                      float alpha, float *scratch) {
-    tier.product(&(simd_product){weights, b, y, by_key ? 1 : h->keys, by_key ? h->keys : 1, h->stride,
-                                 h->stride, by_key ? h->keys : h->queries, by_key ? h->queries : h->keys,
-                                 h->width, alpha, scratch_part(h, scratch, 3)});
+    tier.product(&(simd_product){.a = weights,
+                                 .b = b,
+                                 .c = y,
+                                 .a_row = by_key ? 1 : h->keys,
+                                 .a_step = by_key ? h->keys : 1,
+                                 .b_row = h->stride,
+                                 .c_row = h->stride,
+                                 .rows = by_key ? h->keys : h->queries,
+                                 .depth = by_key ? h->queries : h->keys,
+                                 .columns = h->width,
+                                 .alpha = alpha,
+                                 .rounded = scratch_part(h, scratch, 3)});
 }
 
 INLINE vf exponentiate(float *scores, vf top, int left) {
@@ -36,6 +55,7 @@ INLINE vf exponentiate(float *scores, vf top, int left) {
 }
 
 static void attention_weights(const simd_attention *h, float *weights) {
+    REQUIRE(h->queries > 0 && h->keys > 0 && h->width > 0 && h->stride >= (size_t)h->width);
     against_rows(h, weights, h->query, h->key, h->scale, weights);
     for (int q = 0; q < h->queries; q++, weights += h->keys) {
         vf top = v_set(-INFINITY), total = v_zero();
@@ -50,11 +70,13 @@ static void attention_weights(const simd_attention *h, float *weights) {
 }
 
 static void attention(const simd_attention *h, float *scratch) {
+    REQUIRE(h->query && h->key && h->value && h->output);
     attention_weights(h, scratch);
     mix_rows(h, h->output, scratch, false, h->value, 1, scratch);
 }
 
 static void attention_backward(const simd_attention *h, float *scratch) {
+    REQUIRE(h->d_output && h->d_query && h->d_key && h->d_value);
     size_t cells = (size_t)h->queries * h->keys;
     float *weights = scratch, *d_scores = scratch_part(h, scratch, 1);
     attention_weights(h, weights);

@@ -6,6 +6,11 @@ enum { WIDE = 2 }; /* vectors a pass over the neighbours */
 INLINE const float *own_half(const simd_edges *e, size_t point) { return e->halves + point * 2 * e->width; }
 INLINE const float *far_half(const simd_edges *e, size_t point) { return own_half(e, point) + e->width; }
 
+/* A neighbour's place must fit a byte. */
+INLINE bool is_run_of_points(const simd_edges *e) {
+    return e->first >= 0 && e->count >= 0 && e->width > 0 && e->k > 0 && e->k <= 256;
+}
+
 INLINE void extreme_columns(simd_edges e, int first, int end, int c, const float *sign, float *extreme,
                             uint8_t *chosen, double *totals) {
     vf signs[WIDE], origin[WIDE], sum[WIDE], square[WIDE];
@@ -55,6 +60,7 @@ INLINE void extreme_columns(simd_edges e, int first, int end, int c, const float
 
 static void edge_extreme(const simd_edges *e, const float *sign, float *extreme, uint8_t *chosen,
                          double *totals) {
+    REQUIRE(is_run_of_points(e) && sign && (!chosen || totals));
     enum { BLOCK = 32 }; /* points whose moments are summed as floats */
     for (int first = e->first, end = first + e->count; first < end; first += BLOCK)
         for (int c = 0; c < e->width; c += WIDE * LANES)
@@ -64,6 +70,7 @@ static void edge_extreme(const simd_edges *e, const float *sign, float *extreme,
 
 static void edge_extreme_backward(const simd_edges *edges, const float *dy, const uint8_t *chosen,
                                   const simd_norm_slopes *slopes, float *d_halves) {
+    REQUIRE(is_run_of_points(edges) && chosen && slopes->offset && slopes->slope);
     simd_edges e = *edges;
     for (size_t i = e.first; i < (size_t)e.first + e.count; i++)
         EACH_VECTOR(c, left, e.width) {
@@ -83,6 +90,8 @@ static void edge_extreme_backward(const simd_edges *edges, const float *dy, cons
 }
 
 static void edge_sum(const simd_edges *edges, simd_rows y, const simd_epilogue *epilogue) {
+    REQUIRE(is_run_of_points(edges) && is_storable(y.type));
+    REQUIRE(!epilogue->residual.data && epilogue->activation != SIMD_GELU);
     simd_edges e = *edges;
     vf floor = v_set(epilogue->activation == SIMD_RELU ? 0 : -INFINITY);
     for (size_t i = e.first; i < (size_t)e.first + e.count; i++)
@@ -97,6 +106,7 @@ static void edge_sum(const simd_edges *edges, simd_rows y, const simd_epilogue *
 }
 
 static void edge_sum_backward(const simd_edges *edges, simd_rows dy, float *d_halves) {
+    REQUIRE(is_run_of_points(edges) && is_real(dy.type));
     simd_edges e = *edges;
     for (size_t i = e.first; i < (size_t)e.first + e.count; i++)
         EACH_VECTOR(c, left, e.width) {
@@ -112,6 +122,7 @@ static void edge_sum_backward(const simd_edges *edges, simd_rows dy, float *d_ha
 
 static void sparse_backward(float *dx, float *d_weight, simd_rows x, const float *weight,
                             const float *gradient, const float *where, int columns, int depth) {
+    REQUIRE(dx && d_weight && columns >= 0 && depth > 0);
     EACH_VECTOR(first, columns_left, columns) {
         unsigned zeros = v_bits(v_equal(v_load(gradient + first, columns_left), v_zero()));
         for (unsigned bits = ~zeros & ((1U << LANES) - 1); bits; bits &= bits - 1) {

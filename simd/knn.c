@@ -8,6 +8,7 @@ enum { GROUPS = SIMD_KNN_MAX_K };
 static int padded_total(const simd_knn *cloud) { return (cloud->total + GROUPS - 1) / GROUPS * GROUPS; }
 
 static void knn_prepare(const simd_knn *cloud, float *columns) {
+    REQUIRE(cloud->total > 0 && cloud->width > 0 && cloud->column_stride >= (size_t)padded_total(cloud));
     for (int j = 0; j < padded_total(cloud); j += LANES) {
         int left = cloud->total - j;
         vf square = v_zero();
@@ -152,6 +153,9 @@ static void select_nearest(const float *row, int padded, float bound, int k, int
 }
 
 static void knn(const simd_knn *cloud, int32_t *neighbours, float *scratch) {
+    REQUIRE(cloud->k > 0 && cloud->k <= SIMD_KNN_MAX_K && cloud->k <= cloud->total);
+    REQUIRE(cloud->first >= 0 && cloud->count >= 0 && cloud->first + cloud->count <= cloud->total);
+    REQUIRE(cloud->column_stride >= simd_knn_stride(cloud->total));
     size_t stride = cloud->column_stride;
     int padded = padded_total(cloud), end = cloud->first + cloud->count;
     float *values = scratch + SIMD_KNN_ROWS * stride, bounds[SIMD_KNN_ROWS];

@@ -49,8 +49,8 @@ INLINE void moments_typed(simd_rows x, simd_type type, int rows, int width, doub
     EACH_STRIP(rows, width, moments_strip(x, first, end, c, left, sums, squares))
 }
 
-/* Here and in the two backward kernels, every matrix has one type: F32 or BF16. */
 static void moments(simd_rows x, int rows, int width, double *totals, size_t second) {
+    REQUIRE(is_real(x.type) && rows >= 0 && second >= (size_t)width);
     x.type == SIMD_F32 ? moments_typed(x, SIMD_F32, rows, width, totals, totals + second)
                        : moments_typed(x, SIMD_BF16, rows, width, totals, totals + second);
 }
@@ -106,7 +106,12 @@ INLINE void gradient_strip(const simd_norm_gradient *in, gate_source gate, int f
     }
 }
 
+INLINE bool has_one_type(const simd_norm_gradient *in) {
+    return is_real(in->z.type) && in->dy.type == in->z.type && (!in->y.data || in->y.type == in->z.type);
+}
+
 static void norm_gradient_sums(const simd_norm_gradient *given, const float *mean, double *totals) {
+    REQUIRE(has_one_type(given) && mean);
     simd_norm_gradient in = *given;
     FOR_EACH_FORM(in,
                   EACH_STRIP(in.rows, in.width, gradient_strip(&in, gate, first, end, c, left, mean, totals)))
@@ -125,6 +130,8 @@ INLINE void backward_vector(const simd_norm_gradient *in, gate_source gate, simd
 
 static void norm_backward(const simd_norm_gradient *given, const simd_norm_slopes *given_slopes, simd_rows dz,
                           simd_rows gated) {
+    REQUIRE(has_one_type(given) && dz.type == given->z.type && (!gated.data || gated.type == dz.type));
+    REQUIRE(given_slopes->gain && (!given_slopes->slope || given_slopes->offset));
     simd_norm_gradient in = *given;
     simd_norm_slopes slopes = *given_slopes;
     FOR_EACH_FORM(in, for (int r = 0; r < in.rows; r++) WHOLE_THEN_TAIL(
@@ -153,6 +160,7 @@ INLINE vf standardised(const float *x, row_statistics row, int left) {
 
 static void layer_norm(simd_rows y, const float *x, int rows, int width, const float *weight,
                        const float *bias, float epsilon) {
+    REQUIRE(is_storable(y.type) && width > 0 && weight && bias);
     for (int r = 0; r < rows; r++, x += width) {
         row_statistics row = measure_row(x, width, epsilon);
         EACH_VECTOR(c, left, width)
@@ -164,6 +172,7 @@ static void layer_norm(simd_rows y, const float *x, int rows, int width, const f
 
 static void layer_norm_backward(float *dx, simd_rows dy, const float *x, int rows, int width,
                                 const float *weight, float epsilon, float *sums) {
+    REQUIRE(is_real(dy.type) && width > 0 && weight && sums);
     for (int r = 0; r < rows; r++, x += width) {
         row_statistics row = measure_row(x, width, epsilon);
         vf plain = v_zero(), along = v_zero();

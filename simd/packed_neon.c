@@ -102,6 +102,7 @@ static void pack_bytes(int8_t *to, const int8_t *from, int depth, int columns, i
 }
 
 static void pack(const simd_packed *to, const void *weights) {
+    REQUIRE((to->type == SIMD_F32 || to->type == SIMD_U8) && to->depth > 0 && to->columns > 0);
     char *strip = to->data;
     for (int c = 0; c < to->columns; c += SIMD_STRIP, strip += simd_strip_bytes(to->type, to->depth))
         if (to->type == SIMD_U8)
@@ -188,6 +189,7 @@ __attribute__((noinline)) static void multiply_bytes(const int8_t *strip, const 
 }
 
 static void multiply(void *out, const void *in, int rows, const simd_packed *weights) {
+    REQUIRE((weights->type == SIMD_F32 || weights->type == SIMD_U8) && rows >= 0 && out != in);
     __typeof__(&multiply_bytes) run = weights->type == SIMD_U8 ? multiply_bytes : multiply_floats;
     size_t length = weights->depth * simd_size(weights->type), columns = (size_t)weights->columns, c = 0;
     const int8_t *strip = weights->data;

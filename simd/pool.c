@@ -1,8 +1,12 @@
-/* Windows over channels-last images, and maxima. The first of equal maxima wins, as in PyTorch. Images are
- * F32 or BF16, and a pooling's input and output have the same type. */
+/* Windows over channels-last images, and maxima. The first of equal maxima wins, as in PyTorch. */
 #include "vector.h"
 
 #define UNROLL_THREE _Pragma("GCC unroll 3")
+
+enum { LARGEST_POOL = 16 }; /* pixels a side, since a place in the window must fit a byte */
+
+/* Every window meets the image. */
+INLINE bool is_window(const simd_window *w) { return w->stride > 0 && w->pad >= 0 && w->pad < w->size; }
 
 /* The rows and columns of a window that lie inside the image. `corner` is the pixel of its place 0. */
 typedef struct {
@@ -34,8 +38,11 @@ INLINE void max_pool_typed(simd_rows out, uint8_t *chosen, simd_rows image, simd
     int top = y * w.stride - w.pad;
     for (int x = 0; x < count; x++) {
         int side = (start + x) * w.stride - w.pad;
-        pool_window p = {(ptrdiff_t)top * w.width + side, max_int(0, -top), min_int(w.size, w.height - top),
-                         max_int(0, -side), min_int(w.size, w.width - side)};
+        pool_window p = {.corner = (ptrdiff_t)top * w.width + side,
+                         .first_row = max_int(0, -top),
+                         .end_row = min_int(w.size, w.height - top),
+                         .first = max_int(0, -side),
+                         .end = min_int(w.size, w.width - side)};
         int c = 0;
         if (w.size == 3 && p.end_row - p.first_row == 3 && p.end - p.first == 3)
             for (; c + LANES <= w.channels; c += LANES)
@@ -49,6 +56,8 @@ INLINE void max_pool_typed(simd_rows out, uint8_t *chosen, simd_rows image, simd
 
 static void max_pool(simd_rows out, uint8_t *chosen, simd_rows image, const simd_window *window, int y, int x,
                      int count) {
+    REQUIRE(is_real(image.type) && out.type == image.type);
+    REQUIRE(is_window(window) && window->size <= LARGEST_POOL && x >= 0 && y >= 0);
     if (image.type == SIMD_F32)
         chosen ? max_pool_typed(out, chosen, image, SIMD_F32, *window, y, x, count)
                : max_pool_typed(out, NULL, image, SIMD_F32, *window, y, x, count);
@@ -72,7 +81,6 @@ INLINE void unpool_vector(simd_rows dx, simd_rows dy, const uint8_t *chosen, int
     v_put(dx, x, c, sum, left);
 }
 
-/* A window is at most 16 pixels a side, as its places must fit a byte. */
 INLINE void unpool_typed(simd_rows dx, simd_rows dy, simd_type type, const uint8_t *chosen, simd_window w,
                          int out_height, int y) {
     dx.type = dy.type = type;
@@ -80,8 +88,8 @@ INLINE void unpool_typed(simd_rows dx, simd_rows dy, simd_type type, const uint8
     for (int x = 0, first = 0, last = w.pad / w.stride; x < w.width; x++) {
         first += first * w.stride - w.pad + w.size <= x;
         last += (last + 1) * w.stride - w.pad <= x;
-        size_t cells[256];
-        float places[256];
+        size_t cells[LARGEST_POOL * LARGEST_POOL];
+        float places[LARGEST_POOL * LARGEST_POOL];
         int count = 0;
         for (int i = first_row; i <= last_row; i++)
             for (int j = first; j <= last && j < w.out_width; j++) {
@@ -95,6 +103,8 @@ INLINE void unpool_typed(simd_rows dx, simd_rows dy, simd_type type, const uint8
 
 static void max_pool_backward(simd_rows dx, simd_rows dy, const uint8_t *chosen, const simd_window *window,
                               int out_height, int y) {
+    REQUIRE(is_real(dy.type) && dx.type == dy.type && chosen);
+    REQUIRE(is_window(window) && window->size <= LARGEST_POOL && y >= 0 && y < window->height);
     dy.type == SIMD_F32 ? unpool_typed(dx, dy, SIMD_F32, chosen, *window, out_height, y)
                         : unpool_typed(dx, dy, SIMD_BF16, chosen, *window, out_height, y);
 }
@@ -134,6 +144,7 @@ INLINE void column_extreme_typed(simd_rows x, simd_type type, int rows, int widt
 
 static void column_extreme(simd_rows x, int rows, int width, const float *sign, int first, float *best,
                            float *where) {
+    REQUIRE(first >= 0 && rows >= 0 && (!where || first + rows <= EXACT_FLOATS));
     if (x.type == SIMD_F32 && !where)
         column_extreme_typed(x, SIMD_F32, rows, width, sign, first, best, NULL);
     else if (x.type == SIMD_S32 && !where)
@@ -173,14 +184,17 @@ typedef struct {
 INLINE clipped_window clip(simd_window w, int y, int x) {
     int top = y * w.stride - w.pad, side = x * w.stride - w.pad;
     int first_row = max_int(0, -top), first = max_int(0, -side);
-    return (clipped_window){first_row, min_int(w.size, w.height - top), first * w.channels,
-                            (min_int(w.size, w.width - side) - first) * w.channels,
-                            (size_t)(top + first_row) * w.width + side + first};
+    return (clipped_window){.first_row = first_row,
+                            .end_row = min_int(w.size, w.height - top),
+                            .first = first * w.channels,
+                            .count = (min_int(w.size, w.width - side) - first) * w.channels,
+                            .pixel = (size_t)(top + first_row) * w.width + side + first};
 }
 
-/* The patches have the image's type. */
 static void gather_patches(simd_rows patches, simd_rows image, const simd_window *window, int y, int x,
                            int count) {
+    REQUIRE(patches.type == image.type);
+    REQUIRE(is_window(window) && patches.stride >= (size_t)window->size * window->size * window->channels);
     simd_window w = *window;
     size_t size = simd_size(image.type), line = (size_t)w.size * w.channels * size;
     size_t patch_bytes = patches.stride * size, image_line = (size_t)w.width * w.channels * size;
@@ -204,6 +218,8 @@ static void gather_patches(simd_rows patches, simd_rows image, const simd_window
 
 static void scatter_patches(simd_rows image, simd_rows patches, const simd_window *window, int y, int x,
                             int count) {
+    REQUIRE(is_real(image.type));
+    REQUIRE(is_window(window) && patches.stride >= (size_t)window->size * window->size * window->channels);
     simd_window w = *window;
     for (int i = 0; i < count; i++) {
         clipped_window part = clip(w, y, x + i);

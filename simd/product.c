@@ -80,6 +80,8 @@ static void rounded_product(simd_product p) {
 #endif
 
 static void product(const simd_product *given) {
+    REQUIRE(given->rows >= 0 && given->depth >= 0 && given->columns >= 0);
+    REQUIRE(!given->rounded || given->a_row == 1 || given->a_step == 1);
 #ifdef HAS_PAIRS
     if (given->rounded) {
         rounded_product(*given);
@@ -90,10 +92,23 @@ static void product(const simd_product *given) {
 }
 
 static void outer(float *sum, const float *a, const float *b, int rows, int left, int right) {
-    product_tiles((simd_product){a, b, sum, 1, left, right, right, left, rows, right, 1, NULL}, ADDING);
+    REQUIRE(rows >= 0 && left > 0 && right > 0);
+    product_tiles((simd_product){.a = a,
+                                 .b = b,
+                                 .c = sum,
+                                 .a_row = 1,
+                                 .a_step = left,
+                                 .b_row = right,
+                                 .c_row = right,
+                                 .rows = left,
+                                 .depth = rows,
+                                 .columns = right,
+                                 .alpha = 1},
+                  ADDING);
 }
 
 static void pack(const simd_packed *to, const void *weights) {
+    REQUIRE((to->type == SIMD_F32 || to->type == SIMD_U8) && to->depth > 0 && to->columns > 0);
     memcpy(to->data, weights, simd_size(to->type) * to->depth * to->columns);
 }
 
@@ -106,10 +121,20 @@ static void multiply_row(int32_t *restrict out, const uint8_t *in, const int8_t 
 }
 
 static void multiply(void *out, const void *in, int rows, const simd_packed *weights) {
+    REQUIRE((weights->type == SIMD_F32 || weights->type == SIMD_U8) && rows >= 0 && out != in);
     int depth = weights->depth, columns = weights->columns;
     if (weights->type == SIMD_F32)
-        product(&(simd_product){in, weights->data, out, depth, 1, columns, columns, rows, depth, columns, 1,
-                                NULL});
+        product(&(simd_product){.a = in,
+                                .b = weights->data,
+                                .c = out,
+                                .a_row = depth,
+                                .a_step = 1,
+                                .b_row = columns,
+                                .c_row = columns,
+                                .rows = rows,
+                                .depth = depth,
+                                .columns = columns,
+                                .alpha = 1});
     else
         for (size_t r = 0; r < (size_t)rows; r++)
             multiply_row((int32_t *)out + r * columns, (const uint8_t *)in + r * depth, weights->data, depth,

@@ -145,6 +145,7 @@ INLINE void draw(float fields[FIELDS][LANES], int lane, int side, float *keys) {
 }
 
 static void rasterise(const simd_triangles *triangles, const simd_camera *camera, float *keys) {
+    REQUIRE(triangles->count >= 0 && camera->side > 0);
     float fields[FIELDS][LANES];
     EACH_VECTOR(t, left, triangles->count)
         for (unsigned live = set_up(triangles, camera, t, left, fields); live; live &= live - 1)
@@ -152,6 +153,7 @@ static void rasterise(const simd_triangles *triangles, const simd_camera *camera
 }
 
 static void resolve(float *values, const float *keys, int count, bool depth, float background) {
+    REQUIRE(count >= 0);
     EACH_VECTOR(i, left, count) {
         vf key = v_load(keys + i, left);
         vf value = depth ? v_floor(v_mul(key, v_set(1.0F / 65536)))

@@ -38,6 +38,7 @@ INLINE void affine_typed(simd_rows y, simd_type y_type, simd_rows x, simd_type x
 }
 
 static void affine(simd_rows y, simd_rows x, int rows, int width, const simd_epilogue *epilogue) {
+    REQUIRE(is_storable(y.type) && rows >= 0 && width >= 0);
     simd_epilogue e = epilogue ? *epilogue : (simd_epilogue){0};
 #define FOR_TYPES(to, from)                                                                                  \
     if (y.type == (to) && x.type == (from)) {                                                                \
@@ -69,6 +70,7 @@ INLINE void activation_vector(simd_rows dx, simd_rows dy, simd_rows kept, int r,
 
 static void activation_backward(simd_rows dx, simd_rows dy, simd_rows kept, int rows, int width,
                                 simd_activation activation) {
+    REQUIRE(is_real(dx.type) && is_real(dy.type) && rows >= 0 && width >= 0);
     if (activation == SIMD_RELU && dx.type == SIMD_BF16 && dy.type == SIMD_BF16 && kept.type == SIMD_BF16)
         for (int r = 0; r < rows; r++)
             WHOLE_THEN_TAIL(c, left, width, activation_vector(dx, dy, kept, r, c, left, SIMD_RELU));
@@ -97,6 +99,7 @@ INLINE void weighted_strip(simd_rows y, simd_rows x, int rows, size_t c, int lef
 
 static void weighted_sum(simd_rows y, simd_rows x, int rows, size_t width, const float *weights,
                          float uniform) {
+    REQUIRE(is_storable(y.type) && rows >= 0);
     size_t c = 0;
     if (y.type == SIMD_F32 && x.type == SIMD_F32)
         for (; c + STRIP <= width; c += STRIP)
@@ -109,6 +112,7 @@ static void weighted_sum(simd_rows y, simd_rows x, int rows, size_t width, const
 }
 
 static void transpose(float *y, size_t y_stride, const float *x, size_t x_stride, int rows, int width) {
+    REQUIRE(y != x && y_stride >= (size_t)rows && x_stride >= (size_t)width);
     EACH_VECTOR(r, rows_left, rows)
         EACH_VECTOR(c, columns_left, width) {
             vf block[LANES];
@@ -124,6 +128,7 @@ static void transpose(float *y, size_t y_stride, const float *x, size_t x_stride
 }
 
 static void column_range(simd_rows x, int rows, int width, float *low, float *high) {
+    REQUIRE(rows >= 0 && low && high);
     for (int r = 0; r < rows; r++)
         EACH_VECTOR(c, left, width) {
             vf value = v_get(x, r, c, left);

@@ -17,6 +17,8 @@ INLINE void visit(const float *columns, size_t stride, const vf last[3], float *
 
 static void farthest_points(const float *columns, size_t stride, int total, int count, int32_t *chosen,
                             float *nearest) {
+    REQUIRE(total > 0 && total <= EXACT_FLOATS && stride >= (size_t)total);
+    REQUIRE(chosen[0] >= 0 && chosen[0] < total);
     EACH_VECTOR(i, left, total)
         v_store(nearest + i, v_set(INFINITY), left);
     for (int n = 1; n < count; n++) {

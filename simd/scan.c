@@ -1,8 +1,17 @@
 /* The index scan over 8-bit codes, and the exact dot product that re-scores its best. */
 #include "vector.h"
 
+/* No sum of products with 8-bit codes then overflows. */
+INLINE bool is_within_limit(const int16_t *query, int width) {
+    for (int c = 0; c < width; c++)
+        if (max_int(query[c], -query[c]) > simd_query_limit(width))
+            return false;
+    return true;
+}
+
 static void scan(const int8_t *codes, const float *scales, int rows, int width, const int16_t *query,
                  float *scores) {
+    REQUIRE(rows >= 0 && width > 0 && is_within_limit(query, width));
     enum { STREAMS = 4 }; /* distant rows read side by side keep more cache misses in flight */
     int share = (rows + STREAMS - 1) / STREAMS, whole = width / CODE_LANES * CODE_LANES;
     for (int r = 0; r < share; r++) {
@@ -31,6 +40,7 @@ static void scan(const int8_t *codes, const float *scales, int rows, int width, 
 }
 
 static float dot(const float *a, const float *b, int width) {
+    REQUIRE(width >= 0);
     vf sum = v_zero();
     EACH_VECTOR(c, left, width)
         sum = v_fma(v_load(a + c, left), v_load(b + c, left), sum);

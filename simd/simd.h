@@ -1,5 +1,6 @@
 /* The kernels. Each is written once over vector.h and compiled for every tier. A kernel handles its own
- * tails, stays inside its buffers, allocates nothing and starts no thread. */
+ * tails, stays inside its buffers, allocates nothing and starts no thread. REQUIRE at its top states what it
+ * needs of its arguments. */
 #ifndef SIMD_SIMD_H
 #define SIMD_SIMD_H
 

@@ -1,7 +1,10 @@
-/* Optimiser steps, each in one pass over memory, with PyTorch's arithmetic. Counts fit an int. */
+/* Optimiser steps, each in one pass over memory, with PyTorch's arithmetic. */
 #include "vector.h"
 
+#include <limits.h>
+
 static void sgd(float *weight, float *gradient, float *velocity, size_t count, const simd_update *update) {
+    REQUIRE(count <= INT_MAX);
     vf rate = v_set(-update->rate), decay = v_set(update->decay), momentum = v_set(update->momentum);
     EACH_VECTOR(i, left, (int)count) {
         vf w = v_load(weight + i, left), g = v_fma(decay, w, v_load(gradient + i, left));
@@ -14,6 +17,7 @@ static void sgd(float *weight, float *gradient, float *velocity, size_t count, c
 
 static void adamw(float *weight, float *gradient, float *first, float *second, size_t count,
                   const simd_update *update) {
+    REQUIRE(count <= INT_MAX && update->first_bias > 0 && update->second_bias > 0);
     vf keep = v_set(1 - update->rate * update->decay), rate = v_set(-update->rate / update->first_bias);
     vf first_share = v_set(1 - update->momentum), second_share = v_set(1 - update->beta2);
     vf unbias = v_set(1 / sqrtf(update->second_bias));

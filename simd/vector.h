@@ -14,6 +14,19 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 16")
 
+/* A kernel's contract, checked only with configure's --enable-assertions. It traps, so that the library needs
+ * no means to print or to exit. */
+#ifdef SIMD_ASSERTIONS
+#define REQUIRE(condition) ((condition) ? (void)0 : __builtin_trap())
+#else
+#define REQUIRE(condition) ((void)sizeof(condition))
+#endif
+
+enum { EXACT_FLOATS = 1 << 24 }; /* an index that is kept in a float stays below this */
+
+INLINE bool is_real(simd_type type) { return type == SIMD_F32 || type == SIMD_BF16; }
+INLINE bool is_storable(simd_type type) { return type != SIMD_S32; }
+
 #define JOIN_(a, b) a##_##b
 #define JOIN(a, b) JOIN_(a, b)
 /* Opens the function that enters a file's kernels into a tier's table. */

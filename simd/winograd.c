@@ -157,13 +157,21 @@ INLINE void spread_by_type(const simd_tiles *t, int points, int window) {
         spread_run(*t, (transform_form){points, window, SIMD_F32, SIMD_F32});
 }
 
+/* Channels come in whole vectors of every tier. Eight points are too inexact for integers. */
+INLINE bool is_run_of_tiles(const simd_tiles *t) {
+    return (t->points == 4 || t->points == 6 || t->points == 8) && t->count >= 0 && t->channels % 16 == 0 &&
+           is_real(t->image.type) && (is_real(t->planes.type) || (t->points <= 6 && t->scale && t->shift));
+}
+
 static void winograd_input(const simd_tiles *t) {
+    REQUIRE(is_run_of_tiles(t) && (t->planes.type == t->image.type || t->planes.type == SIMD_U8));
     t->points == 4   ? spread_by_type(t, 4, 4)
     : t->points == 6 ? spread_by_type(t, 6, 6)
                      : spread_by_type(t, 8, 8);
 }
 
 static void winograd_gradient(const simd_tiles *t) {
+    REQUIRE(is_run_of_tiles(t) && t->planes.type == t->image.type);
     t->points == 4   ? spread_by_type(t, 4, 2)
     : t->points == 6 ? spread_by_type(t, 6, 4)
                      : spread_by_type(t, 8, 4);
@@ -236,6 +244,8 @@ INLINE void collect_by_type(const simd_tiles *t, int points, int step, const sim
 }
 
 static void winograd_output(const simd_tiles *t, const simd_epilogue *e) {
+    REQUIRE(is_run_of_tiles(t) && (t->planes.type == SIMD_F32 || t->planes.type == SIMD_S32));
+    REQUIRE(e->activation != SIMD_GELU && (!e->residual.data || e->residual.type == t->image.type));
     t->points == 4   ? collect_by_type(t, 4, 2, e)
     : t->points == 6 ? collect_by_type(t, 6, 4, e)
                      : collect_by_type(t, 8, 4, e);

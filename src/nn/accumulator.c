@@ -9,8 +9,11 @@ int nn_accumulator_tile(const nn_plan *plan, size_t rows) {
 
 void nn_accumulator_plan(nn_accumulator *accumulator, nn_plan *plan, int tile, int left, int right) {
     simd_type type = nn_float_operand(plan->graph, MIN(left, right));
-    *accumulator =
-        (nn_accumulator){nn_outer_plan(plan, type, tile, left, right), type, tile, left, right, 0, 0, 0};
+    *accumulator = (nn_accumulator){.outer = nn_outer_plan(plan, type, tile, left, right),
+                                    .type = type,
+                                    .tile = tile,
+                                    .left = left,
+                                    .right = right};
     accumulator->a = nn_plan_scratch(plan, simd_size(type) * tile * left);
     accumulator->b = nn_plan_scratch(plan, simd_size(type) * tile * right);
     accumulator->partial = nn_plan_scratch(plan, sizeof(float) * left * right);

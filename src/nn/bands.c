@@ -5,8 +5,9 @@
 void nn_tiling_plan(nn_tiling *tiling, nn_plan *plan, const nn_value *value, int step) {
     nn_shape shape = value->shape;
     *tiling = (nn_tiling){
-        shape, step,
-        nn_plan_scratch(plan, (shape.items * divide_up(shape.height, step) + 2) * sizeof(nn_band)), NULL};
+        .shape = shape,
+        .step = step,
+        .list = nn_plan_scratch(plan, (shape.items * divide_up(shape.height, step) + 2) * sizeof(nn_band))};
     if (value->spans)
         nn_plan_keep(plan, &tiling->blank, nn_item_size(shape) * simd_size(value->type));
 }
@@ -43,8 +44,11 @@ static size_t list_bands(const nn_tiling *tiling, const nn_worker *worker, const
             }
             nn_span span =
                 rows ? unite_rows(rows, shape.height, y, tiling->step) : (nn_span){0, (int16_t)shape.width};
-            *band = (nn_band){item, y, span.begin, (span.end - span.begin + tiling->step - 1) / tiling->step,
-                              total};
+            *band = (nn_band){.item = item,
+                              .y = y,
+                              .x = span.begin,
+                              .count = (span.end - span.begin + tiling->step - 1) / tiling->step,
+                              .first = total};
             total += (size_t)band++->count;
             y += tiling->step;
         }
@@ -123,7 +127,7 @@ nn_walk nn_walk_tiles(const nn_tiling *tiling, const nn_worker *worker, size_t b
         int middle = (low + high) / 2;
         *(bands[middle].first <= begin ? &low : &high) = middle;
     }
-    return (nn_walk){bands + low, begin, begin, end, tiling->step};
+    return (nn_walk){.band = bands + low, .begin = begin, .at = begin, .end = end, .step = tiling->step};
 }
 
 bool nn_next_piece(nn_walk *walk, nn_band *piece) {
@@ -132,7 +136,11 @@ bool nn_next_piece(nn_walk *walk, nn_band *piece) {
     const nn_band *band = walk->band++;
     int skipped = (int)(walk->at - band->first);
     int count = (int)MIN((size_t)(band->count - skipped), walk->end - walk->at);
-    *piece = (nn_band){band->item, band->y, band->x + skipped * walk->step, count, walk->at - walk->begin};
+    *piece = (nn_band){.item = band->item,
+                       .y = band->y,
+                       .x = band->x + skipped * walk->step,
+                       .count = count,
+                       .first = walk->at - walk->begin};
     walk->at += (size_t)count;
     return true;
 }

@@ -124,14 +124,14 @@ simd_norm_slopes nn_norm_slopes(const nn_node *node, const nn_worker *worker, si
     const float *mean = nn_channel_vector(node, NN_MEAN), *scale = nn_channel_vector(node, NN_SCALE);
     nn_range rows = nn_share(worker, nn_rows(node->out->shape));
     *own = (simd_norm_gradient){
-        simd_at(nn_matrix_of(worker, node->out->gradient), rows.begin, 0),
-        simd_at(z, rows.begin, 0),
-        simd_at(nn_matrix_of(worker, node->in[NN_RESIDUAL] ? node->out : NULL), rows.begin, 0),
-        scale,
-        nn_channel_vector(node, NN_SHIFT),
-        node->activation == SIMD_RELU,
-        nn_length(rows),
-        channels};
+        .dy = simd_at(nn_matrix_of(worker, node->out->gradient), rows.begin, 0),
+        .z = simd_at(z, rows.begin, 0),
+        .y = simd_at(nn_matrix_of(worker, node->in[NN_RESIDUAL] ? node->out : NULL), rows.begin, 0),
+        .scale = scale,
+        .shift = nn_channel_vector(node, NN_SHIFT),
+        .relu = node->activation == SIMD_RELU,
+        .rows = nn_length(rows),
+        .width = channels};
     simd.norm_gradient_sums(own, mean, nn_totals_begin(worker, node->totals, channels));
     nn_barrier(worker);
     /* The sums cover every process's items, and the gradients will be summed over processes again. */

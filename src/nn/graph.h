@@ -9,7 +9,8 @@
 typedef struct nn_graph nn_graph;
 typedef struct nn_value nn_value;
 
-/* A value is a matrix of items x height x width rows, channels last. Points and tokens use the height. */
+/* A value is a matrix of items x height x width rows, channels last. Points and tokens use the height.
+ * Comments write its shape as [items, h, w, c], or [..., c] where only the channels matter. */
 typedef struct {
     int items, height, width, channels;
 } nn_shape;
@@ -65,7 +66,10 @@ typedef struct {
     bool grey_as_rgb; /* the weights have three channels, even where the input has one */
 } nn_conv_spec;
 
+/* [items, h, w, c] -> [items, h', w', outputs], with h' = (h + 2 pad - size) / stride + 1. The weights are
+ * [outputs, c, size, size]. */
 nn_value *nn_conv(nn_graph *graph, nn_name name, nn_value *x, nn_conv_spec spec);
+/* [items, h, w, c] -> [items, h', w', c] */
 nn_value *nn_max_pool(nn_graph *graph, nn_value *x, int size, int stride, int pad);
 
 /* Over each run of `views` items: [items * views, h, w, c] -> [items, h, w, c]. */
@@ -92,7 +96,11 @@ typedef struct {
     const nn_initial *start; /* of the weights and of the bias; NULL for PyTorch's */
 } nn_linear_spec;
 
+/* [..., c] -> [..., outputs]; flattened, [items, h, w, c] -> [items, 1, 1, outputs]. */
 nn_value *nn_linear(nn_graph *graph, nn_name name, nn_value *x, nn_linear_spec spec);
+
+/* These keep the shape. A batch norm takes its statistics down each column, and a layer norm along each row.
+ */
 #define NN_NORM_MOMENTUM 0.1
 nn_value *nn_batch_norm(nn_graph *graph, nn_name name, nn_value *x);
 nn_value *nn_layer_norm(nn_graph *graph, nn_name name, nn_value *x, float epsilon);
@@ -118,21 +126,28 @@ nn_value *nn_sinusoids(nn_graph *graph, nn_shape size);
 /* Declares a tensor that the definition has but that cannot affect the result. */
 void nn_idle_parameter(nn_graph *graph, nn_name name, nn_dims dims, nn_initial initial);
 
-/* softmax(scale q k') v for each head. */
+/* softmax(scale q k') v for each head, which has c / heads of the channels. Queries [items, n, 1, c], with
+ * keys and values [items, m, 1, c], give [items, n, 1, c]. */
 nn_value *nn_attention(nn_graph *graph, nn_value *query, nn_value *key, nn_value *value, int heads,
                        float scale);
 
 enum { NN_MAX_PARTS = 8 };
+/* [..., c1], [..., c2], ... -> [..., c1 + c2 + ...] */
 nn_value *nn_join_channels(nn_graph *graph, nn_value *const *parts, int count);
+/* [items, n, 1, c], [items, m, 1, c] -> [items, n + m, 1, c] */
 nn_value *nn_join_rows(nn_graph *graph, nn_value *first, nn_value *second);
+/* [items, n, 1, c] -> [items, 1, 1, c] */
 nn_value *nn_first_row(nn_graph *graph, nn_value *x);
-/* One row to `heads` rows, each with its own head's channels and zeros elsewhere; and the way back. */
+/* [items, 1, 1, c] -> [items, heads, 1, c], each row with its own head's channels and zeros elsewhere; and
+ * the way back. */
 nn_value *nn_split_heads(nn_graph *graph, nn_value *x, int heads);
 nn_value *nn_merge_heads(nn_graph *graph, nn_value *x);
 
 /* ---- Items: each gives F32. A control is an input of one float. ---- */
 
+/* [items, ...] -> [count, ...] */
 nn_value *nn_take_items(nn_graph *graph, nn_value *x, int first, int count);
+/* [a, ...], [b, ...] -> [a + b, ...] */
 nn_value *nn_join_items(nn_graph *graph, nn_value *first, nn_value *second);
 nn_value *nn_scale(nn_graph *graph, nn_value *x, float factor);
 /* x, whose gradient is multiplied by -strength. */
@@ -152,7 +167,7 @@ nn_value *nn_edge_max(nn_graph *graph, nn_name norm, nn_value *halves, nn_value 
 /* A 1x1 convolution, batch norm, ReLU and the maximum over the width, or over the height where the width
  * is 1, without the product's output in memory. */
 nn_value *nn_product_max(nn_graph *graph, nn_name conv, nn_name norm, nn_value *x, int outputs);
-/* points (I + A), with each item's A as nine channels. The points get no gradient. */
+/* points (I + A), for points [items, n, 1, 3] and A as [items, 1, 1, 9]. The points get no gradient. */
 nn_value *nn_turn_points(nn_graph *graph, nn_value *points, nn_value *matrices);
 
 /* ---- Losses ---- */
@@ -164,8 +179,8 @@ typedef struct {
     float scale, smoothing;
 } nn_loss_controls;
 
-/* Cross-entropy of scale * scores. Gives, as an output, each item's loss and whether its best score is right.
- */
+/* Cross-entropy of scale * scores. [items, 1, 1, classes] -> the output [items, 1, 1, 2]: each item's loss,
+ * and whether its best score is right. */
 nn_value *nn_cross_entropy(nn_graph *graph, nn_value *scores, nn_value *labels, nn_value *controls);
 /* The same with a sigmoid and a binary cross-entropy for each class, summed. A label past the last class
  * makes every target 0. */

@@ -17,7 +17,8 @@ nn_matrix_spec nn_matrix_for_rows(size_t rows, int depth, int columns) {
     size_t limit = rows <= ONE_IMAGE_ROWS && (size_t)depth * (size_t)columns > LARGE_MATRIX ? ONE_IMAGE_ROWS
                                                                                             : TILE_LIMIT;
     int tile = (int)divide_up(rows, divide_up(rows, limit));
-    return (nn_matrix_spec){1, depth, columns, tile, (int)(rows % (size_t)tile), NULL};
+    return (nn_matrix_spec){
+        .sets = 1, .depth = depth, .columns = columns, .tile = tile, .tail = (int)(rows % (size_t)tile)};
 }
 
 void nn_matrix_plan(nn_matrix *matrix, nn_plan *plan, nn_matrix_spec spec) {

@@ -270,14 +270,21 @@ static layout_view weights_layout(const nn_primitive *primitive) {
 /* Makes room in each plane for the weights as `user` wants them, and returns what packs them so. */
 static nn_primitive *plan_packing(nn_product *product, nn_plan *plan, const nn_primitive *user) {
     product->plane_bytes += round_up(dnnl_memory_desc_get_size(weights_layout(user)), CACHE_LINE);
-    return primitive_for(plan,
-                         (primitive_key){PACK, product->type, 0, product->depth, product->columns, user});
+    return primitive_for(plan, (primitive_key){.kind = PACK,
+                                               .type = product->type,
+                                               .depth = product->depth,
+                                               .columns = product->columns,
+                                               .layout = user});
 }
 
 /* oneDNN's layout can depend on the rows, and with any other it falls back to its reference code. The tail
  * then gets a copy of its own. */
 void nn_product_plan(nn_product *product, nn_plan *plan) {
-    primitive_key key = {MULTIPLY, product->type, product->tile, product->depth, product->columns, NULL};
+    primitive_key key = {.kind = MULTIPLY,
+                         .type = product->type,
+                         .rows = product->tile,
+                         .depth = product->depth,
+                         .columns = product->columns};
     product->whole = primitive_for(plan, key);
     key.rows = product->tail ? product->tail : product->tile;
     if (!(product->rest = primitive_for(plan, key)))
@@ -311,8 +318,13 @@ void nn_product_run(const nn_product *product, const nn_worker *worker, int plan
 }
 
 nn_outer nn_outer_plan(nn_plan *plan, simd_type type, int rows, int left, int right) {
-    return (nn_outer){rows, left, right,
-                      primitive_for(plan, (primitive_key){OUTER, type, rows, left, right, NULL})};
+    return (nn_outer){
+        .rows = rows,
+        .left = left,
+        .right = right,
+        .primitive = primitive_for(
+            plan,
+            (primitive_key){.kind = OUTER, .type = type, .rows = rows, .depth = left, .columns = right})};
 }
 
 void nn_outer_run(const nn_outer *outer, const nn_worker *worker, const void *a, const void *b, float *out) {

@@ -45,7 +45,7 @@ void nn_product_run(const nn_product *product, const nn_worker *worker, int plan
 nn_outer nn_outer_plan(nn_plan *plan, simd_type type, int rows, int left, int right) {
     (void)plan;
     (void)type;
-    return (nn_outer){rows, left, right, NULL};
+    return (nn_outer){.rows = rows, .left = left, .right = right};
 }
 
 void nn_outer_run(const nn_outer *outer, const nn_worker *worker, const void *a, const void *b, float *out) {

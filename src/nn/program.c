@@ -152,17 +152,18 @@ static void run_steps(nn_program *program, int lane, int thread, int threads, nn
     bool loading = request.loading;
     int slot = lane + thread, outer_threads = omp_get_max_threads();
     char *arena = lane_memory(program, lane);
-    nn_worker worker = {thread,
-                        threads,
-                        slot,
-                        arena,
-                        arena + program->arena_bytes,
-                        lane_memory(program, program->lanes) + (size_t)slot * program->scratch_bytes,
-                        program->scratch_bytes,
-                        program->plan.library,
-                        meeting,
-                        request.partners,
-                        loading};
+    nn_worker worker = {.thread = thread,
+                        .threads = threads,
+                        .slot = slot,
+                        .arena = arena,
+                        .shared = arena + program->arena_bytes,
+                        .scratch =
+                            lane_memory(program, program->lanes) + (size_t)slot * program->scratch_bytes,
+                        .scratch_stride = program->scratch_bytes,
+                        .library = program->plan.library,
+                        .meeting = meeting,
+                        .partners = request.partners,
+                        .blank = loading};
     uint64_t mode = simd_flush_subnormals();
     omp_set_num_threads(1);
     double start = omp_get_wtime();

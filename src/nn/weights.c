@@ -68,7 +68,11 @@ ssk_status nn_weights_add(nn_weights *weights, const char *name, nn_dims dims, f
     }
     if (own)
         memset(own, 0, count * sizeof(float));
-    *tensor = (nn_tensor){nn_child(NN_ROOT, "%s", name), dims, count, own ? own : data, NULL, own != NULL};
+    *tensor = (nn_tensor){.name = nn_child(NN_ROOT, "%s", name),
+                          .dims = dims,
+                          .count = count,
+                          .data = own ? own : data,
+                          .owns_data = own != NULL};
     weights->tensors[weights->count++] = tensor;
     if (added)
         *added = tensor;

@@ -3,6 +3,12 @@ checker_test_SOURCES = tests/kernels/checker.c tests/kernels/checker.h tests/ker
 	tests/kernels/check_points.c tests/kernels/check_rows.c
 checker_test_LDADD = libsimd.la
 TESTS += checker.test
+if ASSERTIONS
+check_PROGRAMS += contracts.test
+TESTS += contracts.test
+endif
+contracts_test_SOURCES = tests/kernels/contracts.c
+contracts_test_LDADD = libsimd.la
 EXTRA_DIST += tests/kernels/neon.sh tests/kernels/without-avx2.sh tests/kernels/without-vnni.sh
 
 if X86_64

@@ -15,7 +15,7 @@ trap 'rm -rf "$work"' EXIT
 mkdir "$work/portable" "$work/neon" "$work/neondot"
 
 compile() {
-    aarch64-linux-gnu-gcc -std=c11 -D_GNU_SOURCE -O1 -ffp-contract=off -fno-math-errno -Wall -Wextra \
+    aarch64-linux-gnu-gcc -std=c11 -D_GNU_SOURCE -DSIMD_ASSERTIONS -O1 -ffp-contract=off -fno-math-errno -Wall -Wextra \
         -I"$source_dir/src" -I"$source_dir/simd" "$@"
 }
 

@@ -71,7 +71,8 @@ nn_value *nn_join_channels(nn_graph *graph, nn_value *const *parts, int count) {
     shape.channels = 0;
     for (int i = 0; i < count; i++) {
         int width = parts[i]->shape.channels;
-        blocks[i] = (block){0, width, shape.channels, 0, nn_item_rows(shape), width};
+        blocks[i] =
+            (block){.from_stride = width, .to = shape.channels, .rows = nn_item_rows(shape), .width = width};
         shape.channels += width;
     }
     for (int i = 0; i < count; i++)
@@ -90,17 +91,20 @@ nn_value *nn_join_rows(nn_graph *graph, nn_value *first, nn_value *second) {
 
 nn_value *nn_first_row(nn_graph *graph, nn_value *x) {
     int width = x->shape.channels;
-    return assemble(graph, (nn_shape){x->shape.items, 1, 1, width}, &x, &(block){0, 0, 0, 0, 1, width}, 1);
+    return assemble(graph, (nn_shape){x->shape.items, 1, 1, width}, &x, &(block){.rows = 1, .width = width},
+                    1);
 }
 
 nn_value *nn_split_heads(nn_graph *graph, nn_value *x, int heads) {
     int width = x->shape.channels, head = width / heads;
     return assemble(graph, (nn_shape){x->shape.items, heads, 1, width}, &x,
-                    &(block){0, head, 0, width + head, heads, head}, 1);
+                    &(block){.from_stride = head, .to_stride = width + head, .rows = heads, .width = head},
+                    1);
 }
 
 nn_value *nn_merge_heads(nn_graph *graph, nn_value *x) {
     int width = x->shape.channels, heads = x->shape.height, head = width / heads;
     return assemble(graph, (nn_shape){x->shape.items, 1, 1, width}, &x,
-                    &(block){0, width + head, 0, head, heads, head}, 1);
+                    &(block){.from_stride = width + head, .to_stride = head, .rows = heads, .width = head},
+                    1);
 }

@@ -17,6 +17,7 @@ static void plan(nn_node *node, nn_plan *plan) {
     state->scratch = nn_plan_scratch(plan, floats * sizeof(float));
 }
 
+/* A unit is one head of one item: [rows][channels / heads], with rows `channels` apart. */
 static float *head_of(const nn_worker *worker, const nn_value *value, size_t unit, int heads) {
     return value ? (float *)nn_at(worker, value) + unit / heads * nn_item_size(value->shape) +
                        unit % heads * (value->shape.channels / heads)
@@ -29,20 +30,20 @@ static void each_head(const nn_node *node, const nn_worker *worker,
     nn_shape out = node->out->shape;
     int heads = state->heads;
     NN_EACH_OWN(unit, worker, (size_t)out.items * heads) {
-        simd_attention head = {head_of(worker, node->in[0], unit, heads),
-                               head_of(worker, node->in[1], unit, heads),
-                               head_of(worker, node->in[2], unit, heads),
-                               head_of(worker, node->out, unit, heads),
-                               head_of(worker, node->out->gradient, unit, heads),
-                               head_of(worker, node->d_in[0], unit, heads),
-                               head_of(worker, node->d_in[1], unit, heads),
-                               head_of(worker, node->d_in[2], unit, heads),
-                               (size_t)out.channels,
-                               nn_item_rows(out),
-                               nn_item_rows(node->in[1]->shape),
-                               out.channels / heads,
-                               state->scale,
-                               state->rounded};
+        simd_attention head = {.query = head_of(worker, node->in[0], unit, heads),
+                               .key = head_of(worker, node->in[1], unit, heads),
+                               .value = head_of(worker, node->in[2], unit, heads),
+                               .output = head_of(worker, node->out, unit, heads),
+                               .d_output = head_of(worker, node->out->gradient, unit, heads),
+                               .d_query = head_of(worker, node->d_in[0], unit, heads),
+                               .d_key = head_of(worker, node->d_in[1], unit, heads),
+                               .d_value = head_of(worker, node->d_in[2], unit, heads),
+                               .stride = (size_t)out.channels,
+                               .queries = nn_item_rows(out),
+                               .keys = nn_item_rows(node->in[1]->shape),
+                               .width = out.channels / heads,
+                               .scale = state->scale,
+                               .rounded = state->rounded};
         kernel(&head, nn_scratch(worker, state->scratch));
     }
 }
@@ -61,7 +62,9 @@ nn_value *nn_attention(nn_graph *graph, nn_value *query, nn_value *key, nn_value
     node->in[1] = key;
     node->in[2] = value;
     *NN_STATE(attention_state, node) = (attention_state){
-        heads, scale, graph->image_type == SIMD_BF16 && nn_item_rows(query->shape) >= ROUNDED_QUERIES, 0};
+        .heads = heads,
+        .scale = scale,
+        .rounded = graph->image_type == SIMD_BF16 && nn_item_rows(query->shape) >= ROUNDED_QUERIES};
     node->work = 2.0 * (double)nn_rows(query->shape) * nn_item_rows(key->shape) * query->shape.channels;
     return node->out;
 }

@@ -8,8 +8,13 @@ nn_value *nn_conv(nn_graph *graph, nn_name name, nn_value *x, nn_conv_spec spec)
     nn_shape out = {in.items, (in.height + 2 * spec.pad - spec.size + spec.stride) / spec.stride,
                     (in.width + 2 * spec.pad - spec.size + spec.stride) / spec.stride, spec.outputs};
     nn_node *node = nn_node_create(graph, &nn_patch_conv_op, name, x, out, x->type);
-    NN_STATE(conv_state, node)->window =
-        (simd_window){in.height, in.width, in.channels, spec.size, spec.stride, spec.pad, out.width};
+    NN_STATE(conv_state, node)->window = (simd_window){.height = in.height,
+                                                       .width = in.width,
+                                                       .channels = in.channels,
+                                                       .size = spec.size,
+                                                       .stride = spec.stride,
+                                                       .pad = spec.pad,
+                                                       .out_width = out.width};
     node->weight =
         nn_parameter(graph, nn_child(name, "weight"), (nn_dims){{spec.outputs, inputs, spec.size, spec.size}},
                      nn_default_initial(terms));

@@ -23,13 +23,20 @@ static void plan(nn_node *node, nn_plan *plan) {
     state->ordered = nn_plan_shared(plan, sizeof(float) * depth * outputs);
     /* Pixels have too few channels to gain from int8. */
     nn_matrix_plan(&state->forward, plan,
-                   (nn_matrix_spec){1, depth, outputs, tile, CONV_TAIL, w.channels > 3 ? &node->name : NULL});
+                   (nn_matrix_spec){.sets = 1,
+                                    .depth = depth,
+                                    .columns = outputs,
+                                    .tile = tile,
+                                    .tail = CONV_TAIL,
+                                    .quantize_as = w.channels > 3 ? &node->name : NULL});
     if (plan->training) {
         nn_accumulator_plan(&state->gradient, plan, nn_accumulator_tile(plan, rows), depth, outputs);
         longest = MAX(tile, state->gradient.tile);
     }
     if (node->d_in[0])
-        nn_matrix_plan(&state->backward, plan, (nn_matrix_spec){1, outputs, depth, tile, CONV_TAIL, NULL});
+        nn_matrix_plan(
+            &state->backward, plan,
+            (nn_matrix_spec){.sets = 1, .depth = outputs, .columns = depth, .tile = tile, .tail = CONV_TAIL});
     state->patches = nn_plan_scratch(plan, sizeof(float) * longest * depth);
     state->result = nn_plan_scratch(plan, sizeof(float) * tile * outputs);
 }
@@ -66,6 +73,7 @@ static simd_rows gather(const nn_node *node, const nn_worker *worker, size_t beg
     return patches;
 }
 
+/* y[pixels][outputs] = patches[pixels][depth] W[depth][outputs] */
 static void forward(nn_node *node, const nn_worker *worker) {
     const patch_state *state = NN_STATE(patch_state, node);
     const nn_matrix *matrix = &state->forward;
@@ -128,6 +136,7 @@ static void input_gradient(const nn_node *node, const nn_worker *worker) {
     }
 }
 
+/* dW[depth][outputs] += patches' dy, and dx is dy W' scattered back over the image. */
 static void backward(nn_node *node, const nn_worker *worker) {
     const patch_state *state = NN_STATE(patch_state, node);
     simd_window w = state->conv.window;

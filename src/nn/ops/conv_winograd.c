@@ -61,7 +61,12 @@ static size_t plan_pass(const winograd_state *state, winograd_pass *pass, nn_pla
     int block = pass->block = conv_tile(plan, nn_dense_tiles(&pass->tiling), preferred);
     int tile = MIN(block, CONV_DEEP_TILE);
     nn_matrix_plan(&pass->matrix, plan,
-                   (nn_matrix_spec){planes, inputs, outputs, tile, CONV_TAIL, quantize_as});
+                   (nn_matrix_spec){.sets = planes,
+                                    .depth = inputs,
+                                    .columns = outputs,
+                                    .tile = tile,
+                                    .tail = CONV_TAIL,
+                                    .quantize_as = quantize_as});
     return planes_bytes(state, block, inputs, pass->matrix.product.type) +
            planes_bytes(state, block, outputs, SIMD_F32);
 }
@@ -152,21 +157,20 @@ static void load(nn_node *node, const nn_worker *worker) {
 static simd_tiles tiles_of(const winograd_state *state, const nn_worker *worker, const nn_value *image,
                            const nn_band *piece, int pad, simd_rows planes, int plane_rows) {
     nn_shape shape = image->shape;
-    return (simd_tiles){nn_item_of(worker, image, piece->item),
-                        simd_at(planes, piece->first, 0),
-                        plane_stride(plane_rows, shape.channels, planes.type),
-                        shape.height,
-                        shape.width,
-                        shape.channels,
-                        piece->y - pad,
-                        piece->x - pad,
-                        piece->count,
-                        state->step,
-                        state->points,
-                        NULL,
-                        NULL};
+    return (simd_tiles){.image = nn_item_of(worker, image, piece->item),
+                        .planes = simd_at(planes, piece->first, 0),
+                        .plane_stride = plane_stride(plane_rows, shape.channels, planes.type),
+                        .height = shape.height,
+                        .width = shape.width,
+                        .channels = shape.channels,
+                        .y = piece->y - pad,
+                        .x = piece->x - pad,
+                        .count = piece->count,
+                        .step = state->step,
+                        .points = state->points};
 }
 
+/* For each plane: products[tiles][outputs] = spread[tiles][inputs] W[inputs][outputs]. */
 static void run_pass(const winograd_state *state, const winograd_pass *pass, const nn_worker *worker,
                      const nn_value *in, const nn_value *out, size_t tiles, simd_epilogue epilogue) {
     const nn_matrix *matrix = &pass->matrix;

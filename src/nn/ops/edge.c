@@ -21,12 +21,12 @@ static bool next_cloud(edge_walk *walk, const nn_node *node, const nn_worker *wo
         return false;
     walk->start = walk->left.begin / in.height * in.height;
     size_t end = MIN(walk->start + in.height, walk->left.end);
-    walk->edges = (simd_edges){(float *)nn_at(worker, node->in[0]) + walk->start * in.channels,
-                               (int32_t *)nn_at(worker, node->in[1]) + walk->start * k,
-                               in.channels / 2,
-                               k,
-                               (int)(walk->left.begin - walk->start),
-                               (int)(end - walk->left.begin)};
+    walk->edges = (simd_edges){.halves = (float *)nn_at(worker, node->in[0]) + walk->start * in.channels,
+                               .neighbours = (int32_t *)nn_at(worker, node->in[1]) + walk->start * k,
+                               .width = in.channels / 2,
+                               .k = k,
+                               .first = (int)(walk->left.begin - walk->start),
+                               .count = (int)(end - walk->left.begin)};
     walk->left.begin = end;
     return true;
 }
@@ -129,6 +129,7 @@ nn_value *nn_edge_max(nn_graph *graph, nn_name norm, nn_value *halves, nn_value 
     return node->out;
 }
 
+/* For each item: out[points][3] = in[points][3] (I + A). */
 static void turn_forward(nn_node *node, const nn_worker *worker) {
     int points = node->out->shape.height;
     NN_EACH_OWN(item, worker, node->out->shape.items) {
@@ -136,19 +137,36 @@ static void turn_forward(nn_node *node, const nn_worker *worker) {
         for (size_t i = 0; i < 9; i++)
             matrix[i] = ((const float *)nn_at(worker, node->in[1]))[9 * item + i] + (i % 4 == 0 ? 1.0F : 0);
         size_t start = item * points * 3;
-        simd.product(&(simd_product){(float *)nn_at(worker, node->in[0]) + start, matrix,
-                                     (float *)nn_at(worker, node->out) + start, 3, 1, 3, 3, points, 3, 3, 1,
-                                     NULL});
+        simd.product(&(simd_product){.a = (float *)nn_at(worker, node->in[0]) + start,
+                                     .b = matrix,
+                                     .c = (float *)nn_at(worker, node->out) + start,
+                                     .a_row = 3,
+                                     .a_step = 1,
+                                     .b_row = 3,
+                                     .c_row = 3,
+                                     .rows = points,
+                                     .depth = 3,
+                                     .columns = 3,
+                                     .alpha = 1});
     }
 }
 
+/* dA[3][3] = in' d_out */
 static void turn_backward(nn_node *node, const nn_worker *worker) {
     int points = node->out->shape.height;
     NN_EACH_OWN(item, worker, node->out->shape.items) {
         size_t start = item * points * 3;
-        simd.product(&(simd_product){
-            (float *)nn_at(worker, node->in[0]) + start, (float *)nn_at(worker, node->out->gradient) + start,
-            (float *)nn_at(worker, node->d_in[1]) + 9 * item, 1, 3, 3, 3, 3, points, 3, 1, NULL});
+        simd.product(&(simd_product){.a = (float *)nn_at(worker, node->in[0]) + start,
+                                     .b = (float *)nn_at(worker, node->out->gradient) + start,
+                                     .c = (float *)nn_at(worker, node->d_in[1]) + 9 * item,
+                                     .a_row = 1,
+                                     .a_step = 3,
+                                     .b_row = 3,
+                                     .c_row = 3,
+                                     .rows = 3,
+                                     .depth = points,
+                                     .columns = 3,
+                                     .alpha = 1});
     }
 }
 

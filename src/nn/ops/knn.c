@@ -23,14 +23,14 @@ static void forward(nn_node *node, const nn_worker *worker) {
     for (size_t row = own.begin, end; row < own.end; row = end) {
         size_t start = row / points * points;
         end = MIN(start + points, own.end);
-        simd_knn cloud = {(float *)nn_at(worker, node->in[0]) + start * in.channels,
-                          columns,
-                          simd_knn_stride(in.height),
-                          in.height,
-                          in.channels,
-                          k,
-                          (int)(row - start),
-                          (int)(end - row)};
+        simd_knn cloud = {.points = (float *)nn_at(worker, node->in[0]) + start * in.channels,
+                          .columns = columns,
+                          .column_stride = simd_knn_stride(in.height),
+                          .total = in.height,
+                          .width = in.channels,
+                          .k = k,
+                          .first = (int)(row - start),
+                          .count = (int)(end - row)};
         simd.knn_prepare(&cloud, columns);
         simd.knn(&cloud, (int32_t *)nn_at(worker, node->out) + start * k, nn_scratch(worker, state->rows));
     }

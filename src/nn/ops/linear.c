@@ -86,12 +86,14 @@ static simd_rows input_rows(const nn_node *node, const nn_worker *worker, const 
     return (simd_rows){nn_at(worker, value), NN_STATE(const linear_state, node)->inputs, value->type};
 }
 
+/* y[rows][outputs] = x[rows][inputs] W', with W as [outputs][inputs]. */
 static void forward(nn_node *node, const nn_worker *worker) {
     const linear_state *state = NN_STATE(linear_state, node);
     nn_matrix_apply(&state->forward, worker, nn_matrix_of(worker, node->out),
                     input_rows(node, worker, node->in[0]), state->rows, nn_epilogue_at(node, worker, 0));
 }
 
+/* dx[rows][inputs] = dy W, and dW[outputs][inputs] += dy' x. */
 static void backward(nn_node *node, const nn_worker *worker) {
     const linear_state *state = NN_STATE(linear_state, node);
     simd_rows x = input_rows(node, worker, node->in[0]), dy = nn_matrix_of(worker, node->out->gradient);

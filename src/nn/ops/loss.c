@@ -18,13 +18,11 @@ static double target(const item_loss *item, int c) {
 }
 
 static item_loss item_of(const nn_node *node, const nn_worker *worker, size_t row) {
-    return (item_loss){nn_row(worker, node->in[0], row),
-                       node->in[0]->shape.channels,
-                       ((const int32_t *)nn_at(worker, node->in[1]))[row],
-                       *(const nn_loss_controls *)nn_at(worker, node->in[2]),
-                       0,
-                       1,
-                       0};
+    return (item_loss){.scores = nn_row(worker, node->in[0], row),
+                       .classes = node->in[0]->shape.channels,
+                       .label = ((const int32_t *)nn_at(worker, node->in[1]))[row],
+                       .controls = *(const nn_loss_controls *)nn_at(worker, node->in[2]),
+                       .slope = 1};
 }
 
 static item_loss measure(const nn_node *node, const nn_worker *worker, size_t row) {

@@ -45,8 +45,13 @@ nn_value *nn_max_pool(nn_graph *graph, nn_value *x, int size, int stride, int pa
     nn_shape out = {in.items, (in.height + 2 * pad - size + stride) / stride,
                     (in.width + 2 * pad - size + stride) / stride, in.channels};
     nn_node *node = nn_node_create(graph, &op, NN_ROOT, x, out, x->type);
-    NN_STATE(pool_state, node)->window =
-        (simd_window){in.height, in.width, in.channels, size, stride, pad, out.width};
+    NN_STATE(pool_state, node)->window = (simd_window){.height = in.height,
+                                                       .width = in.width,
+                                                       .channels = in.channels,
+                                                       .size = size,
+                                                       .stride = stride,
+                                                       .pad = pad,
+                                                       .out_width = out.width};
     if (graph->mode == NN_TRAINING)
         node->saved = nn_value_create(graph, out, SIMD_U8);
     return node->out;

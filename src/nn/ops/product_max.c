@@ -35,10 +35,18 @@ static void plan(nn_node *node, nn_plan *plan) {
     int tile = (int)MIN(state->chunk, TILE),
         tail = (int)((segment > TILE ? segment : state->rows) % (size_t)tile);
     nn_matrix_plan(&state->forward, plan,
-                   (nn_matrix_spec){1, state->inputs, state->outputs, tile, tail, &node->name});
+                   (nn_matrix_spec){.sets = 1,
+                                    .depth = state->inputs,
+                                    .columns = state->outputs,
+                                    .tile = tile,
+                                    .tail = tail,
+                                    .quantize_as = &node->name});
     if (!plan->training)
         return;
-    nn_matrix_plan(&state->square, plan, (nn_matrix_spec){1, state->inputs, state->inputs, tile, tail, NULL});
+    nn_matrix_plan(
+        &state->square, plan,
+        (nn_matrix_spec){
+            .sets = 1, .depth = state->inputs, .columns = state->inputs, .tile = tile, .tail = tail});
     nn_accumulator_plan(&state->gram, plan, (int)round_up(tile, 2), state->inputs, state->inputs);
     state->sloped = nn_plan_shared(plan, node->weight->count * sizeof(float));
     state->square_weights = nn_plan_shared(plan, inputs * inputs * sizeof(float));
@@ -54,6 +62,7 @@ static void load(nn_node *node, const nn_worker *worker) {
     nn_epilogue_load(node, worker, &state->forward);
 }
 
+/* x[rows][inputs] -> z[rows][outputs], a tile at a time -> best[rows / segment][outputs] */
 static void forward(nn_node *node, const nn_worker *worker) {
     const product_max_state *state = NN_STATE(product_max_state, node);
     const nn_matrix *matrix = &state->forward;
@@ -102,8 +111,17 @@ static void load_dense_part(const nn_node *node, const nn_worker *worker, simd_n
                           state->outputs, inputs, slopes.offset, 0);
     nn_barrier(worker);
     nn_range own = nn_share_by(worker, inputs, 6);
-    simd.product(&(simd_product){weights + own.begin, sloped, square + own.begin * inputs, 1, inputs, inputs,
-                                 inputs, nn_length(own), state->outputs, state->inputs, 1, NULL});
+    simd.product(&(simd_product){.a = weights + own.begin,
+                                 .b = sloped,
+                                 .c = square + own.begin * inputs,
+                                 .a_row = 1,
+                                 .a_step = inputs,
+                                 .b_row = inputs,
+                                 .c_row = inputs,
+                                 .rows = nn_length(own),
+                                 .depth = state->outputs,
+                                 .columns = state->inputs,
+                                 .alpha = 1});
     nn_barrier(worker);
     nn_matrix_load(&state->square, worker, square, false);
 }
@@ -162,8 +180,17 @@ static void backward(nn_node *node, const nn_worker *worker) {
     nn_range mine = nn_share_by(worker, state->outputs, 6);
     size_t start = mine.begin * inputs;
     simd_rows gradient = simd_floats(node->weight->gradient + start, inputs);
-    simd.product(&(simd_product){(float *)nn_shared(worker, state->sloped) + start, gram, dense, inputs, 1,
-                                 inputs, inputs, nn_length(mine), state->inputs, state->inputs, 1, NULL});
+    simd.product(&(simd_product){.a = (float *)nn_shared(worker, state->sloped) + start,
+                                 .b = gram,
+                                 .c = dense,
+                                 .a_row = inputs,
+                                 .a_step = 1,
+                                 .b_row = inputs,
+                                 .c_row = inputs,
+                                 .rows = nn_length(mine),
+                                 .depth = state->inputs,
+                                 .columns = state->inputs,
+                                 .alpha = 1});
     for (size_t c = mine.begin; c < mine.end; c++)
         for (size_t k = 0; k < inputs; k++)
             dense[c * inputs - start + k] += slopes.offset[c] * input_sums[k];
