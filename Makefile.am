@@ -59,7 +59,7 @@ dist_zshcompletion_DATA = completion/_shapeseek
 
 # tests/packaging/tarball.sh names any file that the tarball lacks.
 EXTRA_DIST = bench docs scripts pyproject.toml shapeseek.spec debian/changelog debian/clean debian/control \
-	debian/copyright debian/libshapeseek-dev.install debian/libshapeseek0.install debian/libshapeseek0.symbols \
+	debian/copyright debian/libshapeseek-dev.install debian/libshapeseek1.install debian/libshapeseek1.symbols \
 	debian/not-installed debian/rules debian/shapeseek-cad.install debian/shapeseek-data.install \
 	debian/shapeseek-mpi.install debian/shapeseek.docs debian/shapeseek.install debian/shapeseek.postrm \
 	debian/source debian/tests

@@ -4,8 +4,10 @@
 
 %{!?_unitdir:%global _unitdir %{_prefix}/lib/systemd/system}
 %global moduledir %{_libdir}/shapeseek-%{version}
+# Fedora keeps whatever links an MPI in that MPI's own folder.
+%global mpidir %{_libdir}/openmpi/lib/shapeseek-%{version}
 # The modules are private: no other package may link them.
-%global __provides_exclude_from ^%{moduledir}/
+%global __provides_exclude_from ^(%{moduledir}|%{mpidir})/
 
 Name:           shapeseek
 Version:        0.1.0
@@ -15,6 +17,7 @@ License:        Apache-2.0
 Source0:        shapeseek-%{version}.tar.xz
 ExclusiveArch:  x86_64 aarch64
 
+BuildRequires:  chrpath
 BuildRequires:  gcc
 BuildRequires:  make
 BuildRequires:  hdf5-devel
@@ -33,7 +36,7 @@ BuildRequires:  pkgconfig(libmicrohttpd) >= 0.9.74
 BuildRequires:  pkgconfig(libpng) >= 1.6
 BuildRequires:  pkgconfig(libwebp)
 BuildRequires:  pkgconfig(nettle)
-BuildRequires:  pkgconfig(sqlite3) >= 3.31
+BuildRequires:  pkgconfig(sqlite3) >= 3.32
 %ifarch x86_64
 BuildRequires:  onednn-devel
 %endif
@@ -73,7 +76,7 @@ Summary:        Shapeseek's development files
 Requires:       %{name}-libs%{?_isa} = %{version}-%{release}
 
 %description devel
-The header, pkg-config file, manual and examples of Shapeseek's C library.
+The headers, pkg-config file, manual and examples of Shapeseek's C library.
 
 %package data
 Summary:        Shapeseek's model, presets and pages
@@ -118,6 +121,15 @@ pkg-config --exists hdf5 || export HDF5_CFLAGS=-I%{_includedir} HDF5_LIBS=-lhdf5
 %{?with_mpi:%{?_openmpi_load}}
 %make_install
 find %{buildroot} -name '*.la' -delete
+# The paths that let an installation be moved are of no use in the system's folders, and Fedora forbids them.
+for file in %{buildroot}%{_bindir}/shapeseek %{buildroot}%{_libdir}/libshapeseek.so.*.* %{buildroot}%{moduledir}/*; do
+    chrpath --delete "$file"
+done
+%if %{with mpi}
+install -d %{buildroot}%{mpidir}
+mv %{buildroot}%{moduledir}/mpi.so %{buildroot}%{mpidir}
+ln -sr %{buildroot}%{mpidir}/mpi.so %{buildroot}%{moduledir}
+%endif
 rm %{buildroot}%{_docdir}/%{name}/LICENSE
 cp -R docs %{buildroot}%{_docdir}/%{name}
 
@@ -149,7 +161,7 @@ OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
 %{_mandir}/man5/*
 
 %files libs
-%{_libdir}/libshapeseek.so.0*
+%{_libdir}/libshapeseek.so.1*
 %dir %{moduledir}
 %{moduledir}/assimp.so
 %{moduledir}/hdf5.so
@@ -160,6 +172,7 @@ OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
 
 %files devel
 %{_includedir}/shapeseek.h
+%{_includedir}/shapeseek/
 %{_libdir}/libshapeseek.so
 %{_libdir}/pkgconfig/shapeseek.pc
 %{_mandir}/man3/*
@@ -177,6 +190,7 @@ OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
 
 %if %{with mpi}
 %files openmpi
+%{mpidir}/
 %{moduledir}/mpi.so
 %endif
 

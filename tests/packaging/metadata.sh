@@ -1,5 +1,5 @@
 #!/bin/bash
-# The packaging follows the build: its version, its exported functions and its modules.
+# The packaging follows the build: its version, its soname and its modules.
 # shellcheck source=tests/common.sh
 source "$SOURCE_DIR/tests/common.sh"
 
@@ -9,10 +9,14 @@ assert_equal "$(sed -nE '1s/^shapeseek \(([0-9.]+).*/\1/p' "$SOURCE_DIR/debian/c
 assert_equal "$(sed -n 's/^Version: *//p' "$SOURCE_DIR/shapeseek.spec")" "$version"
 assert_equal "$(head -n 1 "$SOURCE_DIR/NEWS")" "Shapeseek $version"
 
-nm -D --defined-only "$BUILD_DIR/.libs/libshapeseek.so" | awk '$2 == "T" { sub(/@.*/, "", $3); print $3 }' | sort >exported
-sed -nE 's/^ (ssk_[a-z0-9_]+)@.*/\1/p' "$SOURCE_DIR/debian/libshapeseek0.symbols" | sort >listed
-assert test -s exported
-expect_exit 0 diff listed exported
+library=$BUILD_DIR/.libs/libshapeseek.so
+soname=$(objdump -p "$library" | awk '$1 == "SONAME" { print $2 }')
+package=libshapeseek${soname##*.}
+assert grep -qx "Package: $package" "$SOURCE_DIR/debian/control"
+assert grep -qxF "%{_libdir}/$soname*" "$SOURCE_DIR/shapeseek.spec"
+assert grep -qxF "$soname $package #MINVER#" "$SOURCE_DIR/debian/$package.symbols"
+assert_equal "$(sed -nE 's/^ \(symver\)([^ ]+) .*/\1/p' "$SOURCE_DIR/debian/$package.symbols" | sort)" \
+    "$(nm -D --defined-only "$library" | awk '$2 == "A" { print $3 }' | sort)"
 
 # Each module and helper program has its place in a package.
 mapfile -t modules < <(grep -rhE --include=local.mk '^module_[A-Z]+ \+= ' "$SOURCE_DIR/src" | cut -d = -f 2 | xargs -n 1 basename)
