@@ -29,15 +29,15 @@ class Options(Structure):
 
 
 class Match(Structure):
-    _fields_ = [("path", c_char_p), ("score", c_float), ("entry", ctypes.c_uint64 * 7)]
+    _fields_ = [("path", c_char_p), ("score", c_float), ("rest", ctypes.c_uint64 * 23)]
 
 
 class Results(Structure):
-    _fields_ = [("matches", POINTER(Match)), ("count", c_size_t)]
+    _fields_ = [("matches", POINTER(Match)), ("count", c_size_t), ("reserved", ctypes.c_uint64 * 8)]
 
 
 class Scores(Structure):
-    _fields_ = [("counts", c_size_t * 3), ("scores", c_double * 5)]
+    _fields_ = [("counts", c_size_t * 3), ("scores", c_double * 5), ("reserved", ctypes.c_uint64 * 4)]
 
 
 def address(array: np.ndarray) -> c_void_p:
