@@ -101,6 +101,75 @@ def pcd(points: Sequence[Point], form: str, names: str = "x y z") -> bytes:
     return header + packed("I", [len(literals), len(columns)]) + literals
 
 
+def las(
+    points: Sequence[Point],
+    minor: int = 2,
+    form: int = 0,
+    scale: Point = (1e-6, 1e-6, 1e-6),
+    records: Mapping[int, bytes] | None = None,
+    flags: Sequence[bytes] = (),
+) -> bytes:
+    """`records` describe the coordinates, by their kind. `flags` are bytes 15 and 16 of the first points."""
+    size = (20, 28, 26, 34, 57, 63, 30, 36, 38, 59, 67)[form]
+    header_size = {3: 235, 4: 375}.get(minor, 227)
+    described = b"".join(
+        struct.pack("<2x16s2H32x", b"LASF_Projection", kind, len(content)) + content
+        for kind, content in (records or {}).items()
+    )
+    offset = points[0]
+    header = struct.pack("<4s20x2B68xH", b"LASF", 1, minor, header_size)
+    header += struct.pack("<2IBH", header_size + len(described), len(records or {}), form, size)
+    header += struct.pack("<I20x6d48x", len(points) if form < 6 else 0, *scale, *offset)
+    header += struct.pack("<20xQ120x", len(points))
+    body = (
+        packed(
+            "i",
+            [round((value - start) / step) for value, start, step in zip(point, offset, scale, strict=True)],
+        )
+        + (bytes(3) + (flags[number] if number < len(flags) else b"")).ljust(size - 12, b"\0")
+        for number, point in enumerate(points)
+    )
+    return header[:header_size] + described + b"".join(body)
+
+
+def ptx(
+    points: Sequence[Point],
+    axes: Sequence[Point] = ((1, 0, 0), (0, 1, 0), (0, 0, 1)),
+    place: Point = (0, 0, -9),
+) -> str:
+    """One scan, from a scanner at `place`. Every other ray hits nothing."""
+    header = lines([[len(points)], [2], place, *axes, *((*axis, 0) for axis in axes), (*place, 1)])
+    seen = ([sum((point[i] - place[i]) * axis[i] for i in range(3)) for axis in axes] for point in points)
+    return header + "".join(f"{words(point)} 0.5\n0 0 0 0.5\n" for point in seen)
+
+
+def packed_splats(points: Sequence[Point], opacities: Sequence[int] = ()) -> bytes:
+    """A compressed PLY, as SuperSplat writes. `opacities`, to 255, are those of the first splats."""
+    chunks = [points[start : start + 256] for start in range(0, len(points), 256)]
+    header = f"ply\nformat binary_little_endian 1.0\nelement chunk {len(chunks)}\n"
+    header += "".join(
+        f"property float {end}_{of}{axis}\n"
+        for of in ("", "scale_")
+        for end in ("min", "max")
+        for axis in "xyz"
+    )
+    header += f"element vertex {len(points)}\n"
+    header += "".join(f"property uint packed_{name}\n" for name in ("position", "rotation", "scale", "color"))
+    bounds: list[float] = []
+    splats: list[int] = []
+    for chunk in chunks:
+        low, high = ([end(values) for values in zip(*chunk, strict=True)] for end in (min, max))
+        bounds += [*low, *high, *[0] * 6]
+        for point in chunk:
+            x, y, z = (
+                round((point[i] - low[i]) / (high[i] - low[i] or 1) * most)
+                for i, most in enumerate((2047, 1023, 2047))
+            )
+            number = len(splats) // 4
+            splats += [x << 21 | y << 11 | z, 0, 0, opacities[number] if number < len(opacities) else 255]
+    return f"{header}end_header\n".encode() + packed("f", bounds) + packed("I", splats)
+
+
 class Gltf:
     """A document whose one node holds its one primitive. Change `json` for anything else."""
 
@@ -333,6 +402,9 @@ MESH_WRITERS: dict[str, Callable[[Mesh], str | bytes]] = {
 }
 CLOUD_WRITERS: dict[str, Callable[[Sequence[Point]], str | bytes]] = {
     "cloud.xyz": lines,
+    "cloud.asc": lines,
+    "cloud.ptx": ptx,
+    "cloud.las": las,
     "cloud.npy": npy,
     "cloud.ply": lambda points: ply(Mesh(points, [])),
     "text.pcd": lambda points: pcd(points, "ascii"),

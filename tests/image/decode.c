@@ -137,12 +137,70 @@ static void all_eight_orientations_come_upright(void **state) {
     }
 }
 
+#ifdef HAVE_HEIF
+/* libheif wrote the files of heif/ from one picture of 80 x 66 pixels. Its quarters are red, green, blue and
+ * grey; with alpha, the blue is 40% opaque and the grey is clear. turned.heic has its turn in EXIF too. */
+static void heif_is_upright_and_laid_on_white(void **state) {
+    enum { RED, GREEN, BLUE, GREY, PALE_BLUE, WHITE };
+    static const uint8_t colours[][3] = {{200, 40, 40},   {40, 200, 40},   {40, 40, 200},
+                                         {120, 120, 120}, {169, 169, 233}, {255, 255, 255}};
+    static const struct {
+        const char *name;
+        int width, quarters[4];
+    } cases[] = {{"turned.heic", 66, {BLUE, RED, GREY, GREEN}},
+                 {"mirrored.avif", 80, {GREEN, RED, GREY, BLUE}},
+                 {"10-bit.heic", 80, {RED, GREEN, BLUE, GREY}},
+                 {"alpha.heic", 80, {RED, GREEN, PALE_BLUE, WHITE}},
+                 {"12-bit-alpha.avif", 80, {RED, GREEN, PALE_BLUE, WHITE}},
+                 {"premultiplied.avif", 80, {RED, GREEN, PALE_BLUE, WHITE}}};
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *path = text_format("%s/tests/image/heif/%s", getenv("SOURCE_DIR"), cases[i].name);
+        ssk_buffer file;
+        image read;
+        expect_ok(image_read(path, 1000, &read));
+        assert_int_equal(read.width, cases[i].width);
+        assert_int_equal(read.height, 80 + 66 - cases[i].width);
+        for (int quarter = 0; quarter < 4; quarter++) {
+            int x = read.width * (1 + quarter % 2 * 2) / 4, y = read.height * (1 + quarter / 2 * 2) / 4;
+            for (int c = 0; c < 3; c++)
+                if (abs(read.pixels[(y * read.width + x) * 3 + c] - colours[cases[i].quarters[quarter]][c]) >
+                    6)
+                    fail_msg("%s: quarter %d has %d in channel %d", path, quarter,
+                             read.pixels[(y * read.width + x) * 3 + c], c);
+        }
+        expect_ok(file_read(path, 4096, &file));
+        expect_ok(file_write("cut.jpg", file.bytes, file.size - 20, false));
+        expect_failure("cut.jpg", SSK_DAMAGED, "a damaged HEIC or AVIF");
+        free(file.bytes);
+        free(read.pixels);
+        free(path);
+    }
+}
+
+static void a_vast_heif_is_refused_from_its_header(void **state) {
+    char *path = text_format("%s/tests/image/heif/10-bit.heic", getenv("SOURCE_DIR"));
+    ssk_buffer file;
+    (void)state;
+    expect_ok(file_read(path, 4096, &file));
+    memcpy((char *)memmem(file.bytes, file.size, "ispe", 4) + 8, BYTES(0, 0, 64, 0, 0, 0, 64, 0), 8);
+    expect_ok(file_write("vast.heic", file.bytes, file.size, false));
+    expect_failure("vast.heic", SSK_UNSUPPORTED, "limit of 120 megapixels");
+    free(file.bytes);
+    free(path);
+}
+#else
+static void heif_is_refused_by_name(void **state) {
+    (void)state;
+    expect_ok(file_write("phone.jpg", "\0\0\0\30ftypheic", 12, false));
+    expect_failure("phone.jpg", SSK_UNSUPPORTED, "heif-convert");
+}
+#endif
+
 static void other_formats_are_named(void **state) {
     static const struct {
         const char *path, start[24], *name;
-    } cases[] = {{"phone.jpg", "\0\0\0\30ftypheic", "HEIC"},
-                 {"web.jpg", "\0\0\0\30ftypavif", "AVIF"},
-                 {"a.png", "GIF89a", "GIF"},
+    } cases[] = {{"a.png", "GIF89a", "GIF"},
                  {"scan", "MM\0*", "TIFF"},
                  {"a.NEF", "MM\0*", "camera raw"},
                  {"a", "BM1234\0\0\0\0006\0\0\0(", "BMP"},
@@ -159,7 +217,7 @@ static void other_formats_are_named(void **state) {
     write_text("a.png", "");
     expect_failure("a.png", SSK_DAMAGED, "empty");
     write_text("a.png", "<html>");
-    expect_failure("a.png", SSK_DAMAGED, "not a PNG, JPEG or WebP");
+    expect_failure("a.png", SSK_DAMAGED, "not a PNG, JPEG, WebP");
     expect_failure("absent.png", SSK_IO, "No such file");
 }
 
@@ -231,6 +289,12 @@ int main(void) {
         cmocka_unit_test(webp_is_laid_on_white_and_turned),
 #else
         cmocka_unit_test(webp_is_refused_by_name),
+#endif
+#ifdef HAVE_HEIF
+        cmocka_unit_test(heif_is_upright_and_laid_on_white),
+        cmocka_unit_test(a_vast_heif_is_refused_from_its_header),
+#else
+        cmocka_unit_test(heif_is_refused_by_name),
 #endif
         cmocka_unit_test(all_eight_orientations_come_upright),
         cmocka_unit_test(other_formats_are_named),

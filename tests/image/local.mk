@@ -1,5 +1,6 @@
 image_tests = tests/image/decode.test tests/image/photo.test tests/image/views.test
 image_support = tests/image/pictures.c tests/image/pictures.h $(shape_support)
+EXTRA_DIST += tests/image/heif
 
 if HAVE_CMOCKA
 check_PROGRAMS += $(image_tests)

@@ -61,6 +61,36 @@ static void cases_read_as_expected(void **state) {
     free(table.bytes);
 }
 
+static void faint_points_are_not_described(void **state) {
+    static const char *const paths[] = {"faint/splats.ply", "faint/packed.ply", "faint/withheld.las",
+                                        "faint/noise.las"};
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        shape loaded;
+        float low[3], high[3];
+        expect_ok(shape_read(paths[i], &loaded));
+        shape_bounds(&loaded, low, high);
+        assert_int_equal(loaded.vertex_count, 300);
+        assert_float_equal(high[0] - low[0], 3, 1e-4);
+        shape_free(&loaded);
+    }
+}
+
+static void laz_is_read_where_there_is_a_library(void **state) {
+    (void)state;
+    assert_int_equal(system("cp forms/reported/scan.laz misnamed.las && head -c 1500 misnamed.las >cut.laz"),
+                     0);
+#ifdef HAVE_LASZIP
+    expect_shape("forms/reported/scan.laz", -300, (vector3){3, 2, 0.5});
+    expect_shape("misnamed.las", -300, (vector3){3, 2, 0.5});
+    expect_refusal("cut.laz", SSK_DAMAGED, "cut short");
+#else
+    expect_refusal("forms/reported/scan.laz", SSK_UNSUPPORTED, "to LAS");
+    expect_refusal("misnamed.las", SSK_UNSUPPORTED, "to LAS");
+#endif
+    unlink("misnamed.las");
+}
+
 static void check_sound(const char *path) {
     static const sample_settings settings = {
         .points = 16, .candidates = 2, .views = 1, .side = 16, .supersample = 1};
@@ -73,7 +103,7 @@ static void check_sound(const char *path) {
         /* A glTF's buffer may now have another name. */
         assert_true(status == SSK_DAMAGED || status == SSK_UNSUPPORTED ||
                     (status == SSK_IO && strstr(path, ".gltf")));
-        assert_false(strstr(error_message(), "module") && is_built("xml"));
+        assert_false(strstr(error_message(), "xml module") && is_built("xml"));
         assert_null(strpbrk(error_message(), "\r\n"));
         return;
     }
@@ -117,8 +147,8 @@ static void check_mutations(const char *path) {
 static void a_mutant_is_refused_or_sound(void **state) {
     glob_t found;
     (void)state;
-    assert_int_equal(glob("{forms/,}*.{stl,obj,off,ply,pcd,npy,xyz,pts,csv,txt,gltf,glb,3mf,dae}", GLOB_BRACE,
-                          NULL, &found),
+    assert_int_equal(glob("{forms/,}*.{stl,obj,off,ply,pcd,npy,xyz,pts,ptx,las,asc,csv,txt,gltf,glb,3mf,dae}",
+                          GLOB_BRACE, NULL, &found),
                      0);
     assert_true(found.gl_pathc > 100);
     for (size_t i = 0; i < found.gl_pathc; i++) {
@@ -139,6 +169,8 @@ int main(int argc, char **argv) {
                                        {"3MF and COLLADA", cases_read_as_expected, NULL, NULL, "xml"},
                                        {"FBX", cases_read_as_expected, NULL, NULL, "assimp"},
                                        {"STEP and IGES", cases_read_as_expected, NULL, NULL, "cad"},
+                                       cmocka_unit_test(faint_points_are_not_described),
+                                       cmocka_unit_test(laz_is_read_where_there_is_a_library),
                                        cmocka_unit_test(a_mutant_is_refused_or_sound)};
     return cmocka_run_group_tests(tests, write_cases, leave_scratch);
 }

@@ -1,7 +1,10 @@
 /* The readers on spellings and faults that the forms lack. */
 #include "support.h"
 
-#include "formats/input.h"
+#include "formats/image/image.h"
+#include "formats/traits.h"
+
+#include <unistd.h>
 
 #define CORNERS "0 0 0\n3 0 0\n0 2 0\n"
 #define OBJ_CORNERS "v 0 0 0\nv 3 0 0\nv 0 2 0\n"
@@ -22,6 +25,7 @@ static void spellings_give_the_same_shape(void **state) {
         {"slashes.obj", OBJ_CORNERS "vt 0 \\\n 0\nvn 0 0 1\nf 1/1/1 2//1 -1/-1 # end\n", 3},
         {"faces-first.obj", "f 1 2 3 4\n" OBJ_CORNERS "v 0 1 0\n", 3},
         {"cloud.obj", OBJ_CORNERS, -3},
+        {"windows-inf.obj", OBJ_CORNERS "v 0 0 1.#INF\n", -3},
         {"hole.obj",
          "v 0 0 0\nv 3 0 0\nv 3 2 0\nv 0 2 0\nv 1 .5 0\nv 1 1.5 0\nv 2 1.5 0\nv 2 .5 0\nf 1 2 3 4 1 5 6 7 8 "
          "5\n",
@@ -57,14 +61,12 @@ static void faults_are_named(void **state) {
         ssk_status status;
         const char *cause;
     } cases[] = {
-        {"nan.off", "OFF\n3 1 0\n0 0 0\nnan 0 0\n0 2 0\n3 0 1 2\n", SSK_DAMAGED,
-         "point 2 has a coordinate that is not"},
+        {"nan.off", "OFF\n3 1 0\n0 0 0\nnan 0 0\n0 2 0\n3 0 1 2\n", SSK_DAMAGED, "not finite"},
         {"low-count.off", "OFF\n3 1 0\n" CORNERS "3 0 1 2\n3 0 2 1\n", SSK_DAMAGED, "more than its header"},
         {"flat.off", "OFF\n3 1 0\n" CORNERS "3 0 1 1\n", SSK_DAMAGED, "no area"},
         {"binary.off", "OFF BINARY\n", SSK_UNSUPPORTED, "binary"},
         {"wide.off", "\xff\xfeO", SSK_DAMAGED, "UTF-16"},
         {"zero.obj", OBJ_CORNERS "f 0 1 2\n", SSK_DAMAGED, "line 4"},
-        {"windows-inf.obj", OBJ_CORNERS "v 0 0 1.#INF\n", SSK_DAMAGED, "line 4"},
         {"cut.obj", OBJ_CORNERS "f 1 2 3\nf 1 2", SSK_DAMAGED, "cut short"},
         {"far.obj", OBJ_CORNERS "v 1e38 0 0\n", SSK_UNSUPPORTED, "limit"},
         {"wire.obj", OBJ_CORNERS "l 1 2 3\n", SSK_UNSUPPORTED, "no faces"},
@@ -75,7 +77,8 @@ static void faults_are_named(void **state) {
         {"thousands.xyz", "0.5 0 0\n1,234 0 0\n0 2 0\n", SSK_DAMAGED, "both decimal points and commas"},
         {"gap.csv", "0,0,0\n3,,0\n0,2,0\n", SSK_DAMAGED, "line 2"},
         {"first-row.xyz", "NA 1 1\n" CORNERS, SSK_DAMAGED, "line 1"},
-        {"cell.csv", "0,0,0\n#REF!,0,0\n0,2,0\n", SSK_DAMAGED, "#REF!"},
+        {"cell.csv", "0,0,0\n#REF!,0,0\n0,2,0\n", SSK_DAMAGED,
+         "line 2: expected a coordinate, found a spreadsheet"},
         {"ragged.xyz", "0 0 0 9\n3 0 9\n", SSK_DAMAGED, "line 2 has 3 columns"},
         {"cut.pts", "4\n" CORNERS, SSK_DAMAGED, "3 of the 4"},
         {"log.csv", "epoch,loss,accuracy\n1,2,3\n2,1,4\n", SSK_UNSUPPORTED, "which columns"},
@@ -89,6 +92,64 @@ static void faults_are_named(void **state) {
         expect_refusal(cases[i].name, cases[i].status, cases[i].cause);
     }
     expect_refusal("missing.off", SSK_IO, "No such file");
+}
+
+static void expect_no_secret(const char *path, ssk_status status) {
+    static const char *const secrets[] = {"hunter", "8675", "1953396072" /* "hunt" as a count */};
+    assert_int_not_equal(status, SSK_OK);
+    for (size_t i = 0; i < COUNT_OF(secrets); i++)
+        if (strcasestr(error_message(), secrets[i]))
+            fail_msg("%s leaks: %s", path, error_message());
+}
+
+static void no_message_quotes_a_foreign_file(void **state) {
+    static const char *const texts[] = {
+        "hunter2\n",         "8675309 8675309\n", "8675309\n8675309\n", "{\"hunter2\": hunter2}",
+        "<hunter2 hunter2>", "v hunter2\n",       "solid\nhunter2\n",   NULL};
+    char binary[400] = "";
+    for (size_t at = 4; at < 200; at += 4)
+        memcpy(binary + at, (char[]){'h', 'u', 'n', 't'}, 4);
+    (void)state;
+    assert_int_equal(symlink("private", "link.heic"), 0);
+    for (size_t t = 0; t < COUNT_OF(texts); t++) {
+        expect_ok(file_write("private", texts[t] ? texts[t] : binary,
+                             texts[t] ? strlen(texts[t]) : sizeof binary, false));
+        expect_no_secret("link.heic", image_read("link.heic", 1, &(image){0}));
+        for (const format_traits *kind = NULL; (kind = format_next(kind));)
+            for (const char *rest = kind->extensions; kind->read && *rest; rest += strspn(rest, " ")) {
+                char path[32];
+                snprintf(path, sizeof path, "link.%.*s", (int)strcspn(rest, " "), rest);
+                rest += strcspn(rest, " ");
+                assert_int_equal(symlink("private", path), 0);
+                expect_no_secret(path, shape_read(path, &(shape){0}));
+                unlink(path);
+            }
+    }
+}
+
+static void namesakes_are_no_shapes(void **state) {
+    static const char *const files[][2] = {{"well.las", "# A log\n~Version\nVERS. 2.0\n"},
+                                           {"kernel.ptx", "//\n.version 7.0\n"},
+                                           {"key.asc", "-----BEGIN PGP SIGNATURE-----\n\niQEz\n"}};
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        write_text(files[i][0], files[i][1]);
+        assert_false(shape_is_recognised(files[i][0]));
+    }
+}
+
+static void solids_are_named_parts(void **state) {
+    shape loaded;
+    (void)state;
+    write_text("two.stl",
+               "solid lid #2 \r\n" FACET FACET "endsolid\nsolid empty\nendsolid\nsolid\n" FACET "endsolid\n");
+    expect_ok(shape_read("two.stl", &loaded));
+    assert_int_equal(loaded.part_count, 2);
+    assert_string_equal(loaded.parts[0].name, "lid #2");
+    assert_string_equal(loaded.parts[1].name, "");
+    assert_true(loaded.placings[0].count == 2 && loaded.placings[1].first == 2 &&
+                loaded.placings[1].count == 1);
+    shape_free(&loaded);
 }
 
 static void write_array(const char *path, const char *dictionary, const void *values, size_t size) {
@@ -166,11 +227,11 @@ static void numbers_agree_with_the_c_library(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(spellings_give_the_same_shape),
-                                       cmocka_unit_test(faults_are_named),
-                                       cmocka_unit_test(arrays_are_read_in_either_order),
-                                       cmocka_unit_test(lines_cross_the_buffers_edge),
-                                       cmocka_unit_test(utf16_crosses_the_buffers_edge),
-                                       cmocka_unit_test(numbers_agree_with_the_c_library)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(spellings_give_the_same_shape),    cmocka_unit_test(faults_are_named),
+        cmocka_unit_test(no_message_quotes_a_foreign_file), cmocka_unit_test(namesakes_are_no_shapes),
+        cmocka_unit_test(solids_are_named_parts),           cmocka_unit_test(arrays_are_read_in_either_order),
+        cmocka_unit_test(lines_cross_the_buffers_edge),     cmocka_unit_test(utf16_crosses_the_buffers_edge),
+        cmocka_unit_test(numbers_agree_with_the_c_library)};
     return RUN_IN_SCRATCH(tests);
 }

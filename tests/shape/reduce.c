@@ -88,6 +88,39 @@ static void a_mesh_keeps_its_measures_and_its_looks(void **state) {
     shape_free(&sheet);
 }
 
+static void placings_survive_reducing_and_lost_vertices(void **state) {
+    enum { COPIES = 3, GAP = 10 };
+    shape sheet = whole_sheet();
+    builder build = {0};
+    uint32_t part = SHAPE_NEW_PART;
+    (void)state;
+    sheet.vertices[0][0] = NAN; /* two triangles touch it */
+    for (int copy = 0; copy < COPIES; copy++) {
+        expect_ok(builder_begin_placing(&build));
+        for (size_t v = 0; v < sheet.vertex_count / 2; v++)
+            add_point(builder_vertex, &build,
+                      vector3_add(vector3_load(sheet.vertices[v]), (vector3){0, 0, GAP * copy}));
+        for (size_t t = 0; t < TRIANGLES / 3; t++)
+            expect_ok(builder_triangle(&build, sheet.triangles[t][0], sheet.triangles[t][1],
+                                       sheet.triangles[t][2]));
+        expect_ok(builder_end_part(&build));
+        expect_ok(builder_end_placing(&build, &part, "sheet"));
+    }
+    assert_int_equal(finish(&build).triangles, TRIANGLES - 2 * COPIES);
+    const shape *made = &build.made;
+    size_t placed = 0;
+    assert_true(made->triangle_count < TRIANGLES * 3 / 4 && shape_parts_are_sound(made));
+    assert_int_equal(made->placing_count, COPIES);
+    for (int copy = 0; copy < COPIES; copy++) {
+        shape_placing range = made->placings[copy];
+        for (size_t t = range.first; t < range.first + range.count; t++, placed++)
+            assert_true(fabs(shape_corner(made, t, 0).z - GAP * copy) < 2);
+    }
+    assert_int_equal(placed, made->triangle_count);
+    shape_free(&build.made);
+    shape_free(&sheet);
+}
+
 static void a_cloud_is_thinned_evenly(void **state) {
     enum { POINTS = 2 * MAX_WHOLE_POINTS + 1000 };
     builder build = {0};
@@ -110,6 +143,7 @@ static void a_cloud_is_thinned_evenly(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_mesh_keeps_its_measures_and_its_looks),
+                                       cmocka_unit_test(placings_survive_reducing_and_lost_vertices),
                                        cmocka_unit_test(a_cloud_is_thinned_evenly)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

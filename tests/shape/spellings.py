@@ -73,7 +73,8 @@ def every_format():
             damaged(f"cut-{name}", content[: len(content) * 9 // 10], "")
     for name, writer in write.CLOUD_WRITERS.items():
         reads(f"same-cloud/{name}", writer(CLOUD), -300)
-        reads(f"holes-{name}", writer([HOLE, *CLOUD, HOLE]), -300)
+        if not name.endswith(".las"):
+            reads(f"holes-{name}", writer([HOLE, *CLOUD, (0.0, -math.inf, 1.0), (1.0, 1.0, math.nan)]), -300)
     damaged("half-a-letter.xyz", write.lines(CLOUD).encode("utf-16")[:-1], "UTF-16")
     damaged("page.stl", "<!DOCTYPE html>\n<html>", "web page")
     unsupported("packed.stl", b"\x1f\x8b\x08" + bytes(100), "gzip")
@@ -85,7 +86,7 @@ def wrong_counts():
 
     for count in (1, 19, 21, 20 << 24):
         reads(f"count-{count}.stl", counted(SOLID, count))
-    damaged("lost-triangle.stl", counted(OPEN, 20), "19 of the 20")
+    damaged("lost-triangle.stl", counted(OPEN, 20), "19 triangles, fewer")
     damaged("open-surplus.stl", counted(OPEN, 10), "more than its header")
     both_sides = Mesh(SOLID.points, write.flat((face, face[::-1]) for face in OPEN.faces))
     damaged("lost-both-sides.stl", counted(both_sides, 40), "cut short")
@@ -127,6 +128,154 @@ def strips_and_fields():
         damaged(f"cut-{form}.pcd", content[:-40], "")
     damaged("surplus.pcd", write.pcd(CLOUD, "binary").replace(b"S 300", b"S 200"), "more than")
     unsupported("histograms.pcd", write.pcd(CLOUD, "ascii", "a b c"), "lack the fields")
+
+
+def lost_vertices():
+    for number, lost in enumerate((HOLE, (9.0, math.inf, 9.0), (3.4028234e38, 0.0, 0.0))):
+        shifted = [[corner + 1 for corner in face] for face in SOLID.faces]
+        mesh = Mesh([lost, *SOLID.points], [(0, 1, 2), *shifted, (3, 4, 0)])
+        for name in ("binary.stl", "text.stl", "text.obj", "text.off", "binary.ply", "text.ply"):
+            reads(f"lost-{number}-{name}", write.MESH_WRITERS[name](mesh))
+    polygon = Mesh([*SOLID.points, HOLE], [*SOLID.faces, (0, 1, 2, 12), (0, 1, 12)])
+    reads("lost-corner.off", write.off(polygon))
+    reads("lost-late.obj", "".join(sorted(write.obj(polygon).splitlines(True), key=lambda line: line[0])))
+    reads("lost-point.obj", write.obj(Mesh([HOLE, *CLOUD], [])), -300)
+    damaged("all-lost.off", write.off(Mesh([HOLE, *SOLID.points], [(0, 1, 2)])), "not finite")
+    damaged("all-lost.xyz", write.lines([HOLE] * 9), "not finite")
+    spellings = [
+        "-1.#IND00",
+        "1.#INF",
+        "-1.#IND",
+        "1.#QNAN",
+        "1.#SNAN0",
+        "1.#J",
+        "1.$",
+        "1.#INF00e+000",
+        "-nan(ind)",
+        "nan(snan)",
+        "NaN",
+        "inf",
+    ]
+    rows = write.lines((odd, *point, odd) for odd, point in zip(spellings, SOLID.points, strict=True))
+    header = (
+        write.ply_header(SOLID, "ascii")
+        .replace("float x", "float nx\nproperty float x")
+        .replace("float z", "float z\nproperty float q")
+    )
+    reads("old-windows.ply", header + rows + write.counted_faces(SOLID))
+
+
+def padded_text():
+    texts = [
+        (name, write.MESH_WRITERS[name](SOLID), 13)
+        for name in ("text.stl", "text.obj", "text.off", "text.ply")
+    ]
+    texts += [
+        (name, write.CLOUD_WRITERS[name](CLOUD), -300) for name in ("cloud.xyz", "cloud.ptx", "text.pcd")
+    ]
+    for name, content, measure in texts:
+        reads(f"zero-{name}", write.as_bytes(content) + b"\0", measure)
+        reads(f"zeros-{name}", write.as_bytes(content).rstrip() + bytes(300), measure)
+    reads("zero-small.stl", write.stl_text(Mesh(SOLID.points, [(0, 1, 2)])) + "\0", 1.5, (3, 1, 0))
+    damaged("unwritten.obj", write.obj(OPEN) + "\0" * 4096, "line 32")
+
+
+def geo_keys(**keys):
+    codes = {"model": 1024, "unit": 3076, "height_unit": 4099}
+    return {
+        34735: write.packed(
+            "H", [1, 1, 0, len(keys), *write.flat((codes[key], 0, 1, value) for key, value in keys.items())]
+        )
+    }
+
+
+def scans():
+    for minor, forms in enumerate((2, 2, 4, 6, 11)):
+        for form in range(forms):
+            reads(
+                f"1.{minor}-{form}.las",
+                write.las([(x + 5e5, y + 5e6, z) for x, y, z in CLOUD], minor, form),
+                -300,
+            )
+    plain, late = write.las(CLOUD), write.las(CLOUD, 4, 6)
+    reads("las.ply", plain, -300)
+    reads("uncounted.las", plain[:107] + bytes(4) + plain[111:], -300)
+    reads(
+        "late-records.las",
+        late[:235] + write.packed("Q", [len(late)]) + bytes(12) + late[255:] + b"\7" * 90,
+        -300,
+    )
+    damaged("cut.las", plain[:-30], "298 of the 300")
+    damaged("cut-header.las", plain[:200], "cut short")
+    damaged("no-scale.las", plain[:131] + bytes(8) + plain[139:], "scale")
+    feet = geo_keys(model=1, unit=9002, height_unit=9001)
+    reads("feet.las", write.las(CLOUD, records=feet), -300, (3, 2, 0.5 / 0.3048), metres=0.3048)
+
+    turned = write.ptx(CLOUD[100:], ((0, 1, 0), (0, 0, 1), (1, 0, 0)), (5, -4, 3))
+    reads("scans.ptx", write.ptx(CLOUD[:100]) + turned.replace(" 0.5\n", " 0.5 9 9 9\r\n"), -300)
+    damaged("cut.ptx", turned[: turned.rindex("0 0 0")], "399 of the 400")
+    reads("catia.asc", write.lines(("X", x, "Y", y, "Z", z) for x, y, z in CLOUD), -300)
+    unsupported("grid.asc", "ncols 3\nnrows 4\ncellsize 1\n" + "1 2 3\n4 5 7\n" * 2, "ESRI")
+    reads("splats.compressed.ply", write.packed_splats(CLOUD), -300)
+    damaged("few-chunks.ply", write.packed_splats(CLOUD).replace(b"max_z", b"max_w"), "chunks")
+
+
+def row_numbers():
+    for name, number in (
+        ("gaps", lambda row: 1000 + row + row // 7),
+        ("shuffled", lambda row: row * 77 % 307),
+    ):
+        reads(
+            f"{name}.csv",
+            write.lines((number(row), *point) for row, point in enumerate(CLOUD)).replace(" ", ","),
+            -300,
+        )
+    unsupported(
+        "whole.xyz",
+        write.lines((row + row // 3, row % 2, row % 3, row % 5) for row in range(20)),
+        "number the rows",
+    )
+    reads("slices.xyz", write.lines((row % 4, y, z, 0.7) for row, (_, y, z) in enumerate(CLOUD)), -300)
+
+
+def degrees():
+    # On WGS 84 at 60 degrees, one of longitude is 55,800.0 m and one of latitude 111,412.3 m.
+    def at(longitude, size=10):
+        return [(longitude + size * x / 55800.0, 60 + size * (y - 1) / 111412.3, 10 * z) for x, y, z in CLOUD]
+
+    def table(title, points, order=(0, 1, 2)):
+        return title + "".join(",".join(repr(point[i]) for i in order) + "\n" for point in points)
+
+    def in_metres(name, content, size=10):
+        reads(name, content, -300, (3 * size, 2 * size, 5), metres=1)
+
+    in_metres("named-degrees.csv", table("Latitude,Longitude,Altitude (m)\n", at(10, 9000), (1, 0, 2)), 9000)
+    in_metres("degrees.csv", table("X,Y,Z\n", at(10)))
+    in_metres("far-east.xyz", table("", at(150), (1, 0, 2)))
+    unsupported("either-order.xyz", table("", at(10)), "degrees")
+    in_metres(
+        "degrees.ply", write.ply_header(Mesh(CLOUD, []), "ascii") + table("", at(-70)).replace(",", " ")
+    )
+    for name, records in (("keys", geo_keys(model=2)), ("wkt", {2112: b'GEOGCS["WGS 84"]\0'})):
+        in_metres(f"degrees-{name}.las", write.las(at(10, 9000), 4, 6, (1e-9, 1e-9, 1e-6), records), 9000)
+    reads("wire.xyz", write.lines((x / 1e3, y / 1e3, z * 100) for x, y, z in CLOUD), -300, (0.003, 0.002, 50))
+
+
+def faint_points():
+    """Each file of faint/ is the cloud of same-cloud/ and five points that count only in its measures."""
+    points = [(40.0, 0.0, 0.0)] * 5 + CLOUD
+    extra = "float z\nproperty float opacity\nproperty float scale_0"
+    header = write.ply_header(Mesh(points, []), "ascii").replace("float z", extra)
+    files = {
+        "splats.ply": header
+        + write.lines((*point, -5 if row < 5 else 0, 1) for row, point in enumerate(points)),
+        "withheld.las": write.las(points, scale=(1e-7,) * 3, flags=[b"\x82", b"\7"] * 2 + [b"\x80"]),
+        "noise.las": write.las(points, 4, 6, (1e-7,) * 3, flags=[b"\4\2", b"\0\x12"] * 2 + [b"\0\7"]),
+    }
+    for name, content in files.items():
+        reads(f"faint/{name}", content, -305, (40, 2, 0.5))
+    reads("faint/packed.ply", write.packed_splats(points[:1] * 256 + CLOUD, [3] * 256), -556, (40, 2, 0.5))
+    reads("all-faint.ply", write.packed_splats(CLOUD, [0] * 300), -300)
 
 
 def gltf(mesh=SOLID, **changes):
@@ -384,6 +533,12 @@ for family in (
     every_format,
     wrong_counts,
     strips_and_fields,
+    lost_vertices,
+    padded_text,
+    scans,
+    row_numbers,
+    degrees,
+    faint_points,
     gltf_scenes,
     gltf_meshes,
     threemf,

@@ -75,6 +75,10 @@ static ssk_status turn_upright(decoding *job) {
 }
 
 ssk_status decode_image(image_codec codec, decoding *job) {
-    TRY((codec == CODEC_PNG ? decode_png : codec == CODEC_JPEG ? decode_jpeg : decode_webp)(job));
+    static ssk_status (*const decoders[])(decoding *) = {[CODEC_PNG] = decode_png,
+                                                         [CODEC_JPEG] = decode_jpeg,
+                                                         [CODEC_WEBP] = decode_webp,
+                                                         [CODEC_HEIF] = decode_heif};
+    TRY(decoders[codec](job));
     return turn_upright(job);
 }

@@ -22,6 +22,7 @@ ssk_status decode_image(image_codec codec, decoding *job);
 ssk_status decode_png(decoding *job);
 ssk_status decode_jpeg(decoding *job);
 ssk_status decode_webp(decoding *job);
+ssk_status decode_heif(decoding *job);
 
 /* Takes the size from the header, or refuses it. */
 ssk_status decoding_set_size(decoding *job, uint32_t width, uint32_t height, int max_megapixels);

@@ -20,24 +20,30 @@ typedef struct {
 static const char imagemagick[] = "convert FILE photo.png";
 
 static const format formats[] = {
-    {"PNG", {"png"}, {"\x89PNG"}, CODEC_PNG, NULL},
-    {"JPEG", {"jpg", "jpeg", "jpe", "jfif"}, {"\xff\xd8\xff"}, CODEC_JPEG, NULL},
-    {"WebP", {"webp"}, {"RIFF????WEBP"}, CODEC_WEBP, NULL},
-    {"AVIF", {"avif"}, {"????ftypavi", "????ftypmif1????avif"}, CODEC_NONE, "avifdec FILE photo.png"},
-    {"HEIC/HEIF",
-     {"heic", "heif", "hif"},
-     {"????ftyphei", "????ftyphev", "????ftypmif1", "????ftypmsf1"},
-     CODEC_NONE,
-     "heif-convert FILE photo.jpg"},
-    {"JPEG XL", {"jxl"}, {"\xff\n", "~~~\fJXL "}, CODEC_NONE, "djxl FILE photo.png"},
-    {"camera raw",
-     {"dng", "cr2", "cr3", "nef", "nrw", "arw", "orf", "rw2", "raf", "pef", "srw"},
-     {"II*~????CR", "????ftypcrx ", "FUJIFILMCCD-RAW", "IIRO\b~", "IIU~\x18~"},
-     CODEC_NONE,
-     "darktable-cli FILE photo.jpg"},
-    {"TIFF", {"tif", "tiff"}, {"II*~", "MM~*", "II+~", "MM~+"}, CODEC_NONE, imagemagick},
-    {"GIF", {"gif"}, {"GIF87a", "GIF89a"}, CODEC_NONE, imagemagick},
-    {"BMP", {"bmp"}, {"BM????~~~~??~~?~~~"}, CODEC_NONE, imagemagick},
+    {.name = "PNG", .extensions = {"png"}, .signatures = {"\x89PNG"}, .codec = CODEC_PNG},
+    {.name = "JPEG",
+     .extensions = {"jpg", "jpeg", "jpe", "jfif"},
+     .signatures = {"\xff\xd8\xff"},
+     .codec = CODEC_JPEG},
+    {.name = "WebP", .extensions = {"webp"}, .signatures = {"RIFF????WEBP"}, .codec = CODEC_WEBP},
+    {.name = "HEIF",
+     .extensions = {"heic", "heif", "hif", "avif"},
+     .signatures = {"????ftyphei", "????ftyphev", "????ftypavi", "????ftypmif1", "????ftypmsf1"},
+     .codec = CODEC_HEIF},
+    {.name = "JPEG XL",
+     .extensions = {"jxl"},
+     .signatures = {"\xff\n", "~~~\fJXL "},
+     .converter = "djxl FILE photo.png"},
+    {.name = "camera raw",
+     .extensions = {"dng", "cr2", "cr3", "nef", "nrw", "arw", "orf", "rw2", "raf", "pef", "srw"},
+     .signatures = {"II*~????CR", "????ftypcrx ", "FUJIFILMCCD-RAW", "IIRO\b~", "IIU~\x18~"},
+     .converter = "darktable-cli FILE photo.jpg"},
+    {.name = "TIFF",
+     .extensions = {"tif", "tiff"},
+     .signatures = {"II*~", "MM~*", "II+~", "MM~+"},
+     .converter = imagemagick},
+    {.name = "GIF", .extensions = {"gif"}, .signatures = {"GIF87a", "GIF89a"}, .converter = imagemagick},
+    {.name = "BMP", .extensions = {"bmp"}, .signatures = {"BM????~~~~??~~?~~~"}, .converter = imagemagick},
 };
 
 static const format *format_by_name(const char *path) {
@@ -67,7 +73,7 @@ static ssk_status format_by_content(int descriptor, const format **found) {
                 return SSK_OK;
     if (has_signature(start, (size_t)got, "version https://git-lfs"))
         return FAIL(SSK_DAMAGED, "a Git LFS pointer, not the file itself; run \"git lfs pull\"");
-    return FAIL(SSK_DAMAGED, "%s", got ? "not a PNG, JPEG or WebP image" : "the file is empty");
+    return FAIL(SSK_DAMAGED, "%s", got ? "not a PNG, JPEG, WebP, HEIC or AVIF image" : "the file is empty");
 }
 
 bool image_has_extension(const char *path) { return format_by_name(path) != NULL; }
@@ -82,7 +88,7 @@ ssk_status image_choose_codec(const char *path, int descriptor, image_codec *cod
     TRY(format_by_content(descriptor, &kind));
     if ((*codec = kind->codec) != CODEC_NONE)
         return SSK_OK;
-    /* Most raw files are TIFF inside, and AVIF is HEIF. */
+    /* Most raw files are TIFF inside. */
     kind = named && named->codec == CODEC_NONE ? named : kind;
     return FAIL(SSK_UNSUPPORTED, "the %s format is not supported; convert it to JPEG or PNG, as with \"%s\"",
                 kind->name, kind->converter);

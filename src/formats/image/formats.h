@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-typedef enum { CODEC_NONE, CODEC_PNG, CODEC_JPEG, CODEC_WEBP } image_codec;
+typedef enum { CODEC_NONE, CODEC_PNG, CODEC_JPEG, CODEC_WEBP, CODEC_HEIF } image_codec;
 
 /* By the first bytes of an open file. A format that is refused counts. */
 bool image_has_signature(int descriptor);

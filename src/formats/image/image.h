@@ -1,4 +1,4 @@
-/* Reading PNG, JPEG and WebP files, and resampling their pixels. */
+/* Reading PNG, JPEG, WebP, HEIC and AVIF files. */
 #ifndef FORMATS_IMAGE_IMAGE_H
 #define FORMATS_IMAGE_IMAGE_H
 
@@ -15,7 +15,7 @@ typedef struct image {
     double left, top;               /* where the picture starts: a reduced edge pixel is partly padding */
 } image;
 
-/* By name, for a file that is met in a folder. Formats that are refused, such as HEIC, count. */
+/* By name, for a file that is met in a folder. Formats that are refused, such as TIFF, count. */
 bool image_has_extension(const char *path);
 
 /* By content or by name, for a file that the user names. */

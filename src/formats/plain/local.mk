@@ -1,9 +1,9 @@
 libread_la_SOURCES += \
-	src/formats/plain/hdf5_module.h src/formats/plain/npy.c src/formats/plain/obj.c src/formats/plain/off.c \
-	src/formats/plain/pcd.c src/formats/plain/ply.c src/formats/plain/rows.c src/formats/plain/rows.h \
-	src/formats/plain/stl.c src/formats/plain/table.c src/formats/plain/traits.c \
-	src/formats/plain/readers.h src/formats/plain/degrees.c src/formats/plain/degrees.h \
-	src/geometry/simplify.c src/geometry/simplify.h
+	src/formats/plain/degrees.c src/formats/plain/degrees.h src/formats/plain/hdf5_module.h \
+	src/formats/plain/las.c src/formats/plain/laz_module.h src/formats/plain/npy.c src/formats/plain/obj.c \
+	src/formats/plain/off.c src/formats/plain/pcd.c src/formats/plain/ply.c src/formats/plain/ptx.c \
+	src/formats/plain/readers.h src/formats/plain/rows.c src/formats/plain/rows.h src/formats/plain/stl.c \
+	src/formats/plain/table.c src/formats/plain/traits.c src/geometry/simplify.c src/geometry/simplify.h
 libread_la_CPPFLAGS += $(LZF_CFLAGS)
 libread_la_LIBADD += $(LZF_LIBS)
 
@@ -14,4 +14,13 @@ hdf5_la_CPPFLAGS = $(AM_CPPFLAGS) $(HDF5_CFLAGS)
 hdf5_la_CFLAGS = $(COMMON_CFLAGS)
 hdf5_la_LDFLAGS = $(MODULE_FLAGS)
 hdf5_la_LIBADD = $(HDF5_LIBS)
+endif
+
+if HAVE_LASZIP
+module_LTLIBRARIES += laz.la
+laz_la_SOURCES = src/formats/plain/laz_module.c
+laz_la_CPPFLAGS = $(AM_CPPFLAGS) $(LASZIP_CFLAGS)
+laz_la_CFLAGS = $(COMMON_CFLAGS)
+laz_la_LDFLAGS = $(MODULE_FLAGS)
+laz_la_LIBADD = $(LASZIP_LIBS)
 endif

@@ -57,6 +57,8 @@ static ssk_status read_face(input *in, builder *build) {
 ssk_status obj_read(input *in, builder *build) {
     bool has_lines = false;
     TRY(input_begin_text(in));
+    input_allow_padding(in);
+    build->axes = AXES_LENGTHS;
     while (input_next_line(in)) {
         char letter = (char)(*in->at | 32);
         if ((letter == 'v' || letter == 'f') && ends_word(in->at[1])) {

@@ -3,6 +3,7 @@
 
 static ssk_status read_header(input *in, size_t *vertices, size_t *faces, size_t *edges) {
     TRY(input_begin_text(in));
+    input_allow_padding(in);
     if (!input_next_line(in))
         return input_expected(in, "OFF");
     if (input_prefix(in, "4off"))
@@ -45,20 +46,27 @@ static bool is_edge(const input *in) {
     return input_count(&line, &from) && input_count(&line, &to) && input_line_is_over(&line);
 }
 
+/* Without the keyword, any file that starts with two numbers gets this far, and they may be a secret. */
+static ssk_status cut_short(size_t found, size_t announced, const char *things) {
+    return found ? input_cut_short(found, announced, things)
+                 : FAIL(SSK_DAMAGED, "cut short: it holds none of the %s that its header announces", things);
+}
+
 ssk_status off_read(input *in, builder *build) {
     size_t vertices = 0, faces = 0, edges = 0, found = 0;
+    build->axes = AXES_LENGTHS;
     TRY(read_header(in, &vertices, &faces, &edges));
     for (size_t v = 0; v < vertices; v++) {
         double point[3];
         if (!input_next_line(in))
-            return input_cut_short(v, vertices, "vertices");
+            return cut_short(v, vertices, "vertices");
         TRY(input_point(in, point));
         TRY((faces ? builder_vertex : builder_point)(build, point));
     }
     for (; found < faces && input_next_line(in); found++)
         TRY(read_face(in, build));
     if (found < faces)
-        builder_doubt(build, input_cut_short(found, faces, "faces"));
+        builder_doubt(build, cut_short(found, faces, "faces"));
     /* A few writers list the edges too. Anything else here means that a count is too low. */
     while (input_next_line(in)) {
         if (edges && is_edge(in))

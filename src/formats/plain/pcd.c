@@ -2,8 +2,6 @@
 #include "base/memory.h"
 #include "formats/formats.h"
 
-#include <math.h>
-
 #ifdef HAVE_LZF
 #include <lzf.h>
 #endif
@@ -33,7 +31,8 @@ static ssk_status read_names(input *in, pcd_header *header) {
                    : input_word(in, "z") ? 2
                    : input_word(in, "_") ? PADDING
                                          : NO_AXIS;
-        header->fields[header->field_count++] = (field){axis, 1, {SCALAR_REAL, 4, false}};
+        header->fields[header->field_count++] =
+            (field){.axis = axis, .count = 1, .type = {.kind = SCALAR_REAL, .size = 4}};
     }
     return SSK_OK;
 }
@@ -98,13 +97,9 @@ static ssk_status read_header(input *in, pcd_header *header) {
     return input_expected(in, "DATA");
 }
 
-/* A depth camera fills its whole grid, and marks what it did not see in any coordinate. */
-static ssk_status add_point(builder *build, const double point[3]) {
-    return isfinite(point[0] + point[1] + point[2]) ? builder_point(build, point) : SSK_OK;
-}
-
 static ssk_status read_text(input *in, const pcd_header *header, builder *build) {
     size_t rows = 0;
+    input_allow_padding(in);
     for (; input_next_line(in); rows++) {
         double values[PADDING + 1] = {0};
         for (const field *f = header->fields; f < header->fields + header->field_count; f++)
@@ -113,7 +108,7 @@ static ssk_status read_text(input *in, const pcd_header *header, builder *build)
                     return input_expected(in, "a number");
         if (!input_line_is_over(in))
             return input_expected(in, "no more values than the header declares");
-        TRY(add_point(build, values));
+        TRY(builder_point(build, values));
     }
     return rows < header->points ? input_cut_short(rows, header->points, "points") : SSK_OK;
 }
@@ -146,7 +141,7 @@ static ssk_status read_binary(input *in, const pcd_header *header, builder *buil
             return input_cut_short(p, header->points, "points");
         for (int axis = 0; axis < 3; axis++)
             point[axis] = scalar_decode(record + layout.offsets[axis], layout.types[axis]);
-        TRY(add_point(build, point));
+        TRY(builder_point(build, point));
     }
     /* PCL pads a file to whole pages. */
     return input_only_padding(in) ? SSK_OK : input_surplus();
@@ -160,7 +155,7 @@ static ssk_status add_columns(const char *columns, size_t count, record_layout l
         for (int axis = 0; axis < 3; axis++)
             point[axis] = scalar_decode(columns + layout.offsets[axis] * count + p * layout.types[axis].size,
                                         layout.types[axis]);
-        TRY(add_point(build, point));
+        TRY(builder_point(build, point));
     }
     return SSK_OK;
 }

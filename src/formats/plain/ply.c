@@ -1,16 +1,38 @@
-/* PLY, as text or binary: the positions of its vertices and the corners of its faces. */
+/* PLY, as text or binary: the positions of its vertices or Gaussian splats, and the corners of its faces. */
 #include "base/memory.h"
 #include "formats/formats.h"
 
 enum { MAX_ELEMENTS = 64, MAX_PROPERTIES = 1024 };
 
+/* Compressed splats lie within the bounds of their chunk, to which so many in a row belong. */
+enum { CHUNK_SPLATS = 256 };
+#define FAINT_OPACITY 0.05
+
+/* A chunk's bounds take the places of a vertex's values: its lower corner, and then its upper one. */
+typedef enum {
+    USE_X,
+    USE_Y,
+    USE_Z,
+    USE_MAX_X,
+    USE_MAX_Y,
+    USE_MAX_Z,
+    USE_OPACITY,
+    USE_SPLAT_SCALE,
+    USE_PACKED_POSITION,
+    USE_PACKED_COLOUR,
+    USE_CORNERS,
+    USE_STRIPS,
+    USE_NONE
+} property_use;
+enum { POSITION = (1 << USE_MAX_X) - 1, BOUNDS = (1 << USE_OPACITY) - 1 }; /* sets of those */
+
 typedef struct {
     scalar_type type, length_type; /* the latter has no size unless this is a list */
-    enum { USE_X, USE_Y, USE_Z, USE_CORNERS, USE_STRIPS, USE_NONE } use;
+    property_use use;
 } property;
 
 typedef struct {
-    enum { ELEMENT_VERTEX, ELEMENT_FACE, ELEMENT_STRIPS, ELEMENT_OTHER } kind;
+    enum { ELEMENT_VERTEX, ELEMENT_FACE, ELEMENT_STRIPS, ELEMENT_CHUNK, ELEMENT_OTHER } kind;
     size_t count;
     int first, end; /* its properties */
     unsigned uses;  /* a bit for each that they have */
@@ -21,10 +43,32 @@ typedef struct {
     element elements[MAX_ELEMENTS];
     property properties[MAX_PROPERTIES];
     int element_count, property_count;
+    double (*chunks)[6];
+    size_t chunk_count, chunk_capacity, splat_count;
 } ply_header;
 
 static bool lists_corners(const element *part) {
     return part->kind == ELEMENT_FACE || part->kind == ELEMENT_STRIPS;
+}
+
+static bool has(const element *part, property_use use) { return part->uses & 1U << use; }
+
+static property_use read_scalar_name(input *in, const element *owner) {
+    static const char *const of_vertex[USE_NONE] = {[USE_X] = "x",
+                                                    [USE_Y] = "y",
+                                                    [USE_Z] = "z",
+                                                    [USE_OPACITY] = "opacity",
+                                                    [USE_SPLAT_SCALE] = "scale_0",
+                                                    [USE_PACKED_POSITION] = "packed_position",
+                                                    [USE_PACKED_COLOUR] = "packed_color"};
+    static const char *const of_chunk[USE_NONE] = {"min_x", "min_y", "min_z", "max_x", "max_y", "max_z"};
+    const char *const *names = owner->kind == ELEMENT_VERTEX  ? of_vertex
+                               : owner->kind == ELEMENT_CHUNK ? of_chunk
+                                                              : NULL;
+    for (property_use use = USE_X; names && use < USE_NONE; use++)
+        if (names[use] && input_word(in, names[use]))
+            return use;
+    return USE_NONE;
 }
 
 static ssk_status read_type(input *in, bool big_endian, scalar_type *type) {
@@ -67,6 +111,8 @@ static ssk_status read_element(input *in, ply_header *header) {
         added->kind = ELEMENT_FACE;
     else if (input_word(in, "tristrips"))
         added->kind = ELEMENT_STRIPS;
+    else if (input_word(in, "chunk"))
+        added->kind = ELEMENT_CHUNK;
     else
         input_skip_word(in);
     if (!input_count(in, &added->count))
@@ -84,14 +130,11 @@ static ssk_status read_property(input *in, ply_header *header) {
     if (list)
         TRY(read_type(in, header->big_endian, &added.length_type));
     TRY(read_type(in, header->big_endian, &added.type));
-    if (owner->kind == ELEMENT_VERTEX && !list)
-        added.use = input_word(in, "x")   ? USE_X
-                    : input_word(in, "y") ? USE_Y
-                    : input_word(in, "z") ? USE_Z
-                                          : USE_NONE;
+    if (!list)
+        added.use = read_scalar_name(in, owner);
     if (lists_corners(owner) && list && (input_word(in, "vertex_indices") || input_word(in, "vertex_index")))
         added.use = owner->kind == ELEMENT_FACE ? USE_CORNERS : USE_STRIPS;
-    if (added.use != USE_NONE && owner->uses & 1U << added.use)
+    if (added.use != USE_NONE && has(owner, added.use))
         return FAIL(SSK_DAMAGED, "line %zu: the property is declared twice", in->line);
     owner->uses |= 1U << added.use;
     header->properties[header->property_count++] = added;
@@ -178,16 +221,47 @@ static ssk_status read_list(input *in, bool text, const property *list, builder 
     return list->use == USE_CORNERS ? builder_end_face(build) : SSK_OK;
 }
 
-static ssk_status read_record(input *in, const ply_header *header, const element *part, builder *build) {
+static uint32_t as_bits(double value) { return value >= 0 && value <= UINT32_MAX ? (uint32_t)value : 0; }
+
+/* The position has 11, 10 and 11 bits, and the colour ends in 8 of opacity. */
+static ssk_status add_packed_splat(ply_header *header, const element *part, const double *values,
+                                   builder *build) {
+    size_t chunk = header->splat_count++ / CHUNK_SPLATS;
+    if (chunk >= header->chunk_count)
+        return FAIL(SSK_DAMAGED, "it has too few chunks for its compressed splats");
+    const double *bounds = header->chunks[chunk];
+    uint32_t bits = as_bits(values[USE_PACKED_POSITION]);
+    double point[3] = {(bits >> 21) / 2047.0, (bits >> 11 & 1023) / 1023.0, (bits & 2047) / 2047.0};
+    for (int axis = 0; axis < 3; axis++)
+        point[axis] = bounds[axis] + point[axis] * (bounds[USE_MAX_X + axis] - bounds[axis]);
+    bool faint =
+        has(part, USE_PACKED_COLOUR) && (as_bits(values[USE_PACKED_COLOUR]) & 255) < FAINT_OPACITY * 255;
+    return faint ? builder_faint_point(build, point) : builder_point(build, point);
+}
+
+static ssk_status add_vertex(ply_header *header, const element *part, const double *values, builder *build) {
+    if (header->has_faces)
+        return builder_vertex(build, values);
+    if (!has(part, USE_X))
+        return add_packed_splat(header, part, values, build);
+    /* A splat's opacity is stored as its logit. */
+    bool faint = has(part, USE_OPACITY) && has(part, USE_SPLAT_SCALE) &&
+                 values[USE_OPACITY] < log(FAINT_OPACITY / (1 - FAINT_OPACITY));
+    return faint ? builder_faint_point(build, values) : builder_point(build, values);
+}
+
+static ssk_status read_record(input *in, ply_header *header, const element *part, builder *build) {
     double values[USE_NONE + 1] = {0};
     for (const property *p = header->properties + part->first; p < header->properties + part->end; p++)
         TRY(p->length_type.size ? read_list(in, header->text, p, build)
                                 : read_value(in, header->text, p->type, values + p->use));
     if (header->text && !input_line_is_over(in))
         return input_expected(in, "no more values than the header declares");
-    if (part->kind != ELEMENT_VERTEX)
-        return SSK_OK;
-    return header->has_faces ? builder_vertex(build, values) : builder_point(build, values);
+    if (part->kind == ELEMENT_CHUNK && (part->uses & BOUNDS) == BOUNDS) {
+        TRY(RESERVE(header->chunks, header->chunk_capacity, header->chunk_count + 1));
+        memcpy(header->chunks[header->chunk_count++], values, sizeof *header->chunks);
+    }
+    return part->kind == ELEMENT_VERTEX ? add_vertex(header, part, values, build) : SSK_OK;
 }
 
 static bool has_record(input *in, const ply_header *header) {
@@ -204,9 +278,9 @@ static ssk_status check_length(const input *in, const ply_header *header, const 
     return held < vertices->count ? input_cut_short(held, vertices->count, "vertices") : SSK_OK;
 }
 
-static ssk_status read_records(input *in, const ply_header *header, const element *part, builder *build) {
-    const unsigned position = 1U << USE_X | 1U << USE_Y | 1U << USE_Z;
-    if (part->count && part->kind == ELEMENT_VERTEX && (part->uses & position) != position)
+static ssk_status read_records(input *in, ply_header *header, const element *part, builder *build) {
+    bool packed = has(part, USE_PACKED_POSITION) && !has(part, USE_X) && !header->has_faces;
+    if (part->count && part->kind == ELEMENT_VERTEX && (part->uses & POSITION) != POSITION && !packed)
         return FAIL(SSK_UNSUPPORTED, "its vertices lack the properties x, y and z");
     if (part->count && lists_corners(part) && !(part->uses & (1U << USE_CORNERS | 1U << USE_STRIPS)))
         return FAIL(SSK_UNSUPPORTED, "its faces lack the list vertex_indices");
@@ -230,9 +304,9 @@ static ssk_status read_records(input *in, const ply_header *header, const elemen
 
 /* The last element's count may be too low. A line of text shows whether it is one more point; bytes do not.
  */
-static ssk_status read_surplus(input *in, const ply_header *header, builder *build) {
+static ssk_status read_surplus(input *in, ply_header *header, builder *build) {
     const element *last = header->elements + MAX(header->element_count, 1) - 1;
-    bool faces = last->uses & 1U << USE_CORNERS;
+    bool faces = has(last, USE_CORNERS);
     bool points = last->kind == ELEMENT_VERTEX && last->count && header->text && !header->has_faces;
     for (bool more = header->text ? input_next_line(in) : !input_only_padding(in); more;
          more = has_record(in, header)) {
@@ -244,12 +318,20 @@ static ssk_status read_surplus(input *in, const ply_header *header, builder *bui
     return SSK_OK;
 }
 
+static ssk_status read_body(input *in, ply_header *header, builder *build) {
+    if (in->wide && !header->text)
+        return FAIL(SSK_DAMAGED, "its binary data was saved as UTF-16 text");
+    if (header->text)
+        input_allow_padding(in);
+    for (int e = 0; e < header->element_count; e++)
+        TRY(read_records(in, header, header->elements + e, build));
+    return read_surplus(in, header, build);
+}
+
 ssk_status ply_read(input *in, builder *build) {
     ply_header header = {0};
     TRY(read_header(in, &header));
-    if (in->wide && !header.text)
-        return FAIL(SSK_DAMAGED, "its binary data was saved as UTF-16 text");
-    for (int e = 0; e < header.element_count; e++)
-        TRY(read_records(in, &header, header.elements + e, build));
-    return read_surplus(in, &header, build);
+    ssk_status status = read_body(in, &header, build);
+    free(header.chunks);
+    return status;
 }

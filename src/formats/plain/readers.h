@@ -11,10 +11,14 @@ ssk_status ply_read(input *in, builder *build);
 ssk_status npy_read(input *in, builder *build);
 ssk_status table_read(input *in, builder *build);
 ssk_status pcd_read(input *in, builder *build);
+ssk_status las_read(input *in, builder *build);
+ssk_status ptx_read(input *in, builder *build);
 
 /* Whether the start of a file whose name says little is that of a cloud. */
 bool npy_holds_points(input *in);
 bool table_holds_points(input *in);
+bool las_holds_points(input *in);
+bool ptx_holds_points(input *in);
 /* Whether the file is exactly as long as a binary STL with its count. */
 bool stl_fits_binary(input *in);
 

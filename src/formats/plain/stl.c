@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "formats/formats.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { COUNT_AT = 80, HEADER_SIZE = 84, RECORD_SIZE = 50, POINT_SIZE = 12 };
@@ -42,7 +43,9 @@ static ssk_status read_binary(input *in, size_t announced, builder *build) {
     if (!announced && !whole_records)
         return FAIL(SSK_DAMAGED, "cut short in triangle %zu", held + 1);
     if (held < announced) {
-        ssk_status failure = input_cut_short(held, announced, "triangles");
+        /* Any file can be taken for a binary STL, so the count, which is four of its bytes, is not told. */
+        ssk_status failure =
+            FAIL(SSK_DAMAGED, "cut short: it holds %zu triangles, fewer than its header announces", held);
         if (!whole_records)
             return failure;
         builder_doubt(build, failure);
@@ -87,29 +90,43 @@ static ssk_status read_facet(input *in, builder *build) {
 }
 
 /* A name runs to the line's end, unless the whole file is one line. */
-static void skip_name(input *in) {
-    for (; !input_line_is_over(in); in->at++) {
+static void read_name(input *in, char name[SHAPE_NAME_SIZE + 4]) {
+    input_skip_blanks(in);
+    const char *start = in->at;
+    for (; !is_line_end(*in->at); in->at++) {
         input ahead = {.at = in->at};
-        if (input_word(&ahead, "facet") && input_word(&ahead, "normal"))
-            return;
+        if ((*in->at | 32) == 'f' && input_word(&ahead, "facet") && input_word(&ahead, "normal"))
+            break;
     }
+    snprintf(name, SHAPE_NAME_SIZE + 4, "%.*s", (int)(in->at - start), start);
+}
+
+static ssk_status read_solid(input *in, builder *build) {
+    char name[SHAPE_NAME_SIZE + 4]; /* with room for the whole of a letter that will be cut off */
+    uint32_t part = SHAPE_NEW_PART;
+    if (!input_prefix(in, "solid"))
+        return input_expected(in, "solid");
+    read_name(in, name);
+    TRY(builder_begin_placing(build));
+    while (next_word(in) && input_word(in, "facet"))
+        TRY(read_facet(in, build));
+    /* Without this line, only the faces can show that the file is whole. */
+    if (!in->inside_line)
+        builder_doubt(build, input_expected(in, "facet or endsolid"));
+    else if (!input_prefix(in, "end") || !input_prefix(in, "solid"))
+        return input_expected(in, "facet or endsolid");
+    input_finish_line(in);
+    return builder_end_placing(build, &part, name);
 }
 
 static ssk_status read_text(input *in, builder *build) {
     TRY(input_begin_text(in));
-    while (next_word(in)) {
-        if (!input_prefix(in, "solid"))
-            return input_expected(in, "solid");
-        skip_name(in);
-        while (next_word(in) && input_word(in, "facet"))
-            TRY(read_facet(in, build));
-        /* Without this line, only the faces can show that the file is whole. */
-        if (!in->inside_line)
-            builder_doubt(build, input_expected(in, "facet or endsolid"));
-        else if (!input_prefix(in, "end") || !input_prefix(in, "solid"))
-            return input_expected(in, "facet or endsolid");
-        input_finish_line(in);
-    }
+    input_allow_padding(in);
+    while (next_word(in))
+        TRY(read_solid(in, build));
+    /* One solid is no structure: it may be a whole plate. */
+    if (build->made.part_count == 1)
+        build->made.part_count = build->made.placing_count = 0;
     return SSK_OK;
 }
 
@@ -125,8 +142,9 @@ ssk_status stl_read(input *in, builder *build) {
     size_t announced = scalar_word(start + COUNT_AT);
     if (stl_fits_binary(in))
         return read_binary(in, announced, build);
-    /* Binary files may start with "solid" too, but text has no zero bytes. */
+    /* Binary files may start with "solid" too, but text has no zero bytes before its end. */
     size_t probed = MIN((size_t)(in->end - start), 1024) - COUNT_AT;
-    bool text = input_is_utf16(in) || !memchr(start + COUNT_AT, 0, probed);
+    bool text = input_is_utf16(in) || !memchr(start + COUNT_AT, 0, probed) ||
+                memmem(start + COUNT_AT, probed, "endfacet", strlen("endfacet"));
     return text ? read_text(in, build) : read_binary(in, announced, build);
 }
