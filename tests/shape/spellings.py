@@ -176,7 +176,7 @@ def padded_text():
     for name, content, measure in texts:
         reads(f"zero-{name}", write.as_bytes(content) + b"\0", measure)
         reads(f"zeros-{name}", write.as_bytes(content).rstrip() + bytes(300), measure)
-    reads("zero-small.stl", write.stl_text(Mesh(SOLID.points, [(0, 1, 2)])) + "\0", 1.5, (3, 1, 0))
+    reads("zero-small.stl", write.stl_text(Mesh(SOLID.points, [(0, 1, 2)])) + "\0", 1, (2, 1, 0))
     damaged("unwritten.obj", write.obj(OPEN) + "\0" * 4096, "line 32")
 
 
