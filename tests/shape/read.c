@@ -45,6 +45,7 @@ static void spellings_give_the_same_shape(void **state) {
         {"quoted.csv", "\"0,0\",\"0,0\",\"0,0\"\n\"3,0\",\"0,0\",\"0,0\"\n\"0,0\",\"2,0\",\"0,0\"\n", -3},
         {"commas.xyz", "0,0\t0,0\t0,0\n3,0\t0,0\t0,0\n0,0\t2,0\t0,0\n", -3},
         {"titled.csv", "Scan 7,,\n0,0,0\n3,0,0\n0,2,0\n", -3},
+        {"summed.csv", "id,x,y,z\n1,0,0,0\nsummit,3,0,0\n3,0,2,0\nTotal,3,2,0\n", -3},
         {"plywood.xyz", "plywood, format 2\n" CORNERS, -3},
         {"blocks.pts", "2\n0 0 0\n3 0 0\n1\n0 2 0\n", -3},
     };
@@ -79,6 +80,7 @@ static void faults_are_named(void **state) {
         {"first-row.xyz", "NA 1 1\n" CORNERS, SSK_DAMAGED, "line 1"},
         {"cell.csv", "0,0,0\n#REF!,0,0\n0,2,0\n", SSK_DAMAGED,
          "line 2: expected a coordinate, found a spreadsheet"},
+        {"late-cell.csv", "id,x,y,z\n1,0,0,0\n2,#N/A,0,0\n3,0,2,0\n", SSK_DAMAGED, "line 3"},
         {"ragged.xyz", "0 0 0 9\n3 0 9\n", SSK_DAMAGED, "line 2 has 3 columns"},
         {"cut.pts", "4\n" CORNERS, SSK_DAMAGED, "3 of the 4"},
         {"log.csv", "epoch,loss,accuracy\n1,2,3\n2,1,4\n", SSK_UNSUPPORTED, "which columns"},

@@ -131,7 +131,8 @@ static bool read_filler(input *in, table *layout) {
     input_digits(in, &count);
     while (!input_line_is_over(in) && (*in->at == ',' || *in->at == ';') && !is_digit(in->at[1]))
         in->at++;
-    bool filler = input_line_is_over(in) && *start != '#';
+    /* In "7,#N/A,2", what follows the number is a spreadsheet's error value and no comment. */
+    bool filler = input_line_is_over(in) && !(*in->at == '#' && c_isalpha(in->at[1]));
     layout->announced += filler ? count : 0;
     in->at = start;
     return filler;
@@ -203,12 +204,25 @@ static ssk_status find_rows(input *in, table *layout) {
             above[s] = read_title(&trial, layout);
         }
     }
-    return FAIL(SSK_UNSUPPORTED, "not a cloud: it does not start with rows of three coordinates");
+    return FAIL(SSK_UNSUPPORTED, "not a cloud: %s",
+                layout->named_width ? "no row has a number in all three columns that it names as coordinates"
+                                    : "it does not start with rows of three coordinates");
+}
+
+/* A spreadsheet's sums are no point. */
+static bool is_summary(const input *in) {
+    static const char *const labels[] = {"total", "totals", "grand total", "sum", "average", "mean"};
+    for (size_t i = 0; (c_isalpha(*in->at) || *in->at == '"') && i < COUNT_OF(labels); i++) {
+        input label = {.at = in->at + (*in->at == '"')};
+        if (input_prefix(&label, labels[i]) && (ends_word(*label.at) || strchr(";,|:\"", *label.at)))
+            return true;
+    }
+    return false;
 }
 
 static bool next_row(input *in, table *layout) {
     while (input_next_line(in))
-        if (!read_filler(in, layout))
+        if (!read_filler(in, layout) && !is_summary(in))
             return true;
     return false;
 }
