@@ -17,6 +17,7 @@ typedef struct {
     int descriptor;
     struct wide_text *wide; /* NULL unless the file is UTF-16 */
     bool inside_line, may_be_padded;
+    bool recognised;  /* as its format; until then, no message may quote the file */
     char separator;   /* ends a number as a blank does; '\n' when there is none */
     unsigned marks;   /* the decimal marks seen so far */
     int system_error; /* this and the next end the stream early, and input_close() reports them */
