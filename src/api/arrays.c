@@ -1,138 +1,68 @@
-/* Describing shapes and photos that lie in the caller's memory. They pass the checks that files do. */
+/* Describing shapes and photos that lie in the caller's memory. */
 #include "base/memory.h"
-#include "encode/describe.h"
-#include "formats/builder.h"
-#include "formats/image/decode.h"
-#include "formats/scalar.h"
+#include "encode/encode.h"
 
-typedef struct {
-    const ssk_model *model;
-    void *content; /* a shape or an image */
-} memory_source;
-
-/* ---- Shapes ---- */
-
-static const scalar_type scalars[] = {[SSK_FLOAT32] = {SCALAR_REAL, 4, false},
-                                      [SSK_FLOAT64] = {SCALAR_REAL, 8, false},
-                                      [SSK_INT32] = {SCALAR_SIGNED, 4, false},
-                                      [SSK_UINT32] = {SCALAR_UNSIGNED, 4, false},
-                                      [SSK_INT64] = {SCALAR_SIGNED, 8, false}};
-
-static size_t packed_stride(const ssk_rows *rows) { return 3 * (size_t)scalars[rows->type].size; }
-
-static ssk_status check_rows(const ssk_rows *rows, const char *name) {
-    if ((unsigned)rows->type >= COUNT_OF(scalars))
-        return FAIL(SSK_INVALID, "the %s have an unknown type", name);
-    if (rows->count && !rows->data)
-        return FAIL(SSK_INVALID, "the data of the %s is NULL", name);
-    if (rows->stride && rows->stride < packed_stride(rows))
-        return FAIL(SSK_INVALID, "the stride of the %s is less than a row's %zu bytes", name,
-                    packed_stride(rows));
-    if (rows->count > PTRDIFF_MAX / MAX(rows->stride, packed_stride(rows)))
-        return FAIL(SSK_INVALID, "the count or the stride of the %s is negative or too large", name);
-    return SSK_OK;
-}
-
-static void load_row(const ssk_rows *rows, size_t row, double numbers[3]) {
-    scalar_decode_point((const char *)rows->data + row * MAX(rows->stride, packed_stride(rows)),
-                        scalars[rows->type], numbers);
-}
-
-static ssk_status build_shape(const ssk_shape *geometry, builder *build) {
-    double row[3];
-    for (size_t v = 0; v < geometry->vertices.count; v++) {
-        load_row(&geometry->vertices, v, row);
-        TRY((geometry->triangles.count ? builder_vertex : builder_point)(build, row));
-    }
-    for (size_t t = 0; t < geometry->triangles.count; t++) {
-        load_row(&geometry->triangles, t, row);
-        for (int c = 0; c < 3; c++)
-            if (row[c] < 0 || row[c] >= (double)geometry->vertices.count)
-                return FAIL(SSK_DAMAGED,
-                            "triangles[%zu] names vertex %.0f, but there are %zu, counted from 0", t, row[c],
-                            geometry->vertices.count);
-        TRY(builder_triangle(build, (size_t)row[0], (size_t)row[1], (size_t)row[2]));
-    }
-    return builder_finish(build);
-}
-
-static ssk_status load_shape(const void *user, size_t index, const sample_space *space) {
-    const memory_source *source = user;
-    const ssk_options *options = &source->model->options;
-    (void)index;
-    return sample_space_fill(space, &source->model->config, options, source->content, options->threads);
-}
+#include <stdio.h>
+#include <string.h>
 
 ssk_status ssk_describe_shape(ssk_model *model, const ssk_shape *geometry, float *descriptor) {
     NOT_NULL(model, geometry, descriptor);
-    TRY(check_rows(&geometry->vertices, "vertices"));
-    TRY(check_rows(&geometry->triangles, "triangles"));
-    if (geometry->triangles.count && scalars[geometry->triangles.type].kind == SCALAR_REAL)
-        return FAIL(SSK_INVALID, "the triangles must have an integer type");
-    builder build = {0};
-    ssk_status status = error_about("the shape", build_shape(geometry, &build));
-    builder_free(&build);
-    if (status == SSK_OK)
-        status = describe_sample(
-            model, false, (sample_source){load_shape, &(memory_source){model, &build.made}}, descriptor);
-    shape_free(&build.made);
-    return status;
-}
-
-/* ---- Photos ---- */
-
-static ssk_status check_image(const ssk_image *photo) {
-    if (photo->width < 1 || photo->height < 1 || photo->channels < 1 || photo->channels > 4)
-        return FAIL(SSK_INVALID, "a photo cannot have %d x %d pixels of %d channels", photo->width,
-                    photo->height, photo->channels);
-    if (photo->stride && photo->stride < (size_t)photo->width * (size_t)photo->channels)
-        return FAIL(SSK_INVALID, "the photo's stride is less than a row's bytes");
-    if (photo->stride > PTRDIFF_MAX / (size_t)photo->height)
-        return FAIL(SSK_INVALID, "the photo's stride is negative or too large");
-    return SSK_OK;
-}
-
-static ssk_status convert_to_rgb(const ssk_image *photo, size_t stride, decoding *job) {
-    bool coloured = photo->channels > 2, has_alpha = photo->channels % 2 == 0;
-    TRY(decoding_allocate(job, 3 + has_alpha));
-    uint8_t *to = job->made.pixels;
-    for (int y = 0; y < photo->height; y++) {
-        const uint8_t *from = photo->pixels + (size_t)y * stride;
-        for (int x = 0; x < photo->width; x++, from += photo->channels) {
-            for (int c = 0; c < 3; c++)
-                *to++ = from[coloured ? c : 0];
-            if (has_alpha)
-                *to++ = from[photo->channels - 1];
-        }
-    }
-    if (has_alpha)
-        decoding_lay_on_white(job);
-    return SSK_OK;
-}
-
-static ssk_status load_photo(const void *user, size_t index, const sample_space *space) {
-    const memory_source *source = user;
-    (void)index;
-    return photo_from_image(source->content, &source->model->config.photo, space->views);
+    CLEARED(geometry);
+    return encode_query(model, (encode_input){.geometry = geometry}, descriptor);
 }
 
 ssk_status ssk_describe_image(ssk_model *model, const ssk_image *photo, float *descriptor) {
     NOT_NULL(model, photo, descriptor);
     NOT_NULL(photo->pixels);
-    decoding job = {0};
-    TRY(check_image(photo));
-    if (!model_describes_photos(model))
-        return FAIL(SSK_UNSUPPORTED, "this model describes only shapes, not photos");
-    TRY(decoding_set_size(&job, (uint32_t)photo->width, (uint32_t)photo->height, MAX_MEGAPIXELS));
-    size_t row = (size_t)photo->width * (size_t)photo->channels, stride = MAX(photo->stride, row);
-    bool in_place = photo->channels == 3 && stride == row;
-    if (in_place)
-        job.made.pixels = (uint8_t *)photo->pixels;
-    else
-        TRY(convert_to_rgb(photo, stride, &job));
-    ssk_status status = describe_sample(
-        model, true, (sample_source){load_photo, &(memory_source){model, &job.made}}, descriptor);
-    if (!in_place)
-        free(job.made.pixels);
+    CLEARED(photo);
+    return encode_query(model, (encode_input){.photo = photo}, descriptor);
+}
+
+static void hand_over(const encoding *result, float *descriptors, ssk_outcome *outcomes) {
+    for (size_t i = 0; i < result->count; i++) {
+        const encode_outcome *outcome = &result->outcomes[i];
+        outcomes[i] = (ssk_outcome){.status = outcome->status};
+        snprintf(outcomes[i].cause, sizeof outcomes[i].cause, "%s", encode_cause(outcome));
+        if (outcome->status == SSK_OK)
+            memcpy(descriptors + i * result->width, encoded_vector(result, outcome->first_item),
+                   result->width * sizeof(float));
+        else
+            memset(descriptors + i * result->width, 0, result->width * sizeof(float));
+    }
+}
+
+/* Either array is NULL. */
+static ssk_status describe_batch_of(ssk_model *encoder, const ssk_shape *shapes, const ssk_image *photos,
+                                    size_t count, float *descriptors, ssk_outcome *outcomes) {
+    encode_input *inputs = NEW(encode_input, count);
+    if (!inputs)
+        return SSK_NO_MEMORY;
+    for (size_t i = 0; i < count; i++)
+        inputs[i] = shapes ? (encode_input){.geometry = &shapes[i]} : (encode_input){.photo = &photos[i]};
+    encoding result;
+    ssk_status status = encode(encoder, &(encode_request){.inputs = inputs, .count = count}, &result);
+    hand_over(&result, descriptors, outcomes);
+    encoding_free(&result);
+    free(inputs);
     return status;
+}
+
+ssk_status ssk_describe_shapes(ssk_model *model, const ssk_shape *shapes, size_t count, float *descriptors,
+                               ssk_outcome *outcomes) {
+    NOT_NULL(model);
+    if (count)
+        NOT_NULL(shapes, descriptors, outcomes);
+    for (size_t i = 0; i < count; i++)
+        CLEARED(shapes + i);
+    return describe_batch_of(model, shapes, NULL, count, descriptors, outcomes);
+}
+
+ssk_status ssk_describe_images(ssk_model *model, const ssk_image *photos, size_t count, float *descriptors,
+                               ssk_outcome *outcomes) {
+    NOT_NULL(model);
+    if (count)
+        NOT_NULL(photos, descriptors, outcomes);
+    for (size_t i = 0; i < count; i++)
+        CLEARED(photos + i);
+    return describe_batch_of(model, NULL, photos, count, descriptors, outcomes);
 }

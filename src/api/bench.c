@@ -4,6 +4,7 @@
 #include "generate/generate.h"
 #include "shapeseek/training.h"
 #include "source/collection.h"
+#include "source/fetch.h"
 #include "train/stage.h"
 #include "train/t3drn_step.h"
 
@@ -16,8 +17,9 @@ enum { READ, VIEWS, POINTS, PREPARE_STAGES };
 static const double seconds_a_job = 1.5;
 
 typedef struct {
-    ssk_model *model;
-    path_list files; /* empty for generated shapes */
+    neural_model *model;      /* that describes */
+    training_context context; /* its model is an untrained one of the same settings */
+    path_list files;          /* empty for generated shapes */
     ssk_timings *timings;
     size_t jobs_done;
     int render_threads;
@@ -29,7 +31,7 @@ typedef struct {
 } bench_run;
 
 static ssk_status report(const bench_run *run) {
-    return report_progress(&run->model->options, "timing", run->jobs_done, JOBS);
+    return report_progress(&run->context.options, "timing", run->jobs_done, JOBS);
 }
 
 static ssk_status prepare(const void *user, size_t index, const sample_space *space) {
@@ -38,9 +40,9 @@ static ssk_status prepare(const void *user, size_t index, const sample_space *sp
     double clock[PREPARE_STAGES + 1] = {omp_get_wtime()};
     index %= SHAPES;
     TRY(report(run));
-    TRY(run->files.count ? shape_read(run->files.paths[index * run->files.count / SHAPES], &made)
+    TRY(run->files.count ? shape_read_within(run->files.paths[index * run->files.count / SHAPES], 0, &made)
                          : generate_shape((int)index % FAMILIES, random_seeded(index), &made));
-    sample_pose(&run->model->config.sample, &made, shape_up(&made, &run->model->options));
+    sample_pose(&run->model->config.sample, &made, shape_up(&made, &run->context.options));
     clock[VIEWS] = omp_get_wtime();
     ssk_status status = sample_views(space->buffers, &made, run->render_threads, space->views);
     clock[POINTS] = omp_get_wtime();
@@ -95,13 +97,14 @@ static void add_program(ssk_timings *timings, const char *job, const nn_program 
 }
 
 static ssk_status time_describing(bench_run *run, nn_threading threading, double *ms) {
-    const ssk_options *options = &run->model->options;
+    const ssk_options *options = &run->context.options;
     describer *timed;
-    TRY(describer_create(run->model, (describer_request){.threading = threading}, &timed));
+    TRY(describer_create(run->model, &run->context.options, (describer_request){.threading = threading},
+                         &timed));
     size_t count = round_up(run->model->config.backbone == BACKBONE_VIT ? 4 : SHAPES, (size_t)timed->lanes),
            shapes = 0;
-    describer_batch batch = {{prepare, run}, NULL, count, NEW(float, count * timed->width), NULL, NULL, 0, 0,
-                             false};
+    sample_batch batch = {
+        .source = {prepare, run}, .count = count, .results = NEW(float, count * timed->width)};
     ssk_status status = batch.results ? SSK_OK : SSK_NO_MEMORY;
     run->render_threads = threading == NN_ONE_TEAM ? options->threads : 1;
     double start = omp_get_wtime();
@@ -110,7 +113,7 @@ static ssk_status time_describing(bench_run *run, nn_threading threading, double
             if ((status = prepare(run, i, timed->spaces)) == SSK_OK)
                 status = describer_run(timed, 0, batch.results);
         if (threading == NN_LANE_A_THREAD)
-            status = describer_run_all(timed, &batch);
+            status = describe_samples(timed, &run->context.options, &batch);
     }
     *ms = 1e3 * (omp_get_wtime() - start) / (double)shapes;
     if (threading == NN_LANE_A_THREAD) {
@@ -133,15 +136,15 @@ static ssk_status grey_photo(const void *user, size_t index, const sample_space 
 
 static ssk_status time_photos(bench_run *run) {
     describer *timed;
-    TRY(describer_create(run->model,
+    TRY(describer_create(run->model, &run->context.options,
                          (describer_request){.job = DESCRIBE_PHOTOS, .threading = NN_LANE_A_THREAD}, &timed));
     size_t count = 4 * (size_t)timed->lanes, photos = 0;
-    describer_batch batch = {
+    sample_batch batch = {
         .source = {grey_photo, run}, .count = count, .results = NEW(float, count * timed->width)};
     ssk_status status = batch.results ? SSK_OK : SSK_NO_MEMORY;
     double start = omp_get_wtime();
     for (; status == SSK_OK && omp_get_wtime() - start < seconds_a_job; photos += count)
-        status = describer_run_all(timed, &batch);
+        status = describe_samples(timed, &run->context.options, &batch);
     run->timings->photo_ms = 1e3 * (omp_get_wtime() - start) / (double)photos;
     add_program(run->timings, "photo", timed->program, (double)photos, 1, false);
     free(batch.results);
@@ -164,7 +167,7 @@ static ssk_status time_steps(bench_run *run, timed_training job) {
         TRY(report(run));
         TRY(job.gradient(job.user, steps));
         double before = omp_get_wtime();
-        optimizer_step(job.optimizer, 0, 1, run->model->options.threads);
+        optimizer_step(job.optimizer, 0, 1, run->context.options.threads);
         updating += omp_get_wtime() - before;
         if (steps == 0) { /* the first step pays for touching its memory */
             nn_profile_reset(job.program);
@@ -190,22 +193,33 @@ static ssk_status noise_image(const void *settings, int domain, int place, void 
 /* The middle block's cost is the mean of all. */
 static ssk_status t3drn_step_at(void *user, int step) {
     t3drn_trainer *trainer = user;
-    const model_config *config = &trainer->model->config;
+    const model_config *config = &trainer->context->model->config;
+    const recipe_config *recipe = &trainer->context->preset.recipe;
     return t3drn_gradient(trainer,
-                          &(t3drn_batch){noise_image, &config->sample, random_seeded((uint64_t)step),
-                                         trainer->blocks / 2, true, config->adapt.alpha, config->adapt.beta,
-                                         config->adapt.reversal},
+                          &(t3drn_batch){.load = noise_image,
+                                         .user = &config->sample,
+                                         .random = random_seeded((uint64_t)step),
+                                         .block = trainer->blocks / 2,
+                                         .clean_leads = true,
+                                         .alpha = recipe->adapt.alpha,
+                                         .beta = config->adapt.beta,
+                                         .reversal = recipe->adapt.reversal},
                           &(t3drn_totals){0});
 }
 
-static ssk_status time_t3drn(bench_run *run, ssk_model *fresh) {
+static ssk_status time_t3drn(bench_run *run) {
+    const training_context *fresh = &run->context;
+    const recipe_config *recipe = &fresh->preset.recipe;
     t3drn_trainer trainer;
-    int batch = MIN(MIN(fresh->config.stage[STAGE_JOINT].batch, fresh->config.group), T3DRN_BATCH);
+    int batch = MIN(MIN(recipe->stage[STAGE_JOINT].batch, recipe->group), T3DRN_BATCH);
     ssk_status status = t3drn_trainer_create(&trainer, fresh, batch);
     if (status == SSK_OK)
         status = time_steps(
-            run, (timed_training){t3drn_step_at, &trainer, trainer.groups[trainer.blocks / 2][0].program,
-                                  &trainer.set.optimizer, t3drn_adapts(&fresh->config) ? 2 * batch : batch});
+            run, (timed_training){.gradient = t3drn_step_at,
+                                  .user = &trainer,
+                                  .program = trainer.groups[trainer.blocks / 2][0].program,
+                                  .optimizer = &trainer.set.optimizer,
+                                  .items = t3drn_adapts(&fresh->model->config) ? 2 * batch : batch});
     t3drn_trainer_free(&trainer);
     return status;
 }
@@ -217,22 +231,28 @@ static ssk_status scapvnet_step_at(void *stage, int step) {
 }
 
 /* One group of the joint stage, on an untrained model of the same settings. */
-static ssk_status time_scapvnet(bench_run *run, ssk_model *fresh) {
-    int batch = run->sample_count = MIN(fresh->config.stage[STAGE_JOINT].batch, fresh->config.group);
+static ssk_status time_scapvnet(bench_run *run) {
+    const training_context *fresh = &run->context;
+    const recipe_config *recipe = &fresh->preset.recipe;
+    int batch = run->sample_count = MIN(recipe->stage[STAGE_JOINT].batch, recipe->group);
     training_set set = {.source = {recall, run}, .classes = MAX(batch, CLASSES)};
     training_stage stage = {0};
     run->render_threads = fresh->options.threads;
     ssk_status status = part_create((size_t)batch, &set.part);
     if (status == SSK_OK)
-        status = sample_spaces_create(&fresh->config.sample, batch, &run->samples);
+        status = sample_spaces_create(&fresh->model->config.sample, batch, &run->samples);
     for (int i = 0; status == SSK_OK && i < batch; i++)
         status = prepare(run, set.part.indices[i] = (size_t)(set.part.labels[i] = i), &run->samples[i]);
-    nn_weights_remove(&fresh->weights, NULL); /* describing has made them for another number of classes */
+    nn_weights_remove(&fresh->model->weights,
+                      NULL); /* describing has made them for another number of classes */
     if (status == SSK_OK)
         status = stage_create(&stage, fresh, STAGE_JOINT, set, batch);
     if (status == SSK_OK)
-        status = time_steps(run, (timed_training){scapvnet_step_at, &stage, stage.programs[0][0].program,
-                                                  &stage.groups.optimizer, batch});
+        status = time_steps(run, (timed_training){.gradient = scapvnet_step_at,
+                                                  .user = &stage,
+                                                  .program = stage.programs[0][0].program,
+                                                  .optimizer = &stage.groups.optimizer,
+                                                  .items = batch});
     stage_free(&stage);
     sample_spaces_free(run->samples, batch);
     part_free(&set.part);
@@ -240,30 +260,30 @@ static ssk_status time_scapvnet(bench_run *run, ssk_model *fresh) {
 }
 
 static ssk_status bench(bench_run *run, const char *preset, const char *const *overrides,
-                        size_t override_count, ssk_options options, ssk_model **fresh) {
+                        size_t override_count) {
     ssk_file_kind kind;
-    model_config config;
+    training_preset *settings = &run->context.preset;
+    ssk_options *options = &run->context.options;
     if (access(preset, F_OK) == 0 && ssk_identify(preset, &kind) == SSK_OK && kind == SSK_FILE_MODEL) {
         if (override_count)
             return FAIL(SSK_INVALID, "%s: a model's settings cannot be changed", preset);
-        TRY(model_open(preset, &options, &run->model));
-        config = run->model->config;
-        options.precision = options.precision == SSK_INT8 ? SSK_PRECISION_AUTO : options.precision;
+        TRY(model_load(preset, &run->model));
+        TRY(error_about(preset, preset_of_model(run->model, settings)));
     } else {
-        TRY(config_from_preset(preset, overrides, override_count, &config));
+        TRY(preset_read(preset, NULL, overrides, override_count, settings));
     }
-    config.augment.drop = 0;
-    config.vit.trained = VIT_MAX_DEPTH;
+    settings->recipe.augment.drop = 0;
+    settings->recipe.trained_layers = VIT_MAX_DEPTH;
     const char *classes[CLASSES];
     for (int i = 0; i < CLASSES; i++)
         classes[i] = "";
-    TRY(model_create(&config, classes, CLASSES, 0, &options, fresh));
-    run->model = run->model ? run->model : *fresh;
+    TRY(model_new(&settings->model, classes, CLASSES, 0, &run->context.model));
+    run->model = run->model ? run->model : model_retain(run->context.model);
     nn_precision precision;
-    TRY(model_precision(run->model, false, &precision));
+    TRY(describer_precision(run->model, options->precision, false, &precision));
     *run->timings = (ssk_timings){.kernels = simd.name,
                                   .precision = (const char *[]){"f32", "bf16", "int8"}[precision],
-                                  .threads = options.threads,
+                                  .threads = options->threads,
                                   .train_ms = NAN,
                                   .photo_ms = NAN};
     TRY(time_describing(run, NN_LANE_A_THREAD, &run->timings->describe_ms));
@@ -272,8 +292,13 @@ static ssk_status bench(bench_run *run, const char *preset, const char *const *o
     run->jobs_done++;
     if (model_describes_photos(run->model))
         TRY(time_photos(run));
-    if (config.network != NETWORK_BACKBONE)
-        TRY((config.network == NETWORK_T3DRN ? time_t3drn : time_scapvnet)(run, *fresh));
+    static ssk_status (*const time_training[TRAINING_WAYS])(bench_run *) = {
+        [TRAINS_IN_STAGES] = time_scapvnet, [TRAINS_ON_PHOTOS] = time_t3drn};
+    net_training training = net_kind(&run->model->config)->training;
+    if (options->precision == SSK_INT8) /* which does not train */
+        options->precision = SSK_PRECISION_AUTO;
+    if (time_training[training])
+        TRY(time_training[training](run));
     run->jobs_done++;
     return report(run);
 }
@@ -282,18 +307,16 @@ ssk_status ssk_bench(const char *preset, const char *const *overrides, size_t ov
                      const char *data, const ssk_options *options, ssk_timings *timings) {
     NOT_NULL(preset, timings);
     NONE_NULL(overrides, override_count);
-    ssk_options resolved;
-    TRY(options_resolve(options, &resolved));
-    resolved.cluster = NULL;
     bench_run run = {.timings = timings};
-    ssk_model *fresh = NULL;
-    ssk_status status = data ? collection_list(&data, 1, &resolved, &run.files) : SSK_OK;
+    ssk_options *resolved = &run.context.options;
+    TRY(options_resolve(options, resolved));
+    resolved->cluster = NULL;
+    ssk_status status = data ? collection_list(&data, 1, resolved, &run.files) : SSK_OK;
     if (status == SSK_OK)
         status = data && !run.files.count ? FAIL(SSK_DAMAGED, "%s: holds no shapes", data)
-                                          : bench(&run, preset, overrides, override_count, resolved, &fresh);
-    if (run.model != fresh)
-        model_free(run.model);
-    model_free(fresh);
+                                          : bench(&run, preset, overrides, override_count);
+    model_release(run.model);
+    model_release(run.context.model);
     path_list_free(&run.files);
     return status;
 }

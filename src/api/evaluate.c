@@ -17,40 +17,41 @@ ssk_status ssk_score_descriptors(const float *descriptors, const int *labels, si
     return retrieval_scores(descriptors, labels, count, width, &resolved, scores);
 }
 
-static ssk_status examine(exam *e, const ssk_evaluation *evaluation, result_lists *lists, score_table *table,
-                          ssk_report *report) {
-    const char *folder = cluster_leads(e->model->options.cluster) ? evaluation->lists : NULL;
+static ssk_status score_test_set(test_set *tests, const ssk_evaluation *evaluation, result_lists *lists,
+                                 score_table *table, ssk_report *report) {
+    const char *folder = cluster_leads(tests->encoder->options.cluster) ? evaluation->lists : NULL;
     if (folder)
-        TRY(listing_check(e, folder));
-    TRY(exam_describe(e));
-    if (e->protocol->lists)
-        TRY(listing_create(e, folder, lists));
+        TRY(listing_check(tests, folder));
+    TRY(test_set_describe(tests));
+    if (tests->protocol->lists)
+        TRY(listing_create(tests, folder, lists));
     report->list_length = lists->predicted ? 0 : lists->length;
 
-    ranking_task task = exam_task(e, &e->shapes);
-    int ignored = exam_ignored_label(e);
-    scoring_rules rules = {e->protocol, &ignored, lists, evaluation->details};
-    TRY(score_queries(&task, &rules, &e->model->options, table));
-    TRY(report_scores(e, table, report));
+    ranking_task task = test_set_task(tests, &tests->shapes);
+    int ignored = test_set_ignored_label(tests);
+    scoring_rules rules = {tests->protocol, &ignored, lists, evaluation->details};
+    TRY(score_queries(&task, &rules, &tests->encoder->options, table));
+    TRY(report_scores(tests, table, report));
     if (!evaluation->details)
         return SSK_OK;
     report->details = NEW(ssk_details, 1);
-    return report->details ? details_gather(e, table, evaluation->seed, report->details) : SSK_NO_MEMORY;
+    return report->details ? details_gather(tests, table, evaluation->seed, report->details) : SSK_NO_MEMORY;
 }
 
 ssk_status ssk_evaluate(ssk_model *model, const ssk_evaluation *evaluation, ssk_report *report) {
     NOT_NULL(model, evaluation, report);
     NOT_NULL(evaluation->data);
-    exam e;
+    CLEARED(evaluation);
+    test_set tests;
     result_lists lists = {0};
     score_table table = {0};
     *report = (ssk_report){0};
-    ssk_status status = exam_open(model, evaluation, &e);
+    ssk_status status = test_set_open(model, evaluation, &tests);
     if (status == SSK_OK)
-        status = examine(&e, evaluation, &lists, &table, report);
+        status = score_test_set(&tests, evaluation, &lists, &table, report);
     score_table_free(&table);
     listing_free(&lists);
-    exam_free(&e);
+    test_set_free(&tests);
     if (status != SSK_OK)
         ssk_report_free(report);
     return status;

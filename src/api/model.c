@@ -1,22 +1,21 @@
 /* The public model handle. */
-#include "encode/describe.h"
+#include "encode/encode.h"
 
 #include <string.h>
 
 ssk_status ssk_model_open(const char *path, const ssk_options *options, ssk_model **model) {
     NOT_NULL(model);
-    return model_open(path, options, model);
+    return encoder_open(path, options, model);
 }
 
-void ssk_model_close(ssk_model *model) { model_free(model); }
+void ssk_model_close(ssk_model *model) { encoder_free(model); }
 
 ssk_status ssk_describe(ssk_model *model, const char *path, float *descriptor) {
     NOT_NULL(model, path, descriptor);
-    return describe_file(model, path, descriptor);
+    return encode_query(model, (encode_input){.path = path}, descriptor);
 }
 
-ssk_status ssk_model_inspect(const ssk_model *model, ssk_model_info *info) {
-    NOT_NULL(model, info);
+static void inspect(const neural_model *model, ssk_model_info *info) {
     *info = (ssk_model_info){.format = MODEL_FORMAT,
                              .descriptor = model_width(model),
                              .views = model->config.sample.views,
@@ -27,12 +26,17 @@ ssk_status ssk_model_inspect(const ssk_model *model, ssk_model_info *info) {
                              .classes = model->classes,
                              .checksum = model_checksum(model),
                              .settings = model_metadata(model, "preset"),
-                             .network = network_names[model->config.network],
+                             .network = net_kind(&model->config)->name,
                              .photos = model_describes_photos(model)};
     for (size_t i = 0; i < model->weights.count; i++) {
         const nn_tensor *tensor = model->weights.tensors[i];
         if (!nn_is_range(tensor) && !strstr(tensor->name.text, ".running_"))
             info->parameters += tensor->count;
     }
+}
+
+ssk_status ssk_model_inspect(const ssk_model *model, ssk_model_info *info) {
+    NOT_NULL(model, info);
+    inspect(model->model, info);
     return SSK_OK;
 }

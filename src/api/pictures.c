@@ -2,9 +2,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/options.h"
+#include "encode/encoder.h"
 #include "formats/image/encode.h"
 #include "formats/image/image.h"
-#include "model/model.h"
 #include "source/fetch.h"
 
 #include <string.h>
@@ -122,8 +122,8 @@ ssk_status ssk_render_views(const ssk_model *model, const char *path, const ssk_
     static const sample_settings paper = {.views = 12, .side = 224, .supersample = 1, .elevation = 30};
     NOT_NULL(path, png);
     *png = (ssk_buffer){0};
-    if (model && !model->config.sample.views)
+    if (model && !model->model->config.sample.views)
         return FAIL(SSK_INVALID, "the model has no views");
-    return render_file(path, model ? &model->config.sample : &paper,
+    return render_file(path, model ? &model->model->config.sample : &paper,
                        model && !options ? &model->options : options, encode_grid, png);
 }

@@ -258,6 +258,51 @@ ssk_status settings_read_file(const char *path, setting_assign assign, void *use
     return error_about(path, status);
 }
 
+ssk_status settings_read_json(const char *text, setting_assign assign, void *user) {
+    json_t *settings = json_loads(text, 0, NULL), *value;
+    ssk_status status = json_is_object(settings) ? SSK_OK : FAIL(SSK_DAMAGED, "its settings are missing");
+    const char *key;
+    json_object_foreach(settings, key, value)
+        if (status == SSK_OK)
+            status = assign(user, key, json_is_string(value) ? json_string_value(value) : "");
+    json_decref(settings);
+    return status;
+}
+
+static size_t section_length(const char *key) { return (size_t)(strrchr(key, '.') - key); }
+
+/* Prints the section that `first` is in, unless an earlier key is in it too. */
+static void print_section(FILE *stream, json_t *settings, const char *first) {
+    size_t length = section_length(first);
+    bool begun = false;
+    const char *key;
+    json_t *value;
+    json_object_foreach(settings, key, value) {
+        if (strncmp(key, first, length + 1) != 0)
+            continue;
+        if (!begun && strcmp(key, first) != 0)
+            return;
+        if (!begun)
+            fprintf(stream, "%s[%.*s]\n", ftell(stream) ? "\n" : "", (int)length, key);
+        fprintf(stream, "%s = %s\n", key + length + 1, json_string_value(value));
+        begun = true;
+    }
+}
+
+char *settings_to_ini(json_t *settings) {
+    char *text = NULL;
+    size_t size;
+    FILE *stream = settings ? open_memstream(&text, &size) : NULL;
+    if (!stream)
+        return NULL;
+    const char *key;
+    json_t *value;
+    json_object_foreach(settings, key, value)
+        print_section(stream, settings, key);
+    fclose(stream);
+    return text;
+}
+
 const char *settings_first_difference(json_t *a, json_t *b) {
     const char *key;
     json_t *value, *sides[] = {a, b};

@@ -39,6 +39,12 @@ void setting_print(const setting *entry, const void *structure, char text[SETTIN
 typedef ssk_status (*setting_assign)(void *user, const char *key, const char *value);
 ssk_status settings_read_file(const char *path, setting_assign assign, void *user);
 
+/* The same for the text of a JSON object of "section.key": "value". */
+ssk_status settings_read_json(const char *text, setting_assign assign, void *user);
+
+/* Such an object as an INI file. NULL when out of memory. */
+char *settings_to_ini(json_t *settings);
+
 /* A key whose values differ between two objects, or NULL. */
 const char *settings_first_difference(json_t *a, json_t *b);
 

@@ -63,8 +63,6 @@ static exit_code evaluate(const command_line *line, ssk_report *report) {
 static exit_code run(const command_line *line) {
     const char *html = line->text[OPTION_HTML];
     ssk_report report;
-    if (html)
-        PROCEED(check_output(line, html));
     PROCEED(evaluate(line, &report));
     (line->text[OPTION_JSON] ? print_as_json : print_as_text)(&report);
     exit_code code = html && line->placement.rank == 0 ? write_report(line, &report, html) : EXIT_DONE;

@@ -17,6 +17,9 @@ typedef enum dataset_layout {
     LAYOUT_MI3DOR
 } dataset_layout;
 
+/* What has become of a file since training began. Ranks may each find one, so they are bits. */
+typedef enum { LOSS_UNREADABLE = 1, LOSS_CHANGED = 2 } file_loss;
+
 typedef struct {
     const char *path;
     int label;
@@ -24,6 +27,10 @@ typedef struct {
     content_hash hash;   /* set by sample_cache_prepare */
     int grade_class;     /* SHREC's sub-synset; -1 where it is the synset itself, or there is none */
     const char *id;      /* SHREC's six digits, else NULL */
+    /* See train/lost.h. */
+    _Atomic uint64_t mark;
+    _Atomic uint8_t loss;
+    bool loss_is_reported;
 } dataset_entry;
 
 typedef struct {
@@ -35,6 +42,7 @@ typedef struct {
     dataset_layout layout;
     path_list ids;
     ssk_options options; /* the caller's, with the up axis and `views` that the layout implies */
+    _Atomic bool has_new_loss;
 } dataset;
 
 typedef enum {

@@ -82,8 +82,8 @@ static ssk_status add_unmistakable_views(gathering *set) {
     if (status == SSK_OK && even)
         status = add_files(set, &firsts);
     if (status == SSK_OK && images.count && !(set->data->options.views = has_classes_of_several(set)))
-        status = FAIL(SSK_UNSUPPORTED,
-                      "%s: holds images but no shapes; if they are views of shapes, add --views", set->root);
+        status =
+            FAIL(SSK_UNSUPPORTED, "%s: holds images but no shapes; they may be ready-made views", set->root);
     path_list_free(&images);
     path_list_free(&firsts);
     return status;

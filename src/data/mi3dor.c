@@ -78,8 +78,7 @@ static ssk_status find_views(const mi3dor *job, const char *path, path_list *vie
         TRY(group_list(path, views));
         if (views->count > MOST_VIEWS && !job->said_views)
             return FAIL(SSK_UNSUPPORTED,
-                        "this seems to be one of %zu photos, not a view; if it is, add --views",
-                        views->count);
+                        "this seems to be one of %zu photos, but they may be ready-made views", views->count);
     }
     return SSK_OK;
 }

@@ -1,39 +1,40 @@
-/* From files to descriptors of unit length. */
+/* The former interface, for the callers that have not yet moved to encode/encode.h. */
 #ifndef ENCODE_DESCRIBE_H
 #define ENCODE_DESCRIBE_H
 
-#include "encode/source.h"
 #include "model/model.h"
-#include "nn/program.h"
+#include "shapeseek/models.h"
 
-/* One shape or photo, with all threads at work on it. An image is a photo unless the options say `views`.
- * Several threads may call it: they read their files at once, and take turns at the network. */
-ssk_status describe_file(ssk_model *model, const char *path, float *descriptor);
-
-/* The same for a sample that `source` loads as its index 0, under the model's lock. */
-ssk_status describe_sample(ssk_model *model, bool photo, sample_source source, float *descriptor);
-
-/* What became of one file. It stays as it was if the run did not get that far. */
 typedef struct {
     ssk_status status;
-    char *cause; /* the message of a failure, for the caller to free; NULL for want of memory */
-    float size;  /* as sample_space_read_sized() gives it */
+    char *cause;
+    float size;
 } file_outcome;
 
-/* Many, one a thread. A file that cannot be described is reported as skipped, and its `described` is
- * false. Progress is reported as `before` + i of `total`, for a caller that works in batches. */
 typedef struct {
     const char *const *paths;
     size_t count;
-    float *descriptors; /* [count][model_width] */
+    float *descriptors;
     bool *described;
     size_t before, total;
-    const ssk_options *reading; /* how files are read, and how much is kept; NULL for the model's options */
-    file_outcome *outcomes;     /* may be NULL */
+    file_outcome *outcomes;
 } describe_batch;
 
+ssk_status describe_file(ssk_model *model, const char *path, float *descriptor);
 ssk_status describe_files(ssk_model *model, const describe_batch *batch);
-/* describe_files() in f32, while the model's weights grow the ranges that int8 needs. */
-ssk_status calibrate_on_files(ssk_model *model, const describe_batch *batch);
+ssk_status model_create(const model_config *config, const char *const *classes, int class_count,
+                        uint64_t seed, const ssk_options *options, ssk_model **model);
+neural_model *old_model(const void *encoder);
+void old_refresh(ssk_model *encoder);
+ssk_status old_declare(ssk_model *encoder);
+
+#define model_open encoder_open
+#define model_from_bytes encoder_from_bytes
+#define model_free encoder_free
+#define AS_MODEL(m) _Generic((m), ssk_model * : old_model(m), const ssk_model * : old_model(m), default : (m))
+#define model_width(m) model_width(AS_MODEL(m))
+#define model_checksum(m) model_checksum(AS_MODEL(m))
+#define model_write(m, ...) model_write(AS_MODEL(m), __VA_ARGS__)
+#define model_declare(m) _Generic((m), ssk_model * : old_declare, default : model_declare)(m)
 
 #endif

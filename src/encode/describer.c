@@ -1,26 +1,16 @@
 #include "encode/describer.h"
 
-#include "base/budget.h"
 #include "base/memory.h"
-#include "base/options.h"
-#include "cluster/cluster.h"
-#include "net/t3drn.h"
 
-#include <omp.h>
-#include <stdatomic.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define PHOTO_RANGES "photos"
 
 /* What the memory limit must leave for the libraries' code and caches, and in each lane for reading and
  * sampling an ordinary file. */
 enum { MEGABYTE = 1 << 20, PROCESS_ALLOWANCE = 24 * MEGABYTE, LANE_ALLOWANCE = 24 * MEGABYTE };
-/* A binary STL file takes this many times its size, in its reader and here. Past the largest size, a mesh
- * is reduced while it is read. */
-enum { FILE_GROWTH = 3, ORDINARY_FILE = 4 * MEGABYTE, LARGEST_FILE = 100 * MEGABYTE };
 
-static bool has_ranges(const ssk_model *model, bool photos) {
+static bool has_ranges(const neural_model *model, bool photos) {
     for (size_t i = 0; i < model->weights.count; i++) {
         const nn_tensor *tensor = model->weights.tensors[i];
         if (nn_is_range(tensor) &&
@@ -30,8 +20,8 @@ static bool has_ranges(const ssk_model *model, bool photos) {
     return false;
 }
 
-ssk_status model_precision(const ssk_model *model, bool photos, nn_precision *precision) {
-    ssk_precision wanted = model->options.precision;
+ssk_status describer_precision(const neural_model *model, ssk_precision wanted, bool photos,
+                               nn_precision *precision) {
     bool quantized = has_ranges(model, photos);
     if (!simd_cap_is_known())
         return FAIL(SSK_INVALID,
@@ -96,9 +86,9 @@ static void make_outputs(describer *self, nn_graph *graph) {
         net_features features = net_extract(graph, config, &self->inputs);
         memcpy(self->outputs, features.levels, sizeof self->outputs);
     } else if (self->request.job == DESCRIBE_TOKENS) {
-        self->outputs[0] = net_vit_below(graph, config, self->inputs.views, t3drn_frozen_layers(config));
+        self->outputs[0] = net_vit_below(graph, config, self->inputs.views, self->request.frozen_layers);
     } else {
-        net_outputs made = net_describe(graph, config, &self->inputs, self->model->class_count);
+        net_outputs made = net_kind(config)->describe(graph, config, &self->inputs, self->model->class_count);
         self->outputs[0] = config->class_share < 1 ? nn_unit_rows(graph, made.embedding) : NULL;
         self->outputs[1] = config->class_share > 0 ? made.scores : NULL;
     }
@@ -107,10 +97,10 @@ static void make_outputs(describer *self, nn_graph *graph) {
         self->width += self->outputs[i] ? nn_item_size(nn_shape_of(nn_output(self->outputs[i]))) : 0;
 }
 
-static ssk_status compile(describer *self, ssk_model *model, int threads) {
+static ssk_status compile(describer *self, neural_model *model, const ssk_options *options, int threads) {
     nn_precision precision = NN_F32;
     if (!self->request.calibrating)
-        TRY(model_precision(model, takes_rgb(self), &precision));
+        TRY(describer_precision(model, options->precision, takes_rgb(self), &precision));
     nn_graph *graph = nn_graph_create(&model->weights,
                                       self->request.calibrating ? NN_CALIBRATING : NN_INFERENCE, precision);
     if (!graph)
@@ -122,22 +112,19 @@ static ssk_status compile(describer *self, ssk_model *model, int threads) {
     return nn_compile(graph, threads, self->request.threading, &self->program);
 }
 
-static size_t bytes_held(const ssk_model *model) {
+static size_t bytes_held(const neural_model *model) {
     size_t bytes = PROCESS_ALLOWANCE;
     for (size_t i = 0; i < model->weights.count; i++)
         bytes += model->weights.tensors[i]->count * sizeof(float);
-    for (int i = 0; i < 4; i++)
-        if (model->describers[i / 2][i % 2])
-            bytes += nn_memory_needed(model->describers[i / 2][i % 2]->program);
     return bytes;
 }
 
 /* Compiles for as many threads as the memory limit allows. */
-static ssk_status compile_within_limit(describer *self, ssk_model *model) {
-    size_t limit = model->options.memory;
-    for (int threads = model->options.threads;;) {
-        TRY(compile(self, model, threads));
-        size_t held = bytes_held(model), room = limit - MIN(held, limit),
+static ssk_status compile_within_limit(describer *self, neural_model *model, const ssk_options *options) {
+    size_t limit = options->memory;
+    for (int threads = options->threads;;) {
+        TRY(compile(self, model, options, threads));
+        size_t held = bytes_held(model) + self->request.other_bytes, room = limit - MIN(held, limit),
                needed = nn_memory_needed(self->program) + (size_t)self->lanes * LANE_ALLOWANCE;
         /* Shapes come first, and must leave room for the photos' network. */
         if (threads > 1 && model_describes_photos(model) && self->request.job == DESCRIBE_SHAPES)
@@ -156,8 +143,8 @@ static ssk_status compile_within_limit(describer *self, ssk_model *model) {
     }
 }
 
-static ssk_status build(describer *self, ssk_model *model) {
-    TRY(compile_within_limit(self, model));
+static ssk_status build(describer *self, neural_model *model, const ssk_options *options) {
+    TRY(compile_within_limit(self, model, options));
     TRY(sample_spaces_create(&model->config.sample, self->lanes, &self->spaces));
     if (!(self->memory = memory_aligned(nn_memory_needed(self->program))))
         return SSK_NO_MEMORY;
@@ -165,14 +152,15 @@ static ssk_status build(describer *self, ssk_model *model) {
     return nn_load(self->program);
 }
 
-ssk_status describer_create(ssk_model *model, describer_request request, describer **created) {
+ssk_status describer_create(neural_model *model, const ssk_options *options, describer_request request,
+                            describer **created) {
     describer *self = NEW(describer, 1);
     *created = NULL;
     if (!self)
         return SSK_NO_MEMORY;
     self->model = model;
     self->request = request;
-    ssk_status status = build(self, model);
+    ssk_status status = build(self, model, options);
     if (status == SSK_OK)
         *created = self;
     else
@@ -203,12 +191,12 @@ static void fill_inputs(const describer *self, int lane) {
 }
 
 /* Turns the class scores into probabilities, and gives each part its share of a dot product. */
-static void blend_classes(const ssk_model *model, float *descriptor) {
+static void blend_classes(const neural_model *model, float *descriptor) {
     const model_config *config = &model->config;
     int width = model_embedding_width(model);
     float *scores = descriptor + width;
     net_soften(scores, model->class_count,
-               config->class_sharpness * (config->network == NETWORK_SCAPVNET ? config->scale : 1));
+               config->class_sharpness * (net_kind(config)->cosine_scores ? config->scale : 1));
     float gain = sqrtf(config->class_share / simd.dot(scores, scores, model->class_count));
     for (int i = 0; i < width + model->class_count; i++)
         descriptor[i] *= i < width ? sqrtf(1 - config->class_share) : gain;
@@ -236,68 +224,4 @@ ssk_status describer_run(const describer *self, int lane, float *result) {
     return isfinite(simd.dot(result, result, (int)self->width))
                ? SSK_OK
                : FAIL(SSK_DIVERGED, "the model gives numbers that are not finite");
-}
-
-static ssk_status run_one(const describer *self, const describer_batch *batch, size_t i, int lane) {
-    size_t index = batch->indices ? batch->indices[i] : i, row = batch->by_index ? index : i;
-    memset(batch->results + row * self->width, 0, self->width * sizeof(float));
-    if (batch->done)
-        batch->done[row] = false;
-    if (!cluster_owns(self->model->options.cluster, i))
-        return SSK_OK;
-    ssk_status status = batch->source.load(batch->source.user, index, &self->spaces[lane]);
-    if (batch->done && status == SSK_OK)
-        batch->done[row] = true;
-    if (status == SSK_OK)
-        return describer_run(self, lane, batch->results + row * self->width);
-    if (!batch->done)
-        return status;
-    cluster_report_skipped(&self->model->options);
-    return SSK_OK;
-}
-
-ssk_status describer_run_all(const describer *self, const describer_batch *batch) {
-    error_slot failure = {0};
-    atomic_size_t finished = batch->before;
-    /* One lane may be a team, which opens a region of its own. */
-#pragma omp parallel for schedule(dynamic) num_threads(self->lanes) if (self->lanes > 1)
-    for (size_t i = 0; i < batch->count; i++) {
-        if (failure.status == SSK_OK)
-            error_keep(&failure, run_one(self, batch, i, omp_get_thread_num()));
-        if (failure.status == SSK_OK && batch->task)
-            error_keep(&failure,
-                       report_progress(&self->model->options, batch->task, ++finished, batch->total));
-    }
-    TRY(error_raise(&failure));
-    const ssk_options *options = &self->model->options;
-    size_t rows = batch->by_index ? batch->indices[batch->count - 1] + 1 : batch->count;
-    cluster_merge(options->cluster, batch->results, rows * self->width * sizeof(float));
-    cluster_merge(options->cluster, batch->done, batch->done ? rows * sizeof *batch->done : 0);
-    return cluster_pass_on_skipped(options);
-}
-
-typedef struct {
-    sample_source source;
-    const char *const *paths;
-    budget *spare;
-} budgeted_source;
-
-static ssk_status load_when_it_fits(const void *user, size_t index, const sample_space *space) {
-    const budgeted_source *files = user;
-    struct stat facts;
-    bool large = stat(files->paths[index], &facts) == 0 && facts.st_size > ORDINARY_FILE;
-    size_t bytes = large ? FILE_GROWTH * (size_t)(MIN(facts.st_size, LARGEST_FILE) - ORDINARY_FILE) : 0;
-    budget_take(files->spare, bytes);
-    ssk_status status = files->source.load(files->source.user, index, space);
-    budget_return(files->spare, bytes);
-    return status;
-}
-
-ssk_status describer_run_files(const describer *self, const char *const *paths,
-                               const describer_batch *batch) {
-    budget spare = BUDGET_OF(self->spare_bytes);
-    budgeted_source files = {batch->source, paths, &spare};
-    describer_batch budgeted = *batch;
-    budgeted.source = (sample_source){load_when_it_fits, &files};
-    return describer_run_all(self, &budgeted);
 }

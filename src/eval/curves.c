@@ -25,43 +25,43 @@ void curve_of_precision(const score_table *table, size_t queries, ssk_curve *cur
 
 /* ---- Robustness ---- */
 
-static ssk_status add_score(const exam *e, const exam_part *shapes, int kept, ssk_curve *curve) {
-    ranking_task task = exam_task(e, shapes);
-    scoring_rules rules = {.protocol = &protocols[e->photos.count ? PROTOCOL_PHOTOS : PROTOCOL_MODELNET]};
+static ssk_status add_score(const test_set *tests, const test_part *shapes, int kept, ssk_curve *curve) {
+    ranking_task task = test_set_task(tests, shapes);
+    scoring_rules rules = {.protocol = &protocols[tests->photos.count ? PROTOCOL_PHOTOS : PROTOCOL_MODELNET]};
     score_table table;
-    ssk_status status = score_queries(&task, &rules, &e->model->options, &table);
+    ssk_status status = score_queries(&task, &rules, &tests->encoder->options, &table);
     if (status == SSK_OK)
         add_point(curve, kept, table.overall.values[MEASURE_MAP]);
     score_table_free(&table);
     return status;
 }
 
-/* Doubles `*kept`, a field of `reading`, from `fewest` up to what the exam itself uses. */
-static ssk_status trace(const exam *e, uint64_t seed, ssk_options *reading, int *kept, int fewest, int most,
-                        ssk_curve *curve, size_t *shapes) {
-    *reading = e->shapes.data.options;
+/* Doubles `*kept`, a field of `reading`, from `fewest` up to what the test set itself uses. */
+static ssk_status trace(const test_set *tests, uint64_t seed, ssk_options *reading, int *kept, int fewest,
+                        int most, ssk_curve *curve, size_t *shapes) {
+    *reading = tests->shapes.data.options;
     most = *kept ? *kept : most;
     for (int amount = fewest; most > fewest && amount < 2 * most; amount *= 2) {
-        exam_part sample;
+        test_part sample;
         *kept = MIN(amount, most);
-        ssk_status status = exam_sample(e, &e->shapes, ROBUSTNESS_SHAPES, seed, &sample);
+        ssk_status status = test_set_sample(tests, &tests->shapes, ROBUSTNESS_SHAPES, seed, &sample);
         if (status == SSK_OK && amount < most)
-            status = exam_describe_part(e, &sample, reading, 0, sample.count);
+            status = test_set_describe_part(tests, &sample, reading, 0, sample.count);
         if (status == SSK_OK)
-            status = add_score(e, &sample, *kept, curve);
+            status = add_score(tests, &sample, *kept, curve);
         *shapes = sample.count;
-        exam_part_free(&sample);
+        test_part_free(&sample);
         TRY(status);
     }
     return SSK_OK;
 }
 
-ssk_status curves_of_robustness(const exam *e, uint64_t seed, ssk_details *details) {
-    const model_config *config = &e->model->config;
+ssk_status curves_of_robustness(const test_set *tests, uint64_t seed, ssk_details *details) {
+    const model_config *config = &tests->encoder->model->config;
     ssk_options reading;
-    TRY(trace(e, seed, &reading, &reading.keep_views, 1, config->sample.views, &details->by_views,
+    TRY(trace(tests, seed, &reading, &reading.keep_views, 1, config->sample.views, &details->by_views,
               &details->sampled_shapes));
-    return trace(e, seed, &reading, &reading.keep_points, MAX(FEWEST_POINTS, config->neighbours),
+    return trace(tests, seed, &reading, &reading.keep_points, MAX(FEWEST_POINTS, config->neighbours),
                  config->sample.points, &details->by_points, &details->sampled_shapes);
 }
 
@@ -83,7 +83,7 @@ static void read_loss(const json_t *steps, const json_t *values, ssk_curve *curv
     }
 }
 
-void curves_of_losses(const ssk_model *model, ssk_details *details) {
+void curves_of_losses(const neural_model *model, ssk_details *details) {
     json_t *history = json_loads(model_metadata(model, "history"), 0, NULL), *values;
     const char *name;
     json_object_foreach(history, name, values) {

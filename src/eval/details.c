@@ -10,7 +10,7 @@ enum { MAP_PLACES = 1000 };
 
 /* ---- Examples ---- */
 
-static ssk_status show(const exam_part *part, size_t item, double score, ssk_shown *shown) {
+static ssk_status show(const test_part *part, size_t item, double score, ssk_shown *shown) {
     *shown = (ssk_shown){.path = text_copy(part->paths[item]), .label = part->labels[item], .score = score};
     return shown->path ? SSK_OK : SSK_NO_MEMORY;
 }
@@ -23,9 +23,9 @@ static bool shows_class(const ssk_examples *examples, int label) {
 }
 
 /* The queries whose average precision times `sign` is highest, no two of one class. */
-static ssk_status choose_examples(const exam *e, const score_table *table, double sign,
+static ssk_status choose_examples(const test_set *tests, const score_table *table, double sign,
                                   ssk_examples *examples) {
-    const exam_part *queries = exam_queries(e);
+    const test_part *queries = test_set_queries(tests);
     while (examples->count < SSK_EXAMPLES) {
         size_t chosen = 0;
         double highest = -INFINITY;
@@ -42,7 +42,7 @@ static ssk_status choose_examples(const exam *e, const score_table *table, doubl
         const query_notes *notes = &table->notes[chosen];
         TRY(show(queries, chosen, sign * highest, &example->query));
         for (size_t i = 0; i < notes->count; i++)
-            TRY(show(&e->shapes, (size_t)notes->best[i].slot, notes->best[i].score,
+            TRY(show(&tests->shapes, (size_t)notes->best[i].slot, notes->best[i].score,
                      &example->results[example->count++]));
     }
     return SSK_OK;
@@ -58,31 +58,33 @@ static void free_examples(ssk_examples *examples) {
 
 /* ---- The map ---- */
 
-static ssk_status add_places(const exam *e, const exam_part *part, uint64_t seed, float *descriptors,
+static ssk_status add_places(const test_set *tests, const test_part *part, uint64_t seed, float *descriptors,
                              ssk_details *details) {
-    size_t width = (size_t)model_width(e->model), limit = e->photos.count ? MAP_PLACES / 2 : MAP_PLACES;
-    exam_part sample;
-    ssk_status status = exam_sample(e, part, limit, seed, &sample);
+    size_t width = (size_t)model_width(tests->encoder->model),
+           limit = tests->photos.count ? MAP_PLACES / 2 : MAP_PLACES;
+    test_part sample;
+    ssk_status status = test_set_sample(tests, part, limit, seed, &sample);
     if (status == SSK_OK)
         memcpy(descriptors + details->place_count * width, sample.descriptors,
                sample.count * width * sizeof(float));
     for (size_t i = 0; i < sample.count; i++)
         details->places[details->place_count++] =
-            (ssk_place){.label = sample.labels[i], .is_photo = part == &e->photos};
-    exam_part_free(&sample);
+            (ssk_place){.label = sample.labels[i], .is_photo = part == &tests->photos};
+    test_part_free(&sample);
     return status;
 }
 
-static ssk_status draw_map(const exam *e, uint64_t seed, ssk_details *details) {
-    int width = model_width(e->model);
+static ssk_status draw_map(const test_set *tests, uint64_t seed, ssk_details *details) {
+    int width = model_width(tests->encoder->model);
     float *descriptors = NEW(float, MAP_PLACES *(size_t)width);
     details->places = NEW(ssk_place, MAP_PLACES);
-    ssk_status status = descriptors && details->places ? add_places(e, &e->shapes, seed, descriptors, details)
-                                                       : SSK_NO_MEMORY;
+    ssk_status status = descriptors && details->places
+                            ? add_places(tests, &tests->shapes, seed, descriptors, details)
+                            : SSK_NO_MEMORY;
     if (status == SSK_OK)
-        status = add_places(e, &e->photos, seed, descriptors, details);
+        status = add_places(tests, &tests->photos, seed, descriptors, details);
     if (status == SSK_OK)
-        status = tsne_place(descriptors, (int)details->place_count, width, seed, &e->model->options,
+        status = tsne_place(descriptors, (int)details->place_count, width, seed, &tests->encoder->options,
                             details->places);
     free(descriptors);
     return status;
@@ -90,14 +92,15 @@ static ssk_status draw_map(const exam *e, uint64_t seed, ssk_details *details) {
 
 /* ---- All of them ---- */
 
-ssk_status details_gather(const exam *e, const score_table *table, uint64_t seed, ssk_details *details) {
-    details->reading = e->shapes.data.options;
-    TRY(choose_examples(e, table, 1, &details->best));
-    TRY(choose_examples(e, table, -1, &details->worst));
-    curve_of_precision(table, exam_queries(e)->count, &details->precision);
-    curves_of_losses(e->model, details);
-    TRY(curves_of_robustness(e, seed, details));
-    return draw_map(e, seed, details);
+ssk_status details_gather(const test_set *tests, const score_table *table, uint64_t seed,
+                          ssk_details *details) {
+    details->reading = tests->shapes.data.options;
+    TRY(choose_examples(tests, table, 1, &details->best));
+    TRY(choose_examples(tests, table, -1, &details->worst));
+    curve_of_precision(table, test_set_queries(tests)->count, &details->precision);
+    curves_of_losses(tests->encoder->model, details);
+    TRY(curves_of_robustness(tests, seed, details));
+    return draw_map(tests, seed, details);
 }
 
 void details_free(ssk_details *details) {

@@ -11,21 +11,21 @@ typedef struct {
     size_t shapes;
 } class_tally;
 
-static ssk_status report_classes(const exam *e, const score_table *table, class_tally *tallies,
+static ssk_status report_classes(const test_set *tests, const score_table *table, class_tally *tallies,
                                  measured_mean *macro, ssk_report *report) {
-    const exam_part *queries = exam_queries(e);
+    const test_part *queries = test_set_queries(tests);
     for (size_t i = 0; i < queries->count; i++)
         mean_add(&tallies[queries->labels[i]].mean, &table->queries[i]);
-    for (size_t i = 0; i < e->shapes.count; i++)
-        tallies[e->shapes.labels[i]].shapes++;
-    for (size_t label = 0; label < e->shapes.data.class_count; label++) {
+    for (size_t i = 0; i < tests->shapes.count; i++)
+        tallies[tests->shapes.labels[i]].shapes++;
+    for (size_t label = 0; label < tests->shapes.data.class_count; label++) {
         const class_tally *tally = &tallies[label];
         if (tally->shapes == 0)
             continue;
         ssk_class_scores *scores = &report->classes[report->class_count++];
         *scores =
             (ssk_class_scores){.label = (int)label, .queries = tally->mean.rows, .shapes = tally->shapes};
-        if (!(scores->name = text_copy(e->shapes.data.classes[label])))
+        if (!(scores->name = text_copy(tests->shapes.data.classes[label])))
             return SSK_NO_MEMORY;
         measured mean = mean_result(&tally->mean);
         mean_add(macro, &mean);
@@ -48,18 +48,19 @@ static void report_measures(const protocol *rules, const measured *micro, const 
     }
 }
 
-ssk_status report_scores(const exam *e, const score_table *table, ssk_report *report) {
-    report->protocol = e->protocol->name;
-    report->shapes = e->shapes.count;
+ssk_status report_scores(const test_set *tests, const score_table *table, ssk_report *report) {
+    report->protocol = tests->protocol->name;
+    report->shapes = tests->shapes.count;
     report->queries = table->scored;
-    report->classes_left_out = e->classes_left_out;
-    report->classes = NEW(ssk_class_scores, e->shapes.data.class_count);
-    class_tally *tallies = NEW(class_tally, e->shapes.data.class_count);
+    report->classes_left_out = tests->classes_left_out;
+    report->classes = NEW(ssk_class_scores, tests->shapes.data.class_count);
+    class_tally *tallies = NEW(class_tally, tests->shapes.data.class_count);
     measured_mean over_classes = {0};
-    ssk_status status =
-        report->classes && tallies ? report_classes(e, table, tallies, &over_classes, report) : SSK_NO_MEMORY;
+    ssk_status status = report->classes && tallies
+                            ? report_classes(tests, table, tallies, &over_classes, report)
+                            : SSK_NO_MEMORY;
     free(tallies);
     measured macro = mean_result(&over_classes);
-    report_measures(e->protocol, &table->overall, &macro, report);
+    report_measures(tests->protocol, &table->overall, &macro, report);
     return status;
 }

@@ -2,10 +2,10 @@
 #ifndef EVAL_REPORT_H
 #define EVAL_REPORT_H
 
-#include "eval/exam.h"
 #include "eval/retrieval.h"
+#include "eval/test_set.h"
 
 /* Fills in the counts, the measures that were taken, and the classes that have shapes. */
-ssk_status report_scores(const exam *e, const score_table *table, ssk_report *report);
+ssk_status report_scores(const test_set *tests, const score_table *table, ssk_report *report);
 
 #endif

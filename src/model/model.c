@@ -1,10 +1,11 @@
+#define MODEL_ALONE
 #include "model/model.h"
 
 #include "base/file.h"
 #include "base/installed.h"
 #include "base/memory.h"
-#include "base/options.h"
-#include "encode/describer.h"
+#include "model/keys.h"
+#include "sample/fingerprint.h"
 
 #include <errno.h>
 #include <string.h>
@@ -12,18 +13,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static ssk_model *model_allocate(void) {
-    ssk_model *model = NEW(ssk_model, 1);
+static neural_model *model_allocate(void) {
+    neural_model *model = NEW(neural_model, 1);
     if (model)
-        pthread_mutex_init(&model->lock, NULL);
+        model->references = 1;
     return model;
 }
 
-void model_free(ssk_model *model) {
-    if (!model)
+neural_model *model_retain(neural_model *model) {
+    model->references++;
+    return model;
+}
+
+void model_release(neural_model *model) {
+    if (!model || --model->references > 0)
         return;
-    for (int i = 0; i < 4; i++)
-        describer_free(model->describers[i / 2][i % 2]);
     nn_weights_free(&model->weights);
     json_decref(model->metadata);
     json_decref(model->class_names);
@@ -32,38 +36,38 @@ void model_free(ssk_model *model) {
         munmap(model->file.bytes, model->file.size);
     else
         free(model->file.bytes);
-    pthread_mutex_destroy(&model->lock);
     free(model);
 }
 
-const char *model_metadata(const ssk_model *model, const char *key) {
+const char *model_metadata(const neural_model *model, const char *key) {
     const char *text = json_string_value(json_object_get(model->metadata, key));
     return text ? text : "";
 }
 
-const char *model_checksum(const ssk_model *model) { return model_metadata(model, "checksum"); }
+const char *model_checksum(const neural_model *model) { return model_metadata(model, "checksum"); }
 
-bool model_is_quantized(const ssk_model *model) {
+bool model_is_quantized(const neural_model *model) {
     for (size_t i = 0; i < model->weights.count; i++)
         if (nn_is_range(model->weights.tensors[i]))
             return true;
     return false;
 }
 
-int model_embedding_width(const ssk_model *model) {
-    return model->config.class_share < 1 ? net_embedding_width(&model->config) : 0;
+int model_embedding_width(const neural_model *model) {
+    return model->config.class_share < 1 ? net_kind(&model->config)->embedding_width(&model->config) : 0;
 }
 
-int model_width(const ssk_model *model) {
+int model_width(const neural_model *model) {
     return model_embedding_width(model) + (model->config.class_share > 0 ? model->class_count : 0) +
            (model->config.fingerprint ? FINGERPRINT_SIZE : 0);
 }
 
-ssk_status model_classify(const ssk_model *model, const float *descriptors, size_t count, int *classes) {
+ssk_status model_classify(const neural_model *model, const float *descriptors, size_t count, int *classes) {
     int width = model_embedding_width(model);
-    bool by_cosine = model->config.network == NETWORK_SCAPVNET, listed = model->config.class_share > 0;
+    const network_kind *kind = net_kind(&model->config);
+    bool by_cosine = kind->cosine_scores, listed = model->config.class_share > 0;
     const nn_tensor *last =
-        nn_weights_find(&model->weights, by_cosine ? "arcface.weight" : "classifier.3.weight");
+        kind->class_weights ? nn_weights_find(&model->weights, kind->class_weights) : NULL;
     if (!model->class_count || !last || (!listed && last->count != (size_t)model->class_count * width))
         return FAIL(SSK_UNSUPPORTED, "the model has no classes");
     for (size_t i = 0; i < count; i++, descriptors += model_width(model)) {
@@ -80,21 +84,21 @@ ssk_status model_classify(const ssk_model *model, const float *descriptors, size
     return SSK_OK;
 }
 
-ssk_status model_declare(ssk_model *model) {
+ssk_status model_declare(neural_model *model) {
     const model_config *config = &model->config;
     nn_graph *graph = nn_graph_create(&model->weights, NN_INFERENCE, NN_F32);
     if (!graph)
         return SSK_NO_MEMORY;
     net_inputs inputs = net_make_inputs(graph, config, 1, config->sample.points, config->sample.views);
-    net_outputs made = net_describe(graph, config, &inputs, model->class_count);
-    if (config->network == NETWORK_SCAPVNET && model->class_count)
+    net_outputs made = net_kind(config)->describe(graph, config, &inputs, model->class_count);
+    if (net_kind(config)->cosine_scores && model->class_count)
         net_cosines(graph, made.embedding, model->class_count);
     ssk_status status = nn_graph_status(graph);
     nn_graph_free(graph);
     return status;
 }
 
-static ssk_status list_classes(ssk_model *model) {
+static ssk_status list_classes(neural_model *model) {
     model->class_count = (int)json_array_size(model->class_names);
     if (!(model->classes = NEW(const char *, model->class_count)))
         return SSK_NO_MEMORY;
@@ -115,42 +119,71 @@ static json_t *class_name(const char *name) {
     return text;
 }
 
-static ssk_status describe_new(ssk_model *model, const char *const *classes, int class_count) {
+static ssk_status describe_new(neural_model *model, const char *const *classes, int class_count) {
     int failed = !(model->class_names = json_array());
     for (int i = 0; i < class_count; i++)
         failed |= json_array_append_new(model->class_names, class_name(classes[i]));
     json_t *settings = config_to_json(&model->config);
-    char *texts[] = {config_to_ini(&model->config), json_dumps(settings, JSON_COMPACT),
+    char *texts[] = {settings_to_ini(settings), json_dumps(settings, JSON_COMPACT),
                      json_dumps(model->class_names, JSON_COMPACT)};
-    model->metadata = json_pack(
-        "{s:s, s:o, s:o, s:s, s:s, s:s, s:s}", "format", "pt", "shapeseek.format",
-        json_sprintf("%d", MODEL_FORMAT), "sampler", json_sprintf("%d", SAMPLE_VERSION), "network",
-        network_names[model->config.network], "preset", texts[0], "settings", texts[1], "classes", texts[2]);
+    model->metadata = json_pack("{s:s, s:o, s:o, s:s, s:s, s:s, s:s}", "format", "pt", "shapeseek.format",
+                                json_sprintf("%d", MODEL_FORMAT), "sampler",
+                                json_sprintf("%d", SAMPLE_VERSION), "network", net_kind(&model->config)->name,
+                                "preset", texts[0], "settings", texts[1], "classes", texts[2]);
     json_decref(settings);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
     return failed || !model->metadata ? FAIL(SSK_NO_MEMORY, "out of memory") : list_classes(model);
 }
 
-static ssk_status hand_over(ssk_model *model, ssk_status status, ssk_model **result) {
+static ssk_status hand_over(neural_model *model, ssk_status status, neural_model **result) {
     *result = status == SSK_OK ? model : NULL;
     if (status != SSK_OK)
-        model_free(model);
+        model_release(model);
     return status;
 }
 
-ssk_status model_create(const model_config *config, const char *const *classes, int class_count,
-                        uint64_t seed, const ssk_options *options, ssk_model **created) {
-    ssk_model *model = *created = model_allocate();
+ssk_status model_new(const model_config *config, const char *const *classes, int class_count, uint64_t seed,
+                     neural_model **created) {
+    neural_model *model = *created = model_allocate();
     if (!model)
         return SSK_NO_MEMORY;
     model->config = *config;
     model->weights = (nn_weights){.growing = true, .random = random_seeded(seed)};
-    ssk_status status = options_resolve(options, &model->options);
-    return hand_over(model, status == SSK_OK ? describe_new(model, classes, class_count) : status, created);
+    return hand_over(model, describe_new(model, classes, class_count), created);
 }
 
-static ssk_status parse_file(ssk_model *model) {
+ssk_status model_note_recipe(neural_model *model, json_t *recipe) {
+    json_t *all = config_to_json(&model->config);
+    char *texts[] = {json_dumps(recipe, JSON_COMPACT),
+                     json_object_update(all, recipe) ? NULL : settings_to_ini(all)};
+    bool failed = json_object_set_new(model->metadata, "recipe", json_string(texts[0])) ||
+                  json_object_set_new(model->metadata, "preset", json_string(texts[1]));
+    json_decref(all);
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        free(texts[i]);
+    return failed ? FAIL(SSK_NO_MEMORY, "out of memory") : SSK_OK;
+}
+
+/* A file without a recipe of its own may have training's keys among its settings. */
+static ssk_status assign_unless_training(void *config, const char *key, const char *value) {
+    static const char *const starts[] = {"data.",    "loss.",  "refine.", "domain.",    "safe.",
+                                         "augment.", "train.", "stage.",  "vit.trained"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strncmp(key, starts[i], strlen(starts[i])) == 0 && !keys_find(&model_keys, key))
+            return SSK_OK;
+    return config_assign(config, key, value);
+}
+
+static ssk_status read_settings(neural_model *model) {
+    TRY(config_set_defaults(&model->config));
+    TRY(settings_read_json(model_metadata(model, "settings"),
+                           *model_metadata(model, "recipe") ? config_assign : assign_unless_training,
+                           &model->config));
+    return config_check(&model->config);
+}
+
+static ssk_status parse_file(neural_model *model) {
     TRY(safetensors_parse(model->file.bytes, model->file.size, &model->weights, &model->metadata));
     long format = strtol(model_metadata(model, "shapeseek.format"), NULL, 10);
     if (format < 1)
@@ -158,32 +191,25 @@ static ssk_status parse_file(ssk_model *model) {
     if (format > MODEL_FORMAT || strtol(model_metadata(model, "sampler"), NULL, 10) > SAMPLE_VERSION)
         return FAIL(SSK_UNSUPPORTED, "the model's format is newer than this release of Shapeseek reads");
     TRY(safetensors_verify(&model->weights, model->metadata));
-    json_t *settings = json_loads(model_metadata(model, "settings"), 0, NULL);
-    ssk_status status = config_from_json(settings, &model->config);
-    json_decref(settings);
-    if (status != SSK_OK)
+    ssk_status status = read_settings(model);
+    if (status == SSK_INVALID)
         return FAIL(SSK_UNSUPPORTED, "the model needs a newer release of Shapeseek: %s", error_message());
+    TRY(status);
     model->class_names = json_loads(model_metadata(model, "classes"), 0, NULL);
-    return settings && model->class_names ? list_classes(model)
-                                          : FAIL(SSK_DAMAGED, "its settings or classes are missing");
+    return model->class_names ? list_classes(model) : FAIL(SSK_DAMAGED, "its classes are missing");
 }
 
-static ssk_status adopt(ssk_model *model, const ssk_options *options, ssk_model **result) {
-    ssk_status status = options_resolve(options, &model->options);
-    return hand_over(model, status == SSK_OK ? parse_file(model) : status, result);
-}
-
-ssk_status model_from_bytes(ssk_buffer file, const ssk_options *options, ssk_model **result) {
-    ssk_model *model = *result = model_allocate();
+ssk_status model_parse(ssk_buffer file, neural_model **result) {
+    neural_model *model = *result = model_allocate();
     if (!model) {
         free(file.bytes);
         return SSK_NO_MEMORY;
     }
     model->file = file;
-    return adopt(model, options, result);
+    return hand_over(model, parse_file(model), result);
 }
 
-static ssk_status map_file(const char *path, const ssk_options *options, ssk_model **result) {
+static ssk_status map_file(const char *path, neural_model **result) {
     int descriptor;
     size_t size;
     *result = NULL;
@@ -194,28 +220,28 @@ static ssk_status map_file(const char *path, const ssk_options *options, ssk_mod
                                             : FAIL_ERRNO(path);
     close(descriptor);
     TRY(status);
-    ssk_model *model = model_allocate();
+    neural_model *model = model_allocate();
     if (!model) {
         munmap(bytes, size);
         return SSK_NO_MEMORY;
     }
     model->file = (ssk_buffer){bytes, size};
     model->mapped = size > 0;
-    return error_about(path, adopt(model, options, result));
+    return error_about(path, hand_over(model, parse_file(model), result));
 }
 
-ssk_status model_open(const char *path, const ssk_options *options, ssk_model **result) {
+ssk_status model_load(const char *path, neural_model **result) {
     struct stat facts;
     if (path && (strcmp(path, "starter") != 0 || (stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode))))
-        return map_file(path, options, result);
+        return map_file(path, result);
     char *installed = installed_file("starter.safetensors");
     *result = NULL;
-    ssk_status status = installed ? map_file(installed, options, result) : SSK_NO_MEMORY;
+    ssk_status status = installed ? map_file(installed, result) : SSK_NO_MEMORY;
     free(installed);
     return status;
 }
 
-ssk_status model_write(const ssk_model *model, const nn_weights *tensors, const char *training,
+ssk_status model_write(const neural_model *model, const nn_weights *tensors, const char *training,
                        const char *path) {
     json_t *metadata = json_copy(model->metadata);
     json_object_del(metadata, "training");

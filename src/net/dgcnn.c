@@ -37,12 +37,11 @@ nn_value *net_dgcnn(nn_graph *graph, nn_name name, const model_config *config, n
     return unit_then_max(graph, nn_child(name, "merge"), x, config->point_outputs);
 }
 
-nn_value *net_point_head(nn_graph *graph, nn_name name, const model_config *config, nn_value *point,
-                         int classes, nn_value *keys) {
+nn_value *net_point_head(nn_graph *graph, nn_name name, nn_value *point, int classes, net_dropout dropout) {
     for (int i = 0; i < 2; i++) {
         nn_name unit = nn_child(name, "%d", i);
         point = net_dense_unit(graph, unit, point, nn_shape_of(point).channels / 2);
-        point = nn_dropout(graph, unit, point, keys, config->dropout);
+        point = nn_dropout(graph, unit, point, dropout.keys, dropout.rate);
     }
     return net_dense(graph, nn_child(name, "2"), point, classes);
 }

@@ -2,14 +2,15 @@
 #include "net/network.h"
 
 net_inputs net_make_inputs(nn_graph *graph, const model_config *config, int items, int points, int views) {
+    const network_kind *kind = net_kind(config);
     int side = config->sample.side;
     net_inputs inputs = {.items = items};
     inputs.views = nn_input(graph, (nn_shape){items * views, side, side, 1}, SIMD_U8);
-    if (config->network == NETWORK_T3DRN)
+    if (kind->takes_cameras)
         inputs.cameras = nn_input(graph, (nn_shape){items * views, 1, 1, 1}, SIMD_S32);
-    if (config->network == NETWORK_SCAPVNET)
+    if (kind->takes_points)
         inputs.points = nn_input(graph, (nn_shape){items, points, 1, 3}, SIMD_F32);
-    if (config->network == NETWORK_SCAPVNET && views < config->sample.views)
+    if (kind->takes_slots && views < config->sample.views)
         inputs.slots = nn_input(graph, (nn_shape){items, 1 + views, 1, 1}, SIMD_S32);
     return inputs;
 }
@@ -25,20 +26,16 @@ nn_value *net_pool_views(nn_graph *graph, const model_config *config, nn_value *
                                           : nn_mean_over_views(graph, nn_unit_rows(graph, x), views);
 }
 
-net_outputs net_describe(nn_graph *graph, const model_config *config, const net_inputs *inputs, int classes) {
-    if (config->network == NETWORK_T3DRN)
-        return net_t3drn(graph, config, inputs->views, inputs->cameras, classes);
-    if (config->network == NETWORK_BACKBONE)
-        return (net_outputs){net_pool_views(graph, config, net_image_vectors(graph, config, inputs->views)),
-                             NULL};
-    net_features features = net_extract(graph, config, inputs);
-    nn_value *embedding = net_aggregate(graph, config, &features, inputs->slots);
-    return (net_outputs){embedding, config->class_share > 0 ? net_cosines(graph, embedding, classes) : NULL};
+static net_outputs pooled_image_vectors(nn_graph *graph, const model_config *config, const net_inputs *inputs,
+                                        int classes) {
+    (void)classes;
+    return (net_outputs){.embedding =
+                             net_pool_views(graph, config, net_image_vectors(graph, config, inputs->views))};
 }
 
-int net_embedding_width(const model_config *config) {
-    if (config->network != NETWORK_BACKBONE)
-        return config->descriptor;
+static int chosen_width(const model_config *config) { return config->descriptor; }
+
+static int image_vector_width(const model_config *config) {
     switch (config->backbone) {
     case BACKBONE_ALEXNET:
         return ALEXNET_HIDDEN;
@@ -49,6 +46,35 @@ int net_embedding_width(const model_config *config) {
     default:
         return config->backbone <= BACKBONE_RESNET34 ? 512 : 2048;
     }
+}
+
+const network_kind *net_kind(const model_config *config) {
+    static const network_kind kinds[NETWORK_COUNT] = {
+        [NETWORK_SCAPVNET] = {.name = "sca-pvnet",
+                              .title = "SCA-PVNet",
+                              .takes_points = true,
+                              .takes_slots = true,
+                              .describe = net_scapvnet,
+                              .embedding_width = chosen_width,
+                              .class_weights = "arcface.weight",
+                              .cosine_scores = true,
+                              .training = TRAINS_IN_STAGES},
+        [NETWORK_T3DRN] = {.name = "t3drn",
+                           .title = "T3DRN",
+                           .takes_photos = true,
+                           .takes_cameras = true,
+                           .needs_vit = true,
+                           .describe = net_t3drn,
+                           .embedding_width = chosen_width,
+                           .class_weights = "classifier.3.weight",
+                           .training = TRAINS_ON_PHOTOS},
+        [NETWORK_BACKBONE] = {.name = "backbone",
+                              .title = "a backbone",
+                              .takes_photos = true,
+                              .describe = pooled_image_vectors,
+                              .embedding_width = image_vector_width,
+                              .training = TRAINS_NEVER}};
+    return &kinds[config->network];
 }
 
 void net_soften(float *scores, int count, float sharpness) {

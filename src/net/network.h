@@ -3,8 +3,14 @@
 #ifndef NET_NETWORK_H
 #define NET_NETWORK_H
 
-#include "model/config.h"
+#include "net/config.h"
 #include "nn/graph.h"
+
+/* Without `keys`, as in describing, nothing is dropped. */
+typedef struct {
+    nn_value *keys;
+    float rate;
+} net_dropout;
 
 /* ---- layers.c ---- */
 
@@ -58,11 +64,10 @@ nn_value *net_imam(nn_graph *graph, nn_name name, const model_config *config, nn
 nn_value *net_cmam(nn_graph *graph, nn_name name, const model_config *config, nn_value *point,
                    nn_value *tokens);
 
-/* Each branch's own classifier. `keys` is dropout's. */
-nn_value *net_point_head(nn_graph *graph, nn_name name, const model_config *config, nn_value *point,
-                         int classes, nn_value *keys);
+/* Each branch's own classifier. */
+nn_value *net_point_head(nn_graph *graph, nn_name name, nn_value *point, int classes, net_dropout dropout);
 nn_value *net_view_head(nn_graph *graph, const model_config *config, nn_value *maps, int classes,
-                        nn_value *keys);
+                        net_dropout dropout);
 
 /* ---- network.c ---- */
 
@@ -79,11 +84,32 @@ typedef struct {
     nn_value *scores;    /* for each class; may be NULL where descriptor.classes is 0 */
 } net_outputs;
 
+typedef enum { TRAINS_NEVER, TRAINS_IN_STAGES, TRAINS_ON_PHOTOS, TRAINING_WAYS } net_training;
+
+/* What a network takes, besides a shape's views, and what it gives. */
+typedef struct {
+    const char *name, *title; /* in presets, and in messages */
+    bool takes_points, takes_photos;
+    bool takes_cameras, takes_slots; /* how it learns which views it has: see net_inputs */
+    bool needs_vit;
+    /* For one shape or photo. */
+    net_outputs (*describe)(nn_graph *graph, const model_config *config, const net_inputs *inputs,
+                            int classes);
+    int (*embedding_width)(const model_config *config);
+    const char *class_weights; /* the tensor with a row for each class, or NULL */
+    bool cosine_scores;        /* a class's score is the cosine with its row, which loss.scale sharpens */
+    net_training training;
+} network_kind;
+
+const network_kind *net_kind(const model_config *config);
+
+static inline bool config_reads_points(const model_config *config) {
+    return net_kind(config)->takes_points && config->fusion != FUSION_VIEWS;
+}
+static inline bool config_reads_views(const model_config *config) { return config->fusion != FUSION_POINTS; }
+
 net_inputs net_make_inputs(nn_graph *graph, const model_config *config, int items, int points, int views);
 net_inputs net_make_photo_input(nn_graph *graph, const model_config *config);
-/* For one shape or photo. */
-net_outputs net_describe(nn_graph *graph, const model_config *config, const net_inputs *inputs, int classes);
-int net_embedding_width(const model_config *config);
 /* Replaces scores with the softmax of `sharpness` times them. */
 void net_soften(float *scores, int count, float sharpness);
 /* From a row an image to one row. */
@@ -91,8 +117,7 @@ nn_value *net_pool_views(nn_graph *graph, const model_config *config, nn_value *
 
 /* ---- t3drn.c ---- */
 
-net_outputs net_t3drn(nn_graph *graph, const model_config *config, nn_value *images, nn_value *cameras,
-                      int classes);
+net_outputs net_t3drn(nn_graph *graph, const model_config *config, const net_inputs *inputs, int classes);
 
 /* ---- scapvnet.c ---- */
 
@@ -110,6 +135,7 @@ net_features net_extract(nn_graph *graph, const model_config *config, const net_
 /* The descriptor, before it is scaled to unit length. */
 nn_value *net_aggregate(nn_graph *graph, const model_config *config, const net_features *features,
                         nn_value *slots);
+net_outputs net_scapvnet(nn_graph *graph, const model_config *config, const net_inputs *inputs, int classes);
 /* ArcFace's cosines between descriptors and classes. */
 nn_value *net_cosines(nn_graph *graph, nn_value *descriptor, int classes);
 

@@ -58,3 +58,9 @@ nn_value *net_cosines(nn_graph *graph, nn_value *descriptor, int classes) {
     return nn_linear(graph, (nn_name){"arcface"}, nn_unit_rows(graph, descriptor),
                      (nn_linear_spec){.outputs = classes, .form = NN_UNIT_ROWS});
 }
+
+net_outputs net_scapvnet(nn_graph *graph, const model_config *config, const net_inputs *inputs, int classes) {
+    net_features features = net_extract(graph, config, inputs);
+    nn_value *embedding = net_aggregate(graph, config, &features, inputs->slots);
+    return (net_outputs){embedding, config->class_share > 0 ? net_cosines(graph, embedding, classes) : NULL};
+}

@@ -15,9 +15,13 @@ static inline bool t3drn_adapts(const model_config *config) {
     return config->adapt.domain_weight > 0 || config->adapt.beta > 0;
 }
 
-static inline int t3drn_frozen_layers(const model_config *config) {
-    return config->vit.trained < config->vit.depth ? config->vit.depth - config->vit.trained : 0;
-}
+/* What the recipe decides about a step's graph. */
+typedef struct {
+    int items, classes; /* `items` is n */
+    int frozen_layers, perturbed_layer;
+    float dropout;
+    bool binary_class_loss;
+} t3drn_step_spec;
 
 /* One step (equation 6). Items stand in the order n photos, n views, n perturbed copies. What a model does
  * not use is NULL. */
@@ -33,10 +37,10 @@ typedef struct {
 
 /* An input for RGB pixels, or for the tokens that leave the frozen layers; and from one such image, the
  * feature of unit length that the classifier of shapes works on. A photo has no `camera`. */
-nn_value *net_t3drn_images(nn_graph *graph, const model_config *config, int items);
-nn_value *net_t3drn_feature(nn_graph *graph, const model_config *config, nn_value *image, nn_value *camera);
+nn_value *net_t3drn_images(nn_graph *graph, const model_config *config, int frozen_layers, int items);
+nn_value *net_t3drn_feature(nn_graph *graph, const model_config *config, int frozen_layers, nn_value *image,
+                            nn_value *camera);
 
-t3drn_step net_t3drn_step(nn_graph *graph, const model_config *config, int n, int perturbed_layer,
-                          int classes);
+t3drn_step net_t3drn_step(nn_graph *graph, const model_config *config, t3drn_step_spec spec);
 
 #endif

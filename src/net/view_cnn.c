@@ -6,11 +6,12 @@ static nn_value *alexnet(nn_graph *graph, nn_name name, nn_value *x) {
         int number;
         nn_conv_spec conv;
         bool pooled;
-    } layers[] = {{0, {64, 11, 4, 2, true, true}, true},
-                  {3, {192, 5, 1, 2, true, false}, true},
-                  {6, {384, 3, 1, 1, true, false}, false},
-                  {8, {256, 3, 1, 1, true, false}, false},
-                  {10, {256, 3, 1, 1, true, false}, true}};
+    } layers[] = {
+        {0, {.outputs = 64, .size = 11, .stride = 4, .pad = 2, .bias = true, .grey_as_rgb = true}, true},
+        {3, {.outputs = 192, .size = 5, .stride = 1, .pad = 2, .bias = true}, true},
+        {6, {.outputs = 384, .size = 3, .stride = 1, .pad = 1, .bias = true}, false},
+        {8, {.outputs = 256, .size = 3, .stride = 1, .pad = 1, .bias = true}, false},
+        {10, {.outputs = 256, .size = 3, .stride = 1, .pad = 1, .bias = true}, true}};
     for (size_t i = 0; i < sizeof layers / sizeof *layers; i++) {
         x = nn_relu(graph, nn_conv(graph, nn_child(name, "%d", layers[i].number), x, layers[i].conv));
         if (layers[i].pooled)
@@ -22,7 +23,9 @@ static nn_value *alexnet(nn_graph *graph, nn_name name, nn_value *x) {
 static nn_value *conv_norm(nn_graph *graph, nn_name conv, nn_name norm, nn_value *x, int outputs, int size,
                            int stride) {
     return nn_batch_norm(
-        graph, norm, nn_conv(graph, conv, x, (nn_conv_spec){outputs, size, stride, size / 2, false, false}));
+        graph, norm,
+        nn_conv(graph, conv, x,
+                (nn_conv_spec){.outputs = outputs, .size = size, .stride = stride, .pad = size / 2}));
 }
 
 static nn_value *unit(nn_graph *graph, nn_name block, int number, nn_value *x, int outputs, int size,
@@ -52,7 +55,8 @@ static nn_value *resnet(nn_graph *graph, nn_name name, nn_value *x, int backbone
                                     [BACKBONE_RESNET50] = {3, 4, 6, 3},
                                     [BACKBONE_RESNET101] = {3, 4, 23, 3},
                                     [BACKBONE_RESNET152] = {3, 8, 36, 3}};
-    x = nn_conv(graph, nn_child(name, "0"), x, (nn_conv_spec){64, 7, 2, 3, false, true});
+    x = nn_conv(graph, nn_child(name, "0"), x,
+                (nn_conv_spec){.outputs = 64, .size = 7, .stride = 2, .pad = 3, .grey_as_rgb = true});
     x = nn_max_pool(graph, nn_relu(graph, nn_batch_norm(graph, nn_child(name, "1"), x)), 3, 2, 1);
     for (int stage = 0; stage < 4; stage++)
         for (int block = 0; block < blocks[backbone][stage]; block++)
@@ -83,12 +87,12 @@ nn_value *net_image_maps(nn_graph *graph, const model_config *config, nn_value *
 }
 
 /* The backbone's own last layers. */
-static nn_value *summarise(nn_graph *graph, const model_config *config, nn_value *x, nn_value *keys) {
+static nn_value *summarise(nn_graph *graph, const model_config *config, nn_value *x, net_dropout dropout) {
     if (config->backbone != BACKBONE_ALEXNET)
         return nn_mean_over_cells(graph, x, 1);
     for (int i = 0; i < 2; i++) {
         nn_name layer = nn_child((nn_name){VIEW_HEAD_PREFIX}, "%d", i);
-        x = nn_dropout(graph, layer, x, keys, config->dropout);
+        x = nn_dropout(graph, layer, x, dropout.keys, dropout.rate);
         x = nn_relu(graph,
                     nn_linear(graph, layer, x,
                               (nn_linear_spec){.outputs = ALEXNET_HIDDEN, .bias = true, .flatten = true}));
@@ -99,13 +103,13 @@ static nn_value *summarise(nn_graph *graph, const model_config *config, nn_value
 nn_value *net_image_vectors(nn_graph *graph, const model_config *config, nn_value *images) {
     return config->backbone == BACKBONE_VIT
                ? net_vit(graph, config, images, true)
-               : summarise(graph, config, net_image_maps(graph, config, images), NULL);
+               : summarise(graph, config, net_image_maps(graph, config, images), (net_dropout){0});
 }
 
 /* MVCNN: the maximum over views. */
 nn_value *net_view_head(nn_graph *graph, const model_config *config, nn_value *maps, int classes,
-                        nn_value *keys) {
-    int views = nn_shape_of(maps).items / nn_shape_of(keys).items;
+                        net_dropout dropout) {
+    int views = nn_shape_of(maps).items / nn_shape_of(dropout.keys).items;
     return net_dense(graph, (nn_name){VIEW_HEAD_PREFIX ".2"},
-                     nn_max_over_views(graph, summarise(graph, config, maps, keys), views), classes);
+                     nn_max_over_views(graph, summarise(graph, config, maps, dropout), views), classes);
 }

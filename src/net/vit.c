@@ -8,8 +8,9 @@ static bool is_post_norm(const model_config *config) { return config->vit.form =
 
 nn_value *net_vit_tokens(nn_graph *graph, const model_config *config, nn_value *images) {
     int width = config->vit.width, patch = config->vit.patch, items = nn_shape_of(images).items;
-    nn_value *patches = nn_conv(graph, nn_child(vit, "patches"), net_pixels(graph, config, images),
-                                (nn_conv_spec){width, patch, patch, 0, true, true});
+    nn_value *patches = nn_conv(
+        graph, nn_child(vit, "patches"), net_pixels(graph, config, images),
+        (nn_conv_spec){.outputs = width, .size = patch, .stride = patch, .bias = true, .grey_as_rgb = true});
     nn_value *x =
         nn_join_rows(graph, nn_table(graph, nn_child(vit, "class_token"), 1, width, items, NULL), patches);
     if (is_post_norm(config))

@@ -40,6 +40,20 @@ SSK_API ssk_status ssk_describe(ssk_model *model, const char *path, float *descr
 SSK_API ssk_status ssk_describe_shape(ssk_model *model, const ssk_shape *geometry, float *descriptor);
 SSK_API ssk_status ssk_describe_image(ssk_model *model, const ssk_image *photo, float *descriptor);
 
+/* What became of one of a batch. */
+typedef struct {
+    ssk_status status; /* SSK_CANCELLED if the call ended before its turn */
+    char cause[252];   /* one line; empty with SSK_OK */
+    uint64_t reserved[4];
+} ssk_outcome;
+
+/* The same for `count` of them, one a thread, with the same descriptors, a row for each. One that fails gets
+ * zeros and its outcome, and does not fail the call. */
+SSK_API ssk_status ssk_describe_shapes(ssk_model *model, const ssk_shape *shapes, size_t count,
+                                       float *descriptors, ssk_outcome *outcomes);
+SSK_API ssk_status ssk_describe_images(ssk_model *model, const ssk_image *photos, size_t count,
+                                       float *descriptors, ssk_outcome *outcomes);
+
 /* Describes the shapes among `paths`, which are files or folders. Writes the descriptors to `output`, whose
  * name ends in ".npy", and each row's path to the ".txt" file beside it. */
 SSK_API ssk_status ssk_embed(ssk_model *model, const char *const *paths, size_t count, const char *output,

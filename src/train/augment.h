@@ -3,8 +3,8 @@
 #define TRAIN_AUGMENT_H
 
 #include "base/random.h"
-#include "encode/source.h"
-#include "model/config.h"
+#include "encode/space.h"
+#include "train/preset.h"
 
 /* One item's part of a network's inputs. With `slots`, it has fewer views than the sample, chosen at random.
  */
@@ -15,7 +15,7 @@ typedef struct {
     int point_count, view_count;
 } augmented_item;
 
-void augment_sample(const model_config *config, random_stream random, const sample_space *sample,
+void augment_sample(const training_preset *preset, random_stream random, const sample_space *sample,
                     const augmented_item *item);
 
 #endif

@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "cluster/cluster.h"
+#include "encode/ranks.h"
+#include "train/lost.h"
 
 #include <omp.h>
 #include <string.h>
@@ -26,33 +28,45 @@ static size_t blob_size(const sample_cache *cache, const sample_space *space) {
     return cache->photos ? 3 * sample_view_bytes(&cache->config->sample) : space->bytes;
 }
 
-static ssk_status load_sample(const void *user, size_t index, const sample_space *space) {
-    const sample_cache *cache = user;
-    const dataset_entry *entry = &cache->data->entries[index];
+static ssk_status read_sample(const sample_cache *cache, const char *path, const sample_space *space) {
     const ssk_options *reading = &cache->data->options;
+    encode_input file = {.path = path};
+    input_kind kind = cache->photos ? INPUT_PHOTO : input_kind_of(file, reading);
+    input_content content;
+    ssk_status status = input_read(file, kind, cache->config, reading, &content);
+    if (status == SSK_OK)
+        status = input_sample(&content, cache->config, reading, 1, space);
+    input_free(&content);
+    return status == SSK_OK ? SSK_OK : FAIL(status, "%s: %s", path, input_cause(file));
+}
+
+static ssk_status load_sample(const sample_cache *cache, size_t index, const sample_space *space) {
+    const dataset_entry *entry = &cache->data->entries[index];
     content_hash key = sample_cache_key(cache, index), now;
     void *blob = cache->photos ? (void *)space->views : space->points;
     if (store_get(cache->store, key, blob, blob_size(cache, space)))
         return SSK_OK;
-    TRY(cache->photos ? photo_read(entry->path, &cache->config->photo, space->views)
-                      : sample_space_read(space, cache->config, reading, entry->path, 1));
+    TRY(read_sample(cache, entry->path, space));
     /* The file may have changed since it was hashed, or another rank may have hashed another. */
-    bool shared = cluster_size(reading->cluster) > 1;
-    if (cache->store->room <= 0 && !shared)
-        return SSK_OK;
-    if (collection_hash(entry->path, reading, &now) != SSK_OK || !hash_equal(now, entry->hash))
-        return shared ? FAIL(SSK_UNSUPPORTED, "%s: has changed, or differs among the ranks", entry->path)
-                      : SSK_OK;
-    store_put(cache->store, key, blob, blob_size(cache, space));
+    if (cache->store->room > 0 && collection_hash(entry->path, &cache->data->options, &now) == SSK_OK &&
+        hash_equal(now, entry->hash))
+        store_put(cache->store, key, blob, blob_size(cache, space));
     return SSK_OK;
 }
 
-sample_source sample_cache_source(const sample_cache *cache) { return (sample_source){load_sample, cache}; }
+static ssk_status load_unless_lost(const void *user, size_t index, const sample_space *space) {
+    const sample_cache *cache = user;
+    return file_check_reading(cache->data, index, load_sample(cache, index, space));
+}
+
+sample_source sample_cache_source(const sample_cache *cache) {
+    return (sample_source){load_unless_lost, cache};
+}
 
 /* What a rank finds out about its share of the files. */
 typedef struct {
     content_hash hash;
-    uint64_t is_new, unreadable;
+    uint64_t mark, is_new, unreadable;
 } finding;
 
 static void leave_out(const sample_cache *cache, finding *found) {
@@ -64,6 +78,7 @@ static void leave_out(const sample_cache *cache, finding *found) {
 static void check_file(const sample_cache *cache, size_t index, const sample_space *space, finding *found) {
     (void)space;
     dataset_entry *entry = &cache->data->entries[index];
+    found->mark = file_mark(cache->data, index);
     if (collection_hash(entry->path, &cache->data->options, &entry->hash) != SSK_OK) {
         leave_out(cache, found);
         return;
@@ -99,10 +114,11 @@ static ssk_status share_files(const sample_cache *cache, const char *task, const
 static ssk_status prepare_all(const sample_cache *cache, sample_space *spaces, finding *findings) {
     const dataset *data = cache->data;
     size_t fresh = 0, own_before = cache->store->own, known = 0;
-    TRY(cluster_agree_on_files(&data->options, (const char *const *)data->files.paths, data->files.count));
+    TRY(ranks_agree_on_files(&data->options, (const char *const *)data->files.paths, data->files.count));
     TRY(share_files(cache, "checking files", spaces, findings, check_file));
     for (size_t i = 0; i < data->count; i++) {
         data->entries[i].hash = findings[i].hash;
+        data->entries[i].mark = findings[i].mark;
         fresh += findings[i].is_new;
         known += data->entries[i].split != SPLIT_TEST && !findings[i].is_new && !findings[i].unreadable;
     }

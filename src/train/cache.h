@@ -4,7 +4,7 @@
 
 #include "base/store.h"
 #include "data/dataset.h"
-#include "encode/source.h"
+#include "train/samples.h"
 
 typedef struct {
     blob_store *store;
@@ -20,7 +20,7 @@ ssk_status sample_cache_prepare(sample_cache *cache);
 /* Stands for an entry's content and for all that decides its sample. */
 content_hash sample_cache_key(const sample_cache *cache, size_t index);
 
-/* Its indices are those of the data set's entries. */
+/* Its indices are those of the data set's entries. It fails for a file that is lost, and notes that. */
 sample_source sample_cache_source(const sample_cache *cache);
 
 #endif

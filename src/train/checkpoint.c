@@ -27,40 +27,52 @@ static nn_name best_name(const nn_tensor *tensor) {
 }
 
 /* A loss can still be finite in the step whose update is not. */
-static ssk_status write_if_finite(const ssk_model *model, const nn_weights *tensors, const char *training,
-                                  const char *path) {
+static ssk_status write_if_finite(const training_context *context, const nn_weights *tensors,
+                                  const char *training, const char *path) {
     for (size_t i = 0; i < tensors->count; i++) {
         const nn_tensor *tensor = tensors->tensors[i];
         bool finite = true;
         for (size_t j = 0; j < tensor->count; j++)
             finite &= isfinite(tensor->data[j]) != 0;
-        if (!finite)
+        if (!finite && !nn_is_under(tensor, FILE_LIST_PREFIX))
             return FAIL(SSK_DIVERGED, "tensor %s is not finite", tensor->name.text);
     }
-    return cluster_leads(model->options.cluster) ? model_write(model, tensors, training, path) : SSK_OK;
+    return cluster_leads(context->options.cluster) ? model_write(context->model, tensors, training, path)
+                                                   : SSK_OK;
 }
 
-ssk_status checkpoint_write(const ssk_model *model, json_t *identity, const run_position *position,
+ssk_status checkpoint_write(const training_context *context, json_t *identity, const run_position *position,
                             const char *path) {
     json_t *state = json_pack(POSITION_FORMAT ", s:O, s:O}", POSITION_FIELDS(position, ), "identity",
                               identity, "history", position->history, "notes", position->notes);
     char *text = json_dumps(state, JSON_COMPACT);
-    ssk_status status =
-        text ? write_if_finite(model, &model->weights, text, path) : FAIL(SSK_NO_MEMORY, "out of memory");
+    ssk_status status = text ? write_if_finite(context, &context->model->weights, text, path)
+                             : FAIL(SSK_NO_MEMORY, "out of memory");
     free(text);
     json_decref(state);
     return status;
 }
 
-static ssk_status restore(ssk_model *model, json_t *identity, run_position *position,
-                          const ssk_model *saved) {
+/* The first release named these after the command's options. */
+static void rename_old_keys(json_t *identity) {
+    static const char *const names[][2] = {
+        {"--seed", IDENTITY_SEED}, {"--from", IDENTITY_SOURCE}, {"--up", IDENTITY_UP}};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (json_object_set(identity, names[i][1], json_object_get(identity, names[i][0])) == 0)
+            json_object_del(identity, names[i][0]);
+}
+
+ssk_status checkpoint_restore(const training_context *context, json_t *identity, run_position *position,
+                              const neural_model *saved) {
+    training_preset saved_preset;
+    if (preset_of_model(saved, &saved_preset) != SSK_OK)
+        return FAIL(SSK_UNSUPPORTED, "needs a newer release of Shapeseek: %s", error_message());
     json_t *state = json_loads(model_metadata(saved, "training"), 0, NULL), *saved_identity = NULL;
-    json_t *settings = config_to_json(&model->config), *saved_settings = config_to_json(&saved->config);
+    json_t *settings = preset_to_json(&context->preset, PRESET_MODEL | PRESET_RECIPE),
+           *saved_settings = preset_to_json(&saved_preset, PRESET_MODEL | PRESET_RECIPE);
     ssk_status status = SSK_OK;
     const char *difference;
-    static const char *const free_to_change[] = {"train.checkpoint_seconds", "train.wire", "train.courier"};
-    for (size_t i = 0; i < COUNT_OF(free_to_change); i++)
-        json_object_set(saved_settings, free_to_change[i], json_object_get(settings, free_to_change[i]));
+    rename_old_keys(json_object_get(state, "identity"));
     if (json_unpack(state, POSITION_FORMAT "}", POSITION_FIELDS(position, &), "identity", &saved_identity) ||
         position->step < 0)
         status = FAIL(SSK_DAMAGED, "not a checkpoint");
@@ -73,31 +85,21 @@ static ssk_status restore(ssk_model *model, json_t *identity, run_position *posi
     for (size_t i = 0; i < COUNT_OF(all); i++)
         json_decref(all[i]);
     for (size_t i = 0; status == SSK_OK && i < saved->weights.count; i++)
-        status =
-            nn_weights_copy(&model->weights, saved->weights.tensors[i]->name.text, saved->weights.tensors[i]);
+        status = nn_weights_copy(&context->model->weights, saved->weights.tensors[i]->name.text,
+                                 saved->weights.tensors[i]);
     return status;
 }
 
-/* Only the first rank need see the file. */
-static ssk_status open_checkpoint(const ssk_cluster *cluster, const char *path, ssk_model **saved) {
+ssk_status checkpoint_open(const ssk_cluster *cluster, const char *path, neural_model **saved) {
     *saved = NULL;
     if (cluster_leads(cluster) && access(path, F_OK) == 0)
-        TRY(model_open(path, NULL, saved));
+        TRY(model_load(path, saved));
     ssk_buffer file = *saved ? (*saved)->file : (ssk_buffer){0};
     TRY(cluster_broadcast(cluster, &file));
-    return *saved || !file.size ? SSK_OK : model_from_bytes(file, NULL, saved);
+    return *saved || !file.size ? SSK_OK : model_parse(file, saved);
 }
 
-ssk_status checkpoint_read(ssk_model *model, json_t *identity, run_position *position, const char *path) {
-    ssk_model *saved;
-    ssk_status status = open_checkpoint(model->options.cluster, path, &saved);
-    if (status == SSK_OK && saved)
-        status = error_about(path, restore(model, identity, position, saved));
-    model_free(saved);
-    return status == SSK_OK ? SSK_OK : FAIL(status, "%s; --restart starts afresh", error_message());
-}
-
-ssk_status weights_keep_as_best(ssk_model *model) {
+ssk_status weights_keep_as_best(neural_model *model) {
     for (size_t i = 0, count = model->weights.count; i < count; i++)
         if (is_model_tensor(model->weights.tensors[i]))
             TRY(nn_weights_copy(&model->weights, best_name(model->weights.tensors[i]).text,
@@ -105,20 +107,22 @@ ssk_status weights_keep_as_best(ssk_model *model) {
     return SSK_OK;
 }
 
-void weights_begin_stage(ssk_model *model, stage_kind kind) {
+void weights_begin_stage(const training_context *context, stage_kind kind) {
+    neural_model *model = context->model;
     nn_weights_remove(&model->weights, is_optimizer_state);
-    if (kind >= STAGE_AGGREGATE && model->config.branch_weight == 0)
+    if (kind >= STAGE_AGGREGATE && context->preset.recipe.branch_weight == 0)
         nn_weights_remove(&model->weights, is_head);
 }
 
-static ssk_status note_history(const ssk_model *model, json_t *history) {
+static ssk_status note_history(const neural_model *model, json_t *history) {
     char *text = json_dumps(history, JSON_COMPACT | JSON_REAL_PRECISION(6));
     int failed = json_object_set_new(model->metadata, "history", json_string(text));
     free(text);
     return failed ? FAIL(SSK_NO_MEMORY, "out of memory") : SSK_OK;
 }
 
-ssk_status write_finished_model(const ssk_model *model, json_t *history, const char *path) {
+ssk_status write_finished_model(const training_context *context, json_t *history, const char *path) {
+    const neural_model *model = context->model;
     nn_weights finished = {0};
     ssk_status status = history ? note_history(model, history) : SSK_OK;
     for (size_t i = 0; status == SSK_OK && i < model->weights.count; i++) {
@@ -129,7 +133,7 @@ ssk_status write_finished_model(const ssk_model *model, json_t *history, const c
                                     NULL);
     }
     if (status == SSK_OK)
-        status = write_if_finite(model, &finished, NULL, path);
+        status = write_if_finite(context, &finished, NULL, path);
     nn_weights_free(&finished);
     return status;
 }

@@ -1,24 +1,23 @@
 #include "train/groups.h"
 
 #include "base/memory.h"
-#include "encode/describer.h"
 
 #include <omp.h>
 #include <string.h>
 
-static const ssk_cluster *cluster_of(const group_set *set) { return set->model->options.cluster; }
+static const ssk_cluster *cluster_of(const group_set *set) { return set->context->options.cluster; }
 static int units_of(const group_set *set, int size) { return set->paired ? (size + 1) / 2 : size; }
 
-/* The number of crews that leaves the busiest rank the least. Larger crews talk more, so they must gain. */
-static int count_crews(const group_set *set, int ranks) {
+/* The number of teams that leaves the busiest rank the least. Larger teams talk more, so they must gain. */
+static int count_teams(const group_set *set, int ranks) {
     int best = 1;
     size_t least = SIZE_MAX;
-    for (int crews = 1; crews <= MIN(ranks, set->groups); crews++) {
-        size_t load = 0, members = (size_t)(ranks / crews);
-        for (int number = 0; number < set->groups; number += crews)
+    for (int teams = 1; teams <= MIN(ranks, set->groups); teams++) {
+        size_t load = 0, members = (size_t)(ranks / teams);
+        for (int number = 0; number < set->groups; number += teams)
             load += divide_up(
                 units_of(set, MIN(set->shares[0].size, set->batch - number * set->shares[0].size)), members);
-        best = load <= least ? crews : best;
+        best = load <= least ? teams : best;
         least = MIN(load, least);
     }
     return best;
@@ -26,7 +25,7 @@ static int count_crews(const group_set *set, int ranks) {
 
 static void take_share(const group_set *set, group_share *share, int member, int members) {
     int units = units_of(set, share->size), busy = MIN(members, units);
-    if (set->crew >= 0 && member < busy) {
+    if (set->team >= 0 && member < busy) {
         int end = units * (member + 1) / busy;
         share->skipped = units * member / busy;
         share->items = end - share->skipped;
@@ -35,20 +34,20 @@ static void take_share(const group_set *set, group_share *share, int member, int
         share->spread = busy > 1;
     }
     if (busy > 1)
-        share->team = cluster_of(set)->mpi->split(share->spread ? set->crew : TRANSPORT_NO_TEAM);
+        share->communicator = cluster_of(set)->mpi->split(share->spread ? set->team : TRANSPORT_NO_TEAM);
 }
 
-ssk_status groups_create(group_set *set, ssk_model *model, int batch, bool paired) {
-    int size = MIN(batch, model->config.group), ranks = cluster_size(model->options.cluster),
-        rank = cluster_rank(model->options.cluster);
-    *set = (group_set){.model = model,
+ssk_status groups_create(group_set *set, const training_context *context, int batch, bool paired) {
+    int size = MIN(batch, context->preset.recipe.group), ranks = cluster_size(context->options.cluster),
+        rank = cluster_rank(context->options.cluster);
+    *set = (group_set){.context = context,
                        .batch = batch,
                        .groups = (int)divide_up(batch, size),
                        .paired = paired,
                        .shares = {{.size = size}, {.size = batch % size}}};
-    set->crews = count_crews(set, ranks);
-    int members = ranks / set->crews;
-    set->crew = rank / members < set->crews ? rank / members : -1;
+    set->teams = count_teams(set, ranks);
+    int members = ranks / set->teams;
+    set->team = rank / members < set->teams ? rank / members : -1;
     for (int is_short = 0; is_short < 2; is_short++)
         take_share(set, &set->shares[is_short], rank % members, members);
     return SSK_OK;
@@ -59,7 +58,7 @@ void groups_free(group_set *set) {
         set->optimizer.gradients = NULL;
     for (int is_short = 0; is_short < 2; is_short++)
         if (set->shares[is_short].spread)
-            cluster_of(set)->mpi->release(set->shares[is_short].team);
+            cluster_of(set)->mpi->release(set->shares[is_short].communicator);
 
     optimizer_free(&set->optimizer);
     void *blocks[] = {set->memory, set->running, set->step_start, set->changes};
@@ -75,12 +74,13 @@ int groups_program_items(const group_set *set, bool is_short) {
 
 ssk_status groups_graph(const group_set *set, nn_graph **graph) {
     nn_precision precision;
-    TRY(model_precision(set->model, false, &precision));
-    return (*graph = nn_graph_create(&set->model->weights, NN_TRAINING, precision)) ? SSK_OK : SSK_NO_MEMORY;
+    TRY(context_precision(set->context, &precision));
+    return (*graph = nn_graph_create(&set->context->model->weights, NN_TRAINING, precision)) ? SSK_OK
+                                                                                             : SSK_NO_MEMORY;
 }
 
 ssk_status groups_compile(group_set *set, nn_graph *graph, nn_program **program) {
-    TRY(nn_compile(graph, set->model->options.threads, NN_ONE_TEAM, program));
+    TRY(nn_compile(graph, set->context->options.threads, NN_ONE_TEAM, program));
     set->bytes = MAX(set->bytes, nn_memory_needed(*program));
     return SSK_OK;
 }
@@ -101,15 +101,15 @@ static ssk_status list_running_statistics(group_set *set, const nn_graph *graph)
 }
 
 ssk_status groups_prepare(group_set *set, const nn_program *program, stage_kind stage) {
-    ssk_model *model = set->model;
-    if (set->bytes > model->options.memory)
+    const training_context *context = set->context;
+    if (set->bytes > context->options.memory)
         return FAIL(SSK_NO_MEMORY, "a group of %d needs %.1f GB, and %.1f GB can be had; lower train.group",
-                    set->shares[0].size, (double)set->bytes / 1e9, (double)model->options.memory / 1e9);
-    TRY(optimizer_create(&set->optimizer, &model->config.stage[stage], &model->weights, nn_graph_of(program),
-                         exchange_padded(cluster_of(set), 1)));
+                    set->shares[0].size, (double)set->bytes / 1e9, (double)context->options.memory / 1e9);
+    TRY(optimizer_create(&set->optimizer, &context->preset.recipe.stage[stage], &context->model->weights,
+                         nn_graph_of(program), exchange_padded(cluster_of(set), 1)));
     TRY(exchange_create(&set->exchange, cluster_of(set), set->optimizer.gradients,
                         set->optimizer.gradient_count,
-                        model->config.wire == WIRE_BF16 ? SIMD_BF16 : SIMD_F32));
+                        context->preset.run.wire == WIRE_BF16 ? SIMD_BF16 : SIMD_F32));
     TRY(list_running_statistics(set, nn_graph_of(program)));
     return (set->memory = memory_aligned(set->bytes)) ? SSK_OK : SSK_NO_MEMORY;
 }
@@ -124,9 +124,9 @@ void groups_begin_step(group_set *set) {
 }
 
 bool groups_next(const group_set *set, group_turn *turn) {
-    turn->number = turn->number < 0 ? set->crew : turn->number + set->crews;
+    turn->number = turn->number < 0 ? set->team : turn->number + set->teams;
     turn->is_short = turn->number == set->groups - 1 && set->shares[1].size;
-    return set->crew >= 0 && turn->number < set->groups && set->shares[turn->is_short].items;
+    return set->team >= 0 && turn->number < set->groups && set->shares[turn->is_short].items;
 }
 
 int groups_place(const group_set *set, group_turn turn, int item) {
@@ -144,17 +144,17 @@ ssk_status groups_enter(group_set *set, nn_program *program) {
     return nn_load(program);
 }
 
-static void sum_over_team(void *user, double *values, size_t count) {
+static void sum_over_sharers(void *user, double *values, size_t count) {
     const group_set *set = user;
-    cluster_of(set)->mpi->sum(set->team, values, count);
+    cluster_of(set)->mpi->sum(set->communicator, values, count);
 }
 
 static void send_gradients(void *user, const float *final) {
     group_set *set = user;
     double start = omp_get_wtime();
-    int courier = set->model->config.courier;
-    bool wanted = courier == COURIER_AUTO ? set->model->options.threads < cluster_of(set)->cpus
-                                          : courier == COURIER_YES;
+    int choice = set->context->preset.run.sending_thread;
+    bool wanted = choice == SENDING_THREAD_AUTO ? set->context->options.threads < cluster_of(set)->cpus
+                                                : choice == SENDING_THREAD_YES;
     exchange_offer(&set->exchange, final, wanted && !set->shares[0].spread && !set->shares[1].spread);
     set->sending += omp_get_wtime() - start;
 }
@@ -174,10 +174,10 @@ ssk_status groups_run(group_set *set, nn_program *program, group_turn turn, nn_p
     bool sends = set->exchange.buckets && !groups_next(set, &next);
     if (pass != NN_BACKWARD)
         take_changes(set, 0);
-    set->team = share->team;
+    set->communicator = share->communicator;
     TRY(nn_run_pass(program, pass,
-                    &(nn_partners){share->spread ? sum_over_team : NULL, (double)share->size / share->items,
-                                   sends ? send_gradients : NULL, set}));
+                    &(nn_partners){share->spread ? sum_over_sharers : NULL,
+                                   (double)share->size / share->items, sends ? send_gradients : NULL, set}));
     /* Each later group would have shrunk the change. One rank of the team accounts for it. */
     if (pass != NN_FORWARD)
         take_changes(set, share->skipped ? 0 : pow(1 - NN_NORM_MOMENTUM, set->groups - 1 - turn.number));

@@ -1,25 +1,24 @@
 /* A batch as groups, each with its own batch-norm statistics, so that neither its size nor the number of
- * ranks changes what is learned. The ranks form crews. Each crew takes every so-manyth group, and its ranks
+ * ranks changes what is learned. The ranks form teams. Each team takes every so-manyth group, and its ranks
  * share that group's samples and statistics. Programs take turns in one block of memory. */
 #ifndef TRAIN_GROUPS_H
 #define TRAIN_GROUPS_H
 
 #include "cluster/exchange.h"
-#include "model/model.h"
-#include "nn/program.h"
+#include "train/context.h"
 #include "train/optimizer.h"
 
 /* This rank's part of a group. Its samples are a run of the group's, or with `paired`, a run and its mirror
  * image, so that the first and the last, and so on, stay together. */
 typedef struct {
     int size, skipped, items;
-    int team; /* the ranks that have any of it, if it is `spread` over several */
+    int communicator; /* of the ranks that have any of it, if it is `spread` over several */
     bool spread;
 } group_share;
 
 typedef struct {
-    ssk_model *model;
-    int batch, groups, crews, crew; /* `crew` is -1 for a rank that has nothing to do */
+    const training_context *context;
+    int batch, groups, teams, team; /* `team` is -1 for a rank that has nothing to do */
     bool paired;
     group_share shares[2]; /* of a whole group, and of a batch's short last one */
 
@@ -35,12 +34,12 @@ typedef struct {
     size_t running_count, running_floats;
     float *step_start;
     double *changes;
-    int team;
+    int communicator;
     double sending, waited; /* the last step's seconds on gradients: within the backward pass, and after it */
 } group_set;
 
 /* Free it even after a failure. */
-ssk_status groups_create(group_set *set, ssk_model *model, int batch, bool paired);
+ssk_status groups_create(group_set *set, const training_context *context, int batch, bool paired);
 void groups_free(group_set *set);
 
 /* The items of the program for a whole or a short group: 0 if none is needed. */

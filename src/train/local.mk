@@ -6,4 +6,6 @@ libcore_la_SOURCES += \
 	src/train/plan.h src/train/run.c src/train/run.h src/train/safe.c src/train/safe.h \
 	src/train/scapvnet_recipe.c src/train/stage.c src/train/stage.h src/train/start.c src/train/start.h \
 	src/base/store.c src/base/store.h src/train/t3drn_images.c src/train/t3drn_images.h \
-	src/train/t3drn_recipe.c src/train/t3drn_step.c src/train/t3drn_step.h src/train/vary.c src/train/vary.h
+	src/train/t3drn_recipe.c src/train/t3drn_step.c src/train/t3drn_step.h src/train/vary.c src/train/vary.h \
+	src/train/context.h src/train/file_list.c src/train/file_list.h src/train/lost.c src/train/lost.h \
+	src/train/preset.c src/train/preset.h src/train/samples.c src/train/samples.h

@@ -3,8 +3,8 @@
 #ifndef TRAIN_OPTIMIZER_H
 #define TRAIN_OPTIMIZER_H
 
-#include "model/config.h"
 #include "nn/graph.h"
+#include "train/preset.h"
 
 #define OPTIMIZER_PREFIX "optimizer"
 

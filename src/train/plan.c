@@ -4,15 +4,15 @@
 
 #include <math.h>
 
-training_plan plan_training(const model_config *config, size_t samples, int64_t epochs, int64_t steps) {
+training_plan plan_training(const recipe_config *recipe, size_t samples, int64_t epochs, int64_t steps) {
     training_plan plan = {0};
     double own_epochs[STAGE_COUNT], all_epochs = 0, all_steps = 0;
     int waiting = 0;
     for (int s = 0; s < STAGE_COUNT; s++) {
-        plan.stages[s].batch = (int)MIN((size_t)config->stage[s].batch, samples);
-        plan.stages[s].epoch_steps = config->stage[s].epoch_steps ? config->stage[s].epoch_steps
+        plan.stages[s].batch = (int)MIN((size_t)recipe->stage[s].batch, samples);
+        plan.stages[s].epoch_steps = recipe->stage[s].epoch_steps ? recipe->stage[s].epoch_steps
                                                                   : (int64_t)samples / plan.stages[s].batch;
-        own_epochs[s] = config->stages & 1 << s ? config->stage[s].epochs : 0;
+        own_epochs[s] = recipe->stages & 1 << s ? recipe->stage[s].epochs : 0;
         all_epochs += own_epochs[s];
         all_steps += own_epochs[s] * (double)plan.stages[s].epoch_steps;
         waiting += own_epochs[s] > 0;

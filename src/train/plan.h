@@ -2,7 +2,7 @@
 #ifndef TRAIN_PLAN_H
 #define TRAIN_PLAN_H
 
-#include "model/config.h"
+#include "train/preset.h"
 
 typedef struct {
     int batch;
@@ -18,6 +18,6 @@ typedef struct {
 } training_plan;
 
 /* `epochs` or `steps`, unless negative, stretches or shortens every stage in proportion. */
-training_plan plan_training(const model_config *config, size_t samples, int64_t epochs, int64_t steps);
+training_plan plan_training(const recipe_config *recipe, size_t samples, int64_t epochs, int64_t steps);
 
 #endif

@@ -2,7 +2,6 @@
 #ifndef TRAIN_RUN_H
 #define TRAIN_RUN_H
 
-#include "encode/describer.h"
 #include "shapeseek/training.h"
 #include "train/cache.h"
 #include "train/checkpoint.h"
@@ -15,10 +14,10 @@ enum { KEY_ORDER = 1, KEY_STEP, KEY_VIEW_ORDER, KEY_BLOCKS, KEY_CLUSTERS };
 
 typedef struct {
     const ssk_training *request;
-    ssk_options options;
-    model_config config;
-    ssk_model *source; /* what --from names, until the model has its weights */
-    ssk_model *model;
+    training_context context;
+    neural_model *source; /* that the run starts from, until the model has its weights */
+    neural_model *saved;  /* the checkpoint, until the run has resumed from it */
+    dataset *files[2];    /* those that run_prepare_files has been given */
     json_t *identity;
     blob_store store;
     size_t samples; /* in one pass over the training data */
@@ -55,7 +54,10 @@ static inline random_stream run_random(const training_run *run, uint64_t stream,
 }
 
 /* With every tensor that describing needs, from the source where it has them. */
-ssk_status run_create_model(training_run *run, const dataset *labelled);
+ssk_status run_create_model(training_run *run, dataset *labelled);
+
+/* sample_cache_prepare(), for the files that the run began with. */
+ssk_status run_prepare_files(training_run *run, sample_cache *cache);
 
 /* A checkpoint resumes only on the same data. */
 ssk_status run_note_data(training_run *run, const char *key, content_hash fingerprint);

@@ -14,7 +14,7 @@ static int64_t note(const safe_training *safe, const char *key) {
 }
 
 static int64_t ramp_length(const safe_training *safe) {
-    return (int64_t)safe->config->safe.window << note(safe, "doublings");
+    return (int64_t)safe->recipe->safe.window << note(safe, "doublings");
 }
 
 int safe_restores(const safe_training *safe) { return (int)note(safe, "restores"); }
@@ -36,7 +36,7 @@ static ssk_status copy_snapshot(const safe_training *safe, bool restoring) {
 }
 
 ssk_status safe_before_step(const safe_training *safe, int64_t step) {
-    return safe->config->safe.window && step % safe->config->safe.window == 0 ? copy_snapshot(safe, false)
+    return safe->recipe->safe.window && step % safe->recipe->safe.window == 0 ? copy_snapshot(safe, false)
                                                                               : SSK_OK;
 }
 
@@ -65,7 +65,7 @@ static ssk_status restore(const safe_training *safe, int64_t step) {
 }
 
 ssk_status safe_after_step(const safe_training *safe, int64_t step, int diversity) {
-    int window = safe->config->safe.window, levels = safe->config->safe.levels + 1;
+    int window = safe->recipe->safe.window, levels = safe->recipe->safe.levels + 1;
     if (!window)
         return SSK_OK;
     /* Until a window is accepted, its means are 0, from which nothing can fall. */
@@ -80,7 +80,7 @@ ssk_status safe_after_step(const safe_training *safe, int64_t step, int diversit
     bool fell = false;
     memcpy(means, accepted->data, sizeof *means * levels);
     for (int level = 0; level < levels && 1 << level <= window; level++)
-        fell |= falls(values->data, window, 1 << level, safe->config->safe.drop, &means[level]);
+        fell |= falls(values->data, window, 1 << level, safe->recipe->safe.drop, &means[level]);
     /* The first window has only the untrained weights to go back to, and their random guesses are diverse. */
     if (fell && step >= window && safe_strength(safe, step) > least_watched_strength)
         return restore(safe, step);

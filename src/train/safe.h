@@ -3,13 +3,13 @@
 #ifndef TRAIN_SAFE_H
 #define TRAIN_SAFE_H
 
-#include "model/config.h"
 #include "nn/graph.h"
+#include "train/preset.h"
 
 /* The snapshot and the lists are tensors among the weights, and the counts are in `notes`, so that a
  * checkpoint holds them all. */
 typedef struct {
-    const model_config *config;
+    const recipe_config *recipe;
     nn_weights *weights;
     const nn_graph *graph; /* its tensors are what a snapshot holds */
     json_t *notes;

@@ -1,9 +1,13 @@
 /* SCA-PVNet's training: on class folders, on generated families, or on clusters of unlabelled shapes. */
 #include "base/memory.h"
 #include "generate/generate.h"
+#include "source/fetch.h"
 #include "train/clusters.h"
+#include "train/lost.h"
 #include "train/run.h"
 #include "train/stage.h"
+
+#include <string.h>
 
 enum { MAX_CLUSTERS = 2048 };
 
@@ -21,62 +25,65 @@ typedef struct {
 /* Clusters mean something only to a model that has learned already. */
 static ssk_status open_folder(training_run *run, scapvnet_run *own, bool adapting) {
     ssk_status status = SSK_UNSUPPORTED;
-    if (run->config.labels == LABELS_NONE && !adapting)
+    if (run->context.preset.recipe.labels == LABELS_NONE && !adapting)
         return FAIL(SSK_INVALID,
-                    "data.labels = none needs a trained SCA-PVNet to start from, such as --from starter");
-    if (run->config.labels == LABELS_FOLDERS)
-        status = dataset_open(run->request->data, DATASET_CLASSES, &run->options, &own->data);
+                    "data.labels = none needs a trained SCA-PVNet to start from, such as the starter");
+    if (run->context.preset.recipe.labels == LABELS_FOLDERS)
+        status = dataset_open(run->request->data, DATASET_CLASSES, &run->context.options, &own->data);
     if (status != SSK_UNSUPPORTED || !adapting)
         return status;
     own->labels = FROM_CLUSTERS;
-    return dataset_open(run->request->data, DATASET_ANY, &run->options, &own->data);
+    return dataset_open(run->request->data, DATASET_ANY, &run->context.options, &own->data);
 }
 
 static ssk_status open_data(training_run *run) {
     scapvnet_run *own = run->own;
-    model_config *config = &run->config;
-    bool adapting = run->source && run->source->config.network == NETWORK_SCAPVNET;
+    model_config *config = &run->context.preset.model;
+    recipe_config *recipe = &run->context.preset.recipe;
+    bool adapting = run->source && net_kind(&run->source->config) == net_kind(config);
     if (run->request->photos)
         return FAIL(SSK_INVALID, "%s: SCA-PVNet takes no photos; the presets photo and paper-t3drn do",
                     run->request->preset);
-    if (!run->request->data && !config->families)
+    if (!run->request->data && !recipe->families)
         return FAIL(SSK_INVALID, "%s: needs a folder of shapes to train on", run->request->preset);
     own->labels = run->request->data ? FROM_FOLDERS : FROM_FAMILIES;
     if (run->request->data)
         TRY(open_folder(run, own, adapting));
-    if (adapting && run->request->data && config->overridden[STAGE_ADAPT])
-        config->stages = 1 << STAGE_ADAPT;
+    if (adapting && run->request->data && recipe->overridden[STAGE_ADAPT])
+        recipe->stages = 1 << STAGE_ADAPT;
     if (own->labels != FROM_FOLDERS)
         config->class_share = 0;
     if (own->labels == FROM_CLUSTERS) {
-        config->branch_weight = 0;
-        config->stages &= ~(1 << STAGE_POINTS | 1 << STAGE_VIEWS);
+        recipe->branch_weight = 0;
+        recipe->stages &= ~(1 << STAGE_POINTS | 1 << STAGE_VIEWS);
     }
     return run_create_model(run, own->labels == FROM_FOLDERS ? &own->data : NULL);
 }
 
 /* The named families are the likest to real things, and are repeated to make up a third of a pass. */
-static ssk_status list_families(const model_config *config, scapvnet_run *own) {
-    size_t families = (size_t)config->families, named = MIN((size_t)generate_family_count(), families);
+static ssk_status list_families(const recipe_config *recipe, scapvnet_run *own) {
+    size_t families = (size_t)recipe->families, named = MIN((size_t)generate_family_count(), families);
     size_t repeats = MAX(families / (2 * named), 1);
     TRY(part_create(families + named * (repeats - 1), &own->training));
     for (size_t i = 0; i < own->training.count; i++)
         own->training.labels[i] = (int)(own->training.indices[i] = i < families ? i : i % named);
-    own->classes = config->families;
+    own->classes = recipe->families;
     return SSK_OK;
 }
 
 static ssk_status read_folder(training_run *run, scapvnet_run *own) {
-    own->cache = (sample_cache){&run->store, &own->data, &run->model->config, false};
+    own->cache =
+        (sample_cache){.store = &run->store, .data = &own->data, .config = &run->context.model->config};
     run->validated = &own->cache;
-    TRY(sample_cache_prepare(&own->cache));
+    TRY(run_prepare_files(run, &own->cache));
     if (own->labels == FROM_CLUSTERS) {
         TRY(part_select_unlabelled(&own->data, &own->training));
-        own->classes = (int)MIN(MAX(own->training.count / (size_t)run->config.cluster_size, 2), MAX_CLUSTERS);
+        own->classes = (int)MIN(MAX(own->training.count / (size_t)run->context.preset.recipe.cluster_size, 2),
+                                MAX_CLUSTERS);
         return run_note_data(run, "its data", part_fingerprint(&own->data, &own->training));
     }
-    own->classes = run->model->class_count;
-    TRY(dataset_hold_out(&own->data, run->config.validation));
+    own->classes = run->context.model->class_count;
+    TRY(dataset_hold_out(&own->data, run->context.preset.recipe.validation));
     TRY(part_select(&own->data, SPLIT_TRAIN, &own->training));
     TRY(part_select(&own->data, SPLIT_VALIDATION, &run->validation));
     return run_note_data(run, "its data", dataset_fingerprint(&own->data));
@@ -84,7 +91,8 @@ static ssk_status read_folder(training_run *run, scapvnet_run *own) {
 
 static ssk_status prepare_data(training_run *run) {
     scapvnet_run *own = run->own;
-    TRY(own->labels == FROM_FAMILIES ? list_families(&run->config, own) : read_folder(run, own));
+    TRY(own->labels == FROM_FAMILIES ? list_families(&run->context.preset.recipe, own)
+                                     : read_folder(run, own));
     run->samples = own->training.count;
     return run->samples < 2 ? FAIL(SSK_UNSUPPORTED, "%s: fewer than two training shapes can be read",
                                    run->request->data ? run->request->data : "data.families")
@@ -96,24 +104,28 @@ static ssk_status make_member(const void *user, size_t family, random_stream ran
     return generate_shape((int)family, random, made);
 }
 
-static ssk_status read_shape(const void *data, size_t index, random_stream random, shape *made) {
+static ssk_status read_shape(const void *user, size_t index, random_stream random, shape *made) {
     (void)random;
-    return shape_read(((const dataset *)data)->entries[index].path, made);
+    dataset *data = ((const sample_cache *)user)->data;
+    return file_check_reading(data, index,
+                              shape_read_within(data->entries[index].path, data->options.memory, made));
 }
 
 static ssk_status labels_tensor(const training_run *run, nn_tensor **labels) {
-    return nn_weights_require(&run->model->weights, TRAINING_PREFIX ".labels", (nn_dims){{(int)run->samples}},
-                              (nn_initial){NN_CONSTANT, 0}, labels);
+    return nn_weights_require(&run->context.model->weights, TRAINING_PREFIX ".labels",
+                              (nn_dims){{(int)run->samples}}, (nn_initial){NN_CONSTANT, 0}, labels);
 }
 
 static ssk_status begin_stage(training_run *run, stage_kind kind, int64_t step) {
     scapvnet_run *own = run->own;
-    training_set set = {
-        .source = sample_cache_source(&own->cache), .part = own->training, .classes = own->classes};
+    training_set set = {.source = sample_cache_source(&own->cache),
+                        .part = own->training,
+                        .classes = own->classes,
+                        .files = own->cache.data};
     /* A change of pose, or into a scan, needs the shape itself. */
     if (own->labels == FROM_FAMILIES ||
-        (run->config.sample.pose == POSE_PRINCIPAL && !own->data.options.views))
-        set.shapes = (shape_source){own->labels == FROM_FAMILIES ? make_member : read_shape, &own->data};
+        (run->context.preset.model.sample.pose == POSE_PRINCIPAL && !own->data.options.views))
+        set.shapes = (shape_source){own->labels == FROM_FAMILIES ? make_member : read_shape, &own->cache};
     if (own->labels == FROM_FAMILIES && kind == STAGE_AGGREGATE)
         return FAIL(SSK_INVALID,
                     "generated shapes are new at every step, so train.stages cannot hold aggregate");
@@ -126,27 +138,47 @@ static ssk_status begin_stage(training_run *run, stage_kind kind, int64_t step) 
     }
     stage_free(&own->stage);
     TRY(batch_order_create(&own->order, run_random(run, KEY_ORDER, kind), run->samples));
-    return stage_create(&own->stage, run->model, kind, set, run->plan.stages[kind].batch);
+    return stage_create(&own->stage, &run->context, kind, set, run->plan.stages[kind].batch);
+}
+
+/* A file that is lost takes the descriptor of the one before it. */
+static void fill_in_missing(const sample_batch *all, size_t width) {
+    size_t last = 0;
+    while (last + 1 < all->count && all->missing[last])
+        last++;
+    for (size_t i = 0; i < all->count; i++)
+        if (all->missing[i])
+            memmove(all->results + i * width, all->results + last * width, width * sizeof(float));
+        else
+            last = i;
 }
 
 /* The clusters become the labels, and their centres the classifier. */
 static ssk_status relabel(training_run *run, scapvnet_run *own) {
+    const training_context *context = &run->context;
     TRY(own->describer ? nn_load(own->describer->program)
-                       : describer_create(
-                             run->model, (describer_request){.threading = NN_LANE_A_THREAD, .prepared = true},
-                             &own->describer));
-    nn_tensor *labels, *centres = nn_weights_find(&run->model->weights, "arcface.weight");
+                       : context_describer(context, DESCRIBE_SHAPES, &own->describer));
+    nn_tensor *labels, *centres = nn_weights_find(&context->model->weights, "arcface.weight");
     TRY(labels_tensor(run, &labels));
-    describer_batch all = {.source = sample_cache_source(&own->cache),
-                           .indices = own->training.indices,
-                           .count = run->samples,
-                           .results = NEW(float, run->samples * own->describer->width)};
-    ssk_status status = all.results ? describer_run_all(own->describer, &all) : SSK_NO_MEMORY;
-    if (status == SSK_OK)
-        status = find_clusters(&(clustering){all.results, (int)run->samples, (int)own->describer->width,
-                                             own->classes, run->options.threads,
-                                             run_random(run, KEY_CLUSTERS, (uint64_t)run->position.step)},
-                               own->training.labels, centres->data);
+    sample_batch all = {.source = sample_cache_source(&own->cache),
+                        .indices = own->training.indices,
+                        .count = run->samples,
+                        .results = NEW(float, run->samples * own->describer->width),
+                        .missing = NEW(bool, run->samples)};
+    ssk_status status = all.results && all.missing ? describe_samples(own->describer, &context->options, &all)
+                                                   : SSK_NO_MEMORY;
+    if (status == SSK_OK) {
+        fill_in_missing(&all, own->describer->width);
+        status = find_clusters(
+            &(clustering){.descriptors = all.results,
+                          .count = (int)run->samples,
+                          .width = (int)own->describer->width,
+                          .clusters = own->classes,
+                          .threads = context->options.threads,
+                          .random = run_random(run, KEY_CLUSTERS, (uint64_t)run->position.step)},
+            own->training.labels, centres->data);
+    }
+    free(all.missing);
     for (size_t i = 0; i < labels->count; i++)
         labels->data[i] = (float)own->training.labels[i];
     free(all.results);
@@ -162,7 +194,7 @@ static ssk_status take_step(training_run *run, int64_t step, int64_t steps, step
     TRY(stage_gradient(stage, batch_order_at(&own->order, step, stage->batch),
                        run_random(run, KEY_STEP, (uint64_t)run->position.step), (double)step / (double)steps,
                        &totals));
-    optimizer_step(&stage->groups.optimizer, step, steps, run->options.threads);
+    optimizer_step(&stage->groups.optimizer, step, steps, run->context.options.threads);
     *result = (step_result){.loss = totals.loss / stage->batch,
                             .accuracy = totals.correct / stage->batch,
                             .own_samples = totals.own_samples,
@@ -180,5 +212,9 @@ static void close_run(training_run *run) {
     dataset_free(&own->data);
 }
 
-const training_recipe scapvnet_recipe = {
-    sizeof(scapvnet_run), open_data, prepare_data, begin_stage, take_step, NULL, close_run};
+const training_recipe scapvnet_recipe = {.state_size = sizeof(scapvnet_run),
+                                         .open = open_data,
+                                         .prepare = prepare_data,
+                                         .begin_stage = begin_stage,
+                                         .step = take_step,
+                                         .close = close_run};

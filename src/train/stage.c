@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "train/augment.h"
+#include "train/lost.h"
 
 #include <omp.h>
 #include <string.h>
@@ -14,12 +15,14 @@ static void add_loss(stage_program *built, nn_graph *graph, nn_value *scores) {
 }
 
 static void build_graph(const training_stage *stage, stage_program *built, nn_graph *graph, step_kind seen) {
-    const model_config *config = &stage->model->config;
+    const model_config *config = &stage->context->model->config;
+    const recipe_config *recipe = &stage->context->preset.recipe;
     int classes = stage->set.classes, items = built->items;
     int points =
         seen == SEES_FEW_OF_BOTH ? MAX(config->sample.points / 4, config->neighbours) : config->sample.points;
     built->labels = nn_input(graph, (nn_shape){items, 1, 1, 1}, SIMD_S32);
     built->keys = nn_input(graph, (nn_shape){items, 1, 1, 2}, SIMD_S32);
+    net_dropout dropout = {built->keys, recipe->dropout};
     net_features features = {0};
     for (int i = 0; stage->extractor && i < FEATURE_COUNT; i++) {
         if (!stage->extractor->outputs[i])
@@ -42,14 +45,14 @@ static void build_graph(const training_stage *stage, stage_program *built, nn_gr
     if (stage->kind >= STAGE_AGGREGATE)
         add_loss(built, graph,
                  net_cosines(graph, net_aggregate(graph, config, &features, built->inputs.slots), classes));
-    bool both_heads = stage->kind >= STAGE_JOINT && config->branch_weight > 0 && features.maps &&
+    bool both_heads = stage->kind >= STAGE_JOINT && recipe->branch_weight > 0 && features.maps &&
                       features.levels[FEATURE_POINT];
     if (both_heads || stage->kind == STAGE_POINTS)
         add_loss(built, graph,
-                 net_point_head(graph, (nn_name){POINT_HEAD_PREFIX}, config, features.levels[FEATURE_POINT],
-                                classes, built->keys));
+                 net_point_head(graph, (nn_name){POINT_HEAD_PREFIX}, features.levels[FEATURE_POINT], classes,
+                                dropout));
     if (both_heads || stage->kind == STAGE_VIEWS)
-        add_loss(built, graph, net_view_head(graph, config, features.maps, classes, built->keys));
+        add_loss(built, graph, net_view_head(graph, config, features.maps, classes, dropout));
 }
 
 static ssk_status compile_program(training_stage *stage, step_kind seen, bool is_short, int items) {
@@ -63,33 +66,32 @@ static ssk_status compile_program(training_stage *stage, step_kind seen, bool is
 
 /* Frozen branches see no augmentation, so that their features need computing only once. */
 static ssk_status prepare_features(training_stage *stage, int group) {
-    TRY(describer_create(stage->model,
-                         (describer_request){.job = DESCRIBE_FEATURES, .threading = NN_LANE_A_THREAD},
-                         &stage->extractor));
+    TRY(context_describer(stage->context, DESCRIBE_FEATURES, &stage->extractor));
     size_t row = stage->extractor->width * sizeof(float), count = stage->set.part.count;
     /* The ranks compute them together, so they must decide alike. */
-    double too_large = count * row > stage->model->options.memory / 4;
-    cluster_sum(stage->model->options.cluster, &too_large, 1);
+    double too_large = count * row > stage->context->options.memory / 4;
+    cluster_sum(stage->context->options.cluster, &too_large, 1);
     stage->features_kept = too_large == 0;
     if (!(stage->features = memory_aligned((stage->features_kept ? count : (size_t)group) * row)))
         return SSK_NO_MEMORY;
-    describer_batch all = {stage->set.source,
-                           stage->set.part.indices,
-                           count,
-                           stage->features,
-                           NULL,
-                           "frozen features",
-                           0,
-                           count,
-                           false};
-    return stage->features_kept ? describer_run_all(stage->extractor, &all) : SSK_OK;
+    if (!stage->features_kept)
+        return SSK_OK;
+    sample_batch all = {.source = stage->set.source,
+                        .indices = stage->set.part.indices,
+                        .count = count,
+                        .results = stage->features,
+                        .missing = NEW(bool, count),
+                        .task = "frozen features"};
+    ssk_status status =
+        all.missing ? describe_samples(stage->extractor, &stage->context->options, &all) : SSK_NO_MEMORY;
+    free(all.missing);
+    TRY(status);
+    return share_lost_files(stage->set.files); /* so that no rank trains on their zeros */
 }
 
 static float share_of_steps(const training_stage *stage, step_kind fewer) {
-    const model_config *config = &stage->model->config;
-    return stage->extractor            ? 0
-           : fewer == SEES_FEW_OF_BOTH ? config->augment.drop
-                                       : config->augment.drop_views;
+    const augment_config *augment = &stage->context->preset.recipe.augment;
+    return stage->extractor ? 0 : fewer == SEES_FEW_OF_BOTH ? augment->drop : augment->drop_views;
 }
 
 static step_kind draw_step_kind(const training_stage *stage, random_stream *random) {
@@ -99,10 +101,10 @@ static step_kind draw_step_kind(const training_stage *stage, random_stream *rand
     return draw < both ? SEES_FEW_OF_BOTH : draw < fewer ? SEES_FEW_VIEWS : SEES_ALL;
 }
 
-ssk_status stage_create(training_stage *stage, ssk_model *model, stage_kind kind, training_set set,
-                        int batch) {
-    *stage = (training_stage){.model = model, .kind = kind, .set = set, .batch = batch};
-    TRY(groups_create(&stage->groups, model, batch, false));
+ssk_status stage_create(training_stage *stage, const training_context *context, stage_kind kind,
+                        training_set set, int batch) {
+    *stage = (training_stage){.context = context, .kind = kind, .set = set, .batch = batch};
+    TRY(groups_create(&stage->groups, context, batch, false));
     int sizes[2] = {groups_program_items(&stage->groups, false), groups_program_items(&stage->groups, true)};
     if (kind == STAGE_AGGREGATE)
         TRY(prepare_features(stage, MAX(sizes[0], sizes[1])));
@@ -111,14 +113,14 @@ ssk_status stage_create(training_stage *stage, ssk_model *model, stage_kind kind
             if (seen == SEES_ALL || share_of_steps(stage, seen) > 0)
                 TRY(compile_program(stage, seen, is_short, sizes[is_short]));
     TRY(groups_prepare(&stage->groups, stage->programs[0][0].program, kind));
-    return sample_spaces_create(&model->config.sample, model->options.threads, &stage->spaces);
+    return sample_spaces_create(&context->model->config.sample, context->options.threads, &stage->spaces);
 }
 
 void stage_free(training_stage *stage) {
     for (int i = 0; i < 2 * STEP_KINDS; i++)
         nn_program_free(stage->programs[i / 2][i % 2].program);
-    if (stage->model)
-        sample_spaces_free(stage->spaces, stage->model->options.threads);
+    if (stage->context)
+        sample_spaces_free(stage->spaces, stage->context->options.threads);
     groups_free(&stage->groups);
     describer_free(stage->extractor);
     free(stage->features);
@@ -149,7 +151,7 @@ static ssk_status fill_features(const training_stage *stage, const stage_program
 
 /* A stage ends on whole, plain samples, so that the norms keep the statistics that describing meets. */
 static bool is_augmented(const training_stage *stage, double progress) {
-    return progress <= stage->model->config.augment.until;
+    return progress <= stage->context->preset.recipe.augment.until;
 }
 
 static ssk_status fill_item(const training_stage *stage, const stage_program *group, int item, size_t sample,
@@ -159,13 +161,13 @@ static ssk_status fill_item(const training_stage *stage, const stage_program *gr
     ((uint64_t *)nn_data(program, 0, group->keys))[item] = random_bits(&random);
     if (stage->extractor)
         return fill_features(stage, group, item, sample);
-    const model_config *config = &stage->model->config;
+    const model_config *config = &stage->context->model->config;
     const sample_space *space = &stage->spaces[omp_get_thread_num()];
     const net_inputs *inputs = &group->inputs;
     size_t index = stage->set.part.indices[sample];
-    TRY(stage->set.shapes.load
-            ? sample_varied_shape(config, stage->set.shapes, index, random_branch(random, 0), space)
-            : stage->set.source.load(stage->set.source.user, index, space));
+    TRY(stage->set.shapes.load ? sample_varied_shape(&stage->context->preset, stage->set.shapes, index,
+                                                     random_branch(random, 0), space)
+                               : stage->set.source.load(stage->set.source.user, index, space));
     size_t points = (size_t)nn_shape_of(inputs->points).height,
            views = (size_t)(nn_shape_of(inputs->views).items / group->items);
     augmented_item to = {
@@ -174,7 +176,7 @@ static ssk_status fill_item(const training_stage *stage, const stage_program *gr
         inputs->slots ? (int32_t *)nn_data(program, 0, inputs->slots) + item * (1 + views) : NULL,
         (int)points, (int)views};
     if (is_augmented(stage, progress)) {
-        augment_sample(config, random, space, &to);
+        augment_sample(&stage->context->preset, random, space, &to);
     } else {
         memcpy(to.points, space->points, points * 3 * sizeof(float));
         memcpy(to.views, space->views, views * sample_view_bytes(&config->sample));
@@ -182,14 +184,25 @@ static ssk_status fill_item(const training_stage *stage, const stage_program *gr
     return SSK_OK;
 }
 
+static ssk_status fill_item_or_stand_in(const training_stage *stage, const stage_program *group, int item,
+                                        size_t sample, random_stream random, double progress) {
+    const training_set *set = &stage->set;
+    ssk_status status;
+    do {
+        TRY(choose_stand_in(set->files, &set->part, &sample));
+        status = fill_item(stage, group, item, sample, random, progress);
+    } while (status != SSK_OK && file_is_lost(set->files, set->part.indices[sample]));
+    return status;
+}
+
 static nn_loss_controls loss_controls(const training_stage *stage, int loss, double progress) {
-    const model_config *config = &stage->model->config;
-    nn_loss_controls controls = {(loss ? config->branch_weight : 1) / (float)stage->batch, 0, 1,
-                                 config->smoothing};
+    const recipe_config *recipe = &stage->context->preset.recipe;
+    nn_loss_controls controls = {(loss ? recipe->branch_weight : 1) / (float)stage->batch, 0, 1,
+                                 recipe->smoothing};
     if (loss == 0 && stage->kind >= STAGE_AGGREGATE) {
         controls.margin =
-            config->margin * (progress < config->margin_ramp ? (float)progress / config->margin_ramp : 1);
-        controls.scale = config->scale;
+            recipe->margin * (progress < recipe->margin_ramp ? (float)progress / recipe->margin_ramp : 1);
+        controls.scale = stage->context->model->config.scale;
     }
     return controls;
 }
@@ -197,10 +210,11 @@ static nn_loss_controls loss_controls(const training_stage *stage, int loss, dou
 static ssk_status run_group(training_stage *stage, const stage_program *group, group_turn turn,
                             const int *samples, random_stream random, double progress, stage_totals *totals) {
     error_slot failure = {0};
-#pragma omp parallel for schedule(dynamic) num_threads(stage->model->options.threads)
+#pragma omp parallel for schedule(dynamic) num_threads(stage->context->options.threads)
     for (int item = 0; item < group->items; item++) {
         size_t sample = (size_t)samples[groups_place(&stage->groups, turn, item)];
-        error_keep(&failure, fill_item(stage, group, item, sample, random_branch(random, sample), progress));
+        error_keep(&failure, fill_item_or_stand_in(stage, group, item, sample, random_branch(random, sample),
+                                                   progress));
     }
     TRY(error_raise(&failure));
     for (int i = 0; i < group->loss_count; i++)
@@ -211,7 +225,7 @@ static ssk_status run_group(training_stage *stage, const stage_program *group, g
     for (int i = 0; i < group->loss_count; i++) {
         const float *results = nn_data(group->program, 0, group->losses[i]);
         for (int item = 0; item < group->items; item++, results += 2) {
-            totals->loss += results[0] * (i ? stage->model->config.branch_weight : 1);
+            totals->loss += results[0] * (i ? stage->context->preset.recipe.branch_weight : 1);
             totals->correct += i ? 0 : results[1];
         }
     }
@@ -230,7 +244,7 @@ ssk_status stage_gradient(training_stage *stage, const int *samples, random_stre
     }
     groups_end_step(&stage->groups);
     double sums[] = {totals->loss, totals->correct};
-    cluster_sum(stage->model->options.cluster, sums, COUNT_OF(sums));
+    cluster_sum(stage->context->options.cluster, sums, COUNT_OF(sums));
     *totals = (stage_totals){sums[0], sums[1], totals->own_samples};
     return SSK_OK;
 }

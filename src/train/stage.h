@@ -2,9 +2,9 @@
 #ifndef TRAIN_STAGE_H
 #define TRAIN_STAGE_H
 
-#include "encode/describer.h"
 #include "train/groups.h"
 #include "train/part.h"
+#include "train/samples.h"
 #include "train/vary.h"
 
 #define POINT_HEAD_PREFIX "point_head"
@@ -30,10 +30,11 @@ typedef struct {
     shape_source shapes; /* if it has a `load`, samples are made anew from its shapes */
     data_part part;      /* indices into either */
     int classes;
+    dataset *files; /* that either reads; NULL if none */
 } training_set;
 
 typedef struct {
-    ssk_model *model;
+    const training_context *context;
     stage_kind kind;
     training_set set;
     int batch;
@@ -47,8 +48,8 @@ typedef struct {
 } training_stage;
 
 /* Free it even after a failure. `batch` is at most the set's size. */
-ssk_status stage_create(training_stage *stage, ssk_model *model, stage_kind kind, training_set set,
-                        int batch);
+ssk_status stage_create(training_stage *stage, const training_context *context, stage_kind kind,
+                        training_set set, int batch);
 void stage_free(training_stage *stage);
 
 typedef struct {

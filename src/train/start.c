@@ -11,7 +11,7 @@ static bool is_per_class(const nn_tensor *tensor) {
 
 static int grid_side(const model_config *config) { return config->sample.side / config->vit.patch; }
 
-static ssk_status take_tensor(ssk_model *model, const ssk_model *source, const nn_tensor *tensor) {
+static ssk_status take_tensor(neural_model *model, const neural_model *source, const nn_tensor *tensor) {
     nn_tensor *own = nn_weights_find(&model->weights, tensor->name.text);
     int from = grid_side(&source->config), to = grid_side(&model->config);
     if (own && from != to && strcmp(tensor->name.text, "vit.positions") == 0 &&
@@ -29,7 +29,7 @@ static ssk_status take_tensor(ssk_model *model, const ssk_model *source, const n
                       tensor->name.text);
 }
 
-ssk_status weights_start_from(ssk_model *model, const ssk_model *source) {
+ssk_status weights_start_from(neural_model *model, const neural_model *source) {
     const model_config *config = &model->config;
     if (config_reads_views(config) && config->backbone != source->config.backbone)
         return FAIL(SSK_UNSUPPORTED, "its image network is not the one that views.backbone names");

@@ -6,6 +6,6 @@
 
 /* Copies every tensor of `source` that `model` also has. Those with a row for each class come along only if
  * the classes are the same, and a ViT's positions are resampled for another size of image. */
-ssk_status weights_start_from(ssk_model *model, const ssk_model *source);
+ssk_status weights_start_from(neural_model *model, const neural_model *source);
 
 #endif

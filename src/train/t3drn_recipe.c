@@ -21,14 +21,14 @@ static ssk_status open_data(training_run *run) {
     t3drn_run *own = run->own;
     const ssk_training *request = run->request;
     if (!request->photos || !request->data)
-        return FAIL(SSK_INVALID, "T3DRN trains on shapes and on labelled photos (--photos); with shapes "
+        return FAIL(SSK_INVALID, "T3DRN trains on shapes and on labelled photos ; with shapes "
                                  "alone, an imported ViT works as it is");
-    if (!run->source && t3drn_frozen_layers(&run->config) && request->steps != 0)
+    if (!run->source && preset_frozen_layers(&run->context.preset) && request->steps != 0)
         return FAIL(SSK_INVALID,
-                    "%s: its frozen layers need pretrained weights: --from a model of `shapeseek import`",
+                    "%s: its frozen layers need pretrained weights: start from a model of `shapeseek import`",
                     request->preset);
-    TRY(dataset_open(request->photos, DATASET_PHOTOS, &run->options, &own->data[DOMAIN_PHOTO]));
-    TRY(dataset_open(request->data, DATASET_ANY, &run->options, &own->data[DOMAIN_VIEW]));
+    TRY(dataset_open(request->photos, DATASET_PHOTOS, &run->context.options, &own->data[DOMAIN_PHOTO]));
+    TRY(dataset_open(request->data, DATASET_ANY, &run->context.options, &own->data[DOMAIN_VIEW]));
     own->data[DOMAIN_PHOTO].options.views = 0;
     return run_create_model(run, &own->data[DOMAIN_PHOTO]);
 }
@@ -37,14 +37,16 @@ static ssk_status prepare_data(training_run *run) {
     t3drn_run *own = run->own;
     t3drn_images *images = &own->images;
     dataset *photos = &own->data[DOMAIN_PHOTO], *shapes = &own->data[DOMAIN_VIEW];
-    bool with_shapes = t3drn_adapts(&run->config) || run->config.align_shapes;
-    images->model = run->model;
+    bool with_shapes = t3drn_adapts(&run->context.preset.model) || run->context.preset.model.align_shapes;
+    images->context = &run->context;
     for (int domain = 0; domain <= with_shapes; domain++) {
-        images->caches[domain] =
-            (sample_cache){&run->store, &own->data[domain], &run->model->config, domain == DOMAIN_PHOTO};
-        TRY(sample_cache_prepare(&images->caches[domain]));
+        images->caches[domain] = (sample_cache){.store = &run->store,
+                                                .data = &own->data[domain],
+                                                .config = &run->context.model->config,
+                                                .photos = domain == DOMAIN_PHOTO};
+        TRY(run_prepare_files(run, &images->caches[domain]));
     }
-    TRY(dataset_hold_out(photos, run->config.validation));
+    TRY(dataset_hold_out(photos, run->context.preset.recipe.validation));
     TRY(part_select(photos, SPLIT_TRAIN, &images->parts[DOMAIN_PHOTO]));
     TRY(part_select(photos, SPLIT_VALIDATION, &run->validation));
     if (with_shapes)
@@ -69,9 +71,11 @@ static ssk_status begin_stage(training_run *run, stage_kind kind, int64_t step) 
     (void)step;
     t3drn_run *own = run->own;
 
-    TRY(t3drn_trainer_create(&own->trainer, run->model, run->plan.stages[kind].batch));
-    own->safe = (safe_training){&run->config, &run->model->weights,
-                                nn_graph_of(own->trainer.groups[0][0].program), run->position.notes};
+    TRY(t3drn_trainer_create(&own->trainer, &run->context, run->plan.stages[kind].batch));
+    own->safe = (safe_training){.recipe = &run->context.preset.recipe,
+                                .weights = &run->context.model->weights,
+                                .graph = nn_graph_of(own->trainer.groups[0][0].program),
+                                .notes = run->position.notes};
     return SSK_OK;
 }
 
@@ -83,7 +87,8 @@ static ssk_status load_image(const void *user, int domain, int place, void *imag
 
 static ssk_status take_step(training_run *run, int64_t step, int64_t steps, step_result *result) {
     t3drn_run *own = run->own;
-    const model_config *config = &run->config;
+    const model_config *config = &run->context.preset.model;
+    const recipe_config *recipe = &run->context.preset.recipe;
     bool adapts = t3drn_adapts(config);
     random_stream random = run_random(run, KEY_STEP, (uint64_t)step);
     own->random = random_branch(random, 0);
@@ -92,10 +97,10 @@ static ssk_status take_step(training_run *run, int64_t step, int64_t steps, step
     t3drn_batch batch = {.load = load_image,
                          .user = own,
                          .random = random_branch(random, 1),
-                         .alpha = config->adapt.alpha * (float)safe_strength(&own->safe, step - 1),
+                         .alpha = recipe->adapt.alpha * (float)safe_strength(&own->safe, step - 1),
                          .beta = config->adapt.beta * (float)safe_strength(&own->safe, step),
-                         .reversal = config->adapt.reversal *
-                                     tanhf((float)step / (float)config->adapt.reversal_steps)};
+                         .reversal = recipe->adapt.reversal *
+                                     tanhf((float)step / (float)recipe->adapt.reversal_steps)};
     /* Each block gets its turn, in a random order. */
     int blocks = own->trainer.blocks, turns[VIT_MAX_BLOCKS] = {0};
     random_stream shuffle = run_random(run, KEY_BLOCKS, (uint64_t)(step / blocks));
@@ -106,15 +111,15 @@ static ssk_status take_step(training_run *run, int64_t step, int64_t steps, step
     if (adapts)
         TRY(safe_before_step(&own->safe, step));
     TRY(t3drn_gradient(&own->trainer, &batch, &totals));
-    optimizer_step(&own->trainer.set.optimizer, step, steps, run->options.threads);
-    *result = (step_result){totals.loss,
-                            totals.accuracy,
-                            {{"class", totals.terms[TERM_CLASS]},
-                             {adapts ? "domain" : NULL, totals.terms[TERM_DOMAIN]},
-                             {"refinement", totals.terms[TERM_REFINEMENT]}},
-                            totals.own_photos,
-                            own->trainer.set.sending,
-                            own->trainer.set.waited};
+    optimizer_step(&own->trainer.set.optimizer, step, steps, run->context.options.threads);
+    *result = (step_result){.loss = totals.loss,
+                            .accuracy = totals.accuracy,
+                            .terms = {{"class", totals.terms[TERM_CLASS]},
+                                      {adapts ? "domain" : NULL, totals.terms[TERM_DOMAIN]},
+                                      {"refinement", totals.terms[TERM_REFINEMENT]}},
+                            .own_samples = totals.own_photos,
+                            .sending = own->trainer.set.sending,
+                            .waited = own->trainer.set.waited};
     if (adapts)
         TRY(safe_after_step(&own->safe, step, totals.diversity));
     run->report->restores = safe_restores(&own->safe);
@@ -124,7 +129,7 @@ static ssk_status take_step(training_run *run, int64_t step, int64_t steps, step
 static ssk_status finish(training_run *run) {
     t3drn_run *own = run->own;
     t3drn_trainer_free(&own->trainer);
-    return run->config.align_shapes ? align_model(&own->images) : SSK_OK;
+    return run->context.preset.model.align_shapes ? align_model(&own->images) : SSK_OK;
 }
 
 static void close_run(training_run *run) {
@@ -137,5 +142,10 @@ static void close_run(training_run *run) {
     }
 }
 
-const training_recipe t3drn_recipe = {sizeof(t3drn_run), open_data, prepare_data, begin_stage,
-                                      take_step,         finish,    close_run};
+const training_recipe t3drn_recipe = {.state_size = sizeof(t3drn_run),
+                                      .open = open_data,
+                                      .prepare = prepare_data,
+                                      .begin_stage = begin_stage,
+                                      .step = take_step,
+                                      .finish = finish,
+                                      .close = close_run};

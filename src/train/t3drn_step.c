@@ -9,23 +9,30 @@ enum { SUM_CORRECT = TERM_COUNT, SUM_CONFIDENT, SUM_PREDICTED };
 static const double refinement_guard = 1e-6;
 
 static ssk_status compile_group(t3drn_trainer *self, t3drn_group *group, int block, int items) {
-    const model_config *config = &self->model->config;
-    int first = t3drn_frozen_layers(config),
-        layer = first + block * (config->vit.depth - first) / self->blocks;
+    const neural_model *model = self->context->model;
+    const training_preset *preset = &self->context->preset;
+    int first = preset_frozen_layers(preset);
+    t3drn_step_spec spec = {.items = items,
+                            .classes = model->class_count,
+                            .frozen_layers = first,
+                            .perturbed_layer =
+                                first + block * (model->config.vit.depth - first) / self->blocks,
+                            .dropout = preset->recipe.dropout,
+                            .binary_class_loss = preset->recipe.class_loss == CLASS_LOSS_BINARY};
     nn_graph *graph;
     TRY(groups_graph(&self->set, &graph));
-    *group =
-        (t3drn_group){NULL, items, net_t3drn_step(graph, config, items, layer, self->model->class_count)};
+    *group = (t3drn_group){.items = items, .values = net_t3drn_step(graph, &model->config, spec)};
     return groups_compile(&self->set, graph, &group->program);
 }
 
-ssk_status t3drn_trainer_create(t3drn_trainer *self, ssk_model *model, int batch) {
+ssk_status t3drn_trainer_create(t3drn_trainer *self, const training_context *context, int batch) {
+    const neural_model *model = context->model;
     const model_config *config = &model->config;
-    int trained = config->vit.depth - t3drn_frozen_layers(config);
-    *self = (t3drn_trainer){.model = model,
+    int trained = config->vit.depth - preset_frozen_layers(&context->preset);
+    *self = (t3drn_trainer){.context = context,
                             .batch = batch,
                             .blocks = t3drn_adapts(config) ? MIN(config->vit.blocks, trained) : 1};
-    TRY(groups_create(&self->set, model, batch, t3drn_adapts(config)));
+    TRY(groups_create(&self->set, context, batch, t3drn_adapts(config)));
     for (int block = 0; block < self->blocks; block++)
         for (int is_short = 0; is_short < 2 && groups_program_items(&self->set, is_short); is_short++)
             TRY(compile_group(self, &self->groups[block][is_short], block,
@@ -52,7 +59,7 @@ static ssk_status fill_image(const t3drn_trainer *self, const t3drn_group *group
     const t3drn_step *values = &group->values;
     int n = group->items, domain = item / n, place = groups_place(&self->set, turn, item % n);
     size_t bytes = nn_item_size(nn_shape_of(values->images)) *
-                   (t3drn_frozen_layers(&self->model->config) ? sizeof(float) : 1);
+                   (preset_frozen_layers(&self->context->preset) ? sizeof(float) : 1);
     int32_t tag;
     TRY(batch->load(batch->user, domain, place, (char *)data_of(group, values->images) + item * bytes, &tag));
     random_stream random = random_branch(batch->random, 2 * (uint64_t)place + (uint64_t)domain);
@@ -76,17 +83,18 @@ static ssk_status fill_image(const t3drn_trainer *self, const t3drn_group *group
 /* The domain term is twice the mean over photos and views, so each item weighs as in the class term. */
 static void set_controls(const t3drn_trainer *self, const t3drn_group *group, const t3drn_batch *batch,
                          double confident) {
-    const model_config *config = &self->model->config;
+    const model_config *config = &self->context->model->config;
     const t3drn_step *values = &group->values;
+    const recipe_config *recipe = &self->context->preset.recipe;
     float each = 1 / (float)self->batch;
     *(nn_loss_controls *)data_of(group, values->controls[TERM_CLASS]) =
-        (nn_loss_controls){each, 0, 1, config->smoothing};
+        (nn_loss_controls){each, 0, 1, recipe->smoothing};
     if (!t3drn_adapts(config))
         return;
     *(nn_loss_controls *)data_of(group, values->controls[TERM_DOMAIN]) =
         (nn_loss_controls){each * config->adapt.domain_weight, 0, 1, 0};
     *(nn_refinement_controls *)data_of(group, values->controls[TERM_REFINEMENT]) = (nn_refinement_controls){
-        (float)(batch->beta / (confident + refinement_guard)), config->adapt.threshold, batch->clean_leads};
+        (float)(batch->beta / (confident + refinement_guard)), recipe->adapt.threshold, batch->clean_leads};
     *(float *)data_of(group, values->alpha) = batch->alpha;
     *(float *)data_of(group, values->reversal) = batch->reversal;
 }
@@ -95,7 +103,7 @@ static ssk_status fill_group(t3drn_trainer *self, const t3drn_group *group, cons
                              group_turn turn) {
     error_slot failure = {0};
     TRY(groups_enter(&self->set, group->program));
-#pragma omp parallel for schedule(dynamic) num_threads(self->model->options.threads)
+#pragma omp parallel for schedule(dynamic) num_threads(self->context->options.threads)
     for (int item = 0; item < nn_shape_of(group->values.images).items; item++)
         error_keep(&failure, fill_image(self, group, batch, turn, item));
     return error_raise(&failure);
@@ -137,23 +145,23 @@ static ssk_status run_groups(t3drn_trainer *self, const t3drn_batch *batch, nn_p
 }
 
 /* The refinement term is a mean over the whole batch's confident views, so every group's forward pass comes
- * before any backward one. A crew that has several groups runs theirs twice. */
+ * before any backward one. A team that has several groups runs theirs twice. */
 ssk_status t3drn_gradient(t3drn_trainer *self, const t3drn_batch *batch, t3drn_totals *totals) {
     const double *sums = self->sums;
-    size_t count = SUM_PREDICTED + (size_t)self->model->class_count;
+    size_t count = SUM_PREDICTED + (size_t)self->context->model->class_count;
     bool refines = batch->beta > 0;
     *totals = (t3drn_totals){0};
     memset(self->sums, 0, count * sizeof *sums);
     groups_begin_step(&self->set);
     if (refines) {
         TRY(run_groups(self, batch, NN_FORWARD, true, &totals->own_photos));
-        cluster_sum(self->model->options.cluster, self->sums, count);
+        cluster_sum(self->context->options.cluster, self->sums, count);
     }
-    TRY(run_groups(self, batch, refines && self->set.groups == self->set.crews ? NN_BACKWARD : NN_BOTH,
+    TRY(run_groups(self, batch, refines && self->set.groups == self->set.teams ? NN_BACKWARD : NN_BOTH,
                    !refines, &totals->own_photos));
     groups_end_step(&self->set);
     if (!refines)
-        cluster_sum(self->model->options.cluster, self->sums, count);
+        cluster_sum(self->context->options.cluster, self->sums, count);
 
     for (int term = 0; term < TERM_COUNT; term++)
         totals->terms[term] =
@@ -162,7 +170,7 @@ ssk_status t3drn_gradient(t3drn_trainer *self, const t3drn_batch *batch, t3drn_t
         totals->diversity += sums[i] > 0;
     totals->accuracy = sums[SUM_CORRECT] / self->batch;
     totals->loss = totals->terms[TERM_CLASS] +
-                   self->model->config.adapt.domain_weight * totals->terms[TERM_DOMAIN] +
+                   self->context->model->config.adapt.domain_weight * totals->terms[TERM_DOMAIN] +
                    batch->beta * totals->terms[TERM_REFINEMENT];
     return SSK_OK;
 }

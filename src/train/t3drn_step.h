@@ -14,7 +14,7 @@ typedef struct {
 } t3drn_group;
 
 typedef struct {
-    ssk_model *model;
+    const training_context *context;
     int batch, blocks;
     t3drn_group groups[VIT_MAX_BLOCKS][2]; /* [perturbed block][a batch's short last group] */
     group_set set;
@@ -22,7 +22,7 @@ typedef struct {
 } t3drn_trainer;
 
 /* Free it even after a failure. */
-ssk_status t3drn_trainer_create(t3drn_trainer *self, ssk_model *model, int batch);
+ssk_status t3drn_trainer_create(t3drn_trainer *self, const training_context *context, int batch);
 void t3drn_trainer_free(t3drn_trainer *self);
 
 typedef struct {

@@ -11,8 +11,9 @@ static vector3 random_vector(random_stream *random, double deviation) {
 }
 
 /* Replaces a normalised mesh with a cloud that has noise, and may have a hole or only one side. */
-static ssk_status scan(const model_config *config, random_stream *random, sampler *buffers, shape *target) {
-    bool one_sided = random_unit(random) < config->augment.scans;
+static ssk_status scan(const training_preset *preset, random_stream *random, sampler *buffers,
+                       shape *target) {
+    bool one_sided = random_unit(random) < preset->recipe.augment.scans;
     int count = (int)random_between(random, LEAST_POINTS, MOST_POINTS);
     shape cloud = {0};
     if (one_sided)
@@ -21,7 +22,7 @@ static ssk_status scan(const model_config *config, random_stream *random, sample
     shape_free(target);
     *target = cloud;
     TRY(status);
-    double noise = config->augment.noise * random_unit(random);
+    double noise = preset->recipe.augment.noise * random_unit(random);
     double radius = random_unit(random) < hole_chance ? widest_hole * random_unit(random) : 0;
     vector3 hole = vector3_load(cloud.vertices[random_below(random, cloud.vertex_count)]);
     target->vertex_count = 0;
@@ -35,36 +36,36 @@ static ssk_status scan(const model_config *config, random_stream *random, sample
 }
 
 /* Principal axes lean with a shape's details, and their signs say little. */
-static void disturb_pose(const model_config *config, random_stream *random, shape *target) {
-    vector3 lean = random_vector(random, config->augment.lean), axes[3];
+static void disturb_pose(const training_preset *preset, random_stream *random, shape *target) {
+    vector3 lean = random_vector(random, preset->recipe.augment.lean), axes[3];
     axes[0] = vector3_unit((vector3){1, lean.z, -lean.y});
     axes[2] = vector3_unit(vector3_cross(axes[0], (vector3){-lean.z, 1, lean.x}));
     axes[1] = vector3_cross(axes[2], axes[0]);
     for (int i = 0; i < 3; i++) {
-        double sign = config->sample.pose == POSE_PRINCIPAL && random_below(random, 2) ? -1 : 1;
-        axes[i] = vector3_scale(axes[i], sign * expf(config->augment.stretch * random_normal(random)));
+        double sign = preset->model.sample.pose == POSE_PRINCIPAL && random_below(random, 2) ? -1 : 1;
+        axes[i] = vector3_scale(axes[i], sign * expf(preset->recipe.augment.stretch * random_normal(random)));
     }
     shape_transform(target, axes);
     shape_normalise(target, SSK_UP_Z);
 }
 
-static ssk_status vary(const model_config *config, random_stream random, const sample_space *space,
+static ssk_status vary(const training_preset *preset, random_stream random, const sample_space *space,
                        shape *target) {
-    if (target->triangle_count && random_unit(&random) < config->augment.clouds) {
+    if (target->triangle_count && random_unit(&random) < preset->recipe.augment.clouds) {
         shape_normalise(target, SSK_UP_Z);
-        TRY(scan(config, &random, space->buffers, target));
+        TRY(scan(preset, &random, space->buffers, target));
     }
-    sample_pose(&config->sample, target, SSK_UP_Z);
-    disturb_pose(config, &random, target);
+    sample_pose(&preset->model.sample, target, SSK_UP_Z);
+    disturb_pose(preset, &random, target);
     return sample_posed(space->buffers, target, 1, space->points, space->views);
 }
 
-ssk_status sample_varied_shape(const model_config *config, shape_source source, size_t index,
+ssk_status sample_varied_shape(const training_preset *preset, shape_source source, size_t index,
                                random_stream random, const sample_space *space) {
     shape made = {0};
     ssk_status status = source.load(source.user, index, random_branch(random, 0), &made);
     if (status == SSK_OK)
-        status = vary(config, random_branch(random, 1), space, &made);
+        status = vary(preset, random_branch(random, 1), space, &made);
     shape_free(&made);
     return status;
 }

@@ -3,7 +3,8 @@
 #define TRAIN_VARY_H
 
 #include "base/random.h"
-#include "encode/source.h"
+#include "encode/space.h"
+#include "train/preset.h"
 
 /* `load` is called from several threads at once. */
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
     const void *user;
 } shape_source;
 
-ssk_status sample_varied_shape(const model_config *config, shape_source source, size_t index,
+ssk_status sample_varied_shape(const training_preset *preset, shape_source source, size_t index,
                                random_stream random, const sample_space *space);
 
 #endif

@@ -1,5 +1,6 @@
 /* The parts of training that have an answer on paper: the plan, the groups and the augmentation. */
 #include "base/memory.h"
+#include "base/options.h"
 #include "generate/generate.h"
 #include "train/augment.h"
 #include "train/plan.h"
@@ -11,10 +12,10 @@
 
 #include <cmocka.h>
 
-static model_config preset(const char *name, const char *const *overrides, size_t count) {
-    model_config config;
+static training_preset preset(const char *name, const char *const *overrides, size_t count) {
+    training_preset config;
     char *path = text_format("%s/models/%s.ini", getenv("SOURCE_DIR"), name);
-    assert_int_equal(config_from_preset(path, overrides, count, &config), SSK_OK);
+    assert_int_equal(preset_read(path, NULL, overrides, count, &config), SSK_OK);
     free(path);
     return config;
 }
@@ -28,21 +29,21 @@ static void assert_steps(training_plan plan, const int64_t expected[STAGE_ADAPT]
 /* 2,800 shapes make 7 batches of 400 and 100 of 28; the stages have 50, 50, 10 and 40 epochs. */
 static void stages_shrink_in_proportion(void **state) {
     (void)state;
-    model_config config = preset("paper-alexnet", NULL, 0);
-    assert_steps(plan_training(&config, 2800, -1, -1), (int64_t[]){350, 350, 1000, 4000});
-    assert_steps(plan_training(&config, 2800, 15, -1), (int64_t[]){35, 35, 100, 400});
-    assert_steps(plan_training(&config, 2800, 15, 114), (int64_t[]){7, 7, 20, 80});
-    assert_steps(plan_training(&config, 2800, -1, 4), (int64_t[]){1, 1, 1, 1});
-    assert_steps(plan_training(&config, 2800, -1, 1), (int64_t[]){0, 0, 0, 1});
+    training_preset config = preset("paper-alexnet", NULL, 0);
+    assert_steps(plan_training(&config.recipe, 2800, -1, -1), (int64_t[]){350, 350, 1000, 4000});
+    assert_steps(plan_training(&config.recipe, 2800, 15, -1), (int64_t[]){35, 35, 100, 400});
+    assert_steps(plan_training(&config.recipe, 2800, 15, 114), (int64_t[]){7, 7, 20, 80});
+    assert_steps(plan_training(&config.recipe, 2800, -1, 4), (int64_t[]){1, 1, 1, 1});
+    assert_steps(plan_training(&config.recipe, 2800, -1, 1), (int64_t[]){0, 0, 0, 1});
 }
 
 static void a_command_line_setting_reaches_every_stage(void **state) {
     (void)state;
-    model_config config =
+    training_preset config =
         preset("paper-alexnet", (const char *[]){"train.batch=9", "stage.joint.batch=5"}, 2);
-    assert_int_equal(config.stage[STAGE_POINTS].batch, 9);
-    assert_int_equal(config.stage[STAGE_AGGREGATE].batch, 9);
-    assert_int_equal(config.stage[STAGE_JOINT].batch, 5);
+    assert_int_equal(config.recipe.stage[STAGE_POINTS].batch, 9);
+    assert_int_equal(config.recipe.stage[STAGE_AGGREGATE].batch, 9);
+    assert_int_equal(config.recipe.stage[STAGE_JOINT].batch, 5);
 }
 
 static ssk_status load_generated(const void *user, size_t index, const sample_space *space) {
@@ -60,17 +61,17 @@ static ssk_status load_generated(const void *user, size_t index, const sample_sp
 enum { COUNT = 200 };
 
 /* Adds `weight` times the first convolution's gradient over some samples to `sum`. */
-static void add_gradient(const model_config *config, const int *samples, int batch, double progress,
+static void add_gradient(const training_preset *config, const int *samples, int batch, double progress,
                          float weight, float *sum) {
     static size_t indices[] = {0, 1, 2, 3, 4, 5, 6};
     static int labels[] = {0, 1, 0, 1, 1, 0, 0};
-    ssk_model *model;
+    training_context context = {.preset = *config};
     training_stage stage;
     stage_totals totals;
-    assert_int_equal(
-        model_create(config, (const char *[]){"a", "b"}, 2, 1, &(ssk_options){.precision = SSK_F32}, &model),
-        SSK_OK);
-    assert_int_equal(stage_create(&stage, model, STAGE_JOINT,
+    assert_int_equal(options_resolve(&(ssk_options){.precision = SSK_F32}, &context.options), SSK_OK);
+    assert_int_equal(model_new(&config->model, (const char *[]){"a", "b"}, 2, 1, &context.model), SSK_OK);
+    neural_model *model = context.model;
+    assert_int_equal(stage_create(&stage, &context, STAGE_JOINT,
                                   (training_set){.source = {load_generated, NULL},
                                                  .part = {indices, 7, labels},
                                                  .classes = model->class_count},
@@ -80,13 +81,13 @@ static void add_gradient(const model_config *config, const int *samples, int bat
     for (size_t i = 0; i < COUNT; i++)
         sum[i] += weight * nn_weights_find(&model->weights, "view_net.0.0.weight")->gradient[i];
     stage_free(&stage);
-    model_free(model);
+    model_release(model);
 }
 
 static void a_batch_is_the_mean_of_its_groups(void **state) {
     (void)state;
     static const int samples[] = {6, 2, 3, 0, 5, 1, 4};
-    model_config config = preset(
+    training_preset config = preset(
         "compact",
         (const char *[]){"train.group=4", "views.size=16", "augment.drop=0", "augment.drop_views=0"}, 4);
     float whole[COUNT] = {0}, parts[COUNT] = {0};
@@ -100,10 +101,10 @@ static void a_batch_is_the_mean_of_its_groups(void **state) {
 }
 
 /* `compact` with no augmentation but what `overrides` name. */
-static model_config only_augmenting(const char *const *overrides, size_t count) {
-    model_config config = preset("compact", NULL, 0);
-    config.augment = preset("backbone", NULL, 0).augment;
-    assert_int_equal(config_override(&config, overrides, count), SSK_OK);
+static training_preset only_augmenting(const char *const *overrides, size_t count) {
+    training_preset config = preset("compact", NULL, 0);
+    config.recipe.augment = preset("backbone", NULL, 0).recipe.augment;
+    assert_int_equal(preset_override(&config, overrides, count), SSK_OK);
     return config;
 }
 
@@ -111,7 +112,7 @@ static void a_stage_ends_on_plain_samples(void **state) {
     (void)state;
     static const int samples[] = {0, 1, 2, 3};
     const char *overrides[] = {"views.size=16", "augment.drop=1", "augment.until=0.8"};
-    model_config varied = preset("compact", overrides, 3), plain = only_augmenting(overrides, 1);
+    training_preset varied = preset("compact", overrides, 3), plain = only_augmenting(overrides, 1);
     float expected[COUNT] = {0}, before[COUNT] = {0}, after[COUNT] = {0};
     add_gradient(&plain, samples, 4, 0.9, 1, expected);
     add_gradient(&varied, samples, 4, 0.7, 1, before);
@@ -131,10 +132,11 @@ static void pose_shape(shape *target, const float moved[9]) {
 
 /* Augmented views must show the shape in the pose of the augmented points. */
 static void check_views_follow(const char *turn, const char *rig, const char *count, const char *azimuth) {
-    model_config config = only_augmenting((const char *[]){"augment.mirror=x", turn, rig, count, azimuth}, 5);
-    size_t bytes = sample_view_bytes(&config.sample);
+    training_preset config =
+        only_augmenting((const char *[]){"augment.mirror=x", turn, rig, count, azimuth}, 5);
+    size_t bytes = sample_view_bytes(&config.model.sample);
     sample_space *spaces;
-    assert_int_equal(sample_spaces_create(&config.sample, 3, &spaces), SSK_OK);
+    assert_int_equal(sample_spaces_create(&config.model.sample, 3, &spaces), SSK_OK);
     for (uint64_t seed = 0; seed < 12; seed++) {
         float corners[4][3] = {{0, 0, 0}, {1, 0.1F, 0}, {0.2F, 0.5F, 0}, {0.7F, 0.1F, 0.8F}};
         uint32_t faces[4][3] = {{0, 1, 2}, {0, 1, 3}, {1, 2, 3}, {0, 2, 3}};
@@ -142,11 +144,12 @@ static void check_views_follow(const char *turn, const char *rig, const char *co
         shape_normalise(&lopsided, SSK_UP_Z);
         assert_int_equal(sample_views(spaces[0].buffers, &lopsided, 1, spaces[0].views), SSK_OK);
         memcpy(spaces[0].points, (float[]){1, 0, 0, 0, 1, 0, 0, 0, 1}, 9 * sizeof(float));
-        augment_sample(&config, random_seeded(seed), &spaces[0],
-                       &(augmented_item){spaces[1].points, spaces[1].views, NULL, 3, config.sample.views});
+        augment_sample(
+            &config, random_seeded(seed), &spaces[0],
+            &(augmented_item){spaces[1].points, spaces[1].views, NULL, 3, config.model.sample.views});
         pose_shape(&lopsided, spaces[1].points);
         assert_int_equal(sample_views(spaces[2].buffers, &lopsided, 1, spaces[2].views), SSK_OK);
-        for (size_t view = 0; view < (size_t)config.sample.views; view++) {
+        for (size_t view = 0; view < (size_t)config.model.sample.views; view++) {
             size_t difference = 0;
             for (size_t i = view * bytes; i < (view + 1) * bytes; i++)
                 difference += (size_t)abs(spaces[1].views[i] - spaces[2].views[i]);
@@ -167,7 +170,7 @@ static void views_follow_the_points(void **state) {
 
 static void aspect_scales_each_axis_on_its_own(void **state) {
     (void)state;
-    model_config config = only_augmenting((const char *[]){"augment.aspect=2"}, 1);
+    training_preset config = only_augmenting((const char *[]){"augment.aspect=2"}, 1);
     float corner[3] = {1, 1, 1}, moved[3], least = 1, most = 1;
     for (uint64_t seed = 0; seed < 50; seed++) {
         augment_sample(&config, random_seeded(seed), &(sample_space){.points = corner},
@@ -184,7 +187,7 @@ static void aspect_scales_each_axis_on_its_own(void **state) {
 static void erasing_blanks_one_rectangle_in_a_share_of_views(void **state) {
     (void)state;
     enum { SIDE = 16, DRAWS = 400 };
-    model_config config = only_augmenting((const char *[]){"augment.erase=0.25", "views.size=16"}, 2);
+    training_preset config = only_augmenting((const char *[]){"augment.erase=0.25", "views.size=16"}, 2);
     uint8_t full[SIDE * SIDE], view[SIDE * SIDE];
     int erased = 0;
     memset(full, 200, sizeof full);

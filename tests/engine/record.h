@@ -4,9 +4,11 @@
 
 #include "trial.h"
 
+#include "train/context.h"
+
 typedef struct {
     const trial *setup;
-    ssk_model *model;
+    training_context context;
     nn_weights *record;
     size_t model_tensors;
 } trial_state;

@@ -11,7 +11,7 @@
 enum { WINDOW = 10 };
 
 typedef struct {
-    model_config config;
+    recipe_config recipe;
     nn_weights weights;
     nn_graph *graph;
     safe_training safe;
@@ -21,13 +21,13 @@ typedef struct {
 static int set_up(void **state) {
     fixture *f = *state = NEW(fixture, 1);
     assert_non_null(f);
-    f->config.safe.window = WINDOW;
-    f->config.safe.levels = 2;
-    f->config.safe.drop = 1;
+    f->recipe.safe.window = WINDOW;
+    f->recipe.safe.levels = 2;
+    f->recipe.safe.drop = 1;
     f->weights.growing = true;
     f->graph = nn_graph_create(&f->weights, NN_TRAINING, NN_F32);
     nn_batch_norm(f->graph, (nn_name){"norm"}, nn_input(f->graph, (nn_shape){2, 1, 1, 3}, SIMD_F32));
-    f->safe = (safe_training){&f->config, &f->weights, f->graph, json_object()};
+    f->safe = (safe_training){&f->recipe, &f->weights, f->graph, json_object()};
     return 0;
 }
 

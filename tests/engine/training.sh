@@ -60,7 +60,7 @@ assert_json ".map > $before + 0.05"
 # Killed in any stage, a run ends with the same bytes.
 killed=("${train[@]}" -o killed --epochs 24 --set train.checkpoint_seconds=0)
 kill_after 2 "${killed[@]}"
-refused 1 'differs in --seed' "${train[@]}" -o killed --epochs 24 --seed 9 --quiet
+refused 1 'differs in its seed' "${train[@]}" -o killed --epochs 24 --seed 9 --quiet
 refused 1 'differs in loss.scale' "${train[@]}" -o killed --epochs 24 --set loss.scale=3 --quiet
 kill_after 6 "${killed[@]}"
 assert_message 'resuming'

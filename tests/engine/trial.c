@@ -1,6 +1,7 @@
 #include "record.h"
 
 #include "base/memory.h"
+#include "base/options.h"
 #include "train/optimizer.h"
 
 #include <string.h>
@@ -19,8 +20,8 @@ ssk_status record_tensor(const trial_state *state, nn_name name, nn_dims dims, c
 /* Fresh norms are the identity and the transform's last layer is zero, which would hide most mistakes. */
 ssk_status record_start(trial_state *state) {
     random_stream random = random_seeded(7);
-    nn_tensor **tensors = state->model->weights.tensors;
-    state->model_tensors = state->model->weights.count;
+    nn_tensor **tensors = state->context.model->weights.tensors;
+    state->model_tensors = state->context.model->weights.count;
     for (size_t i = 0; i < state->model_tensors; i++) {
         nn_tensor *tensor = tensors[i];
         const char *name = tensor->name.text;
@@ -41,7 +42,7 @@ ssk_status record_start(trial_state *state) {
                               (is_gain && j % 7 == 3 ? -1.0F : 1);
         /* Recorded values cannot share gates, and one that tips deep in a small ResNet moves every gradient
          * by several percent. So there, few values lie near a gate's threshold. */
-        if (!state->setup->files && state->model->config.backbone == BACKBONE_RESNET18 &&
+        if (!state->setup->files && state->context.model->config.backbone == BACKBONE_RESNET18 &&
             strstr(name, "view_net") && strstr(name, ".bias"))
             for (size_t j = 0; j < tensor->count; j++)
                 tensor->data[j] += j % 4 == 1 ? -3 : 3;
@@ -51,7 +52,7 @@ ssk_status record_start(trial_state *state) {
 }
 
 ssk_status record_gradients(const trial_state *state) {
-    nn_tensor **tensors = state->model->weights.tensors;
+    nn_tensor **tensors = state->context.model->weights.tensors;
     for (size_t i = 0; i < state->model_tensors; i++)
         if (tensors[i]->gradient)
             TRY(record_tensor(state, nn_child(NN_ROOT, "gradient.%s", tensors[i]->name.text),
@@ -60,7 +61,7 @@ ssk_status record_gradients(const trial_state *state) {
 }
 
 ssk_status record_changes(const trial_state *state) {
-    nn_tensor **tensors = state->model->weights.tensors;
+    nn_tensor **tensors = state->context.model->weights.tensors;
     for (size_t i = 0; i < state->model_tensors; i++) {
         const nn_tensor *start = state->record->tensors[i];
         nn_tensor *change;
@@ -78,21 +79,23 @@ static ssk_status create_model(trial_state *state, json_t **settings) {
                                            "train.warmup=0"};
     static const char *const t3drn[] = {"loss.dropout=0"};
     const trial *setup = state->setup;
-    model_config config;
-    TRY(config_from_preset(setup->preset, setup->overrides, setup->override_count, &config));
-    TRY(config.network == NETWORK_T3DRN ? config_override(&config, t3drn, COUNT_OF(t3drn))
-                                        : config_override(&config, scapvnet, COUNT_OF(scapvnet)));
-    *settings = config_to_json(&config);
-    TRY(model_create(&config, classes, TRIAL_CLASSES, 1,
-                     &(ssk_options){.threads = setup->threads, .precision = SSK_F32}, &state->model));
-    return model_declare(state->model);
+    training_preset *preset = &state->context.preset;
+    TRY(preset_read(setup->preset, NULL, setup->overrides, setup->override_count, preset));
+    TRY(preset->model.network == NETWORK_T3DRN ? preset_override(preset, t3drn, COUNT_OF(t3drn))
+                                               : preset_override(preset, scapvnet, COUNT_OF(scapvnet)));
+    *settings = preset_to_json(preset, PRESET_MODEL | PRESET_RECIPE);
+    TRY(options_resolve(&(ssk_options){.threads = setup->threads, .precision = SSK_F32},
+                        &state->context.options));
+    TRY(model_new(&preset->model, classes, TRIAL_CLASSES, 1, &state->context.model));
+    return model_declare(state->context.model);
 }
 
 ssk_status trial_run(const trial *setup, nn_weights *record, json_t **settings) {
     trial_state state = {.setup = setup, .record = record};
     ssk_status status = create_model(&state, settings);
     if (status == SSK_OK)
-        status = (state.model->config.network == NETWORK_T3DRN ? trial_t3drn : trial_scapvnet)(&state);
-    model_free(state.model);
+        status =
+            (state.context.model->config.network == NETWORK_T3DRN ? trial_t3drn : trial_scapvnet)(&state);
+    model_release(state.context.model);
     return status;
 }

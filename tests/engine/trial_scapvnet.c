@@ -23,7 +23,7 @@ static void invent_sample(const sample_settings *settings, random_stream random,
 }
 
 static ssk_status make_inputs(trial_state *state) {
-    const sample_settings *settings = &state->model->config.sample;
+    const sample_settings *settings = &state->context.model->config.sample;
     int batch = state->setup->batch;
     size_t floats = 3 * (size_t)settings->points, pixels = settings->views * sample_view_bytes(settings);
     TRY(record_tensor(state, (nn_name){"points"}, (nn_dims){{batch, settings->points, 3}}, NULL, NULL));
@@ -94,9 +94,9 @@ static ssk_status keep_choices(const trial_state *state, const nn_program *progr
 }
 
 static ssk_status compile(const trial_state *state, nn_mode mode, trial_program *built) {
-    const model_config *config = &state->model->config;
+    const model_config *config = &state->context.model->config;
     int items = mode == NN_TRAINING ? state->setup->batch : 1;
-    nn_graph *graph = built->graph = nn_graph_create(&state->model->weights, mode, NN_F32);
+    nn_graph *graph = built->graph = nn_graph_create(&state->context.model->weights, mode, NN_F32);
     if (!graph)
         return SSK_NO_MEMORY;
     built->inputs = net_make_inputs(graph, config, items, config->sample.points, config->sample.views);
@@ -143,7 +143,7 @@ static ssk_status run(const trial_state *state, const trial_program *built, size
 }
 
 static ssk_status describe(const trial_state *state, trial_program *built) {
-    size_t width = (size_t)model_width(state->model);
+    size_t width = (size_t)model_width(state->context.model);
     nn_tensor *descriptors;
     TRY(record_tensor(state, (nn_name){"descriptors"}, (nn_dims){{state->setup->batch, (int)width}}, NULL,
                       &descriptors));
@@ -157,16 +157,18 @@ static ssk_status describe(const trial_state *state, trial_program *built) {
 }
 
 static ssk_status train(const trial_state *state, trial_program *built, optimizer *updates) {
-    const model_config *config = &state->model->config;
+    const model_config *config = &state->context.model->config;
+    const recipe_config *recipe = &state->context.preset.recipe;
     nn_tensor *losses;
     int batch = state->setup->batch;
     TRY(record_tensor(state, (nn_name){"losses"}, (nn_dims){{TRIAL_STEPS}}, NULL, &losses));
     TRY(compile(state, NN_TRAINING, built));
-    TRY(optimizer_create(updates, &config->stage[STAGE_JOINT], &state->model->weights, built->graph, 1));
+    TRY(optimizer_create(updates, &recipe->stage[STAGE_JOINT], &state->context.model->weights, built->graph,
+                         1));
     for (int item = 0; item < batch; item++)
         ((int32_t *)nn_data(built->program, 0, built->labels))[item] = item % TRIAL_CLASSES;
     *(nn_loss_controls *)nn_data(built->program, 0, built->controls) =
-        (nn_loss_controls){1 / (float)batch, config->margin, config->scale, config->smoothing};
+        (nn_loss_controls){1 / (float)batch, recipe->margin, config->scale, recipe->smoothing};
     for (int step = 0; step < TRIAL_STEPS; step++) {
         TRY(run(state, built, 0, nn_child(NN_ROOT, "choices.step%d", step)));
         for (size_t item = 0; item < (size_t)batch; item++)

@@ -14,7 +14,7 @@ typedef struct {
 
 /* Noise around a level and a slope that differ from image to image. */
 static ssk_status make_images(t3drn_trial *self) {
-    const sample_settings *settings = &self->state->model->config.sample;
+    const sample_settings *settings = &self->state->context.model->config.sample;
     int counts[] = {self->state->setup->batch, MAX(self->state->setup->batch, settings->views)};
     random_stream random = random_seeded(5);
     for (int domain = 0; domain < 2; domain++) {
@@ -40,13 +40,14 @@ static void copy_pixels(const t3drn_trial *self, int domain, size_t place, size_
 }
 
 static ssk_status describe(t3drn_trial *self) {
-    ssk_model *model = self->state->model;
+    neural_model *model = self->state->context.model;
     size_t batch = (size_t)self->state->setup->batch, width = (size_t)model_width(model);
     nn_tensor *rows;
     TRY(record_tensor(self->state, (nn_name){"descriptors"}, (nn_dims){{(int)batch + 1, (int)width}}, NULL,
                       &rows));
     for (describer_job job = DESCRIBE_SHAPES; job <= DESCRIBE_PHOTOS; job++)
-        TRY(describer_create(model, (describer_request){.job = job}, &self->describers[job]));
+        TRY(describer_create(model, &self->state->context.options, (describer_request){.job = job},
+                             &self->describers[job]));
     for (size_t item = 0; item < batch; item++) {
         copy_pixels(self, DOMAIN_PHOTO, item, 1, 1, self->describers[DESCRIBE_PHOTOS]->spaces->views);
         TRY(describer_run(self->describers[DESCRIBE_PHOTOS], 0, rows->data + item * width));
@@ -60,7 +61,7 @@ static ssk_status load_image(const void *user, int domain, int place, void *imag
     const t3drn_trial *self = user;
     const describer *frozen = self->describers[2];
     ssk_status status = SSK_OK;
-    *tag = place % (domain == DOMAIN_PHOTO ? TRIAL_CLASSES : self->state->model->config.sample.views);
+    *tag = place % (domain == DOMAIN_PHOTO ? TRIAL_CLASSES : self->state->context.model->config.sample.views);
 #pragma omp critical(trial)
     {
         copy_pixels(self, domain, (size_t)place, 1, domain == DOMAIN_PHOTO ? 1 : 3,
@@ -74,25 +75,23 @@ static ssk_status load_image(const void *user, int domain, int place, void *imag
 static ssk_status train(t3drn_trial *self) {
     static const nn_name names[] = {{"losses.class"}, {"losses.domain"}, {"losses.refinement"}, {"losses"}};
     const trial *setup = self->state->setup;
-    const model_config *config = &self->state->model->config;
+    const model_config *config = &self->state->context.model->config;
+    const recipe_config *recipe = &self->state->context.preset.recipe;
     nn_tensor *losses[COUNT_OF(names)];
     for (size_t i = 0; i < COUNT_OF(names); i++)
         TRY(record_tensor(self->state, names[i], (nn_dims){{TRIAL_STEPS}}, NULL, &losses[i]));
-    if (t3drn_frozen_layers(config))
-        TRY(describer_create(self->state->model,
-                             (describer_request){.job = DESCRIBE_TOKENS, .threading = NN_LANE_A_THREAD},
-                             &self->describers[2]));
+    if (preset_frozen_layers(&self->state->context.preset))
+        TRY(context_describer(&self->state->context, DESCRIBE_TOKENS, &self->describers[2]));
     for (int step = 0; step < TRIAL_STEPS; step++) {
         t3drn_totals totals;
         TRY(t3drn_gradient(&self->trainer,
-                           &(t3drn_batch){load_image,
-                                          self,
-                                          {0},
-                                          setup->block,
-                                          (step + setup->block) % 2 == 0,
-                                          config->adapt.alpha,
-                                          config->adapt.beta,
-                                          config->adapt.reversal},
+                           &(t3drn_batch){.load = load_image,
+                                          .user = self,
+                                          .block = setup->block,
+                                          .clean_leads = (step + setup->block) % 2 == 0,
+                                          .alpha = recipe->adapt.alpha,
+                                          .beta = config->adapt.beta,
+                                          .reversal = recipe->adapt.reversal},
                            &totals));
         for (int term = 0; term <= TERM_COUNT; term++)
             losses[term]->data[step] = (float)(term < TERM_COUNT ? totals.terms[term] : totals.loss);
@@ -104,7 +103,7 @@ static ssk_status train(t3drn_trial *self) {
 }
 
 static ssk_status run_all(t3drn_trial *self) {
-    TRY(t3drn_trainer_create(&self->trainer, self->state->model, self->state->setup->batch));
+    TRY(t3drn_trainer_create(&self->trainer, &self->state->context, self->state->setup->batch));
     TRY(record_start(self->state));
     TRY(make_images(self));
     TRY(describe(self));

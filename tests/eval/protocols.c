@@ -1,7 +1,7 @@
 /* Each protocol's measures on cases worked by hand. */
 #include "base/memory.h"
-#include "eval/exam.h"
 #include "eval/retrieval.h"
+#include "eval/test_set.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,9 +1,9 @@
-#include "eval/exam.h"
+#include "eval/test_set.h"
 
 #include "base/c_locale.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "encode/describe.h"
+#include "encode/encode.h"
 #include "simd.h"
 
 #include <math.h>
@@ -22,7 +22,7 @@ bool same_class_name(const char *a, const char *b) {
     }
 }
 
-static ssk_status allocate_part(exam_part *part, size_t capacity, size_t width) {
+static ssk_status allocate_part(test_part *part, size_t capacity, size_t width) {
     part->entries = NEW(const dataset_entry *, capacity);
     part->paths = NEW(const char *, capacity);
     part->labels = NEW(int, capacity);
@@ -31,7 +31,7 @@ static ssk_status allocate_part(exam_part *part, size_t capacity, size_t width) 
 }
 
 static ssk_status open_part(const char *path, dataset_kind kind, const ssk_options *options, size_t width,
-                            exam_part *part) {
+                            test_part *part) {
     const dataset *data = &part->data;
     TRY(dataset_open(path, kind, options, &part->data));
     size_t tests = 0;
@@ -48,7 +48,7 @@ static ssk_status open_part(const char *path, dataset_kind kind, const ssk_optio
 }
 
 /* `target` may be `source`. */
-static void append(exam_part *target, const exam_part *source, size_t item, size_t width) {
+static void append(test_part *target, const test_part *source, size_t item, size_t width) {
     size_t place = target->count++;
     memmove(target->descriptors + place * width, source->descriptors + item * width, width * sizeof(float));
     target->entries[place] = source->entries[item];
@@ -56,7 +56,7 @@ static void append(exam_part *target, const exam_part *source, size_t item, size
     target->labels[place] = source->labels[item];
 }
 
-static void drop_left_out(exam_part *part, size_t width) {
+static void drop_left_out(test_part *part, size_t width) {
     size_t count = part->count;
     part->count = 0;
     for (size_t i = 0; i < count; i++)
@@ -75,24 +75,24 @@ static int find_class(const dataset *classes, const char *name) {
 }
 
 /* Gives the photos the shapes' labels, and numbers their other classes after those. */
-static ssk_status relabel_photos(exam *e) {
-    const dataset *photos = &e->photos.data;
+static ssk_status relabel_photos(test_set *tests) {
+    const dataset *photos = &tests->photos.data;
     int *labels = NEW(int, photos->class_count);
     if (!labels)
         return SSK_NO_MEMORY;
     for (size_t i = 0; i < photos->class_count; i++)
-        if ((labels[i] = find_class(&e->shapes.data, photos->classes[i])) == LEFT_OUT)
-            labels[i] = (int)(e->shapes.data.class_count + i);
-    for (size_t i = 0; i < e->photos.count; i++)
-        e->photos.labels[i] = labels[e->photos.labels[i]];
+        if ((labels[i] = find_class(&tests->shapes.data, photos->classes[i])) == LEFT_OUT)
+            labels[i] = (int)(tests->shapes.data.class_count + i);
+    for (size_t i = 0; i < tests->photos.count; i++)
+        tests->photos.labels[i] = labels[tests->photos.labels[i]];
     free(labels);
     return SSK_OK;
 }
 
-static ssk_status keep_common_classes(exam *e) {
+static ssk_status keep_common_classes(test_set *tests) {
     enum { BOTH_SIDES = 3 };
-    exam_part *parts[] = {&e->shapes, &e->photos};
-    size_t classes = e->shapes.data.class_count + e->photos.data.class_count;
+    test_part *parts[] = {&tests->shapes, &tests->photos};
+    size_t classes = tests->shapes.data.class_count + tests->photos.data.class_count;
     int *sides = NEW(int, classes);
     if (!sides)
         return SSK_NO_MEMORY;
@@ -100,19 +100,19 @@ static ssk_status keep_common_classes(exam *e) {
         for (size_t i = 0; i < parts[side]->count; i++)
             sides[parts[side]->labels[i]] |= 1 << side;
     for (size_t i = 0; i < classes; i++)
-        e->classes_left_out += sides[i] != 0 && sides[i] != BOTH_SIDES;
+        tests->classes_left_out += sides[i] != 0 && sides[i] != BOTH_SIDES;
     for (int side = 0; side < 2; side++) {
         for (size_t i = 0; i < parts[side]->count; i++)
             if (sides[parts[side]->labels[i]] != BOTH_SIDES)
                 parts[side]->labels[i] = LEFT_OUT;
-        drop_left_out(parts[side], (size_t)model_width(e->model));
+        drop_left_out(parts[side], (size_t)model_width(tests->encoder->model));
     }
     free(sides);
-    return e->photos.count ? SSK_OK
-                           : FAIL(SSK_DAMAGED,
-                                  "no class has both test photos and test shapes: classes are "
-                                  "matched by name, such as '%s' and '%s'",
-                                  e->photos.data.classes[0], e->shapes.data.classes[0]);
+    return tests->photos.count ? SSK_OK
+                               : FAIL(SSK_DAMAGED,
+                                      "no class has both test photos and test shapes: classes are "
+                                      "matched by name, such as '%s' and '%s'",
+                                      tests->photos.data.classes[0], tests->shapes.data.classes[0]);
 }
 
 static protocol_id usual_protocol(const dataset *shapes, bool photos) {
@@ -130,27 +130,27 @@ static protocol_id usual_protocol(const dataset *shapes, bool photos) {
     }
 }
 
-ssk_status exam_open(ssk_model *model, const ssk_evaluation *evaluation, exam *e) {
+ssk_status test_set_open(ssk_model *encoder, const ssk_evaluation *evaluation, test_set *tests) {
     bool photos = evaluation->photos != NULL;
-    *e = (exam){.model = model, .rerank = evaluation->rerank};
+    *tests = (test_set){.encoder = encoder, .rerank = evaluation->rerank};
     if (evaluation->protocol)
-        TRY(protocol_find(evaluation->protocol, &e->protocol));
-    if (e->protocol && e->protocol->photos != photos)
-        return FAIL(SSK_INVALID, "the protocol %s %s photos", e->protocol->name,
+        TRY(protocol_find(evaluation->protocol, &tests->protocol));
+    if (tests->protocol && tests->protocol->photos != photos)
+        return FAIL(SSK_INVALID, "the protocol %s %s photos", tests->protocol->name,
                     photos ? "takes no" : "needs");
-    if (photos && !model_describes_photos(model))
+    if (photos && !model_describes_photos(encoder->model))
         return FAIL(SSK_INVALID, "this model describes only shapes, so it cannot be scored on photos");
-    size_t width = (size_t)model_width(model);
-    TRY(open_part(evaluation->data, DATASET_CLASSES, &model->options, width, &e->shapes));
-    if (!e->protocol)
-        e->protocol = &protocols[usual_protocol(&e->shapes.data, photos)];
+    size_t width = (size_t)model_width(encoder->model);
+    TRY(open_part(evaluation->data, DATASET_CLASSES, &encoder->options, width, &tests->shapes));
+    if (!tests->protocol)
+        tests->protocol = &protocols[usual_protocol(&tests->shapes.data, photos)];
     if (!photos)
         return SSK_OK;
-    ssk_options as_photos = model->options;
+    ssk_options as_photos = encoder->options;
     as_photos.views = false;
-    TRY(open_part(evaluation->photos, DATASET_PHOTOS, &as_photos, width, &e->photos));
-    TRY(relabel_photos(e));
-    return keep_common_classes(e);
+    TRY(open_part(evaluation->photos, DATASET_PHOTOS, &as_photos, width, &tests->photos));
+    TRY(relabel_photos(tests));
+    return keep_common_classes(tests);
 }
 
 static void rectify(float *descriptor, int width) {
@@ -161,34 +161,35 @@ static void rectify(float *descriptor, int width) {
         descriptor[i] /= length;
 }
 
-ssk_status exam_describe_part(const exam *e, exam_part *part, const ssk_options *reading, size_t before,
-                              size_t total) {
-    size_t width = (size_t)model_width(e->model);
-    describe_batch batch = {.paths = part->paths,
-                            .count = part->count,
-                            .descriptors = part->descriptors,
-                            .described = NEW(bool, part->count),
-                            .before = before,
-                            .total = total,
-                            .reading = reading};
-    ssk_status status = batch.described ? describe_files(e->model, &batch) : SSK_NO_MEMORY;
-    for (size_t i = 0; status == SSK_OK && i < part->count; i++)
-        if (!batch.described[i])
+ssk_status test_set_describe_part(const test_set *tests, test_part *part, const ssk_options *reading,
+                                  size_t before, size_t total) {
+    encode_request request = {
+        .count = part->count, .reading = reading, .shared = true, .before = before, .total = total};
+    encoding result;
+    ssk_status status = encode_files(tests->encoder, part->paths, request, &result);
+    for (size_t i = 0; status == SSK_OK && i < part->count; i++) {
+        float *descriptor = part->descriptors + i * result.width;
+        if (result.outcomes[i].status != SSK_OK) {
             part->labels[i] = LEFT_OUT;
-        else if (e->protocol->rectified)
-            rectify(part->descriptors + i * width, (int)width);
-    drop_left_out(part, width);
-    free(batch.described);
+            continue;
+        }
+        memcpy(descriptor, encoded_vector(&result, result.outcomes[i].first_item),
+               result.width * sizeof(float));
+        if (tests->protocol->rectified)
+            rectify(descriptor, (int)result.width);
+    }
+    drop_left_out(part, result.width);
+    encoding_free(&result);
     return status;
 }
 
-ssk_status exam_describe(exam *e) {
-    size_t shapes = e->shapes.count, total = shapes + e->photos.count;
-    TRY(exam_describe_part(e, &e->shapes, &e->shapes.data.options, 0, total));
-    if (!e->protocol->photos)
+ssk_status test_set_describe(test_set *tests) {
+    size_t shapes = tests->shapes.count, total = shapes + tests->photos.count;
+    TRY(test_set_describe_part(tests, &tests->shapes, &tests->shapes.data.options, 0, total));
+    if (!tests->protocol->photos)
         return SSK_OK;
-    TRY(exam_describe_part(e, &e->photos, &e->photos.data.options, shapes, total));
-    return keep_common_classes(e);
+    TRY(test_set_describe_part(tests, &tests->photos, &tests->photos.data.options, shapes, total));
+    return keep_common_classes(tests);
 }
 
 /* Fills `quotas`, which holds each class's size. With too many classes for all, the last ones get nothing. */
@@ -207,9 +208,10 @@ static void share_out(size_t *quotas, size_t classes, size_t limit, size_t least
     }
 }
 
-ssk_status exam_sample(const exam *e, const exam_part *part, size_t limit, uint64_t seed, exam_part *sample) {
-    size_t width = (size_t)model_width(e->model), classes = e->shapes.data.class_count;
-    *sample = (exam_part){0};
+ssk_status test_set_sample(const test_set *tests, const test_part *part, size_t limit, uint64_t seed,
+                           test_part *sample) {
+    size_t width = (size_t)model_width(tests->encoder->model), classes = tests->shapes.data.class_count;
+    *sample = (test_part){0};
     TRY(allocate_part(sample, limit, width));
     size_t *quotas = NEW(size_t, 2 * classes);
     if (!quotas)
@@ -217,7 +219,7 @@ ssk_status exam_sample(const exam *e, const exam_part *part, size_t limit, uint6
     size_t *unseen = quotas + classes;
     for (size_t i = 0; i < part->count; i++)
         unseen[part->labels[i]] = ++quotas[part->labels[i]];
-    share_out(quotas, classes, limit, e->photos.count ? 1 : 2);
+    share_out(quotas, classes, limit, tests->photos.count ? 1 : 2);
     random_stream random = random_seeded(seed);
     for (size_t i = 0; i < part->count; i++)
         if (random_below(&random, unseen[part->labels[i]]--) < quotas[part->labels[i]]) {
@@ -228,22 +230,25 @@ ssk_status exam_sample(const exam *e, const exam_part *part, size_t limit, uint6
     return SSK_OK;
 }
 
-int exam_ignored_label(const exam *e) {
-    const char *name = e->protocol->ignored_class;
-    int label = name ? find_class(&e->shapes.data, name) : LEFT_OUT;
-    return label != LEFT_OUT && strcmp(e->shapes.data.classes[label], name) == 0 ? label : LEFT_OUT;
+int test_set_ignored_label(const test_set *tests) {
+    const char *name = tests->protocol->ignored_class;
+    int label = name ? find_class(&tests->shapes.data, name) : LEFT_OUT;
+    return label != LEFT_OUT && strcmp(tests->shapes.data.classes[label], name) == 0 ? label : LEFT_OUT;
 }
 
-static labelled_set labelled(const exam_part *part) {
+static labelled_set labelled(const test_part *part) {
     return (labelled_set){part->descriptors, part->labels, part->count};
 }
 
-ranking_task exam_task(const exam *e, const exam_part *shapes) {
-    return (ranking_task){labelled(shapes), labelled(&e->photos), model_width(e->model), e->rerank,
-                          e->model->config.fingerprint};
+ranking_task test_set_task(const test_set *tests, const test_part *shapes) {
+    return (ranking_task){.gallery = labelled(shapes),
+                          .photos = labelled(&tests->photos),
+                          .width = model_width(tests->encoder->model),
+                          .rerank = tests->rerank,
+                          .fingerprinted = tests->encoder->model->config.fingerprint};
 }
 
-void exam_part_free(exam_part *part) {
+void test_part_free(test_part *part) {
     dataset_free(&part->data);
     free(part->entries);
     free(part->paths);
@@ -251,7 +256,7 @@ void exam_part_free(exam_part *part) {
     free(part->descriptors);
 }
 
-void exam_free(exam *e) {
-    exam_part_free(&e->shapes);
-    exam_part_free(&e->photos);
+void test_set_free(test_set *tests) {
+    test_part_free(&tests->shapes);
+    test_part_free(&tests->photos);
 }

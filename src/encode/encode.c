@@ -1,0 +1,231 @@
+#include "encode/encode.h"
+
+#include "base/budget.h"
+#include "base/memory.h"
+#include "base/options.h"
+#include "cluster/cluster.h"
+#include "encode/ranks.h"
+
+#include <omp.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* A binary STL file takes this many times its size, in its reader and here. Past the largest size, a mesh
+ * is reduced while it is read. */
+enum { FILE_GROWTH = 3, ORDINARY_FILE = 4 << 20, LARGEST_FILE = 100 << 20 };
+
+typedef struct {
+    ssk_model *encoder;
+    const encode_request *request;
+    const ssk_options *reading;
+    const ssk_cluster *cluster; /* NULL unless the ranks share the work */
+    encoding *result;
+    input_kind *kinds;
+    atomic_size_t finished;
+} encode_run;
+
+/* ---- One input ---- */
+
+static void note_failure(const encode_run *run, size_t i, ssk_status status) {
+    run->result->outcomes[i].status = status;
+    run->result->outcomes[i].cause = strdup(input_cause(run->request->inputs[i]));
+}
+
+static bool read_input(const encode_run *run, size_t i, input_content *content) {
+    ssk_status status = input_read(run->request->inputs[i], run->kinds[i], &run->encoder->model->config,
+                                   run->reading, content);
+    if (status != SSK_OK)
+        note_failure(run, i, status);
+    return status == SSK_OK;
+}
+
+static bool sample_input(const encode_run *run, size_t i, input_content *content, int threads,
+                         const sample_space *space) {
+    if (run->request->with_sizes)
+        run->result->items[i].size = input_size(content);
+    ssk_status status = input_sample(content, &run->encoder->model->config, run->reading, threads, space);
+    if (status != SSK_OK)
+        note_failure(run, i, status);
+    return status == SSK_OK;
+}
+
+static ssk_status run_network(const encode_run *run, size_t i, const describer *program, int lane) {
+    TRY(describer_run(program, lane, run->result->vectors + i * run->result->width));
+    run->result->outcomes[i] = (encode_outcome){.status = SSK_OK, .first_item = i, .item_count = 1};
+    return SSK_OK;
+}
+
+/* ---- Queries ---- */
+
+static ssk_status answer_query(const encode_run *run, size_t i, input_content *content) {
+    ssk_model *encoder = run->encoder;
+    const describer *team;
+    pthread_mutex_lock(&encoder->queries.lock);
+    ssk_status status =
+        encoder_program(encoder, &encoder->queries, content->kind == INPUT_PHOTO, run->reading, &team);
+    if (status == SSK_OK && sample_input(run, i, content, encoder->options.threads, team->spaces))
+        status = run_network(run, i, team, 0);
+    pthread_mutex_unlock(&encoder->queries.lock);
+    return status;
+}
+
+static ssk_status run_queries(const encode_run *run) {
+    for (size_t i = 0; i < run->request->count; i++) {
+        input_content content;
+        ssk_status status = read_input(run, i, &content) ? answer_query(run, i, &content) : SSK_OK;
+        input_free(&content);
+        TRY(status);
+    }
+    return SSK_OK;
+}
+
+/* ---- Batches ---- */
+
+/* What reading takes beyond a lane's own allowance. */
+static size_t extra_bytes(encode_input input) {
+    struct stat facts;
+    size_t size = input.geometry ? 50 * MIN(input.geometry->triangles.count, (size_t)LARGEST_FILE)
+                  : input.path && stat(input.path, &facts) == 0 ? (size_t)facts.st_size
+                                                                : 0;
+    return size > ORDINARY_FILE ? FILE_GROWTH * (MIN(size, (size_t)LARGEST_FILE) - ORDINARY_FILE) : 0;
+}
+
+/* Large inputs wait for each other where they would not fit. */
+static ssk_status run_in_lane(const encode_run *run, size_t i, const describer *lanes, budget *spare) {
+    int lane = omp_get_thread_num();
+    size_t bytes = extra_bytes(run->request->inputs[i]);
+    input_content content;
+    budget_take(spare, bytes);
+    bool sampled = read_input(run, i, &content) && sample_input(run, i, &content, 1, &lanes->spaces[lane]);
+    input_free(&content);
+    budget_return(spare, bytes);
+    return sampled ? run_network(run, i, lanes, lane) : SSK_OK;
+}
+
+/* A model that takes no photos refuses them on reading, along with the shapes. */
+static bool is_for_photo_program(const encode_run *run, size_t i) {
+    return run->kinds[i] == INPUT_PHOTO && model_describes_photos(run->encoder->model);
+}
+
+/* Shapes and photos each have a program of their own. */
+static ssk_status run_lanes(encode_run *run, bool photos) {
+    const encode_request *request = run->request;
+    size_t first = 0, total = request->total ? request->total : request->count;
+    while (first < request->count && is_for_photo_program(run, first) != photos)
+        first++;
+    if (first == request->count)
+        return SSK_OK;
+    const describer *lanes;
+    TRY(encoder_program(run->encoder, &run->encoder->batches, photos, run->reading, &lanes));
+    budget spare = BUDGET_OF(lanes->spare_bytes);
+    error_slot failure = {0};
+#pragma omp parallel for schedule(dynamic) num_threads(lanes->lanes) if (lanes->lanes > 1)
+    for (size_t i = first; i < request->count; i++) {
+        if (failure.status != SSK_OK || is_for_photo_program(run, i) != photos)
+            continue;
+        if (cluster_owns(run->cluster, i))
+            error_keep(&failure, run_in_lane(run, i, lanes, &spare));
+        if (failure.status == SSK_OK)
+            error_keep(&failure, report_progress(&run->encoder->options, "describing",
+                                                 request->before + ++run->finished, total));
+    }
+    return error_raise(&failure);
+}
+
+static ssk_status run_batch(encode_run *run) {
+    ssk_model *encoder = run->encoder;
+    if (run->cluster)
+        TRY(ranks_agree_on_request(encoder, run->request, run->reading));
+    pthread_mutex_lock(&encoder->batches.lock);
+    ssk_status status = run_lanes(run, false);
+    if (status == SSK_OK)
+        status = run_lanes(run, true);
+    pthread_mutex_unlock(&encoder->batches.lock);
+    return status == SSK_OK && run->cluster ? ranks_merge_results(run->cluster, run->result) : status;
+}
+
+/* ---- Both ---- */
+
+static ssk_status allocate_result(size_t count, size_t width, encoding *result) {
+    *result = (encoding){.outcomes = NEW(encode_outcome, count),
+                         .items = NEW(encoded_item, count),
+                         .vectors = memory_zeroed(count, width * sizeof(float)),
+                         .width = width};
+    if (!result->outcomes || !result->items || !result->vectors)
+        return SSK_NO_MEMORY;
+    for (; result->count < count; result->count++)
+        result->outcomes[result->count].status = SSK_CANCELLED;
+    return SSK_OK;
+}
+
+ssk_status encode(ssk_model *encoder, const encode_request *request, encoding *result) {
+    TRY(allocate_result(request->count, (size_t)model_width(encoder->model), result));
+    encode_run run = {.encoder = encoder,
+                      .request = request,
+                      .reading = request->reading ? request->reading : &encoder->options,
+                      .cluster = request->shared ? encoder->options.cluster : NULL,
+                      .result = result,
+                      .kinds = NEW(input_kind, request->count)};
+    if (!run.kinds)
+        return SSK_NO_MEMORY;
+        /* It may have to look into each file. */
+#pragma omp parallel for schedule(dynamic) num_threads(encoder->options.threads) if (!request->query)
+    for (size_t i = 0; i < request->count; i++)
+        run.kinds[i] = input_kind_of(request->inputs[i], run.reading);
+    ssk_status status = request->query ? run_queries(&run) : run_batch(&run);
+    free(run.kinds);
+    return status;
+}
+
+void encoding_free(encoding *result) {
+    for (size_t i = 0; i < result->count; i++)
+        free(result->outcomes[i].cause);
+    free(result->outcomes);
+    free(result->items);
+    free(result->vectors);
+    *result = (encoding){0};
+}
+
+const char *encode_cause(const encode_outcome *outcome) {
+    return outcome->status == SSK_OK          ? ""
+           : outcome->cause                   ? outcome->cause
+           : outcome->status == SSK_CANCELLED ? "interrupted"
+                                              : "out of memory";
+}
+
+ssk_status encode_failure(const char *name, const encode_outcome *outcome) {
+    return outcome->status == SSK_OK ? SSK_OK : FAIL(outcome->status, "%s: %s", name, encode_cause(outcome));
+}
+
+ssk_status encode_query(ssk_model *encoder, encode_input input, float *vector) {
+    encoding result;
+    ssk_status status =
+        encode(encoder, &(encode_request){.inputs = &input, .count = 1, .query = true}, &result);
+    if (status == SSK_OK)
+        status = encode_failure(input.path       ? input.path
+                                : input.geometry ? "the shape"
+                                                 : "the photo",
+                                result.outcomes);
+    if (status == SSK_OK)
+        memcpy(vector, encoded_vector(&result, result.outcomes->first_item), result.width * sizeof(float));
+    encoding_free(&result);
+    return status;
+}
+
+ssk_status encode_files(ssk_model *encoder, const char *const *paths, encode_request request,
+                        encoding *result) {
+    encode_input *inputs = NEW(encode_input, request.count);
+    *result = (encoding){0};
+    if (!inputs)
+        return SSK_NO_MEMORY;
+    for (size_t i = 0; i < request.count; i++)
+        inputs[i].path = paths[i];
+    request.inputs = inputs;
+    ssk_status status = encode(encoder, &request, result);
+    free(inputs);
+    for (size_t i = 0; status == SSK_OK && cluster_leads(encoder->options.cluster) && i < request.count; i++)
+        if (encode_failure(paths[i], &result->outcomes[i]) != SSK_OK)
+            report_skipped(&encoder->options);
+    return status;
+}

@@ -1,0 +1,61 @@
+/* Inputs in; their items' vectors, and an outcome for each input, out. */
+#ifndef ENCODE_ENCODE_H
+#define ENCODE_ENCODE_H
+
+#include "encode/encoder.h"
+#include "encode/input.h"
+
+typedef struct {
+    const encode_input *inputs;
+    size_t count;
+    const ssk_options
+        *reading; /* how inputs are read, and how much is kept; NULL for the encoder's options */
+    bool with_sizes;
+    /* A query is answered soonest: all threads work on each input in turn, and no progress is reported. Else
+     * each thread takes whole inputs. The vectors are the same. */
+    bool query;
+    bool shared; /* the inputs are files, which the cluster's ranks share out; all get the whole result */
+    size_t before, total; /* progress is `before` + i of `total`, for a caller that works in batches */
+} encode_request;
+
+/* What became of one input. SSK_CANCELLED says that the run ended before its turn. */
+typedef struct {
+    ssk_status status;
+    char *cause;                   /* of a failure, without the input's name: see encode_failure() */
+    size_t first_item, item_count; /* none after a failure. The first is the whole input */
+} encode_outcome;
+
+typedef struct {
+    float size; /* the diameter in millimetres; 0 for images, and without `with_sizes` */
+} encoded_item;
+
+typedef struct {
+    encode_outcome *outcomes; /* one an input */
+    size_t count;
+    encoded_item *items;
+    float *vectors; /* [items][width], each of unit length */
+    size_t width;
+} encoding;
+
+/* An input that fails does not fail the call, and is not reported. After SSK_CANCELLED the inputs that were
+ * finished are whole. `result` always needs encoding_free(). Several threads may call it: queries are read
+ * at once, and take turns at the network. */
+ssk_status encode(ssk_model *encoder, const encode_request *request, encoding *result);
+void encoding_free(encoding *result);
+
+static inline const float *encoded_vector(const encoding *result, size_t item) {
+    return result->vectors + item * result->width;
+}
+
+/* One line, or "" for an input that has not failed. */
+const char *encode_cause(const encode_outcome *outcome);
+/* Returns the outcome's status. For a failure, sets this thread's message to "NAME: CAUSE". */
+ssk_status encode_failure(const char *name, const encode_outcome *outcome);
+
+/* The vector of one whole query, whose failure is the call's. */
+ssk_status encode_query(ssk_model *encoder, encode_input input, float *vector);
+/* encode() with `paths` as the request's inputs, for a run that reports what fails as skipped. */
+ssk_status encode_files(ssk_model *encoder, const char *const *paths, encode_request request,
+                        encoding *result);
+
+#endif
