@@ -118,10 +118,25 @@ bool path_tidy(char *name) {
     return inside;
 }
 
+static bool ends_as_archive(const char *path, size_t length) {
+    static const char *const endings[] = {".zip",    ".zipx", ".7z",      ".rar",  ".tar",
+                                          ".tar.gz", ".tgz",  ".tar.bz2", ".tbz2", ".tbz",
+                                          ".tar.xz", ".txz",  ".tar.zst", ".tzst"};
+    if (!memchr(path + length - MIN(length, 5), '.', MIN(length, 5)))
+        return false;
+    for (size_t i = 0, size; i < COUNT_OF(endings); i++)
+        if ((size = strlen(endings[i])) < length &&
+            c_strncasecmp(path + length - size, endings[i], size) == 0)
+            return true;
+    return false;
+}
+
+bool path_is_archive(const char *path) { return ends_as_archive(path, strlen(path)); }
+
 size_t path_archive_length(const char *path) {
     char archive[PATH_MAX];
     for (const char *end = path; (end = strchr(end, '/')); end++)
-        if (end - path > 4 && c_strncasecmp(end - 4, ".zip", 4) == 0 && end[1] &&
+        if (ends_as_archive(path, (size_t)(end - path)) && end[1] &&
             !path_is_folder(path_print(archive, "%.*s", (int)(end - path), path)))
             return (size_t)(end - path);
     return 0;

@@ -11,7 +11,8 @@
 typedef struct {
     char **paths;
     size_t count, capacity;
-    size_t skipped; /* folders and archives that could not be listed, each reported through the options */
+    size_t skipped; /* what could not be listed or is of a kind that is not read, each reported through the
+                       options */
 } path_list;
 
 /* Takes over `path`, which may be NULL for want of memory. */
@@ -40,7 +41,9 @@ bool path_is_litter(const char *relative);
  * components, "." and ".." go. Returns false if a ".." had nothing to take away. */
 bool path_tidy(char *name);
 
-/* A member of a ZIP archive is named as if the archive were a folder: /prints/pack.zip/boat/hull.stl. This is
+/* Whether the name is that of a ZIP, 7z, RAR or tar archive. */
+bool path_is_archive(const char *path);
+/* A member of an archive is named as if the archive were a folder: /prints/pack.zip/boat/hull.stl. This is
  * the length of the archive's own path, the outermost if they are nested, or 0 where `path` names no member.
  * A folder that is named like an archive is none; an archive that is missing still is one. */
 size_t path_archive_length(const char *path);
@@ -48,10 +51,18 @@ size_t path_archive_length(const char *path);
 /* An absolute path whose last component stays as it is, even if that is a link. */
 ssk_status path_resolve_folder(const char *path, char **absolute);
 
-/* The time of the last change, in nanoseconds. */
-static inline int64_t stamp_time(const struct stat *facts) {
-    return (int64_t)((uint64_t)facts->st_mtim.tv_sec * 1000000000U + (uint64_t)facts->st_mtim.tv_nsec);
+static inline int64_t nanoseconds(struct timespec time) {
+    return (int64_t)((uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec);
 }
+
+/* The time of the content's last change, in nanoseconds. */
+static inline int64_t stamp_time(const struct stat *facts) { return nanoseconds(facts->st_mtim); }
+/* The same for a change of any kind, of its name too, which no program can set back. */
+static inline int64_t stamp_change(const struct stat *facts) { return nanoseconds(facts->st_ctim); }
+
+/* Mixes some unsigned numbers into one. */
+#define HASH_OF_NUMBERS(...)                                                                                 \
+    hash_bytes((const uint64_t[]){__VA_ARGS__}, sizeof((const uint64_t[]){__VA_ARGS__})).low
 
 /* Follows links. A broken one counts as a file, so that reading it says what is wrong. */
 mode_t folder_entry_type(DIR *folder, const struct dirent *entry);

@@ -1,81 +1,75 @@
-/* Every run asks this of every glTF, and parsing one whole would take many times as long as following its
- * strings and brackets. */
+/* Parsing a whole glTF would take many times as long as finding its list of buffers, and parsing that. */
 #include "formats/companions.h"
 
 #include "base/memory.h"
 #include "formats/scene/names.h"
 
+#include <endian.h>
 #include <jansson.h>
 #include <string.h>
 
-enum { GLB_HEADER = 20, QUICK_STRING = 1 << 20, BUFFER_DEPTH = 3 };
+enum { GLB_HEADER = 20, GLB_JSON_SIZE_AT = 12, MAX_JSON = 512 << 20 };
 
-static int next_byte(input *in) {
-    const char *byte = input_take(in, 1);
-    return byte ? (unsigned char)*byte : EOF;
-}
-
-/* Reads on from an opening quote. `text` gets as much as fits, quotes and escapes included. Returns the
- * whole length, or 0 where the file ends or `most` is passed. */
-static size_t read_string(input *in, size_t most, char text[PATH_MAX]) {
-    size_t length = 1;
-    bool escaped = false;
-    *text = '"';
-    for (int c; length < most && (c = next_byte(in)) != EOF; escaped = c == '\\' && !escaped) {
-        if (length < PATH_MAX)
-            text[length] = (char)c;
-        length++;
-        if (c == '"' && !escaped)
-            return length;
+/* The value after the next `key`, which has its quotes, or NULL. */
+static const char *next_value(const char *text, const char *key) {
+    static const char blanks[] = " \t\r\n";
+    while ((text = strstr(text, key))) {
+        text += strlen(key);
+        text += strspn(text, blanks);
+        if (*text == ':')
+            return text + 1 + strspn(text + 1, blanks);
     }
-    return 0;
+    return NULL;
 }
 
-static ssk_status add_uri(const char *uri, path_list *found) {
+static bool names_a_file(const char *text) {
+    while ((text = next_value(text, "\"uri\"")) && name_starts_with(text, "\"data:"))
+        ;
+    return text != NULL;
+}
+
+static ssk_status add_buffers(const json_t *buffers, path_list *names) {
     char name[PATH_MAX];
-    if (name_starts_with(uri, "data:"))
-        return SSK_OK;
-    return path_list_add(found, text_copy(name_from_uri(uri, name, sizeof name) ? name : ""));
-}
-
-/* In place. One that is too long or ill-formed is left empty. */
-static void unquote(char text[PATH_MAX], size_t length) {
-    json_t *value = length <= PATH_MAX ? json_loadb(text, length, JSON_DECODE_ANY, NULL) : NULL;
-    path_print(text, "%s", value ? json_string_value(value) : "");
-    json_decref(value);
-}
-
-static ssk_status scan(input *in, size_t longest_string, path_list *found) {
-    char text[PATH_MAX];
-    bool in_buffers = false, after_uri = false, is_value = false;
-    int depth = 0;
-    for (int c; (c = next_byte(in)) != EOF;) {
-        if (c == '{' || c == '[') {
-            depth++;
-            is_value = false;
-        } else if (c == '}' || c == ']') {
-            if (--depth <= 0)
-                break;
-        } else if (c == ':' || c == ',') {
-            is_value = c == ':';
-        } else if (c == '"') {
-            size_t length = read_string(in, longest_string, text);
-            if (!length)
-                break;
-            if (depth != 1 && (!in_buffers || depth != BUFFER_DEPTH))
-                continue;
-            unquote(text, length);
-            if (depth == 1)
-                in_buffers = !is_value && strcmp(text, "buffers") == 0;
-            else if (is_value && after_uri && *text)
-                TRY(add_uri(text, found));
-            after_uri = !is_value && strcmp(text, "uri") == 0;
-        }
+    for (size_t i = 0; i < json_array_size(buffers); i++) {
+        const char *uri = json_string_value(json_object_get(json_array_get(buffers, i), "uri"));
+        if (uri && *uri && !name_starts_with(uri, "data:"))
+            TRY(path_list_add(names, text_copy(name_from_uri(uri, name, sizeof name) ? name : "")));
     }
     return SSK_OK;
 }
 
-ssk_status gltf_list_buffers(input *in, bool quick, path_list *names) {
-    bool begun = input_starts_with(in, "glTF") ? input_skip(in, GLB_HEADER) : input_begin_text(in) == SSK_OK;
-    return begun ? scan(in, quick ? QUICK_STRING : SIZE_MAX, names) : SSK_OK;
+static ssk_status search(const char *text, const char *end, path_list *names) {
+    ssk_status status = SSK_OK;
+    if (!(text = next_value(text, "\"buffers\"")) || !names_a_file(text))
+        return SSK_OK;
+    do {
+        json_error_t parsed;
+        json_t *buffers = json_loadb(text, (size_t)(end - text), JSON_DISABLE_EOF_CHECK, &parsed);
+        status = add_buffers(buffers, names);
+        json_decref(buffers);
+        text += MIN(MAX(parsed.position, 0), end - text);
+    } while (status == SSK_OK && (text = next_value(text, "\"buffers\"")));
+    return status;
+}
+
+ssk_status gltf_list_buffers(input *in, path_list *names) {
+    size_t most = 2 * in->size; /* UTF-16 may grow */
+    if (input_starts_with(in, "glTF")) {
+        const char *header = input_take(in, GLB_HEADER);
+        uint32_t size = 0;
+        if (header)
+            memcpy(&size, header + GLB_JSON_SIZE_AT, sizeof size);
+        most = MIN(le32toh(size), in->size);
+    } else if (input_begin_text(in) != SSK_OK) {
+        return SSK_OK;
+    }
+    most = MIN(most, MAX_JSON);
+    char *text = memory_aligned(most + 1);
+    if (!text)
+        return SSK_NO_MEMORY;
+    char *end = text + input_copy(in, text, most);
+    *end = '\0';
+    ssk_status status = search(text, end, names);
+    free(text);
+    return status;
 }

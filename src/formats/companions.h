@@ -4,7 +4,6 @@
 
 #include "formats/traits.h"
 
-/* With `quick`, the search ends at embedded data of more than a megabyte. */
-ssk_status gltf_list_buffers(input *in, bool quick, path_list *names);
+ssk_status gltf_list_buffers(input *in, path_list *names);
 
 #endif

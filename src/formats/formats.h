@@ -2,34 +2,16 @@
 #ifndef FORMATS_FORMATS_H
 #define FORMATS_FORMATS_H
 
+#include "formats/plain/readers.h"
 #include "formats/scalar.h"
-#include "formats/traits.h"
-
-ssk_status off_read(input *in, builder *build);
-ssk_status obj_read(input *in, builder *build);
-ssk_status stl_read(input *in, builder *build);
-ssk_status ply_read(input *in, builder *build);
-ssk_status npy_read(input *in, builder *build);
-ssk_status table_read(input *in, builder *build);
-ssk_status pcd_read(input *in, builder *build);
-
-/* Whether the start of a file whose name says little is that of a cloud. */
-bool npy_holds_points(input *in);
-bool table_holds_points(input *in);
-/* Whether the file is exactly as long as a binary STL with its count. */
-bool stl_fits_binary(input *in);
-
-
-ssk_status gltf_read(input *in, builder *build);
-ssk_status threemf_read(input *in, builder *build);
-ssk_status fbx_read(input *in, builder *build);
-ssk_status collada_read(input *in, builder *build);
-ssk_status step_read(input *in, builder *build);
-ssk_status iges_read(input *in, builder *build);
-
+#include "formats/scene/readers.h"
 
 /* The format that the file's start shows beyond doubt, or NULL. Fails where it shows that this is no shape.
  * Consumes nothing. */
 ssk_status sniff_format(input *in, const format_traits **shown);
+
+/* shape_parse() and shape_is_recognised() for any origin. The message of a failure does not name the file. */
+ssk_status shape_parse_from(const file_origin *from, const char *path, shape *result);
+bool shape_is_recognised_in(const file_origin *from, const char *path);
 
 #endif

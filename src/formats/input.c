@@ -3,13 +3,11 @@
 #include "base/c_locale.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "formats/origin.h"
 
 #include <errno.h>
 #include <iconv.h>
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A longer run of zeros is the unwritten part of a file. */
 enum { DOS_END = 0x1a, MAX_PADDING = 1024 };
@@ -21,18 +19,21 @@ typedef struct wide_text {
     char *next, bytes[INPUT_MAX_LINE];
 } wide_text;
 
-static size_t stop(input *in, int system_error) {
-    in->system_error = system_error;
+/* Keeps this thread's message, since the reader will set its own for a file that ends early. */
+static size_t stop(input *in, ssk_status failure) {
+    in->failure = failure;
+    free(in->cause);
+    in->cause = text_copy(error_message());
     in->unread = 0;
     return 0;
 }
 
 static size_t read_some(input *in, char *bytes, size_t most) {
-    ssize_t got;
-    do
-        got = read(in->descriptor, bytes, most);
-    while (got < 0 && errno == EINTR);
-    return got > 0 ? (size_t)got : stop(in, got < 0 ? errno : ENODATA);
+    size_t got;
+    ssk_status status = stream_read(in->source, bytes, most, &got);
+    if (status == SSK_OK && !got)
+        status = FAIL(SSK_IO, "changed while it was being read");
+    return status == SSK_OK ? got : stop(in, status);
 }
 
 static size_t read_plain(input *in, char *bytes, size_t room) {
@@ -50,7 +51,7 @@ static size_t read_wide(input *in, char *bytes, size_t room) {
         if (end > bytes || fault == E2BIG || !in->unread)
             return (size_t)(end - bytes);
         if (fault == EILSEQ || in->unread == wide->count)
-            return stop(in, EILSEQ);
+            return stop(in, FAIL(SSK_DAMAGED, "it starts as UTF-16, but is cut short or is not text"));
         wide->next = memmove(wide->bytes, wide->next, wide->count);
         size_t got = read_some(in, wide->bytes + wide->count, MIN(in->unread, INPUT_MAX_LINE) - wide->count);
         if (!got)
@@ -85,29 +86,64 @@ static void refill(input *in) {
         in->lines_end--;
 }
 
-ssk_status input_open(input *in, const char *path) {
-    *in = (input){.path = path, .separator = '\n'};
-    TRY(origin_open(path, &in->descriptor, &in->size));
-    in->unread = in->size;
+ssk_status input_begin(input *in, byte_stream *source, const char *path) {
+    *in = (input){
+        .path = path, .source = source, .size = source->size, .unread = source->size, .separator = '\n'};
     /* UTF-16 may grow by half as UTF-8. */
-    if (!(in->at = in->end = in->buffer = memory_aligned(MIN(2 * in->size, INPUT_MAX_LINE) + 1))) {
-        close(in->descriptor);
-        return error_about(path, SSK_NO_MEMORY);
-    }
+    if (!(in->at = in->end = in->buffer = memory_aligned(2 * MIN(in->size, INPUT_MAX_LINE / 2) + 1)))
+        return stream_settle(&source, SSK_NO_MEMORY);
     refill(in);
     return SSK_OK;
 }
 
+ssk_status input_open_from(input *in, const file_origin *from, const char *path) {
+    byte_stream *source;
+    TRY(from->open(path, &source));
+    TRY(input_begin(in, source, path));
+    in->from = from;
+    in->is_whole_file = true;
+    return SSK_OK;
+}
+
+ssk_status input_open(input *in, const char *path) {
+    return error_about(path, input_open_from(in, &plain_files, path));
+}
+
+ssk_status input_open_seekable(input *in, int *descriptor, size_t *size) {
+    *size = in->size;
+    if (stream_span(in->source))
+        return stream_as_file(in->source, descriptor);
+    if (!in->is_whole_file)
+        return FAIL(SSK_UNSUPPORTED, "a file of this format and size cannot be read while packed; unpack it");
+    TRY(origin_open_whole(in->from, in->path, descriptor, size));
+    in->is_verified = true;
+    return SSK_OK;
+}
+
+ssk_status input_open_companion(input *in, const char *relative, int *descriptor, size_t *size) {
+    char found[PATH_MAX];
+    if (!in->from)
+        return FAIL(SSK_UNSUPPORTED, "refers to another file");
+    TRY(origin_find_companion(in->path, relative, found));
+    return error_about(found, origin_open_whole(in->from, found, descriptor, size));
+}
+
+ssk_status input_verify(input *in, ssk_status status) {
+    bool is_unchecked = in->unread && !in->is_verified && !stream_span(in->source);
+    return status == SSK_OK && is_unchecked ? stream_drain(in->source) : status;
+}
+
 ssk_status input_close(input *in, ssk_status status) {
-    close(in->descriptor);
+    stream_close(in->source);
     free(in->buffer);
     if (in->wide)
         iconv_close(in->wide->converter);
     free(in->wide);
-    if (in->system_error == EILSEQ)
-        return FAIL(SSK_DAMAGED, "it starts as UTF-16, but is cut short or is not text");
-    if (in->system_error)
-        return FAIL(SSK_IO, "%s", c_strerror(in->system_error));
+    if (in->failure != SSK_OK) {
+        error_set("%s", in->cause ? in->cause : "out of memory");
+        free(in->cause);
+        return in->failure;
+    }
     if (in->line_too_long)
         return FAIL(SSK_UNSUPPORTED, "line %zu is longer than the limit of %d bytes", in->line + 1,
                     INPUT_MAX_LINE);

@@ -2,7 +2,7 @@
 #ifndef FORMATS_INPUT_H
 #define FORMATS_INPUT_H
 
-#include "base/error.h"
+#include "formats/origin.h"
 
 #include <stdbool.h>
 
@@ -14,20 +14,34 @@ typedef struct {
     char *at, *lines_end, *end, *buffer;
     size_t size, unread, line;
     const char *path;
-    int descriptor;
-    struct wide_text *wide; /* NULL unless the file is UTF-16 */
+    byte_stream *source;
+    const file_origin *from; /* NULL for a member of a package */
+    bool is_whole_file;      /* as `from` gives it */
+    bool is_verified;        /* by unpacking all of it for input_open_seekable() */
+    struct wide_text *wide;  /* NULL unless the file is UTF-16 */
     bool inside_line, may_be_padded;
-    bool recognised;  /* as its format; until then, no message may quote the file */
-    char separator;   /* ends a number as a blank does; '\n' when there is none */
-    unsigned marks;   /* the decimal marks seen so far */
-    int system_error; /* this and the next end the stream early, and input_close() reports them */
+    bool recognised; /* as its format; until then, no message may quote the file */
+    char separator;  /* ends a number as a blank does; '\n' when there is none */
+    unsigned marks;  /* the decimal marks seen so far */
+    /* These end the stream early, and input_close() reports them. */
     bool line_too_long;
+    ssk_status failure;
+    char *cause;
 } input;
 
-/* The message of a failure to open does name the file. */
+/* A plain file. The message of a failure to open does name it. */
 ssk_status input_open(input *in, const char *path);
+ssk_status input_open_from(input *in, const file_origin *from, const char *path);
+/* Takes over `source`, in any case. */
+ssk_status input_begin(input *in, byte_stream *source, const char *path);
+/* A checksum comes at a packed file's end. Unless `status` is a failure, this reads on to there. */
+ssk_status input_verify(input *in, ssk_status status);
 /* Passes on `status`, unless the stream itself has failed. */
 ssk_status input_close(input *in, ssk_status status);
+
+/* For a reader that seeks or maps: the whole file, or one that it names. The caller closes the descriptor. */
+ssk_status input_open_seekable(input *in, int *descriptor, size_t *size);
+ssk_status input_open_companion(input *in, const char *relative, int *descriptor, size_t *size);
 
 static inline size_t input_bytes_left(const input *in) { return (size_t)(in->end - in->at) + in->unread; }
 

@@ -5,25 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-static origin_host hosted;
+const file_origin plain_files = {.open = stream_of_file};
 
-void origin_set_host(const origin_host *host) { hosted = *host; }
-
-static ssk_status open_either(const char *path, bool seekable, int *descriptor, size_t *size) {
-    if (hosted.open_member && path_archive_length(path))
-        return hosted.open_member(path, seekable, descriptor, size);
-    TRY(file_open_regular(path, descriptor, size));
-    if (hosted.opened)
-        hosted.opened(*size);
-    return SSK_OK;
-}
-
-ssk_status origin_open(const char *path, int *descriptor, size_t *size) {
-    return open_either(path, false, descriptor, size);
-}
-
-ssk_status origin_open_seekable(const char *path, int *descriptor, size_t *size) {
-    return open_either(path, true, descriptor, size);
+ssk_status origin_open_whole(const file_origin *from, const char *path, int *descriptor, size_t *size) {
+    byte_stream *source;
+    TRY(from->open(path, &source));
+    *size = source->size;
+    ssk_status status = stream_as_file(source, descriptor);
+    stream_close(source);
+    return status;
 }
 
 /* An absolute name, one with a drive, or a URL. */
@@ -65,6 +55,12 @@ ssk_status origin_find_companion(const char *path, const char *relative, char fo
         return FAIL(SSK_UNSUPPORTED, "refers to \"%.200s\", which is outside its %s", relative,
                     archive ? "archive" : "folder");
     return SSK_OK;
+}
+
+_Thread_local const file_origin *origin_in_use = &plain_files;
+
+ssk_status origin_open_seekable(const char *path, int *descriptor, size_t *size) {
+    return error_about(path, origin_open_whole(origin_in_use, path, descriptor, size));
 }
 
 ssk_status origin_open_companion(const char *path, const char *relative, int *descriptor, size_t *size) {

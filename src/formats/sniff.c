@@ -12,9 +12,9 @@ static const struct {
     {"version https://git-lfs", "a Git LFS pointer, not the file itself; run \"git lfs pull\"", SSK_DAMAGED},
     {"<!DOCTYPE html", "a web page, not a shape; download the file again", SSK_DAMAGED},
     {"<!doctype html", "a web page, not a shape; download the file again", SSK_DAMAGED},
-    {"\x1f\x8b\x08", "compressed with gzip; unpack it", SSK_UNSUPPORTED},
-    {"7z\xbc\xaf", "a 7-Zip archive; unpack it", SSK_UNSUPPORTED},
-    {"Rar!\x1a", "a RAR archive; unpack it", SSK_UNSUPPORTED},
+    {"\x1f\x8b\x08", "compressed twice; unpack it", SSK_UNSUPPORTED},
+    {"7z\xbc\xaf", "a 7-Zip archive; rename it to .7z", SSK_UNSUPPORTED},
+    {"Rar!\x1a", "a RAR archive; rename it to .rar", SSK_UNSUPPORTED},
 };
 
 static bool is_off(char *text) {

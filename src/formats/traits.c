@@ -62,6 +62,9 @@ static const format_traits unread_formats[] = {
     {.name = "ReCap", .extensions = "rcp rcs", .convert_to = CLOUD},
     {.name = "E57", .extensions = "e57", .convert_to = CLOUD, .signs = {{"ASTM-E57"}}},
     {.name = "Gaussian splat", .extensions = "splat ksplat spz", .convert_to = "PLY"},
+    /* Archives, which may hold shapes. */
+    {.name = "Split archive", .extensions = "001", .convert_to = "one ZIP or 7z"},
+    {.name = "ACE, ARJ, LHA or StuffIt", .extensions = "ace arj lha lzh sit sitx", .convert_to = "ZIP or 7z"},
     {0},
 };
 
@@ -81,11 +84,28 @@ const format_traits *format_next(const format_traits *row) {
     return NULL;
 }
 
-const format_traits *format_of(const char *path) {
+static const format_traits *format_named(const char *name) {
     const format_traits *row = NULL;
-    while ((row = format_next(row)) && !path_has_extension(path, row->extensions))
+    while ((row = format_next(row)) && !path_has_extension(name, row->extensions))
         ;
     return row;
+}
+
+const format_traits *format_of(const char *path) {
+    char inner[PATH_MAX];
+    const char *name = path_name(path), *extension = path_extension(name);
+    if (!*extension)
+        return NULL;
+    bool is_compressed = path_has_extension(name, "gz bz2 xz zst");
+    bool is_numbered = !extension[strspn(extension, "0123456789")];
+    if (!is_compressed && !is_numbered)
+        return format_named(name);
+    path_print(inner, "%.*s", (int)(extension - 1 - name), name);
+    /* Creo numbers each saved version. */
+    if (is_numbered)
+        return format_named(path_has_extension(inner, "prt asm") ? ".prt" : name);
+    /* Logs are compressed too, and only unpacking all of one could tell it from a cloud. */
+    return path_has_extension(inner, "txt") ? NULL : format_named(inner);
 }
 
 bool shape_has_extension(const char *path) {

@@ -25,9 +25,8 @@ typedef struct {
     /* For extensions that other files have too: whether this one's start is that of a shape. */
     bool (*holds_shape)(input *in);
 
-    /* Adds the names of the files that hold a part of the shape, as the file spells them. With `quick`, it
-     * may stop early. Only where `stamps_companions` is set is every file opened for them on every run. */
-    ssk_status (*list_companions)(input *in, bool quick, path_list *names);
+    /* Adds the names of the files that hold a part of the shape, as the file spells them. */
+    ssk_status (*list_companions)(input *in, path_list *names);
     bool stamps_companions;
 
     bool is_meshed; /* from curved surfaces, which takes far longer than parsing */

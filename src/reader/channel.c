@@ -51,8 +51,7 @@ static void release_pages(char *bytes, size_t size) {
         madvise(bytes + before, (size - before) / page * page, MADV_DONTNEED);
 }
 
-void channel_answer(int status, uint64_t opened, const ssk_buffer parts[WORKER_PARTS]) {
-    worker_answer answer = {.status = status, .opened = opened};
+static void send_answer(worker_answer answer, const ssk_buffer parts[WORKER_PARTS]) {
     ssk_buffer left[1 + WORKER_PARTS] = {{&answer, sizeof answer}};
     size_t total = sizeof answer;
     for (int i = 0; i < WORKER_PARTS; i++) {
@@ -77,4 +76,17 @@ void channel_answer(int status, uint64_t opened, const ssk_buffer parts[WORKER_P
             sent -= (ssize_t)step;
         }
     }
+}
+
+void channel_answer(int status, uint64_t opened, const ssk_buffer parts[WORKER_PARTS]) {
+    send_answer((worker_answer){.status = status, .opened = opened}, parts);
+}
+
+int channel_ask_for_scratch(uint64_t key, uint64_t opened) {
+    char reply[sizeof(worker_request) + 1];
+    int scratch = -1;
+    send_answer((worker_answer){.status = ANSWER_NEEDS_SCRATCH, .opened = opened, .scratch_key = key},
+                (ssk_buffer[WORKER_PARTS]){{0}});
+    receive(reply, sizeof reply, &scratch);
+    return scratch;
 }

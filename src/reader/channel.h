@@ -12,5 +12,7 @@ bool channel_wait(int milliseconds);
 void channel_receive(worker_request *request, char text[WORKER_MAX_TEXT], int *enclosed);
 /* What a large part held is lost. */
 void channel_answer(int status, uint64_t opened, const ssk_buffer parts[WORKER_PARTS]);
+/* The file that all workers know by `key`, or -1. See worker/scratch.h. */
+int channel_ask_for_scratch(uint64_t key, uint64_t opened);
 
 #endif

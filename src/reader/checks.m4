@@ -1,1 +1,2 @@
-OPTIONAL([archive], [ARCHIVE], [libarchive], [ZIP archives])
+PKG_CHECK_MODULES([ZLIB], [zlib >= 1.2.9])
+OPTIONAL([archive], [ARCHIVE], [libarchive], [7z/RAR/tar archives])

@@ -30,6 +30,7 @@ static struct {
     worker_limits limits;
     double cpu_before;
     uint64_t opened, largest, noted;
+    bool files_are_free;
 } job;
 
 #ifdef __SANITIZE_ADDRESS__
@@ -119,7 +120,8 @@ uint64_t confine_memory(void) { return allowed_memory(job.limits, job.noted); }
 /* Unpacked members are files in memory, so the limit on files' sizes is the one on memory. */
 static void apply_allowances(void) {
     const rlim_t wanted[] = {(rlim_t)ceil(job.cpu_before + allowed_seconds(job.limits, job.noted)),
-                             data_at_start + confine_memory(), confine_memory()};
+                             data_at_start + confine_memory(),
+                             job.files_are_free ? RLIM_INFINITY : confine_memory()};
     for (size_t i = 0; i < COUNT_OF(resources); i++)
         if (wanted[i] != in_force[i]) {
             setrlimit(resources[i],
@@ -136,6 +138,11 @@ void confine_job(worker_limits limits) {
     job.opened = job.largest = job.noted = 0;
     apply_allowances();
     errno = 0;
+}
+
+void confine_files(bool limited) {
+    job.files_are_free = !limited;
+    apply_allowances();
 }
 
 void confine_allow(uint64_t size) {

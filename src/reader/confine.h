@@ -13,6 +13,8 @@ void confine_process(void);
 void confine_job(worker_limits limits);
 /* Raises them for `size` more bytes to read, and tells the library. */
 void confine_allow(uint64_t size);
+/* Lifts the limit on files' sizes, for a scratch file on a disk, or restores it. */
+void confine_files(bool limited);
 
 /* Whether an allocation has just failed at the limit. A library may have taken that for damage, or gone on
  * without a part of the shape. */

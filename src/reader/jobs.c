@@ -1,14 +1,13 @@
 #include "reader/jobs.h"
 
 #include "base/memory.h"
+#include "formats/formats.h"
 #include "formats/image/decode.h"
-#include "formats/origin.h"
 #include "geometry/shape.h"
 #include "reader/confine.h"
 #include "reader/identity.h"
+#include "reader/listing.h"
 #include "reader/members.h"
-#include "reader/span.h"
-#include "reader/unpack.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -24,18 +23,17 @@ static ssk_status copy_to_part(const void *bytes, size_t size, ssk_buffer *part)
 
 static ssk_status read_shape(const char *path, ssk_buffer parts[WORKER_PARTS]) {
     shape made;
-    TRY(shape_parse(path, &made));
+    TRY(shape_parse_from(&files_and_members, path, &made));
     parts[1] = (ssk_buffer){made.vertices, made.vertex_count * sizeof *made.vertices};
     parts[2] = (ssk_buffer){made.triangles, made.triangle_count * sizeof *made.triangles};
     parts[3] = (ssk_buffer){made.parts, made.part_count * sizeof *made.parts};
     parts[4] = (ssk_buffer){made.placings, made.placing_count * sizeof *made.placings};
-    TRY(unpack_verify());
     return copy_to_part(&made, sizeof made, parts);
 }
 
 static ssk_status decode_file(const char *path, int file, int least_side, ssk_buffer parts[WORKER_PARTS]) {
     image_codec codec;
-    span whole;
+    file_span whole;
     TRY(image_choose_codec(path, file, &codec));
     TRY(span_of_file(file, &whole));
     if (whole.size > MAX_IMAGE_BYTES)
@@ -54,7 +52,7 @@ static ssk_status read_image(const char *path, int file, int least_side, ssk_buf
     size_t size;
     if (file >= 0)
         return decode_file(path, file, least_side, parts);
-    TRY(origin_open_seekable(path, &file, &size));
+    TRY(origin_open_whole(&files_and_members, path, &file, &size));
     ssk_status status = decode_file(path, file, least_side, parts);
     close(file);
     return status;
@@ -68,11 +66,8 @@ static ssk_status examine(const char *text, size_t size, ssk_buffer *part) {
     if (!found)
         return SSK_NO_MEMORY;
     *part = (ssk_buffer){found, count * sizeof *found};
-    for (const char *path = text; path < text + size; path += strlen(path) + 1, found++) {
-        found->status = (int32_t)identity_stamp(path, found);
-        found->kind = shape_is_recognised(path) ? FOUND_SHAPE : FOUND_OTHER;
-        unpack_abandon();
-    }
+    for (const char *path = text; path < text + size; path += strlen(path) + 1)
+        *found++ = identity_examine(path);
     return SSK_OK;
 }
 
@@ -85,7 +80,8 @@ ssk_status job_do(const worker_request *request, const char *text, int file, ssk
     case JOB_IMAGE:
         return read_image(text, file, request->least_side, parts);
     case JOB_HASH:
-        TRY(identity_hash(text, &hash));
+    case JOB_LOAD:
+        TRY(identity_hash(text, &hash, request->job == JOB_LOAD ? parts + 1 : NULL));
         return copy_to_part(&hash, sizeof hash, parts);
     case JOB_STAMP:
         TRY(identity_stamp(text, &found));
@@ -93,6 +89,6 @@ ssk_status job_do(const worker_request *request, const char *text, int file, ssk
     case JOB_EXAMINE:
         return examine(text, request->text_size, parts);
     default:
-        return members_list(text, parts, parts + 1);
+        return listing_make(text, parts);
     }
 }

@@ -1,13 +1,12 @@
 /* shapeseek-worker: does the library's jobs on files that nobody has vouched for, one at a time. */
+#include "base/c_locale.h"
 #include "base/memory.h"
-#include "formats/origin.h"
-
 #include "reader/channel.h"
 #include "reader/confine.h"
 #include "reader/jobs.h"
 #include "reader/members.h"
-#include "reader/unpack.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <string.h>
@@ -34,13 +33,10 @@ static void serve_request(void) {
     channel_receive(&request, text, &enclosed);
     confine_job(request.limits);
     ssk_status status = request.enclosure == WITH_FOLDER && fchdir(enclosed) != 0
-                            ? FAIL_ERRNO(text)
+                            ? FAIL(SSK_IO, "%s", c_strerror(errno))
                             : job_do(&request, text, request.enclosure == WITH_FILE ? enclosed : -1, parts);
     if (confine_ran_out())
         status = SSK_NO_MEMORY;
-    /* To its reader, a member that could not be unpacked merely ends early. */
-    ssk_status unpacking = unpack_abandon();
-    status = unpacking != SSK_OK ? unpacking : status;
     if (request.enclosure == WITH_FOLDER)
         (void)!chdir("/");
     if (enclosed >= 0)
@@ -68,7 +64,6 @@ int main(int count, char **arguments) {
     mallopt(M_MMAP_THRESHOLD, LARGEST_KEPT_BLOCK);
     mallopt(M_TRIM_THRESHOLD, KEPT_HEAP);
     confine_process();
-    origin_set_host(&(origin_host){member_open, confine_allow});
     for (;;) {
         serve_request();
         if (!channel_wait(IDLE_MS)) {

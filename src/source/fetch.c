@@ -68,36 +68,36 @@ static bool assemble(const ssk_buffer parts[WORKER_PARTS], shape *made) {
            has_sound_arrays(made) && has_size(made) && shape_parts_are_sound(made);
 }
 
-ssk_status shape_read_within(const char *path, size_t memory, shape *result) {
+ssk_status shape_fetch(const char *path, size_t memory, shape *result) {
+    const format_traits *kind = format_of(path);
+    worker_task task = {.job = JOB_SHAPE, .path = path, .limits.memory = memory};
+    worker_result answer;
+    shape made;
     /* Rows share the blocks that this process keeps for hashing them. */
     if (row_file_length(path))
         return shape_parse(path, result);
     *result = (shape){0};
-    if (path_has_extension(path, "zip") && path_exists(path))
-        return FAIL(SSK_UNSUPPORTED, "%s: an archive holds many files; name one as FILE.zip/FOLDER/PART.stl",
-                    path);
-    worker_task task = {.job = JOB_SHAPE, .path = path, .limits.memory = memory};
-    const format_traits *kind = format_of(path);
+    if (path_is_archive(path) && path_exists(path))
+        return FAIL(SSK_UNSUPPORTED, "an archive holds many files; name one as FILE.%s/FOLDER/PART.stl",
+                    path_extension(path));
     if (kind && kind->is_meshed)
-        task.limits = (worker_limits){CAD_SECONDS, CAD_SECONDS_PER_MB, memory};
-    worker_result answer;
-    shape made;
+        task.limits =
+            (worker_limits){.seconds = CAD_SECONDS, .seconds_per_mb = CAD_SECONDS_PER_MB, .memory = memory};
     TRY(worker_run(&task, &answer));
     if (!assemble(answer.parts, &made))
-        return worker_reject(path, &answer);
-    free(answer.parts[0].bytes);
-    if (!made.triangle_count) {
-        free(made.triangles);
-        made.triangles = NULL;
-    }
-    if (!made.part_count) {
-        free(made.parts);
-        free(made.placings);
-        made.parts = NULL;
-        made.placings = NULL;
-    }
+        return worker_reject(&answer);
+    made.vertices = worker_result_take(&answer, 1).bytes;
+    made.triangles = worker_result_take(&answer, 2).bytes;
+    made.parts = worker_result_take(&answer, 3).bytes;
+    made.placings = worker_result_take(&answer, 4).bytes;
+    worker_result_free(&answer);
     *result = made;
     return SSK_OK;
+}
+
+ssk_status shape_read_within(const char *path, size_t memory, shape *result) {
+    ssk_status status = shape_fetch(path, memory, result);
+    return row_file_length(path) ? status : error_about(path, status);
 }
 
 ssk_status shape_read(const char *path, shape *result) { return shape_read_within(path, 0, result); }

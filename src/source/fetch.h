@@ -6,5 +6,7 @@
 
 /* The reader may use `memory` bytes at most; 0 sets no limit of the caller's own. */
 ssk_status shape_read_within(const char *path, size_t memory, shape *result);
+/* The same, but the message of a failure is only its cause, except for a row of an HDF5 file. */
+ssk_status shape_fetch(const char *path, size_t memory, shape *result);
 
 #endif

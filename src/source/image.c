@@ -47,7 +47,7 @@ ssk_status image_read(const char *path, int least_side, image *result) {
     worker_task task = {.job = JOB_IMAGE,
                         .path = path,
                         .least_side = least_side,
-                        .limits = {IMAGE_SECONDS, IMAGE_SECONDS_PER_MB, 0}};
+                        .limits = {.seconds = IMAGE_SECONDS, .seconds_per_mb = IMAGE_SECONDS_PER_MB}};
     int descriptor;
     size_t size;
     *result = (image){0};
@@ -60,14 +60,14 @@ ssk_status image_read(const char *path, int least_side, image *result) {
     else if (errno != ENOTDIR)
         return status;
     worker_result answer;
-    status = worker_run(&task, &answer);
+    status = error_about(path, worker_run(&task, &answer));
     if (task.file)
         close(descriptor);
     TRY(status);
     image made;
     if (!assemble(answer.parts, &made))
-        return worker_reject(path, &answer);
-    answer.parts[1].bytes = NULL;
+        return error_about(path, worker_reject(&answer));
+    made.pixels = worker_result_take(&answer, 1).bytes;
     worker_result_free(&answer);
     *result = made;
     return SSK_OK;

@@ -1,8 +1,9 @@
+/* Descends through folders, holding only the entries of those that it is in. */
 #include "source/walk.h"
 
 #include "base/memory.h"
-#include "formats/formats.h"
 #include "formats/image/image.h"
+#include "formats/traits.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,11 +19,33 @@ typedef struct ancestry {
 
 typedef struct {
     walk *job;
-    /* Where folders are entered once. They are known by their real paths, since a file server may give
-     * several the same inode. */
-    void *entered;
-    path_list links; /* to folders, which wait until the folders with names of their own are done */
+    const char *root;
+    /* In a survey, the root and the folders that links have led to. They are known by their real paths, since
+     * a file server may give several the same inode. */
+    void *tops;
 } descent;
+
+typedef enum {
+    ENTRY_OTHER,
+    ENTRY_FILE,
+    ENTRY_UNREAD,
+    ENTRY_ARCHIVE,
+    ENTRY_FOLDER,
+    ENTRY_LINKED_FOLDER
+} entry_kind;
+
+typedef struct {
+    char *path;
+    content_stamp stamp;
+    entry_kind kind;
+    bool unsure;
+} entry;
+
+typedef struct {
+    entry *entries;
+    size_t count, capacity;
+    known_volume lies_on;
+} folder_listing;
 
 static char *join(const char *folder, const char *name) {
     return text_format("%s/%s", folder[1] ? folder : "", name);
@@ -35,27 +58,25 @@ static ssk_status skip_folder(walk *job, const char *path) {
     return SSK_OK;
 }
 
-typedef enum { WANTED_NOT, WANTED_FILE, WANTED_IF_SHAPE, WANTED_ARCHIVE } interest;
+/* ---- One folder's entries ---- */
 
-static interest interest_in(const walk_rules *rules, const char *name) {
-    if (rules->shapes && shape_has_extension(name))
-        return format_of(name)->holds_shape ? WANTED_IF_SHAPE : WANTED_FILE;
+/* What a file of this name would be. An archive at a data set's top is the download that it came from. */
+static entry_kind kind_by_name(const walk_rules *rules, const char *name, bool at_top) {
+    const format_traits *format = rules->shapes ? format_of(name) : NULL;
+    if (format && (format->read || rules->is_survey))
+        return format->read ? ENTRY_FILE : ENTRY_UNREAD;
     if (rules->images && image_has_extension(name))
-        return WANTED_FILE;
-    return rules->archives && path_has_extension(name, "zip") ? WANTED_ARCHIVE : WANTED_NOT;
+        return ENTRY_FILE;
+    return rules->shapes && (rules->is_survey || !at_top) && path_is_archive(name) ? ENTRY_ARCHIVE
+                                                                                   : ENTRY_OTHER;
 }
 
-typedef struct {
-    path_list folders;  /* names */
-    path_list archives; /* paths */
-} containers;
-
-static ssk_status take_entry(descent *down, const char *folder, int descriptor, const struct dirent *entry,
-                             containers *inner) {
-    const char *name = entry->d_name;
-    interest wanted = interest_in(&down->job->rules, name);
-    struct stat facts = {.st_mode = DTTOIF(entry->d_type)};
-    if ((S_ISREG(facts.st_mode) && !wanted) || path_is_litter(name))
+static ssk_status take_entry(const descent *down, const char *folder, int descriptor,
+                             const struct dirent *met, folder_listing *list) {
+    const char *name = met->d_name;
+    entry taken = {.kind = kind_by_name(&down->job->rules, name, folder == down->root), .stamp = NO_STAMP};
+    struct stat facts = {.st_mode = DTTOIF(met->d_type)};
+    if ((S_ISREG(facts.st_mode) && !taken.kind) || path_is_litter(name))
         return SSK_OK;
     bool known = S_ISDIR(facts.st_mode) || fstatat(descriptor, name, &facts, AT_SYMLINK_NOFOLLOW) == 0;
     if (!known && errno == ENOENT)
@@ -64,99 +85,149 @@ static ssk_status take_entry(descent *down, const char *folder, int descriptor, 
     bool is_link = S_ISLNK(facts.st_mode);
     known = known && (!is_link || fstatat(descriptor, name, &facts, 0) == 0);
     if (S_ISDIR(facts.st_mode))
-        return is_link && down->job->rules.once ? path_list_add(&down->links, join(folder, name))
-                                                : path_list_add(&inner->folders, text_copy(name));
-    if (!wanted || (known && !S_ISREG(facts.st_mode)))
+        taken.kind = is_link ? ENTRY_LINKED_FOLDER : ENTRY_FOLDER;
+    else if (!taken.kind || (known && !S_ISREG(facts.st_mode)))
         return SSK_OK;
-    if (wanted == WANTED_ARCHIVE)
-        return path_list_add(&inner->archives, join(folder, name));
-    return walk_add(down->job, join(folder, name),
-                    known ? (content_stamp){facts.st_size, stamp_time(&facts)} : NO_STAMP,
-                    known && wanted == WANTED_IF_SHAPE);
+    TRY(RESERVE(list->entries, list->capacity, list->count + 1));
+    if (!(taken.path = join(folder, name)))
+        return SSK_NO_MEMORY;
+    if (known && S_ISREG(facts.st_mode) && (down->job->rules.stamps || taken.kind == ENTRY_ARCHIVE))
+        taken.stamp = stamp_of_file(taken.path, &facts, is_link ? &(known_volume){0} : &list->lies_on);
+    else if (known && S_ISREG(facts.st_mode))
+        taken.stamp.size = facts.st_size;
+    taken.unsure = taken.kind == ENTRY_FILE && walk_is_unsure(down->job, taken.path, taken.stamp);
+    list->entries[list->count++] = taken;
+    return SSK_OK;
 }
 
 /* Closes the folder before any below it is opened, so that depth costs no descriptors. */
-static ssk_status read_entries(descent *down, const char *folder, ancestry *here, containers *inner) {
+static ssk_status read_entries(const descent *down, const char *folder, ancestry *here,
+                               folder_listing *list) {
     struct stat facts;
-    DIR *stream = stat(folder, &facts) == 0 ? opendir(folder) : NULL;
-    if (!stream)
+    DIR *open_folder = stat(folder, &facts) == 0 ? opendir(folder) : NULL;
+    if (!open_folder)
         return skip_folder(down->job, folder);
-    *here = (ancestry){facts.st_dev, facts.st_ino, here->parent};
+    *here = (ancestry){.device = facts.st_dev, .inode = facts.st_ino, .parent = here->parent};
     bool is_loop = false;
     for (const ancestry *above = here->parent; above; above = above->parent)
         is_loop |= above->device == here->device && above->inode == here->inode;
     ssk_status status = SSK_OK;
-    for (struct dirent *entry; status == SSK_OK && (errno = 0, !is_loop) && (entry = readdir(stream));)
-        status = take_entry(down, folder, dirfd(stream), entry, inner);
+    for (struct dirent *met; status == SSK_OK && (errno = 0, !is_loop) && (met = readdir(open_folder));)
+        status = take_entry(down, folder, dirfd(open_folder), met, list);
     if (status == SSK_OK && errno)
         status = skip_folder(down->job, folder);
-    closedir(stream);
+    closedir(open_folder);
     return status;
 }
+
+/* What holds files sorts as their paths will: as if a slash followed its name. */
+static int by_path(const void *first, const void *second, void *shared) {
+    const entry *a = first, *b = second;
+    size_t i = *(size_t *)shared;
+    while (a->path[i] && a->path[i] == b->path[i])
+        i++;
+    int a_next = a->path[i] || a->kind < ENTRY_ARCHIVE ? (unsigned char)a->path[i] : '/';
+    int b_next = b->path[i] || b->kind < ENTRY_ARCHIVE ? (unsigned char)b->path[i] : '/';
+    return a_next - b_next;
+}
+
+/* ---- Entering each folder once ---- */
 
 static int by_text(const void *a, const void *b) { return strcmp(a, b); }
 
-/* Takes over `real`, which may be NULL for want of memory. */
-static ssk_status mark_entered(descent *down, char *real, bool *first_time) {
-    char *const *kept = real ? tsearch(real, &down->entered, by_text) : NULL;
-    if (!(*first_time = kept && *kept == real))
-        free(real);
-    return kept ? SSK_OK : FAIL(SSK_NO_MEMORY, "out of memory");
+static bool is_top(const descent *down, const char *real) {
+    return tfind(real, &down->tops, by_text) != NULL;
 }
 
-/* Takes over `real`, which is the folder's path without links where that matters. */
-static ssk_status descend(descent *down, const char *folder, char *real, const ancestry *parent) {
-    bool first_time = true;
-    if (down->job->rules.once)
-        TRY(mark_entered(down, real, &first_time));
-    if (!first_time)
+/* Takes over `real`, which may be NULL for want of memory. */
+static ssk_status add_top(descent *down, char *real) {
+    if (real && tsearch(real, &down->tops, by_text))
         return SSK_OK;
-    ancestry here = {.parent = parent};
-    containers inner = {0};
-    ssk_status status = read_entries(down, folder, &here, &inner);
-    for (size_t i = 0; status == SSK_OK && i < inner.archives.count; i++)
-        status = walk_archive(down->job, inner.archives.paths[i], "");
-    for (size_t i = 0; status == SSK_OK && i < inner.folders.count; i++) {
-        const char *name = inner.folders.paths[i];
-        char *below = join(folder, name);
-        status = below ? descend(down, below, real ? join(real, name) : NULL, &here) : SSK_NO_MEMORY;
-        free(below);
+    free(real);
+    return FAIL(SSK_NO_MEMORY, "out of memory");
+}
+
+/* Whether the walk comes to the folder without this link, or would come to the root again through it. */
+static bool is_reached_otherwise(const descent *down, const char *real) {
+    char above[PATH_MAX];
+    size_t length = strlen(real);
+    if (length == 1 || (strncmp(down->root, real, length) == 0 && down->root[length] == '/') ||
+        is_top(down, real))
+        return true;
+    for (const char *slash = real; slash; slash = strchr(slash + 1, '/'))
+        if (is_top(down, path_print(above, "%.*s", (int)MAX(slash - real, 1), real)) &&
+            !path_is_litter(slash + 1))
+            return true;
+    return false;
+}
+
+static ssk_status descend(descent *down, const char *folder, const char *real, const ancestry *parent);
+
+static ssk_status follow_link(descent *down, const char *link) {
+    char *real = realpath(link, NULL);
+    if (!real)
+        return skip_folder(down->job, link);
+    if (is_reached_otherwise(down, real)) {
+        free(real);
+        return SSK_OK;
     }
-    path_list_free(&inner.archives);
-    path_list_free(&inner.folders);
+    TRY(add_top(down, real));
+    return descend(down, link, real, NULL);
+}
+
+static ssk_status enter_folder(descent *down, const entry *folder, const char *real_parent,
+                               const ancestry *parent) {
+    if (!down->job->rules.is_survey)
+        return descend(down, folder->path, folder->path, parent);
+    if (folder->kind == ENTRY_LINKED_FOLDER)
+        return follow_link(down, folder->path);
+    char *real = join(real_parent, path_name(folder->path));
+    ssk_status status = !real                ? SSK_NO_MEMORY
+                        : is_top(down, real) ? SSK_OK
+                                             : descend(down, folder->path, real, parent);
+    free(real);
     return status;
 }
 
-/* A link to a folder that holds the root is a loop as well. */
-static ssk_status mark_ancestors(descent *down, const char *root) {
-    bool first_time;
-    for (const char *slash = root; (slash = strchr(slash, '/')) && slash[1]; slash++)
-        TRY(mark_entered(down, text_format("%.*s", (int)MAX(slash - root, 1), root), &first_time));
+/* ---- The descent ---- */
+
+static ssk_status take_file(walk *job, entry *file) {
+    char *path = file->path;
+    if (file->kind == ENTRY_FILE) {
+        file->path = NULL;
+        return walk_add(job, path, file->stamp, file->unsure);
+    }
+    if (file->kind == ENTRY_ARCHIVE && job->rules.is_survey)
+        return walk_archive(job, path, file->stamp, "");
+    ssk_status status = file->kind == ENTRY_UNREAD
+                            ? format_refuse(format_of(path))
+                            : FAIL(SSK_UNSUPPORTED, "an archive is not read in a data set; unpack it");
+    walk_leave_unlisted(job, path, error_about(path, status));
     return SSK_OK;
 }
 
-/* In sorted rounds, so that the name which a folder gets does not depend on the file system. */
-static ssk_status follow_links(descent *down) {
-    for (size_t next = 0, round_end = 0; next < down->links.count; next++) {
-        if (next == round_end) {
-            path_list_sort(&down->links, next);
-            round_end = down->links.count;
-        }
-        const char *link = down->links.paths[next];
-        char *real = realpath(link, NULL);
-        TRY(real ? descend(down, link, real, NULL) : skip_folder(down->job, link));
+/* `real` is the folder's path without links, where that matters. */
+static ssk_status descend(descent *down, const char *folder, const char *real, const ancestry *parent) {
+    ancestry here = {.parent = parent};
+    folder_listing list = {0};
+    ssk_status status = read_entries(down, folder, &here, &list);
+    if (list.count)
+        qsort_r(list.entries, list.count, sizeof *list.entries, by_path, &(size_t){strlen(folder)});
+    for (size_t i = 0; i < list.count; i++) {
+        entry *each = list.entries + i;
+        if (status == SSK_OK)
+            status = each->kind >= ENTRY_FOLDER ? enter_folder(down, each, real, &here)
+                                                : take_file(down->job, each);
+        free(each->path);
     }
-    return SSK_OK;
+    free(list.entries);
+    return status;
 }
 
 ssk_status walk_folder(walk *job, const char *root) {
-    descent down = {.job = job};
-    ssk_status status = job->rules.once ? mark_ancestors(&down, root) : SSK_OK;
-    if (status == SSK_OK)
-        status = descend(&down, root, job->rules.once ? text_copy(root) : NULL, NULL);
-    if (status == SSK_OK)
-        status = follow_links(&down);
-    tdestroy(down.entered, free);
-    path_list_free(&down.links);
+    descent down = {.job = job, .root = root};
+    TRY(add_top(&down, text_copy(root)));
+    ssk_status status = descend(&down, root, root, NULL);
+    tdestroy(down.tops, free);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "base/installed.h"
 #include "base/memory.h"
+#include "base/options.h"
 #include "worker/protocol.h"
 
 #include <errno.h>
@@ -95,8 +96,10 @@ static int connect_and_spawn(char *program, int channel[2], int lifeline[2], pid
         setsockopt(channel[1], SOL_SOCKET, SO_SNDTIMEO, &tick, sizeof tick) != 0)
         return errno;
     int problem = spawn(program, channel[0], lifeline[0], process);
-    if (!problem)
+    if (!problem) {
         arm_lifeline(lifeline[0], *process);
+        cpus_unbind_process(*process);
+    }
     return problem;
 }
 

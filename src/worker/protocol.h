@@ -18,20 +18,24 @@ typedef enum {
     JOB_HASH,    /* the content_hash */
     JOB_STAMP,   /* a finding */
     JOB_EXAMINE, /* for a text of several paths, a finding each */
-    JOB_LIST,    /* findings of an archive's members; their names in it, each followed by any cause */
+    JOB_LIST, /* findings of an archive's members; their names in it, each followed by any cause; a byte if it
+                 is worth keeping */
+    JOB_LOAD, /* the content_hash, the file's bytes */
     JOB_COUNT
 } worker_job;
 
 typedef enum {
     FOUND_SHAPE,
-    FOUND_DOUBTFUL, /* the name does not tell */
+    FOUND_UNSURE, /* the name does not tell whether it is a shape, or whether it has companions */
     FOUND_OTHER,
-    FOUND_UNLISTED /* an inner archive that cannot be listed */
+    FOUND_UNLISTED /* an inner archive that cannot be listed, or a kind that is not read */
 } finding_kind;
 
-typedef struct {
-    int64_t size, time; /* the stamp */
-    int32_t kind, status;
+typedef struct finding {
+    int64_t size, time;
+    uint64_t companions;   /* changes with their identities; 0 without any */
+    uint32_t has_checksum; /* whether `time` includes one */
+    int16_t kind, status;
 } finding;
 
 /* A job's allowances grow with the bytes that it has opened. */
@@ -59,12 +63,13 @@ typedef struct {
     worker_limits limits;
 } worker_request;
 
-enum { ANSWER_NOT_YET = -1 };
+/* The library meets the second with an empty request that encloses a scratch file, if it can. */
+enum { ANSWER_NOT_YET = -1, ANSWER_NEEDS_SCRATCH = -2 };
 
-/* A failure's message is its first part. */
+/* A failure's cause is its first part. */
 typedef struct {
-    int64_t status; /* an ssk_status, or ANSWER_NOT_YET */
-    uint64_t opened;
+    int64_t status; /* an ssk_status, or one of those */
+    uint64_t opened, scratch_key;
     uint64_t sizes[WORKER_PARTS];
 } worker_answer;
 

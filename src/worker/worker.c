@@ -1,7 +1,9 @@
 #include "worker/worker.h"
 
+#include "base/c_locale.h"
 #include "base/memory.h"
 #include "worker/process.h"
+#include "worker/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,7 +37,8 @@ static worker_limits with_defaults(worker_limits limits) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, measure_machine);
     if (limits.seconds <= 0)
-        limits = (worker_limits){DEFAULT_SECONDS, DEFAULT_SECONDS_PER_MB, limits.memory};
+        limits = (worker_limits){
+            .seconds = DEFAULT_SECONDS, .seconds_per_mb = DEFAULT_SECONDS_PER_MB, .memory = limits.memory};
     limits.memory = limits.memory ? MIN(limits.memory, machine_memory) : machine_memory;
     return limits;
 }
@@ -93,12 +96,22 @@ static bool receive(exchange *talk, void *bytes, size_t size) {
     return true;
 }
 
+static bool send_scratch(exchange *talk, uint64_t key) {
+    int scratch = scratch_open(key);
+    bool sent = send_request(talk, &(worker_request){.text_size = 1}, "", scratch);
+    if (scratch >= 0)
+        close(scratch);
+    return sent;
+}
+
 static bool receive_answer(exchange *talk, worker_answer *answer) {
     do {
         if (!receive(talk, answer, sizeof *answer))
             return false;
         talk->opened = MIN(answer->opened, 1ULL << 40);
-    } while (answer->status == ANSWER_NOT_YET);
+        if (answer->status == ANSWER_NEEDS_SCRATCH && !send_scratch(talk, answer->scratch_key))
+            return false;
+    } while (answer->status == ANSWER_NOT_YET || answer->status == ANSWER_NEEDS_SCRATCH);
     bool sound = answer->status == SSK_OK || is_failure_of_job(answer->status);
     uint64_t room = ERROR_SIZE + (answer->status == SSK_OK ? allowed_memory(talk->limits, talk->opened) : 0);
     for (int i = 0; sound && i < WORKER_PARTS; room -= answer->sizes[i++])
@@ -107,14 +120,11 @@ static bool receive_answer(exchange *talk, worker_answer *answer) {
     return sound;
 }
 
-ssk_status worker_pass_on(const char *path, ssk_status status, char *message) {
-    size_t length = strlen(path);
-    if (strncmp(message, path, length) == 0 && strncmp(message + length, ": ", 2) == 0)
-        message += length + 2;
-    for (char *c = message; *c; c++)
+ssk_status worker_pass_on(ssk_status status, char *cause) {
+    for (char *c = cause; *c; c++)
         if ((unsigned char)*c < ' ' || *c == 0x7f)
             *c = '?';
-    return FAIL(status, "%s", message);
+    return FAIL(status, "%s", cause);
 }
 
 /* The result means nothing unless the worker is still sound. */
@@ -133,7 +143,7 @@ static ssk_status converse(exchange *talk, const worker_request *request, const 
             return SSK_IO;
     }
     return answer.status == SSK_OK ? SSK_OK
-                                   : worker_pass_on(path, (ssk_status)answer.status, result->parts[0].bytes);
+                                   : worker_pass_on((ssk_status)answer.status, result->parts[0].bytes);
 }
 
 static ssk_status fail_as_garbled(void) {
@@ -187,10 +197,8 @@ static ssk_status run_request(const worker_request *request, const char *path, i
 ssk_status worker_run(const worker_task *task, worker_result *result) {
     size_t length = strlen(task->path);
     *result = (worker_result){0};
-    if (length >= PATH_MAX) {
-        errno = ENAMETOOLONG;
-        return FAIL_ERRNO(task->path);
-    }
+    if (length >= PATH_MAX)
+        return FAIL(SSK_IO, "%s", c_strerror(ENAMETOOLONG));
     worker_request request = {.job = task->job,
                               .enclosure = task->file           ? WITH_FILE
                                            : *task->path != '/' ? WITH_FOLDER
@@ -200,13 +208,13 @@ ssk_status worker_run(const worker_task *task, worker_result *result) {
                               .limits = with_defaults(task->limits)};
     int enclosed = task->file ? *task->file : -1;
     if (request.enclosure == WITH_FOLDER && (enclosed = open(".", O_PATH | O_CLOEXEC)) < 0)
-        return FAIL_ERRNO(task->path);
+        return FAIL(SSK_IO, "%s", c_strerror(errno));
     ssk_status status = run_request(&request, task->path, enclosed, result);
     if (request.enclosure == WITH_FOLDER)
         close(enclosed);
     if (status != SSK_OK)
         worker_result_free(result);
-    return error_about(task->path, status);
+    return status;
 }
 
 void worker_result_free(worker_result *result) {
@@ -215,16 +223,24 @@ void worker_result_free(worker_result *result) {
     *result = (worker_result){0};
 }
 
-ssk_status worker_reject(const char *path, worker_result *result) {
+ssk_buffer worker_result_take(worker_result *result, int part) {
+    ssk_buffer taken = result->parts[part];
+    if (!taken.size)
+        return (ssk_buffer){0};
+    result->parts[part] = (ssk_buffer){0};
+    return taken;
+}
+
+ssk_status worker_reject(worker_result *result) {
     worker_result_free(result);
-    return error_about(path, fail_as_garbled());
+    return fail_as_garbled();
 }
 
 ssk_status worker_ask(const worker_task *task, void *answer, size_t size) {
     worker_result result;
-    TRY(worker_run(task, &result));
+    TRY(error_about(task->path, worker_run(task, &result)));
     if (!result.parts[0].bytes || result.parts[0].size != size)
-        return worker_reject(task->path, &result);
+        return error_about(task->path, worker_reject(&result));
     memcpy(answer, result.parts[0].bytes, size);
     worker_result_free(&result);
     return SSK_OK;

@@ -25,18 +25,21 @@ typedef struct {
     ssk_buffer parts[WORKER_PARTS];
 } worker_result;
 
-/* The message of a failure is one line that starts with the path, and there are then no parts. */
+/* The message of a failure is its cause, as one line, and there are then no parts. */
 ssk_status worker_run(const worker_task *task, worker_result *result);
 void worker_result_free(worker_result *result);
+/* Makes a part the caller's. An empty one has no bytes. */
+ssk_buffer worker_result_take(worker_result *result, int part);
 
 static inline bool is_failure_of_job(int64_t status) { return status >= SSK_IO && status <= SSK_NO_MEMORY; }
-/* Fails with a worker's message, as one line and without the path at its start. */
-ssk_status worker_pass_on(const char *path, ssk_status status, char *message);
+/* Fails with a worker's cause, as one line. */
+ssk_status worker_pass_on(ssk_status status, char *cause);
 
 /* For parts that fail their checks: frees them, and fails. */
-ssk_status worker_reject(const char *path, worker_result *result);
+ssk_status worker_reject(worker_result *result);
 
-/* For a job that answers with one structure of plain numbers. */
+/* For a job that answers with one structure of plain numbers. The message of a failure starts with the path.
+ */
 ssk_status worker_ask(const worker_task *task, void *answer, size_t size);
 
 #endif

@@ -148,7 +148,7 @@ def write_troubled() -> None:
         cut=pack(("a.off", box()), ("b.off", box()))[:-30],
         nothing=b"",
         locked=patch(pack(("a.off", box())), 8, "H", 1),
-        method=patch(pack(("a.off", box())), 10, "H", 9),
+        method=patch(pack(("a.off", box())), 10, "H", 77),
         flipped=pack(("a.off", box(3)), method=ZIP_STORED).replace(b"1 2 3", b"1 2 9"),
         late=pack(("a.off", large(3)), method=ZIP_STORED).replace(b"# 199999", b"# 199990"),
         bomb=bomb,

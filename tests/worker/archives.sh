@@ -51,7 +51,7 @@ good.zip/empty.off: the file is empty
 cut.zip: not a ZIP archive, or one that is cut short
 nothing.zip: the file is empty
 locked.zip/a.off: it is encrypted
-method.zip/a.off: unpack the archive first: Unsupported
+method.zip/a.off: unpack the archive first
 flipped.zip/a.off: the archive is damaged
 late.zip/a.off: the archive is damaged
 bomb.zip/a.stl: it unpacks to 10

@@ -1,6 +1,6 @@
 #include "../shape/support.h"
 
-#include "formats/origin.h"
+#include "formats/input.h"
 #include "source/collection.h"
 
 #include <fcntl.h>
@@ -100,8 +100,8 @@ static size_t expect_survey(const char *root, const survey_hooks *hooks, const c
     expect_ok(collection_survey(&root, 1, NULL, hooks, &list, &stamps));
     for (size_t i = 0; i < list.count; i++) {
         snprintf(strchr(found, '\0'), sizeof found - strlen(found), "%s|", list.paths[i] + strlen(real) + 1);
-        if (collection_stamp(list.paths[i], NULL, &alone.size, &alone.time) != SSK_OK)
-            alone = (content_stamp){-1, 0};
+        if (collection_take_stamp(list.paths[i], NULL, &alone) != SSK_OK)
+            assert_int_equal(alone.size, -1);
         assert_memory_equal(stamps + i, &alone, sizeof alone);
     }
     assert_string_equal(found, names);
@@ -165,6 +165,12 @@ static void a_data_set_keeps_linked_splits_and_leaves_archives(void **state) {
     put("set/download.zip", "not even an archive");
     put_link("train", "set/test");
     expect_list((const char *[]){"set"}, 1, (const char *[]){"set/test/a.off", "set/train/a.off"}, 2);
+
+    path_list list;
+    put("set/chairs/more.zip", "");
+    expect_ok(collection_list((const char *[]){"set"}, 1, NULL, &list));
+    assert_true(list.count == 2 && list.skipped == 1);
+    path_list_free(&list);
 }
 
 static bool knows_by_name(void *asked, const char *path, content_stamp stamp) {
@@ -179,7 +185,8 @@ static void only_unknown_tables_are_looked_into(void **state) {
     put("tables/known.txt", "words");
     put("tables/other.CSV", "words");
     put("tables/named.stl", "words");
-    expect_survey("tables", &(survey_hooks){knows_by_name, NULL, &asked}, "known.txt|named.stl|");
+    expect_survey("tables", &(survey_hooks){.is_known = knows_by_name, .user = &asked},
+                  "known.txt|named.stl|");
     assert_int_equal(asked, 2);
 }
 
@@ -234,13 +241,20 @@ static void what_cannot_be_listed_costs_only_itself(void **state) {
         mkdirat(folders[i - 1], i == 1 ? "trouble" : name, 0700);
         assert_true((folders[i] = openat(folders[i - 1], i == 1 ? "trouble" : name, O_DIRECTORY)) >= 0);
     }
-    assert_int_equal(expect_survey("trouble", &(survey_hooks){NULL, note_unlisted, &causes}, "a.stl|"), 2);
+    assert_int_equal(
+        expect_survey("trouble", &(survey_hooks){.unlisted = note_unlisted, .user = &causes}, "a.stl|"), 2);
     assert_int_equal(causes, 1U << SSK_IO | 1U << SSK_DAMAGED);
     for (size_t i = COUNT_OF(folders); --i; close(folders[i]))
         unlinkat(folders[i], name, AT_REMOVEDIR);
 }
 
 /* ---- Companions ---- */
+
+static ssk_status open_companion(const char *path, const char *relative, int *descriptor, size_t *size) {
+    input in;
+    expect_ok(input_open(&in, path));
+    return input_close(&in, input_open_companion(&in, relative, descriptor, size));
+}
 
 static void a_companion_stays_in_its_folder(void **state) {
     static const char *const allowed[] = {"bin/a.bin", "./bin//a.bin", "bin\\a.bin", "bin/../bin/a.bin",
@@ -265,21 +279,21 @@ static void a_companion_stays_in_its_folder(void **state) {
     put_link("pack/model", "shortcut");
     assert_int_equal(mkfifo("pack/model/pipe.bin", 0600), 0);
     for (size_t i = 0; i < 2 * COUNT_OF(allowed); i++) {
-        expect_ok(origin_open_companion(i % 2 ? "pack/model/a.gltf" : "shortcut/a.gltf", allowed[i / 2],
-                                        &descriptor, &size));
+        expect_ok(open_companion(i % 2 ? "pack/model/a.gltf" : "shortcut/a.gltf", allowed[i / 2], &descriptor,
+                                 &size));
         assert_int_equal(size, 4);
         close(descriptor);
     }
     for (size_t i = 0; i < COUNT_OF(refused); i++)
-        assert_int_equal(origin_open_companion("pack/model/a.gltf", refused[i], &descriptor, &size),
+        assert_int_equal(open_companion("pack/model/a.gltf", refused[i], &descriptor, &size),
                          SSK_UNSUPPORTED);
-    assert_int_equal(origin_open_companion("pack/model/a.gltf", "pipe.bin", &descriptor, &size), SSK_IO);
-    assert_int_equal(origin_open_companion("pack/model/a.gltf", "absent.bin", &descriptor, &size), SSK_IO);
+    assert_int_equal(open_companion("pack/model/a.gltf", "pipe.bin", &descriptor, &size), SSK_IO);
+    assert_int_equal(open_companion("pack/model/a.gltf", "absent.bin", &descriptor, &size), SSK_IO);
 
     expect_ok(folder_create("chosen"));
     put_link("../pack/model/a.gltf", "chosen/a.gltf");
     put_link("../pack/model/bin/a.bin", "chosen/a.bin");
-    expect_ok(origin_open_companion("chosen/a.gltf", "a.bin", &descriptor, &size));
+    expect_ok(open_companion("chosen/a.gltf", "a.bin", &descriptor, &size));
     close(descriptor);
 }
 
@@ -291,7 +305,7 @@ typedef struct {
 static identity identify(const char *path) {
     identity found;
     expect_ok(collection_hash(path, NULL, &found.hash));
-    expect_ok(collection_stamp(path, NULL, &found.stamp.size, &found.stamp.time));
+    expect_ok(collection_take_stamp(path, NULL, &found.stamp));
     return found;
 }
 
@@ -320,7 +334,59 @@ static void a_gltf_is_known_by_its_buffers_too(void **state) {
     put("one/b.glb", "glTF{...\"...{...JSON{\"buffers\": [{\"uri\": \"b.bin\"}]}");
     first = identify("one/b.glb");
     put("one/b.bin", "1");
-    assert_false(hash_equal(first.hash, identify("one/b.glb").hash));
+    changed = identify("one/b.glb");
+    assert_true(changed.stamp.time != first.stamp.time && !hash_equal(changed.hash, first.hash));
+    expect_survey("one", NULL, "a.gltf|b.glb|");
+
+    ssk_buffer content;
+    content_hash hash;
+    expect_ok(collection_load("two/a.gltf", NULL, &content, &hash));
+    assert_string_equal(content.bytes, scene);
+    assert_true(hash_equal(hash, identify("two/a.gltf").hash));
+    free(content.bytes);
+}
+
+static void a_stamp_tells_twins_apart_and_names_the_volume(void **state) {
+    const struct timespec times[2] = {{.tv_sec = 1}, {.tv_sec = 1}};
+    (void)state;
+    put("twins/a.stl", "a");
+    put("twins/b.stl", "b");
+    assert_int_equal(
+        utimensat(AT_FDCWD, "twins/a.stl", times, 0) | utimensat(AT_FDCWD, "twins/b.stl", times, 0), 0);
+    content_stamp before = identify("twins/a.stl").stamp;
+    assert_int_equal(rename("twins/b.stl", "twins/a.stl"), 0);
+    content_stamp after = identify("twins/a.stl").stamp;
+    assert_true(before.size == after.size && before.time == after.time && before.identity != after.identity);
+    assert_true(after.volume == volume_of("twins/gone/b.stl") && after.volume != volume_of("/proc/gone"));
+}
+
+typedef struct {
+    char last[PATH_MAX];
+    size_t files, batches;
+} tally;
+
+static ssk_status check_order(void *user, const found_file *files, size_t count) {
+    tally *seen = user;
+    for (size_t i = 0; i < count; i++) {
+        assert_true(strcmp(seen->last, files[i].path) < 0);
+        path_print(seen->last, "%s", files[i].path);
+    }
+    seen->files += count;
+    seen->batches++;
+    return SSK_OK;
+}
+
+static void a_walk_gives_sorted_batches(void **state) {
+    static const char *const forms[] = {"/a.stl", ".stl", "-b/a.stl", "0/x/a.stl"};
+    char path[PATH_MAX];
+    tally seen = {0};
+    size_t skipped = 0;
+    (void)state;
+    for (int i = 0; i < 1200; i++)
+        put(path_print(path, "long/%d%s", i / 4, forms[i % 4]), "");
+    put("long/7/part.SLDPRT", "");
+    expect_ok(collection_walk("long", NULL, &(survey_hooks){.found = check_order, .user = &seen}, &skipped));
+    assert_true(seen.files == 1200 && seen.batches == 2 && skipped == 1);
 }
 
 int main(void) {
@@ -336,6 +402,8 @@ int main(void) {
                                        cmocka_unit_test(what_vanishes_during_the_walk_is_not_there),
                                        cmocka_unit_test(what_cannot_be_listed_costs_only_itself),
                                        cmocka_unit_test(a_companion_stays_in_its_folder),
-                                       cmocka_unit_test(a_gltf_is_known_by_its_buffers_too)};
+                                       cmocka_unit_test(a_gltf_is_known_by_its_buffers_too),
+                                       cmocka_unit_test(a_stamp_tells_twins_apart_and_names_the_volume),
+                                       cmocka_unit_test(a_walk_gives_sorted_batches)};
     return RUN_IN_SCRATCH(tests);
 }

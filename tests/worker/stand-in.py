@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 CHANNEL, JOB_HASH, JOB_EXAMINE, SSK_DAMAGED = 3, 2, 4, 3
-REQUEST, ANSWER = struct.Struct("IIIiddQ"), struct.Struct("qQ5Q")
+REQUEST, ANSWER = struct.Struct("IIIiddQ"), struct.Struct("qQQ5Q")
 
 
 def take(channel: socket.socket, size: int) -> bytes:
@@ -31,7 +31,7 @@ def spoil(name: bytes, status: int, parts: list[bytes]) -> bytes:
     if b"lines" in name:
         status, parts = SSK_DAMAGED, [b"one\ntwo\x1b[2J", b"", b"", b"", b""]
     sizes = [2**60 if b"huge" in name else len(part) for part in parts]
-    answer = ANSWER.pack(99 if b"status" in name else status, 0, *sizes) + b"".join(parts)
+    answer = ANSWER.pack(99 if b"status" in name else status, 0, 0, *sizes) + b"".join(parts)
     return answer[:-1] if b"cut" in name else answer
 
 
@@ -44,7 +44,7 @@ def main() -> None:
         job, _, size, *_ = REQUEST.unpack(request)
         text = take(library, size)
         socket.send_fds(real, [request + text], enclosed)
-        status, _, *sizes = ANSWER.unpack(take(real, ANSWER.size))
+        status, _, _, *sizes = ANSWER.unpack(take(real, ANSWER.size))
         names = [os.path.basename(path) for path in text.split(b"\0")]
         name = b"" if job == JOB_HASH else b" ".join(names) if job == JOB_EXAMINE else names[0]
         library.sendall(spoil(name, status, [take(real, size) for size in sizes]))

@@ -5,7 +5,7 @@ source "$SOURCE_DIR/tests/common.sh"
 
 modules=$WORK/lib/shapeseek-$(sed -n 's/^VERSION = //p' "$BUILD_DIR/Makefile")
 mkdir -p "$modules" shapes
-cp -L "$BUILD_DIR/.libs/libshapeseek.so.0" lib
+cp -L "$BUILD_DIR/.libs/libshapeseek.so.1" lib
 cp "$BUILD_DIR/shapeseek-worker" "$modules/real"
 cp "$modules/real" "$modules/shapeseek-worker"
 # A relative path, which means nothing once a process has left this folder.
@@ -23,10 +23,11 @@ assert_message 'started by libshapeseek'
 mkdir aa
 cp shapes/good.off aa
 python3 -m zipfile -c escape.zip aa
-refused 1 'needs Shapeseek'\''s zip module' render escape.zip/aa/good.off -o out.png
+tar cf pack.tar aa
+refused 1 'needs Shapeseek'\''s zip module' render pack.tar/aa/good.off -o out.png
 if [[ -e $BUILD_DIR/.libs/zip.so ]]; then
     cp "$BUILD_DIR/.libs/zip.so" "$modules"
-    run 0 render escape.zip/aa/good.off -o out.png
+    run 0 render pack.tar/aa/good.off -o out.png
 fi
 
 python=$(python3 -c 'import sys; print(sys.executable)')
