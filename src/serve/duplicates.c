@@ -1,5 +1,6 @@
 #include "serve/duplicates.h"
 
+#include "base/options.h"
 #include "serve/entries.h"
 #include "serve/limits.h"
 #include "serve/server.h"
@@ -26,6 +27,7 @@ static void *find_duplicates(void *user) {
     duplicates_job *job = &s->duplicates;
     ssk_options options = s->options;
     ssk_index_info info;
+    cpus_unbind_threads(1);
     options.progress = note_progress;
     ssk_status status = ssk_find_duplicates(s->index, &options, &job->found);
     if (status == SSK_OK)

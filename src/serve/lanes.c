@@ -1,5 +1,6 @@
 #include "serve/lanes.h"
 
+#include "base/options.h"
 #include "serve/limits.h"
 
 #include <errno.h>
@@ -39,6 +40,7 @@ static void refuse_older(lanes *all, double time, const char *message) {
 static void *work(void *user) {
     lane *own = user;
     lanes *all = own->all;
+    cpus_unbind_threads(1);
     pthread_mutex_lock(&all->lock);
     while (!all->closed) {
         request *r = take_first(&own->waiting);

@@ -13,7 +13,7 @@ serve_la_SOURCES = \
 	src/serve/previews.c src/serve/previews.h src/serve/queries.c src/serve/queries.h \
 	src/serve/request.c src/serve/request.h src/serve/routes.c src/serve/routes.h src/serve/server.c \
 	src/serve/server.h src/serve/upload.c src/serve/upload.h
-serve_la_CFLAGS = $(COMMON_CFLAGS) $(MICROHTTPD_CFLAGS)
+serve_la_CFLAGS = $(AM_CFLAGS) $(MICROHTTPD_CFLAGS)
 serve_la_LDFLAGS = -module -avoid-version
 serve_la_LIBADD = $(MICROHTTPD_LIBS) $(JANSSON_LIBS) -lm
 

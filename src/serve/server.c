@@ -1,6 +1,7 @@
 /* Sets the server up, runs it and takes it down. */
 #include "serve/server.h"
 
+#include "base/options.h"
 #include "serve/address.h"
 #include "serve/http.h"
 #include "serve/limits.h"
@@ -43,6 +44,7 @@ static ssk_status listen_and_serve(server *s, address *place) {
 static ssk_status run(const server_settings *settings) {
     server s = {
         .settings = settings, .options = settings->options, .duplicates.lock = PTHREAD_MUTEX_INITIALIZER};
+    cpus_unbind_threads(1);
     s.options.progress = is_stopping;
     s.options.skipped = NULL;
     s.options.user = &s;
