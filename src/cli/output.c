@@ -191,9 +191,23 @@ exit_code wrong_usage(const char *command_name, const char *format, ...) {
     return EXIT_USAGE;
 }
 
+/* The library names no option, so the command adds the one that a message has in mind. */
+static const char *hint_for(const char *message) {
+    static const struct {
+        const char *phrase, *hint;
+    } hints[] = {{"the run can only start afresh", " (--restart)"},
+                 {"they may be ready-made views", " (add --views)"},
+                 {"on labelled photos", " (--photos)"},
+                 {" start from", " (--from)"}};
+    for (size_t i = 0; i < sizeof hints / sizeof *hints; i++)
+        if (strstr(last_clause(message), hints[i].phrase))
+            return hints[i].hint;
+    return "";
+}
+
 exit_code outcome(ssk_status status) {
     if (status == SSK_OK)
         return EXIT_DONE;
-    failure("%s", ssk_last_error());
+    failure("%s%s", ssk_last_error(), hint_for(ssk_last_error()));
     return status == SSK_INVALID ? EXIT_USAGE : EXIT_FAILED;
 }

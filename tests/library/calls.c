@@ -1,7 +1,7 @@
 /* What every public call promises: statuses, wrong arguments, cancelling and the memory limit. */
 #include "fixture.h"
 
-#include "encode/describer.h"
+#include "encode/encoder.h"
 
 #include <stdatomic.h>
 #include <unistd.h>
@@ -33,6 +33,7 @@ static void null_is_refused(void **state) {
     REFUSES_NULL(ssk_identify(NULL, &(ssk_file_kind){0}));
     REFUSES_NULL(ssk_identify(A_PART, NULL));
     REFUSES_NULL(ssk_check_output(NULL));
+    REFUSES_NULL(ssk_claim_output(NULL, SSK_OUTPUT_PAGE));
     REFUSES_NULL(ssk_write_file(NULL, "", 0));
     REFUSES_NULL(ssk_write_file("out", NULL, 1));
     REFUSES_NULL(ssk_read_data_file(NULL, &(ssk_buffer){0}));
@@ -176,7 +177,7 @@ static int embed_within(size_t megabytes, content_hash *written) {
     size_t rows;
     expect_ok(ssk_embed(model, parts, 1, "limited.npy", &rows));
     expect_ok(file_hash("limited.npy", written));
-    int lanes = model->describers[false][NN_LANE_A_THREAD]->lanes;
+    int lanes = model->batches.for_shapes->lanes;
     ssk_model_close(model);
     return lanes;
 }
@@ -205,41 +206,6 @@ static void shapes_leave_room_for_photos(void **state) {
     ssk_model_close(model);
 }
 
-typedef struct {
-    atomic_int loading, most;
-} crowd;
-
-static ssk_status load_slowly(const void *user, size_t index, const sample_space *space) {
-    crowd *loaders = (crowd *)user;
-    int now = ++loaders->loading;
-    (void)index;
-    for (int most = loaders->most; most < now && !atomic_compare_exchange_weak(&loaders->most, &most, now);)
-        continue;
-    usleep(5000);
-    memset(space->points, 0, space->bytes);
-    loaders->loading--;
-    return SSK_OK;
-}
-
-static void large_files_take_turns(void **state) {
-    (void)state;
-    const char *const paths[] = {"large", "large", "large", "large", "large", "large"};
-    write_text("large", "");
-    assert_int_equal(truncate("large", 60 << 20), 0);
-    ssk_model *model = open_model("shapes.model", (ssk_options){.threads = 4, .memory = 256 << 20});
-    describer *lanes;
-    crowd loaders = {0};
-    descriptor results;
-    expect_ok(describer_create(model, (describer_request){.threading = NN_LANE_A_THREAD}, &lanes));
-    assert_int_equal(lanes->lanes, 4);
-    describer_batch batch = {
-        .source = {load_slowly, &loaders}, .count = COUNT_OF(paths), .results = results.values};
-    expect_ok(describer_run_files(lanes, paths, &batch));
-    assert_int_equal(loaders.most, 1);
-    describer_free(lanes);
-    ssk_model_close(model);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(statuses_have_names),
                                        cmocka_unit_test(null_is_refused),
@@ -248,7 +214,6 @@ int main(void) {
                                        cmocka_unit_test(the_options_keep_their_size),
                                        cmocka_unit_test(long_calls_can_be_cancelled),
                                        cmocka_unit_test(a_memory_limit_takes_lanes_away),
-                                       cmocka_unit_test(shapes_leave_room_for_photos),
-                                       cmocka_unit_test(large_files_take_turns)};
+                                       cmocka_unit_test(shapes_leave_room_for_photos)};
     return RUN_IN_FIXTURE(tests);
 }

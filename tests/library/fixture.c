@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include "train/preset.h"
+
 #include "model/model.h"
 
 #include <limits.h>
@@ -12,13 +14,13 @@ const ssk_shape wedge = {.vertices = {wedge_vertices, 4, SSK_FLOAT64, 0},
                          .triangles = {wedge_triangles, 4, SSK_INT32, 0}};
 
 static void write_model(const char *path, const char *preset, const char *const *overrides, size_t count) {
-    model_config config;
-    ssk_model *model;
-    expect_ok(config_from_preset(preset, overrides, count, &config));
-    expect_ok(model_create(&config, NULL, 0, 1, NULL, &model));
+    training_preset settings;
+    neural_model *model;
+    expect_ok(preset_read(preset, NULL, overrides, count, &settings));
+    expect_ok(model_new(&settings.model, NULL, 0, 1, &model));
     expect_ok(model_declare(model));
     expect_ok(model_write(model, &model->weights, NULL, path));
-    model_free(model);
+    model_release(model);
 }
 
 static void write_parts(void) {
