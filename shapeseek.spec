@@ -1,5 +1,6 @@
 # For Fedora and its relatives. docs/packaging.md says how far it has been tried.
 %bcond_without cad
+%bcond_without laszip
 %bcond_without mpi
 
 %{!?_unitdir:%global _unitdir %{_prefix}/lib/systemd/system}
@@ -30,6 +31,7 @@ BuildRequires:  pkgconfig(jansson) >= 2.13
 BuildRequires:  pkgconfig(libarchive)
 BuildRequires:  pkgconfig(libcurl) >= 7.85
 BuildRequires:  pkgconfig(libexif)
+BuildRequires:  pkgconfig(libheif) >= 1.13
 BuildRequires:  pkgconfig(libjpeg)
 BuildRequires:  pkgconfig(liblzf)
 BuildRequires:  pkgconfig(libmicrohttpd) >= 0.9.74
@@ -43,6 +45,9 @@ BuildRequires:  onednn-devel
 %if %{with cad}
 BuildRequires:  gcc-c++
 BuildRequires:  opencascade-devel >= 7.6
+%endif
+%if %{with laszip}
+BuildRequires:  laszip-devel >= 3
 %endif
 %if %{with mpi}
 BuildRequires:  openmpi-devel
@@ -113,8 +118,8 @@ embedding and scoring.
 # Some builds of HDF5 have no pkg-config file.
 pkg-config --exists hdf5 || export HDF5_CFLAGS=-I%{_includedir} HDF5_LIBS=-lhdf5
 %configure --docdir=%{_docdir}/%{name} --with-systemdsystemunitdir=%{_unitdir} --with-archive --with-assimp \
-    --with-curl --with-expat --with-hdf5 --with-lzf --with-microhttpd --with-webp \
-    --with%{!?with_mpi:out}-mpi --with%{!?with_cad:out}-opencascade
+    --with-curl --with-expat --with-hdf5 --with-heif --with-lzf --with-microhttpd --with-webp \
+    --with%{!?with_mpi:out}-mpi --with%{!?with_cad:out}-opencascade --with%{!?with_laszip:out}-laszip
 %make_build
 
 %install
@@ -165,7 +170,11 @@ OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
 %dir %{moduledir}
 %{moduledir}/assimp.so
 %{moduledir}/hdf5.so
+%{moduledir}/heif.so
 %{moduledir}/hub.so
+%if %{with laszip}
+%{moduledir}/laz.so
+%endif
 %{moduledir}/shapeseek-worker
 %{moduledir}/xml.so
 %{moduledir}/zip.so

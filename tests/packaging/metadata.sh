@@ -22,6 +22,6 @@ assert_equal "$(sed -nE 's/^ \(symver\)([^ ]+) .*/\1/p' "$SOURCE_DIR/debian/$pac
 mapfile -t modules < <(grep -rhE --include=local.mk '^module_[A-Z]+ \+= ' "$SOURCE_DIR/src" | cut -d = -f 2 | xargs -n 1 basename)
 assert test "${#modules[@]}" -gt 3
 for module in "${modules[@]/%.la/.so}"; do
-    assert grep -qxF "usr/lib/*/shapeseek-*/$module" "$SOURCE_DIR"/debian/*.install
+    assert grep -qxF "usr/lib/*/shapeseek-*/$module" "$SOURCE_DIR"/debian/{*.install,not-installed}
     assert grep -qxF "%{moduledir}/$module" "$SOURCE_DIR/shapeseek.spec"
 done
