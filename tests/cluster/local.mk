@@ -3,4 +3,8 @@ TESTS += tests/cluster/launchers.sh
 if HAVE_MPI
 TESTS += $(cluster_scripts)
 endif
-EXTRA_DIST += $(cluster_scripts) tests/cluster/common.sh tests/cluster/distance.py tests/cluster/launchers.sh
+if HAVE_MICROHTTPD
+TESTS += tests/cluster/binding.sh
+endif
+EXTRA_DIST += $(cluster_scripts) tests/cluster/binding.py tests/cluster/binding.sh \
+	tests/cluster/common.sh tests/cluster/distance.py tests/cluster/launchers.sh
