@@ -39,6 +39,7 @@ BuildRequires:  pkgconfig(libpng) >= 1.6
 BuildRequires:  pkgconfig(libwebp)
 BuildRequires:  pkgconfig(nettle)
 BuildRequires:  pkgconfig(sqlite3) >= 3.32
+BuildRequires:  pkgconfig(zlib)
 %ifarch x86_64
 BuildRequires:  onednn-devel
 %endif
@@ -53,6 +54,7 @@ BuildRequires:  laszip-devel >= 3
 BuildRequires:  openmpi-devel
 %endif
 # For the tests.
+BuildRequires:  bsdtar
 BuildRequires:  glibc-locale-source
 BuildRequires:  groff-base
 BuildRequires:  jq

@@ -29,7 +29,7 @@ ssk_status ssk_import(const char *source, const char *const *overrides, size_t o
     if (on_hub)
         TRY(hub_fetch(source, &options, &snapshot));
     pretrained network;
-    ssk_model *model = NULL;
+    neural_model *model = NULL;
     ssk_status status = pretrained_open(&network, on_hub ? snapshot.text : source);
     if (status == SSK_OK)
         status =
@@ -40,6 +40,6 @@ ssk_status ssk_import(const char *source, const char *const *overrides, size_t o
         status = FAIL(SSK_NO_MEMORY, "out of memory");
     if (status == SSK_OK)
         status = model_write(model, &model->weights, NULL, output);
-    model_free(model);
+    model_release(model);
     return status;
 }

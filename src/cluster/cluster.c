@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/settings.h"
-#include "source/collection.h"
 
 #include <string.h>
 
@@ -81,41 +80,5 @@ ssk_status cluster_agree(const ssk_cluster *cluster, json_t *facts) {
     json_decref(theirs);
     json_decref(facts);
     free(first.bytes);
-    return status;
-}
-
-/* Ranks may have the files in different places. */
-static uint64_t file_mark(const char *path, const ssk_options *options) {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    int64_t size = 0, time;
-    collection_stamp(path, options, &size, &time);
-    return hash_bytes(name, strlen(name)).low + (uint64_t)size;
-}
-
-ssk_status cluster_agree_on_files(const ssk_options *options, const char *const *paths, size_t count) {
-    const ssk_cluster *cluster = options->cluster;
-    if (cluster_size(cluster) == 1)
-        return SSK_OK;
-    ssk_buffer first = {0};
-    uint64_t *marks = NEW(uint64_t, count);
-    if (!marks)
-        return SSK_NO_MEMORY;
-#pragma omp parallel for num_threads(options->threads)
-    for (size_t i = 0; i < count; i++)
-        marks[i] = file_mark(paths[i], options);
-    if (cluster_leads(cluster))
-        first = (ssk_buffer){marks, count * sizeof *marks};
-    ssk_status status = cluster_broadcast(cluster, &first);
-    size_t theirs = first.size / sizeof *marks, same = 0;
-    while (status == SSK_OK && same < MIN(count, theirs) &&
-           marks[same] == ((const uint64_t *)first.bytes)[same])
-        same++;
-    if (status == SSK_OK && same < MAX(count, theirs))
-        status =
-            FAIL(SSK_UNSUPPORTED, "differs from rank 0 in its data: %zu files against %zu, alike up to %s",
-                 count, theirs, same < count ? paths[same] : "the end");
-    if (first.bytes != marks)
-        free(first.bytes);
-    free(marks);
     return status;
 }

@@ -42,7 +42,5 @@ ssk_status cluster_pass_on_skipped(const ssk_options *options);
 /* Fails, naming a key, unless the object equals the first rank's. Takes over `facts`, which may be NULL for
  * want of memory. */
 ssk_status cluster_agree(const ssk_cluster *cluster, json_t *facts);
-/* The same for a list of files, by their names and sizes. */
-ssk_status cluster_agree_on_files(const ssk_options *options, const char *const *paths, size_t count);
 
 #endif

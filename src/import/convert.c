@@ -93,7 +93,7 @@ static ssk_status configure(const conversion *job, model_config *config) {
 }
 
 ssk_status convert_pretrained(pretrained *network, const char *const *overrides, size_t override_count,
-                              const ssk_options *options, ssk_model **model) {
+                              const ssk_options *options, neural_model **model) {
     conversion job = {.tensors = &network->tensors,
                       .config = network->config,
                       .preprocessor = network->preprocessor,
@@ -106,7 +106,7 @@ ssk_status convert_pretrained(pretrained *network, const char *const *overrides,
     TRY(kind->describe(&job));
     TRY(derive_preparation(&job));
     TRY(configure(&job, &config));
-    TRY(model_create(&config, NULL, 0, 0, options, model));
+    TRY(model_new(&config, NULL, 0, 0, model));
     TRY(model_declare(*model));
     const nn_weights *weights = &(*model)->weights;
     for (size_t i = 0; i < weights->count; i++) {

@@ -11,6 +11,6 @@ ssk_status convert_check_kind(json_t *config);
 /* Refuses whatever it cannot account for, down to a single tensor: a network that is only nearly understood
  * would give plausible, wrong descriptors. `model` is the caller's to free even on failure. */
 ssk_status convert_pretrained(pretrained *network, const char *const *overrides, size_t override_count,
-                              const ssk_options *options, ssk_model **model);
+                              const ssk_options *options, neural_model **model);
 
 #endif
