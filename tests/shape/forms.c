@@ -91,6 +91,19 @@ static void laz_is_read_where_there_is_a_library(void **state) {
     unlink("misnamed.las");
 }
 
+static void e57_is_read_where_there_is_a_library(void **state) {
+    (void)state;
+#ifdef HAVE_E57
+    expect_shape("forms/reported/scan.e57", -300, (vector3){3, 2, 0.5});
+    /* Two turned scans, one of them spherical, each with rays that hit nothing. */
+    expect_shape("forms/posed-scans.e57", -300, (vector3){3, 2, 0.5});
+    assert_int_equal(system("head -c 3072 forms/reported/scan.e57 >cut.e57"), 0);
+    expect_refusal("cut.e57", SSK_DAMAGED, "a damaged E57");
+#else
+    expect_refusal("forms/reported/scan.e57", SSK_UNSUPPORTED, "convert");
+#endif
+}
+
 static void check_sound(const char *path) {
     static const sample_settings settings = {
         .points = 16, .candidates = 2, .views = 1, .side = 16, .supersample = 1};
@@ -171,6 +184,7 @@ int main(int argc, char **argv) {
                                        {"STEP and IGES", cases_read_as_expected, NULL, NULL, "cad"},
                                        cmocka_unit_test(faint_points_are_not_described),
                                        cmocka_unit_test(laz_is_read_where_there_is_a_library),
+                                       cmocka_unit_test(e57_is_read_where_there_is_a_library),
                                        cmocka_unit_test(a_mutant_is_refused_or_sound)};
     return cmocka_run_group_tests(tests, write_cases, leave_scratch);
 }

@@ -1,4 +1,5 @@
 libread_la_SOURCES += \
+	src/formats/plain/e57.c src/formats/plain/e57_module.h \
 	src/formats/plain/degrees.c src/formats/plain/degrees.h src/formats/plain/hdf5_module.h \
 	src/formats/plain/las.c src/formats/plain/laz_module.h src/formats/plain/npy.c src/formats/plain/obj.c \
 	src/formats/plain/off.c src/formats/plain/pcd.c src/formats/plain/ply.c src/formats/plain/ptx.c \
@@ -23,4 +24,13 @@ laz_la_CPPFLAGS = $(AM_CPPFLAGS) $(LASZIP_CFLAGS)
 laz_la_CFLAGS = $(COMMON_CFLAGS)
 laz_la_LDFLAGS = $(MODULE_FLAGS)
 laz_la_LIBADD = $(LASZIP_LIBS)
+endif
+
+if HAVE_E57
+module_LTLIBRARIES += e57.la
+e57_la_SOURCES = src/formats/plain/e57_module.cpp
+e57_la_CPPFLAGS = $(AM_CPPFLAGS) $(E57_CFLAGS)
+e57_la_CXXFLAGS = -std=c++17 $(filter-out %-prototypes,$(WARNINGS)) -fvisibility=hidden
+e57_la_LDFLAGS = $(MODULE_FLAGS)
+e57_la_LIBADD = $(E57_LIBS)
 endif

@@ -13,6 +13,7 @@ ssk_status table_read(input *in, builder *build);
 ssk_status pcd_read(input *in, builder *build);
 ssk_status las_read(input *in, builder *build);
 ssk_status ptx_read(input *in, builder *build);
+ssk_status e57_read(input *in, builder *build);
 
 /* Whether the start of a file whose name says little is that of a cloud. */
 bool npy_holds_points(input *in);

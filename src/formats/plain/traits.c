@@ -35,5 +35,8 @@ const format_traits plain_formats[] = {
 #else
     {.name = "LAZ", .extensions = "laz", .convert_to = "LAS"},
 #endif
+#ifdef HAVE_E57
+    {.name = "E57", .extensions = "e57", .read = e57_read, .signs = {{"ASTM-E57"}}},
+#endif
     {0},
 };
