@@ -7,7 +7,7 @@ static ssk_status take_points(laszip_POINTER reader, int descriptor, size_t coun
                               const char **cause) {
     char path[32];
     laszip_BOOL compressed;
-    laszip_point *point;
+    laszip_point_struct *point;
     snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
     /* LAS 1.4 compresses each field apart, so the others need not be unpacked. */
     laszip_decompress_selective(reader, laszip_DECOMPRESS_SELECTIVE_Z | laszip_DECOMPRESS_SELECTIVE_FLAGS |
