@@ -8,11 +8,16 @@
 #define FACE_END UINT32_MAX
 #define MAX_COORDINATE 1e30
 #define MIN_EXTENT 1e-30
-#define LARGEST_FLOAT 3.4e38 /* with fewer digits too, it stands for infinity */
 enum { MAX_VERTICES = 1000000000, FEWEST_CLEAR_POINTS = 16 };
 
+/* The largest float and the largest double, printed to any precision, stand for infinity. */
+static bool is_measured(double coordinate) {
+    double size = fabs(coordinate);
+    return size < 3.4e38 || (size > 3.41e38 && size < 1.79e308);
+}
+
 static bool is_finite(const double point[3]) {
-    return fabs(point[0]) < LARGEST_FLOAT && fabs(point[1]) < LARGEST_FLOAT && fabs(point[2]) < LARGEST_FLOAT;
+    return is_measured(point[0]) && is_measured(point[1]) && is_measured(point[2]);
 }
 
 static inline ssk_status add_finite(builder *build, shape *target, const double point[3]) {

@@ -213,7 +213,7 @@ def scans():
 
     turned = write.ptx(CLOUD[100:], ((0, 1, 0), (0, 0, 1), (1, 0, 0)), (5, -4, 3))
     reads("scans.ptx", write.ptx(CLOUD[:100]) + turned.replace(" 0.5\n", " 0.5 9 9 9\r\n"), -300)
-    damaged("cut.ptx", turned[: turned.rindex("0 0 0")], "399 of the 400")
+    damaged("cut.ptx", turned[: turned.rindex("0 0 0 0.5")], "399 of the 400")
     reads("catia.asc", write.lines(("X", x, "Y", y, "Z", z) for x, y, z in CLOUD), -300)
     unsupported("grid.asc", "ncols 3\nnrows 4\ncellsize 1\n" + "1 2 3\n4 5 7\n" * 2, "ESRI")
     reads("splats.compressed.ply", write.packed_splats(CLOUD), -300)

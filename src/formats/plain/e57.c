@@ -1,6 +1,5 @@
 /* ASTM E57, through a module. */
 #include "base/module.h"
-#include "formats/origin.h"
 #include "formats/plain/e57_module.h"
 #include "formats/plain/readers.h"
 
@@ -16,7 +15,7 @@ ssk_status e57_read(input *in, builder *build) {
         return FAIL(SSK_DAMAGED, "not an E57 file");
     if (module_load("e57", "reading E57", &table) != SSK_OK)
         return FAIL(SSK_UNSUPPORTED, "%s; convert it to PLY or LAS", error_message());
-    TRY(origin_open_seekable(in->path, &descriptor, &size));
+    TRY(input_open_seekable(in, &descriptor, &size));
     e57_listener listener = {.user = build, .take = take};
     ssk_status status = ((const e57_module *)table)->read(descriptor, &listener);
     close(descriptor);

@@ -2,7 +2,6 @@
  */
 #include "base/memory.h"
 #include "base/module.h"
-#include "formats/origin.h"
 #include "formats/plain/laz_module.h"
 #include "formats/plain/readers.h"
 #include "formats/scalar.h"
@@ -177,7 +176,7 @@ static ssk_status read_compressed(input *in, las_file *file) {
     size_t size;
     if (module_load("laz", "reading LAZ", &table) != SSK_OK)
         return FAIL(SSK_UNSUPPORTED, "%s; convert it to LAS", error_message());
-    TRY(origin_open_seekable(in->path, &descriptor, &size));
+    TRY(input_open_seekable(in, &descriptor, &size));
     const char *cause = NULL;
     ssk_status status = ((const laz_module *)table)->read(descriptor, file->count, add_point, file, &cause);
     close(descriptor);
