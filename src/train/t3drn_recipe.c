@@ -21,7 +21,7 @@ static ssk_status open_data(training_run *run) {
     t3drn_run *own = run->own;
     const ssk_training *request = run->request;
     if (!request->photos || !request->data)
-        return FAIL(SSK_INVALID, "T3DRN trains on shapes and on labelled photos ; with shapes "
+        return FAIL(SSK_INVALID, "T3DRN trains on shapes and on labelled photos; with shapes "
                                  "alone, an imported ViT works as it is");
     if (!run->source && preset_frozen_layers(&run->context.preset) && request->steps != 0)
         return FAIL(SSK_INVALID,

@@ -6,28 +6,36 @@ source "$SOURCE_DIR/tests/engine/tiny.sh"
 cp -r boxes pictures "$SCRATCH"
 restore_files() { rm -rf boxes pictures && cp -r "$SCRATCH"/{boxes,pictures} .; }
 
-# meanwhile CHANGE CODE COMMAND...: runs the shell command CHANGE after the first epoch. All processes of the run
-# stand still until it is done.
+# What starts the program, if anything.
+launcher=()
+
+# meanwhile CHANGE CODE ARGUMENT...: trains `model`, and runs the shell command CHANGE once there is a checkpoint.
+# Until then the program's output is a full pipe, so it cannot get past its first epoch.
 meanwhile() {
-    local code=0 line
-    mkfifo "$SCRATCH/lines"
-    "${@:3}" >"$SCRATCH/lines" 2>"$ERR" &
-    {
-        read -r line
-        local family=($!) i
-        for ((i = 0; i < ${#family[@]}; i++)); do
-            kill -STOP "${family[i]}" 2>/dev/null || true
-            # shellcheck disable=SC2207
-            family+=($(cat /proc/"${family[i]}"/task/*/children 2>/dev/null || true))
-        done
-        eval "$1"
-        kill -CONT "${family[@]}" 2>/dev/null || true
-        echo "$line"
-        cat
-    } <"$SCRATCH/lines" >"$OUT"
+    local code=0 pipe=$SCRATCH/lines
+    mkfifo "$pipe"
+    exec 3<>"$pipe"
+    yes '' | dd of="$pipe" bs=4096 iflag=fullblock oflag=nonblock 2>/dev/null || true
+    # shellcheck disable=SC2016
+    "${launcher[@]}" sh -c 'exec "$@" >"$0"' "$pipe" "$SHAPESEEK" "${@:3}" -o model 2>"$ERR" 3<&- &
+    until [[ -e model.checkpoint ]]; do
+        kill -0 $! || fail "the run has ended without a checkpoint"
+        sleep 0.01
+    done
+    eval "$1"
+    exec 4<"$pipe" 3<&-
+    grep . <&4 >"$OUT" || true
+    exec 4<&-
     wait $! || code=$?
-    rm "$SCRATCH/lines"
+    rm "$pipe"
     assert_equal $code "$2"
+}
+
+# interrupted ARGUMENT...: leaves model.checkpoint.
+interrupted() {
+    local launcher=()
+    # shellcheck disable=SC2016
+    meanwhile 'kill -KILL $!' 137 "$@"
 }
 
 # assert_lost FILE CAUSE: it is named once.

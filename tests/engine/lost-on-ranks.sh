@@ -5,14 +5,16 @@ source "$SOURCE_DIR/tests/cluster/common.sh"
 # shellcheck source=tests/engine/losing.sh
 source "$SOURCE_DIR/tests/engine/losing.sh"
 
+launcher=("${launch[@]}" -n 2)
+
 # on_two_ranks ARGUMENT...
 on_two_ranks() {
-    local change='rm boxes/rod/[12].off; write_box boxes/cube/3.off 1 1 1' command=("${@/#2/1}" -o model)
-    meanwhile "$change" 3 "${launch[@]}" -n 2 "$SHAPESEEK" "${command[@]}" --epochs 60 --set train.checkpoint_seconds=300
+    local change='rm boxes/rod/[12].off; write_box boxes/cube/3.off 1 1 1' command=("$@" --threads 1 --epochs 6)
+    meanwhile "$change" 3 "${command[@]}"
     assert_all_lost
-    kill_after 2 "${command[@]}"
+    interrupted "${command[@]}"
     eval "$change"
-    ranks 2 3 "${command[@]}"
+    ranks 2 3 "${command[@]}" -o model
     assert_message resuming
     assert_all_lost
 }

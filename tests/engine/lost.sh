@@ -3,7 +3,6 @@
 # shellcheck source=tests/engine/losing.sh
 source "$SOURCE_DIR/tests/engine/losing.sh"
 
-long=(--epochs 40 --set train.checkpoint_seconds=300)
 spoil='rm boxes/rod/{1,2}.off; write_box boxes/cube/3.off 1 1 1; echo OFF >boxes/cube/4.off'
 assert_spoiled() {
     assert_lost boxes/rod/1.off 'no longer be read'
@@ -18,11 +17,11 @@ assert_spoiled() {
 
 # both_ways ARGUMENT...
 both_ways() {
-    meanwhile "$spoil" 3 "$SHAPESEEK" "$@" "${long[@]}" -o model
+    meanwhile "$spoil" 3 "$@" --epochs 6
     assert_spoiled
-    kill_after 2 "$@" --epochs 12 -o model
+    interrupted "$@" --epochs 6
     eval "$spoil"
-    run 3 "$@" --epochs 12 -o model
+    run 3 "$@" --epochs 6 -o model
     assert_message resuming
     assert_spoiled
 }
@@ -32,13 +31,13 @@ both_ways "${on_shapes[@]}" "${upright[@]}"
 both_ways "${on_shapes[@]}" --from "$RELEASED/shapes.model" --set data.labels=none
 both_ways "${on_photos[@]}"
 
-meanwhile 'rm pictures/rod/1.png' 3 "$SHAPESEEK" "${on_photos[@]}" "${long[@]}" -o model
+meanwhile 'rm pictures/rod/1.png' 3 "${on_photos[@]}" --epochs 4
 assert_lost pictures/rod/1.png 'no longer be read'
 restore_files
 
 # A folder that has moved has lost nothing.
 run 0 "${on_shapes[@]}" -o whole
-kill_after 2 "${on_shapes[@]}" -o model
+interrupted "${on_shapes[@]}"
 cp model.checkpoint kept
 mv boxes moved
 run 0 train shapes.ini moved "${exactly[@]}" -o model
@@ -54,18 +53,20 @@ write_box boxes/rod/7.off 1 2 50
 refused 1 'differs in its data' "${on_shapes[@]}" -o model
 restore_files
 assert cmp kept model.checkpoint
-meanwhile 'mv boxes gone' 1 "$SHAPESEEK" "${on_shapes[@]}" --epochs 40 -o stopped
+rm model.checkpoint
+meanwhile 'mv boxes gone' 1 "${on_shapes[@]}"
 assert_message 'no longer be read'
 mv gone boxes
-run 0 "${on_shapes[@]}" --epochs 40 -o stopped
+run 0 "${on_shapes[@]}" -o model
 assert_message resuming
+assert cmp model whole
 
 # A class stays, though its only file has gone.
 mkdir boxes/disc
 write_box boxes/disc/1.off 1 9 9
-kill_after 2 "${on_shapes[@]}" -o classes
+interrupted "${on_shapes[@]}"
 rm -r boxes/disc
-run 3 "${on_shapes[@]}" -o classes
+run 3 "${on_shapes[@]}" -o model
 assert_lost boxes/disc/1.off 'no longer be read'
-run 0 info classes --json
+run 0 info model --json
 assert_json '.classes == ["cube", "disc", "plate", "rod"]'
