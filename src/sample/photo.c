@@ -29,7 +29,12 @@ static image_part frame_of(const image *photo, const photo_settings *settings) {
 ssk_status photo_from_image(const image *picture, const photo_settings *settings, uint8_t *rgb) {
     image photo = *picture;
     if (!photo.reduction)
-        photo = (image){photo.pixels, photo.width, photo.height, photo.width, photo.height, 1, 0, 0};
+        photo = (image){.pixels = photo.pixels,
+                        .width = photo.width,
+                        .height = photo.height,
+                        .full_width = photo.width,
+                        .full_height = photo.height,
+                        .reduction = 1};
     image_part part = frame_of(&photo, settings);
     part.width = part.height = settings->side;
     double (*whole)(double) = settings->fit == FIT_CROP_FLOOR ? floor : nearbyint;
@@ -91,7 +96,12 @@ ssk_status photo_read_varied(const char *path, const photo_settings *settings, f
 }
 
 ssk_status view_vary(const uint8_t *view, int side, float least_area, random_stream random, uint8_t *varied) {
-    image source = {(uint8_t *)view, side, side, side, side, 1, 0, 0};
+    image source = {.pixels = (uint8_t *)view,
+                    .width = side,
+                    .height = side,
+                    .full_width = side,
+                    .full_height = side,
+                    .reduction = 1};
     image_part part = {.frame_width = side, .frame_height = side};
     return vary(&source, 1, part, FILTER_BILINEAR, side, least_area, random, varied);
 }
@@ -104,7 +114,7 @@ ssk_status view_read(const char *path, int side, uint8_t *view) {
         pixels[i] = (uint8_t)((pixels[3 * i] * 19595 + pixels[3 * i + 1] * 38470 + pixels[3 * i + 2] * 7471 +
                                32768) >>
                               16);
-    image_part whole = {side, side, 0, 0, side, side};
+    image_part whole = {.frame_width = side, .frame_height = side, .width = side, .height = side};
     ssk_status status = image_resample(&picture, 1, whole, FILTER_BILINEAR, side, view);
     free(pixels);
     return status;

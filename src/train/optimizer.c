@@ -15,12 +15,12 @@ static ssk_status add_tensor(optimizer *self, nn_weights *weights, const nn_tens
     for (size_t at = 0; at < tensor->count; at += SLICE) {
         TRY(RESERVE(self->slices, self->slice_capacity, self->slice_count + 1));
         self->slices[self->slice_count++] =
-            (optimizer_slice){tensor->data + at,
-                              tensor->gradient + at,
-                              state[0]->data + at,
-                              state[1] ? state[1]->data + at : NULL,
-                              MIN(SLICE, tensor->count - at),
-                              nn_is_under(tensor, "vit") || nn_is_under(tensor, "view_net")};
+            (optimizer_slice){.weight = tensor->data + at,
+                              .gradient = tensor->gradient + at,
+                              .first = state[0]->data + at,
+                              .second = state[1] ? state[1]->data + at : NULL,
+                              .count = MIN(SLICE, tensor->count - at),
+                              .in_backbone = nn_is_under(tensor, "vit") || nn_is_under(tensor, "view_net")};
     }
     return SSK_OK;
 }
@@ -68,13 +68,13 @@ static double scheduled_rate(const stage_config *settings, int64_t step, int64_t
 void optimizer_step(const optimizer *self, int64_t step, int64_t steps, int threads) {
     const stage_config *settings = self->settings;
     const double beta2 = 0.999, taken = (double)step + 1;
-    simd_update whole = {(float)scheduled_rate(settings, step, steps),
-                         settings->weight_decay,
-                         settings->momentum,
-                         (float)beta2,
-                         (float)(1 - pow(settings->momentum, taken)),
-                         (float)(1 - pow(beta2, taken)),
-                         settings->optimizer == OPTIMIZER_NESTEROV};
+    simd_update whole = {.rate = (float)scheduled_rate(settings, step, steps),
+                         .decay = settings->weight_decay,
+                         .momentum = settings->momentum,
+                         .beta2 = (float)beta2,
+                         .first_bias = (float)(1 - pow(settings->momentum, taken)),
+                         .second_bias = (float)(1 - pow(beta2, taken)),
+                         .nesterov = settings->optimizer == OPTIMIZER_NESTEROV};
 #pragma omp parallel num_threads(threads)
     {
         uint64_t mode = simd_flush_subnormals();

@@ -171,10 +171,12 @@ static ssk_status fill_item(const training_stage *stage, const stage_program *gr
     size_t points = (size_t)nn_shape_of(inputs->points).height,
            views = (size_t)(nn_shape_of(inputs->views).items / group->items);
     augmented_item to = {
-        (float *)nn_data(program, 0, inputs->points) + item * points * 3,
-        (uint8_t *)nn_data(program, 0, inputs->views) + item * views * sample_view_bytes(&config->sample),
-        inputs->slots ? (int32_t *)nn_data(program, 0, inputs->slots) + item * (1 + views) : NULL,
-        (int)points, (int)views};
+        .points = (float *)nn_data(program, 0, inputs->points) + item * points * 3,
+        .views =
+            (uint8_t *)nn_data(program, 0, inputs->views) + item * views * sample_view_bytes(&config->sample),
+        .slots = inputs->slots ? (int32_t *)nn_data(program, 0, inputs->slots) + item * (1 + views) : NULL,
+        .point_count = (int)points,
+        .view_count = (int)views};
     if (is_augmented(stage, progress)) {
         augment_sample(&stage->context->preset, random, space, &to);
     } else {
