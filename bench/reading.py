@@ -1,17 +1,40 @@
 """Reading each format, small and large, and indexing a huge STL."""
 
+import ctypes
+import ctypes.util
+import io
 import math
 import struct
-from collections.abc import Iterator
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+import DracoPy
+import laspy
 import numpy as np
+import pillow_heif
+import pye57
+from PIL import Image
 
 import command
 from context import Context, made_once
 from harness import Sample, Variant
-from shape_files import CLOUD_WRITERS, MESH_WRITERS, Mesh, as_bytes
+from shape_files import (
+    CLOUD_WRITERS,
+    MESH_WRITERS,
+    Gltf,
+    Mesh,
+    Point,
+    amf,
+    as_bytes,
+    las,
+    packed_splats,
+    vrml,
+    zipped,
+)
 
 SMALL = 1000
 # For each of --entries: the large files' triangles, the faces of the large CAD files, and the huge STL's.
@@ -39,14 +62,88 @@ def side_for(triangles: int) -> int:
     return math.ceil(math.sqrt(triangles / 2))
 
 
+def draco_glb(mesh: Mesh) -> bytes:
+    packed = DracoPy.encode(np.float32(mesh.points), np.uint32(mesh.faces))
+    document = Gltf(Mesh(DracoPy.decode(packed).points, mesh.faces))
+    document.buffer, document.json["bufferViews"] = b"", []
+    for accessor in document.json["accessors"]:
+        del accessor["bufferView"]
+    name = "KHR_draco_mesh_compression"
+    document.primitive["extensions"] = {
+        name: {"bufferView": document.view(packed), "attributes": {"POSITION": 0}}
+    }
+    document.json |= {"extensionsUsed": [name], "extensionsRequired": [name]}
+    return document.binary()
+
+
+def meshopt_glb(mesh: Mesh) -> bytes:
+    library = ctypes.CDLL(ctypes.util.find_library("meshoptimizer"))
+    document, name = Gltf(mesh), "EXT_meshopt_compression"
+    plain, document.buffer = document.buffer, b""
+    for view, mode, stride in zip(
+        document.json["bufferViews"], ("ATTRIBUTES", "TRIANGLES"), (12, 4), strict=True
+    ):
+        source, count = plain[view["byteOffset"] :], view["byteLength"] // stride
+        room = ctypes.create_string_buffer(2 * view["byteLength"] + 1024)
+        encode = (
+            library.meshopt_encodeIndexBuffer if mode == "TRIANGLES" else library.meshopt_encodeVertexBuffer
+        )
+        size = encode(
+            room, ctypes.c_size_t(len(room)), source, ctypes.c_size_t(count), ctypes.c_size_t(stride)
+        )
+        place = {"buffer": 0, "byteOffset": len(document.buffer), "byteLength": size}
+        view |= {
+            "buffer": 1,
+            "extensions": {name: place | {"byteStride": stride, "count": count, "mode": mode}},
+        }
+        document.buffer += room.raw[:size] + bytes(-size % 4)
+    document.json |= {"extensionsUsed": [name], "extensionsRequired": [name]}
+    return document.binary({"byteLength": len(plain), "extensions": {name: {"fallback": True}}})
+
+
+def laz(points: Sequence[Point]) -> bytes:
+    file = io.BytesIO()
+    laspy.read(las(points)).write(file, do_compress=True)
+    return file.getvalue()
+
+
+def e57(points: Sequence[Point]) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "scan.e57"
+        with pye57.E57(str(path), "w") as file:
+            file.write_scan_raw(
+                {f"cartesian{axis}": values for axis, values in zip("XYZ", np.array(points).T, strict=True)}
+            )
+        return path.read_bytes()
+
+
+# The tests use the writers that need no library.
+MESHES: dict[str, Callable[[Mesh], str | bytes]] = MESH_WRITERS | {
+    "text.amf": amf,
+    "zipped.amf": lambda mesh: zipped({"zipped.amf": amf(mesh)}),
+    "text.wrl": vrml,
+    "draco.glb": draco_glb,
+    "meshopt.glb": meshopt_glb,
+}
+CLOUDS = CLOUD_WRITERS | {"splats.ply": packed_splats, "cloud.laz": laz, "cloud.e57": e57}
+PHOTOS = ("photo.jpg", "photo.heic", "photo.avif")
+PHOTO_SIZES = ((640, 480), (4032, 3024))
+
+
 def write_format(name: str, count: int, path: Path) -> None:
-    side = side_for(count if name in MESH_WRITERS else 2 * count)
+    side = side_for(count if name in MESHES else 2 * count)
     points = bumpy_ring(np.arange(side + 1), side).reshape(-1, 3).tolist()
-    if name in CLOUD_WRITERS:
-        path.write_bytes(as_bytes(CLOUD_WRITERS[name](points)))
+    if name in CLOUDS:
+        path.write_bytes(as_bytes(CLOUDS[name](points)))
         return
     faces = split_squares(np.arange(len(points)).reshape(side + 1, side + 1)).tolist()
-    path.write_bytes(as_bytes(MESH_WRITERS[name](Mesh(points, faces))))
+    path.write_bytes(as_bytes(MESHES[name](Mesh(points, faces))))
+
+
+def write_photo(size: tuple[int, int], path: Path) -> None:
+    pillow_heif.register_heif_opener()
+    blotches = np.random.default_rng(0).integers(0, 256, (size[1] // 16, size[0] // 16, 3), np.uint8)
+    Image.fromarray(blotches).resize(size, Image.Resampling.BICUBIC).save(path)
 
 
 def write_huge_stl(triangles: int, path: Path) -> None:
@@ -72,15 +169,26 @@ def index(context: Context, path: Path) -> Sample:
     return command.run(context, "index", path, "-o", output)[0]
 
 
+def reading(context: Context, job: str, path: Path) -> Iterator[Variant]:
+    """A format that the program was built without has no row."""
+    tried = subprocess.run([context.program, "info", path], capture_output=True, text=True)
+    if "are not read" in tried.stderr or "this installation lacks" in tried.stderr:
+        print(f"left out: {tried.stderr.strip()}", file=sys.stderr)
+    else:
+        yield Variant((job,), f"info, {path.stat().st_size / 1e6:.2f} MB", partial(read, context, path))
+
+
 def formats(context: Context, _precision: str) -> Iterator[Variant]:
-    for name in (*MESH_WRITERS, *CLOUD_WRITERS):
+    folder = context.cache / "formats"
+    for name in (*MESHES, *CLOUDS):
         large = int(context.entries * (LARGE_CAD if name.endswith(("step", "iges")) else LARGE))
         for count in (SMALL // 10 if large < context.entries else SMALL, max(large, SMALL)):
-            path = made_once(
-                context.cache / "formats" / f"{count}-{name}", partial(write_format, name, count)
-            )
-            job = f"{name}, {count:,} {'faces' if name in MESH_WRITERS else 'points'}"
-            yield Variant((job,), f"info, {path.stat().st_size / 1e6:.2f} MB", partial(read, context, path))
+            path = made_once(folder / f"{count}-{name}", partial(write_format, name, count))
+            yield from reading(context, f"{name}, {count:,} {'faces' if name in MESHES else 'points'}", path)
+    for name in PHOTOS:
+        for width, height in PHOTO_SIZES:
+            path = made_once(folder / f"{width}-{name}", partial(write_photo, (width, height)))
+            yield from reading(context, f"{name}, {width} x {height}", path)
     count = HUGE * context.entries
     path = made_once(context.work / "huge.stl", partial(write_huge_stl, count))
     setting = f"index, {path.stat().st_size / 1e6:.0f} MB"

@@ -197,8 +197,8 @@ class Gltf:
         uri = uri or f"data:application/octet-stream;base64,{base64.b64encode(self.buffer).decode()}"
         return json.dumps(self.json | {"buffers": [{"byteLength": len(self.buffer), "uri": uri}]})
 
-    def binary(self) -> bytes:
-        text = json.dumps(self.json | {"buffers": [{"byteLength": len(self.buffer)}]}).encode()
+    def binary(self, *more_buffers: dict[str, Any]) -> bytes:
+        text = json.dumps(self.json | {"buffers": [{"byteLength": len(self.buffer)}, *more_buffers]}).encode()
         text += b" " * (-len(text) % 4)
         chunks = packed("I", [len(text)]) + b"JSON" + text + packed("I", [len(self.buffer)]) + b"BIN\0"
         return b"glTF" + packed("I", [2, 12 + len(chunks) + len(self.buffer)]) + chunks + self.buffer
@@ -253,6 +253,24 @@ def collada(
 <library_visual_scenes><visual_scene id="s">{nodes}</visual_scene></library_visual_scenes>
 <scene><instance_visual_scene url="#s"/></scene></COLLADA>
 """
+
+
+def amf(mesh: Mesh) -> str:
+    vertices = "".join(
+        f"<vertex><coordinates><x>{x:.7g}</x><y>{y:.7g}</y><z>{z:.7g}</z></coordinates></vertex>\n"
+        for x, y, z in mesh.points
+    )
+    triangles = "".join(
+        f"<triangle><v1>{a}</v1><v2>{b}</v2><v3>{c}</v3></triangle>\n" for a, b, c in mesh.faces
+    )
+    surface = f"<mesh><vertices>{vertices}</vertices><volume>{triangles}</volume></mesh>"
+    return f'<?xml version="1.0"?><amf unit="millimeter"><object id="1">{surface}</object></amf>'
+
+
+def vrml(mesh: Mesh) -> str:
+    corners = lines((*face, -1) for face in mesh.faces)
+    surface = f"coord Coordinate {{ point [\n{lines(mesh.points)}] }}\ncoordIndex [\n{corners}]"
+    return f"#VRML V2.0 utf8\nShape {{ geometry IndexedFaceSet {{\n{surface}\n}} }}\n"
 
 
 def fbx(

@@ -5,6 +5,7 @@ with a part of the message, or "read" with the area (minus the points, for a clo
 metres. The folders same-mesh, meshed-anew and same-cloud hold one shape in every format.
 """
 
+import gzip
 import math
 import sys
 from pathlib import Path
@@ -77,7 +78,7 @@ def every_format():
             reads(f"holes-{name}", writer([HOLE, *CLOUD, (0.0, -math.inf, 1.0), (1.0, 1.0, math.nan)]), -300)
     damaged("half-a-letter.xyz", write.lines(CLOUD).encode("utf-16")[:-1], "UTF-16")
     damaged("page.stl", "<!DOCTYPE html>\n<html>", "web page")
-    unsupported("packed.stl", b"\x1f\x8b\x08" + bytes(100), "gzip")
+    reads("packed.stl", gzip.compress(write.stl(SOLID)))
 
 
 def wrong_counts():
