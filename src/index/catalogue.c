@@ -2,24 +2,21 @@
 
 #include "base/c_locale.h"
 #include "base/memory.h"
-#include "index/visit.h"
 
-ssk_status catalogue_entry(ssk_index *index, int64_t slot, ssk_entry *read) {
+ssk_status catalogue_entry(ssk_index *index, int32_t key, ssk_entry *read) {
     char buffer[PATH_MAX];
-    TRY(entry_read(&index->db, slot, read));
+    TRY(entry_read(&index->file.db, key, read));
     if (path_as_present(&index->moves, read->path, buffer) != buffer)
         return SSK_OK;
     free(read->path);
     return (read->path = text_copy(buffer)) ? SSK_OK : SSK_NO_MEMORY;
 }
 
-ssk_status catalogue_slot_of_path(ssk_index *index, const char *path, int64_t *slot) {
-    char buffers[2][PATH_MAX];
-    const char *stored = path_as_stored(&index->moves, path, buffers[0]);
-    *slot = NO_SLOT;
-    if (strcmp(path_as_present(&index->moves, stored, buffers[1]), path) != 0) /* a place that was left */
-        return SSK_OK;
-    return entry_slot_of_path(&index->db, stored, slot);
+ssk_status catalogue_key_of_path(ssk_index *index, const char *path, int32_t *key) {
+    char buffer[PATH_MAX];
+    const char *stored = path_if_stored(&index->moves, path, buffer);
+    *key = NO_KEY;
+    return stored ? entry_key_of_path(&index->file.db, stored, key) : SSK_OK;
 }
 
 /* ---- Walking the rows of a listing ---- */
@@ -47,7 +44,7 @@ static bool holds_text(const char *name, const char *text) {
 
 /* `sql` gives the path first, and ends in IN_RANGE. */
 static ssk_status walk_rows(walk *w, const char *sql, const ssk_listing *listing) {
-    database *db = &w->index->db;
+    database *db = &w->index->file.db;
     const root_moves *moves = &w->index->moves;
     char folder[PATH_MAX] = "", buffer[PATH_MAX], stored_folder[PATH_MAX], stored_after[PATH_MAX],
          start[PATH_MAX + 1];
@@ -79,13 +76,13 @@ static ssk_status walk_rows(walk *w, const char *sql, const ssk_listing *listing
     return SSK_OK;
 }
 
-static const char ENTRIES[] = "SELECT path, slot FROM entries" IN_RANGE;
+static const char ENTRIES[] = "SELECT path, key FROM files" IN_RANGE;
 
 static ssk_status take_entry(walk *w, sqlite3_stmt *row, const char *path) {
     (void)path;
     ssk_entries *page = w->target;
     TRY(RESERVE(page->entries, w->capacity, page->count + 1));
-    return catalogue_entry(w->index, sqlite3_column_int64(row, 1), &page->entries[page->count++]);
+    return catalogue_entry(w->index, sqlite3_column_int(row, 1), &page->entries[page->count++]);
 }
 
 ssk_status catalogue_list(ssk_index *index, const ssk_listing *listing, size_t count, ssk_entries *page) {
@@ -98,7 +95,7 @@ ssk_status catalogue_list(ssk_index *index, const ssk_listing *listing, size_t c
 static ssk_status take_skip(walk *w, sqlite3_stmt *row, const char *path) {
     ssk_skips *page = w->target;
     const char *cause;
-    TRY(database_string(&w->index->db, row, 1, &cause));
+    TRY(database_string(&w->index->file.db, row, 1, &cause));
     TRY(RESERVE(page->skips, w->capacity, page->count + 1));
     ssk_skip *skip = &page->skips[page->count++];
     *skip = (ssk_skip){
@@ -114,59 +111,14 @@ ssk_status catalogue_list_skipped(ssk_index *index, const ssk_listing *listing, 
     return SSK_OK;
 }
 
-static ssk_status take_slot(walk *w, sqlite3_stmt *row, const char *path) {
+static ssk_status take_key(walk *w, sqlite3_stmt *row, const char *path) {
     (void)path;
-    size_t slot = (size_t)sqlite3_column_int64(row, 1);
-    if (slot >= w->index->info.entries)
-        return database_status(&w->index->db, SQLITE_CORRUPT);
-    ((bool *)w->target)[slot] = true;
+    return owner_set_add(w->target, sqlite3_column_int(row, 1));
+}
+
+ssk_status catalogue_folder_keys(ssk_index *index, const char *folder, owner_set *keys) {
+    TRY(walk_rows(&(walk){.index = index, .take = take_key, .target = keys, .left = SIZE_MAX, .needs_no_path = true},
+                  ENTRIES, &(ssk_listing){.folder = folder}));
+    owner_set_sort(keys);
     return SSK_OK;
-}
-
-ssk_status catalogue_mark_folder(ssk_index *index, const char *folder, bool *allowed) {
-    return walk_rows(
-        &(walk){
-            .index = index, .take = take_slot, .target = allowed, .left = SIZE_MAX, .needs_no_path = true},
-        ENTRIES, &(ssk_listing){.folder = folder});
-}
-
-/* ---- Everything ---- */
-
-enum { PIECE = 256 };
-
-typedef struct {
-    ssk_index *index;
-    ssk_status (*visit)(void *user, const index_piece *piece);
-    void *user;
-    ssk_entry entries[PIECE];
-} tour;
-
-static ssk_status visit_piece(tour *t, size_t first, float *descriptors) {
-    ssk_index *index = t->index;
-    size_t width = (size_t)model_width(index->model), total = index->info.entries, count = 0;
-    ssk_status status = SSK_OK;
-    for (; count < MIN(PIECE, total - first) && status == SSK_OK; count++)
-        if ((status = catalogue_entry(index, (int64_t)(first + count), &t->entries[count])) == SSK_OK)
-            status = entry_descriptor(&index->db, (int64_t)(first + count), descriptors + count * width);
-    if (status == SSK_OK)
-        status =
-            t->visit(t->user, &(index_piece){index->model, total, first, count, t->entries, descriptors});
-    for (size_t i = 0; i < count; i++)
-        free(t->entries[i].path);
-    return status;
-}
-
-static ssk_status visit_pieces(void *user) {
-    tour *t = user;
-    float *descriptors = memory_aligned(PIECE * (size_t)model_width(t->index->model) * sizeof(float));
-    ssk_status status = descriptors ? SSK_OK : SSK_NO_MEMORY;
-    for (size_t first = 0; first < t->index->info.entries && status == SSK_OK; first += PIECE)
-        status = visit_piece(t, first, descriptors);
-    free(descriptors);
-    return status;
-}
-
-ssk_status index_visit(ssk_index *index, ssk_status (*visit)(void *user, const index_piece *piece),
-                       void *user) {
-    return index_read(index, visit_pieces, &(tour){.index = index, .visit = visit, .user = user});
 }

@@ -3,17 +3,18 @@
 #define INDEX_CATALOGUE_H
 
 #include "index/handle.h"
+#include "vectors/owners.h"
 
 /* The caller frees the path, which is NULL after a failure. */
-ssk_status catalogue_entry(ssk_index *index, int64_t slot, ssk_entry *read);
-ssk_status catalogue_slot_of_path(ssk_index *index, const char *path, int64_t *slot);
+ssk_status catalogue_entry(ssk_index *index, int32_t key, ssk_entry *read);
+ssk_status catalogue_key_of_path(ssk_index *index, const char *path, int32_t *key);
 
 /* Each adds to a page that starts empty, and that needs freeing even after a failure. */
 ssk_status catalogue_list(ssk_index *index, const ssk_listing *listing, size_t count, ssk_entries *page);
 ssk_status catalogue_list_skipped(ssk_index *index, const ssk_listing *listing, size_t count,
                                   ssk_skips *page);
 
-/* Sets allowed[slot] for each entry in the folder. */
-ssk_status catalogue_mark_folder(ssk_index *index, const char *folder, bool *allowed);
+/* Fills an empty set with the keys of the entries in the folder. */
+ssk_status catalogue_folder_keys(ssk_index *index, const char *folder, owner_set *keys);
 
 #endif

@@ -2,170 +2,233 @@
 
 #include "base/c_locale.h"
 #include "base/memory.h"
-#include "index/codes.h"
+#include "formats/traits.h"
+#include "sample/sample.h"
 
-#define SQL_OPTIONS(db)                                                                                      \
-    SQL_NUMBER(stored_up(&(db)->model->options)), SQL_NUMBER((db)->model->options.keep_views),               \
-        SQL_NUMBER((db)->model->options.keep_points), SQL_NUMBER((db)->model->options.views != 0)
-#define SAME_OPTIONS "(up = ? AND keep_views = ? AND keep_points = ? AND views = ?)"
+/* The columns that read_record() takes. */
+#define RECORD "key, id, size, mtime, identity, disk, hash, real_size, up, views, keep_views, keep_points"
+enum { AFTER_RECORD = 12 };
 
-ssk_status stamp_of(const char *path, const ssk_options *options, content_stamp *stamp) {
-    return collection_stamp(path, options, &stamp->size, &stamp->time);
+entry_options entry_options_of(const ssk_options *options) {
+    return (entry_options){.up = options->up == SSK_UP_Z && options->up_is_set ? UP_Z_GIVEN : (int)options->up,
+                           .views = options->views != 0,
+                           .keep_views = options->keep_views,
+                           .keep_points = options->keep_points};
 }
 
-/* The extension chooses the reader. SQLite's lower() knows no locale. */
-#define SQL_READER(path) SQL_STRING(path_extension(path))
-#define READER "CAST(lower(?) AS BLOB)"
+reading reading_now(const char *path) {
+    return (reading){.reader = (int)format_reading_version(path), .sampler = SAMPLE_VERSION};
+}
+
 bool same_reader(const char *a, const char *b) {
-    return c_strcasecmp(path_extension(a), path_extension(b)) == 0;
+    return c_strcasecmp(path_extension(a), path_extension(b)) == 0 && format_of(a) == format_of(b);
 }
 
-static size_t descriptor_bytes(const database *db) { return (size_t)model_width(db->model) * sizeof(float); }
+/* ---- Finding ---- */
 
-static ssk_status copy_blob(database *db, sqlite3_stmt *row, int column, void *bytes, size_t size) {
-    const void *blob = row ? sqlite3_column_blob(row, column) : NULL;
-    if (!blob || (size_t)sqlite3_column_bytes(row, column) != size)
-        return database_status(db, SQLITE_CORRUPT);
-    memcpy(bytes, blob, size);
-    return SSK_OK;
+static ssk_status read_key(database *db, sqlite3_stmt *row, int32_t *key) {
+    int64_t stored = row ? sqlite3_column_int64(row, 0) : NO_KEY;
+    *key = (int32_t)stored;
+    return row && (stored < 0 || stored >= INT32_MAX) ? database_damage(db) : SSK_OK;
+}
+
+static ssk_status read_record(database *db, sqlite3_stmt *row, entry_content *content) {
+    *content = (entry_content){.stamp = {.size = sqlite3_column_int64(row, 2),
+                                         .time = sqlite3_column_int64(row, 3),
+                                         .identity = (uint64_t)sqlite3_column_int64(row, 4),
+                                         .volume = (uint64_t)sqlite3_column_int64(row, 5)},
+                               .size = (float)sqlite3_column_double(row, 7),
+                               .options = {.up = sqlite3_column_int(row, 8),
+                                           .views = sqlite3_column_int(row, 9),
+                                           .keep_views = sqlite3_column_int(row, 10),
+                                           .keep_points = sqlite3_column_int(row, 11)}};
+    return database_bytes(db, row, 6, &content->hash, sizeof content->hash);
 }
 
 ssk_status entries_count(database *db, int64_t *count) {
-    TRY(database_number(db, "SELECT max(slot) + 1 FROM main.entries", count));
-    return database_status(db, *count < 0 || *count > INT32_MAX ? SQLITE_CORRUPT : SQLITE_OK);
+    TRY(database_number(db, "SELECT files FROM totals", NULL, count));
+    return *count < 0 || *count > INT32_MAX ? database_damage(db) : SSK_OK;
 }
 
-ssk_status entry_find(database *db, const char *path, entry *found) {
+ssk_status entry_find(database *db, const char *path, const entry_options *options, entry *found) {
     sqlite3_stmt *row;
-    *found = (entry){.slot = NO_SLOT};
+    entry_content record;
+    *found = (entry){.key = NO_KEY};
     TRY(database_query(db,
-                       "SELECT slot, id, size, mtime, hash, " SAME_OPTIONS
-                       ", reader NOTNULL FROM entries WHERE path = ?",
-                       SQL_VALUES(SQL_OPTIONS(db), SQL_STRING(path)), &row));
+                       "SELECT " RECORD ", readings.reader, sampler FROM files"
+                       " LEFT JOIN readings ON file = key AND space = 0 WHERE path = ?",
+                       SQL_VALUES(SQL_STRING(path)), &row));
     if (!row)
         return SSK_OK;
-    found->slot = sqlite3_column_int64(row, 0);
-    found->id = sqlite3_column_int64(row, 1);
-    found->stamp = (content_stamp){sqlite3_column_int64(row, 2), sqlite3_column_int64(row, 3)};
-    found->same_options = sqlite3_column_int(row, 5);
-    found->is_current = found->same_options && sqlite3_column_int(row, 6);
-    return copy_blob(db, row, 4, &found->hash, sizeof found->hash);
+    TRY(read_record(db, row, &record));
+    bool is_read = sqlite3_column_type(row, AFTER_RECORD) != SQLITE_NULL;
+    *found = (entry){.id = sqlite3_column_int64(row, 1),
+                     .stamp = record.stamp,
+                     .hash = record.hash,
+                     .reader = is_read ? sqlite3_column_int(row, AFTER_RECORD) : NOT_READ,
+                     .same_options = memcmp(&record.options, options, sizeof *options) == 0};
+    reading now = reading_now(path);
+    found->is_current = found->same_options && found->reader == now.reader &&
+                        sqlite3_column_int(row, AFTER_RECORD + 1) == now.sampler;
+    return read_key(db, row, &found->key);
 }
 
-static ssk_status select_slot(database *db, const char *sql, const sql_value *values, int64_t *slot) {
+static ssk_status select_key(database *db, const char *sql, const sql_value *values, int32_t *key) {
     sqlite3_stmt *row;
     TRY(database_query(db, sql, values, &row));
-    *slot = row ? sqlite3_column_int64(row, 0) : NO_SLOT;
-    return SSK_OK;
+    return read_key(db, row, key);
 }
 
-ssk_status entry_slot_of_id(database *db, int64_t id, int64_t *slot) {
-    return select_slot(db, "SELECT slot FROM entries WHERE id = ?", SQL_VALUES(SQL_NUMBER(id)), slot);
+ssk_status entry_key_of_id(database *db, int64_t id, int32_t *key) {
+    return select_key(db, "SELECT key FROM files WHERE id = ?", SQL_VALUES(SQL_NUMBER(id)), key);
 }
 
-ssk_status entry_slot_of_path(database *db, const char *path, int64_t *slot) {
-    return select_slot(db, "SELECT slot FROM entries WHERE path = ?", SQL_VALUES(SQL_STRING(path)), slot);
+ssk_status entry_key_of_path(database *db, const char *path, int32_t *key) {
+    return select_key(db, "SELECT key FROM files WHERE path = ?", SQL_VALUES(SQL_STRING(path)), key);
 }
 
-ssk_status entry_slot_of_content(database *db, const char *path, content_hash hash, int64_t *slot,
-                                 float *size) {
+ssk_status entry_key_of_content(database *db, const char *path, content_hash hash, const entry_options *options,
+                                int32_t *key) {
     sqlite3_stmt *row;
-    TRY(database_query(
-        db, "SELECT slot, real_size FROM entries WHERE hash = ? AND reader = " READER " AND " SAME_OPTIONS,
-        SQL_VALUES(SQL_BLOB(&hash, sizeof hash), SQL_READER(path), SQL_OPTIONS(db)), &row));
-    *slot = row ? sqlite3_column_int64(row, 0) : NO_SLOT;
-    *size = row ? (float)sqlite3_column_double(row, 1) : 0;
-    return SSK_OK;
+    reading now = reading_now(path);
+    TRY(database_query(db,
+                       "SELECT key, path FROM files CROSS JOIN readings ON file = key AND space = 0"
+                       " WHERE hash = ? AND (up, views, keep_views, keep_points) = (?, ?, ?, ?)"
+                       " AND reader = ? AND sampler = ?",
+                       SQL_VALUES(SQL_OBJECT(hash), SQL_OPTIONS(options), SQL_NUMBER(now.reader),
+                                  SQL_NUMBER(now.sampler)),
+                       &row));
+    while (row) {
+        const char *other;
+        TRY(database_string(db, row, 1, &other));
+        if (same_reader(path, other))
+            break;
+        TRY(database_next(db, &row));
+    }
+    return read_key(db, row, key);
 }
 
-ssk_status entry_read(database *db, int64_t slot, ssk_entry *read) {
+static const char BY_KEY[] = "SELECT " RECORD ", path FROM files WHERE key = ?";
+
+ssk_status entry_read(database *db, int32_t key, ssk_entry *read) {
     sqlite3_stmt *row;
     const char *path;
+    entry_content record;
     *read = (ssk_entry){0};
-    TRY(database_query(db, "SELECT path, hash, id, real_size, up, views FROM entries WHERE slot = ?",
-                       SQL_VALUES(SQL_NUMBER(slot)), &row));
-    TRY(database_string(db, row, 0, &path));
-    TRY(copy_blob(db, row, 1, read->hash, sizeof read->hash));
-    read->id = (uint64_t)sqlite3_column_int64(row, 2);
-    read->size = sqlite3_column_double(row, 3);
-    int up = sqlite3_column_int(row, 4);
-    read->up = up == SSK_UP_Y || up == SSK_UP_X ? (ssk_up)up : SSK_UP_Z;
-    read->up_is_set = up != SSK_UP_Z;
-    read->views = sqlite3_column_int(row, 5);
-    return (read->path = text_copy(path)) ? SSK_OK : SSK_NO_MEMORY;
+    TRY(database_query(db, BY_KEY, SQL_VALUES(SQL_NUMBER(key)), &row));
+    TRY(database_string(db, row, AFTER_RECORD, &path));
+    TRY(read_record(db, row, &record));
+    int up = record.options.up;
+    *read = (ssk_entry){.id = (uint64_t)sqlite3_column_int64(row, 1),
+                        .path = text_copy(path),
+                        .size = record.size,
+                        .hash = {record.hash.low, record.hash.high},
+                        .up = up == SSK_UP_Y || up == SSK_UP_X ? (ssk_up)up : SSK_UP_Z,
+                        .up_is_set = up != SSK_UP_Z,
+                        .views = record.options.views};
+    return read->path ? SSK_OK : SSK_NO_MEMORY;
 }
 
-ssk_status entry_descriptor(database *db, int64_t slot, float *descriptor) {
+/* ---- Loading ---- */
+
+static void free_vectors(entry_vectors *vectors) {
+    free(vectors->places);
+    free(vectors->vectors);
+}
+
+void entry_content_free(entry_content *content) {
+    for (size_t i = 0; i < content->space_count; i++)
+        free_vectors(&content->spaces[i]);
+    free(content->spaces);
+    free(content->items);
+    *content = (entry_content){0};
+}
+
+static ssk_status load_items(database *db, int32_t key, entry_content *content) {
     sqlite3_stmt *row;
-    TRY(database_query(db, "SELECT floats FROM descriptors WHERE slot = ?", SQL_VALUES(SQL_NUMBER(slot)),
-                       &row));
-    return copy_blob(db, row, 0, descriptor, descriptor_bytes(db));
-}
-
-static ssk_status store_descriptor(database *db, int64_t slot, const float *descriptor, float size) {
-    TRY(database_run(db, "REPLACE INTO descriptors VALUES(?, ?)",
-                     SQL_VALUES(SQL_NUMBER(slot), SQL_BLOB(descriptor, descriptor_bytes(db)))));
-    return codes_store(db, slot, descriptor, size);
-}
-
-/* An id follows from the path, so it outlasts a rebuild. An entry that has moved away may still hold it. */
-static ssk_status free_id(database *db, const char *path, int64_t *id) {
-    for (*id = id_for_path(path, strlen(path));; ++*id) {
-        int64_t holder;
-        TRY(entry_slot_of_id(db, *id, &holder));
-        if (holder == NO_SLOT)
-            return SSK_OK;
+    TRY(database_query(db, "SELECT number, name, count, extent, volume, geometry FROM items WHERE file = ?",
+                       SQL_VALUES(SQL_NUMBER(key)), &row));
+    for (size_t capacity = 0; row;) {
+        const char *name;
+        TRY(RESERVE(content->items, capacity, content->item_count + 1));
+        entry_item *item = &content->items[content->item_count++];
+        *item = (entry_item){.number = (uint32_t)sqlite3_column_int64(row, 0),
+                             .count = (uint32_t)sqlite3_column_int64(row, 2),
+                             .volume = (float)sqlite3_column_double(row, 4)};
+        TRY(database_string(db, row, 1, &name));
+        snprintf(item->name, sizeof item->name, "%s", name);
+        TRY(database_bytes(db, row, 3, item->extent, sizeof item->extent));
+        TRY(database_bytes(db, row, 5, &item->geometry, sizeof item->geometry));
+        TRY(database_next(db, &row));
     }
+    return SSK_OK;
 }
 
-ssk_status entry_store(database *db, const char *path, const entry_content *content) {
-    entry place;
-    TRY(entry_find(db, path, &place));
-    if (place.slot == NO_SLOT) {
-        TRY(entries_count(db, &place.slot));
-        TRY(free_id(db, path, &place.id));
-    }
-    TRY(database_run(
-        db,
-        "REPLACE INTO entries(slot, id, path, size, mtime, hash, real_size, reader, up, keep_views,"
-        " keep_points, views) VALUES(?, ?, ?, ?, ?, ?, ?, " READER ", ?, ?, ?, ?)",
-        SQL_VALUES(SQL_NUMBER(place.slot), SQL_NUMBER(place.id), SQL_STRING(path),
-                   SQL_NUMBER(content->stamp.size), SQL_NUMBER(content->stamp.time),
-                   SQL_BLOB(&content->hash, sizeof content->hash), {.real = content->size}, SQL_READER(path),
-                   SQL_OPTIONS(db))));
-    return store_descriptor(db, place.slot, content->descriptor, content->size);
-}
-
-ssk_status entry_restamp(database *db, int64_t slot, content_stamp stamp) {
-    return database_run(db, "UPDATE entries SET size = ?, mtime = ? WHERE slot = ?",
-                        SQL_VALUES(SQL_NUMBER(stamp.size), SQL_NUMBER(stamp.time), SQL_NUMBER(slot)));
-}
-
-static ssk_status move_entry(database *db, int64_t from, int64_t to) {
-    ssk_entry moved;
-    TRY(entry_read(db, from, &moved));
-    free(moved.path);
-    float *descriptor = memory_aligned(descriptor_bytes(db));
-    ssk_status status = descriptor ? entry_descriptor(db, from, descriptor) : SSK_NO_MEMORY;
-    if (status == SSK_OK)
-        status = store_descriptor(db, to, descriptor, (float)moved.size);
-    free(descriptor);
-    TRY(status);
-    return database_run(db, "UPDATE entries SET slot = ? WHERE slot = ?",
-                        SQL_VALUES(SQL_NUMBER(to), SQL_NUMBER(from)));
-}
-
-ssk_status entry_remove(database *db, const char *path, size_t *removed) {
-    int64_t slot, count;
-    TRY(entry_slot_of_path(db, path, &slot));
-    if (slot == NO_SLOT)
+/* Loads none if the space has nothing of the entry. */
+static ssk_status load_vectors(database *db, const vector_set *set, int32_t key, code_checker *checker,
+                               entry_vectors *loaded) {
+    sqlite3_stmt *row;
+    TRY(database_query(db, "SELECT reader, sampler FROM readings WHERE file = ? AND space = ?",
+                       SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(set->number)), &row));
+    if (!row)
         return SSK_OK;
-    TRY(entries_count(db, &count));
-    int64_t last = count - 1;
-    TRY(database_run(db, "DELETE FROM entries WHERE slot = ?", SQL_VALUES(SQL_NUMBER(slot))));
-    if (slot != last)
-        TRY(move_entry(db, last, slot));
-    TRY(database_run(db, "DELETE FROM descriptors WHERE slot = ?", SQL_VALUES(SQL_NUMBER(last))));
-    ++*removed;
-    return codes_trim(db, last);
+    loaded->read_with = (reading){.reader = sqlite3_column_int(row, 0), .sampler = sqlite3_column_int(row, 1)};
+    size_t width = (size_t)set->width, place_capacity = 0, capacity = 0;
+    for (int32_t slot = NO_SLOT;; loaded->count++) {
+        vector_label label;
+        TRY(vectors_next(db, set, key, &slot));
+        if (slot == NO_SLOT)
+            return loaded->count ? SSK_OK : database_damage(db);
+        TRY(RESERVE(loaded->places, place_capacity, loaded->count + 1));
+        TRY(RESERVE(loaded->vectors, capacity, (loaded->count + 1) * width));
+        float *vector = loaded->vectors + loaded->count * width;
+        TRY(vectors_read(db, set, slot, &label, vector));
+        loaded->places[loaded->count] = label.place;
+        /* Checksums vouch for a vector, and its codes can then be made again. Without them, its codes must. */
+        if (checker && !database_pages(db)->is_sealed)
+            TRY(vectors_check_codes(db, set, checker, slot, key, vector));
+    }
+}
+
+static ssk_status load_spaces(index_file *file, entry_source *source, entry_content *content) {
+    if (!(content->spaces = NEW(entry_vectors, file->space_count)))
+        return SSK_NO_MEMORY;
+    for (size_t i = 0; i < file->space_count; i++) {
+        entry_vectors loaded = {0};
+        memcpy(loaded.space, file->spaces[i].name, sizeof loaded.space);
+        ssk_status status = load_vectors(&file->db, &file->spaces[i].set, source->key,
+                                         source->checkers ? &source->checkers[i] : NULL, &loaded);
+        if (status == SSK_OK && loaded.count)
+            content->spaces[content->space_count++] = loaded;
+        else
+            free_vectors(&loaded);
+        if (status == SSK_DAMAGED && source->checkers)
+            source->has_lost_vectors = true;
+        else
+            TRY(status);
+    }
+    return SSK_OK;
+}
+
+ssk_status entry_load(index_file *file, entry_source *source, entry_content *content) {
+    database *db = &file->db;
+    sqlite3_stmt *row;
+    const char *path;
+    *content = (entry_content){0};
+    source->path = NULL;
+    source->has_lost_vectors = false;
+    TRY(database_query(db, BY_KEY, SQL_VALUES(SQL_NUMBER(source->key)), &row));
+    if (!row)
+        return SSK_OK;
+    TRY(read_record(db, row, content));
+    TRY(database_string(db, row, AFTER_RECORD, &path));
+    source->id = sqlite3_column_int64(row, 1);
+    if (!(source->path = text_copy(path)))
+        return SSK_NO_MEMORY;
+    ssk_status status = load_items(db, source->key, content);
+    if (status != SSK_DAMAGED || !source->checkers)
+        return status == SSK_OK ? load_spaces(file, source, content) : status;
+    content->item_count = 0;
+    source->has_lost_vectors = true;
+    return SSK_OK;
 }

@@ -1,62 +1,124 @@
-/* An index's entries. Their slots run from 0 without gaps, so a scan meets no dead rows. Removing an entry
- * renumbers another: a slot means nothing outside its transaction. Paths are the stored ones (places.h). */
+/* An index's entries: a file, its items, and their vectors in each space that has described it. An entry has a
+ * key, a small number that owns its vectors and stays until it is removed. Paths are the stored ones
+ * (places.h). All of this needs a transaction. */
 #ifndef INDEX_ENTRIES_H
 #define INDEX_ENTRIES_H
 
 #include "base/file.h"
-#include "index/database.h"
+#include "index/spaces.h"
 #include "shapeseek/index.h"
 #include "source/collection.h"
 
-enum { NO_SLOT = -1 };
+enum { NO_KEY = -1 };
 
-ssk_status stamp_of(const char *path, const ssk_options *options, content_stamp *stamp);
+/* Whether a file is the very one that it was. Its disk may have another name by now. */
 static inline bool stamp_equal(content_stamp a, content_stamp b) {
-    return a.size == b.size && a.time == b.time;
+    return a.size == b.size && a.time == b.time && a.identity == b.identity;
 }
 
-/* The up axis as it is stored: an ssk_up, or this for a Z that overrides the file's own. */
-enum { UP_Z_GIVEN = 3 };
-static inline int stored_up(const ssk_options *options) {
-    return options->up == SSK_UP_Z && options->up_is_set ? UP_Z_GIVEN : (int)options->up;
-}
-
-/* An entry is stored with, and compared under, the model's options that change a descriptor. */
+/* The options that change what a file gives. `up` is an ssk_up, or UP_Z_GIVEN. */
+enum { UP_Z_GIVEN = 3 }; /* a Z that overrides the file's own axis */
 typedef struct {
-    int64_t slot, id; /* the slot is NO_SLOT when the path has no entry */
+    int up, views, keep_views, keep_points;
+} entry_options;
+
+entry_options entry_options_of(const ssk_options *options);
+#define SQL_OPTIONS(options)                                                                                 \
+    SQL_NUMBER((options)->up), SQL_NUMBER((options)->views), SQL_NUMBER((options)->keep_views),              \
+        SQL_NUMBER((options)->keep_points)
+
+/* The versions of the code that a space's vectors came through. */
+enum { READER_OF_FORMAT_1 = -1, NOT_READ = -2 };
+typedef struct {
+    int reader, sampler;
+} reading;
+
+reading reading_now(const char *path);
+
+/* ---- Finding ---- */
+
+typedef struct {
+    int32_t key; /* NO_KEY when the path has no entry */
+    int64_t id;
     content_stamp stamp;
     content_hash hash;
-    bool same_options;
-    bool is_current; /* that, and it is not left from format 1, which knew no sizes and no file's own axis */
+    int reader;        /* of its shape's vectors, or NOT_READ */
+    bool same_options; /* as those that it was found with */
+    bool is_current;   /* that, and describing it again would give the same */
 } entry;
 
-typedef struct {
-    content_stamp stamp;
-    content_hash hash;
-    float size; /* in millimetres */
-    const float *descriptor;
-} entry_content;
-
 ssk_status entries_count(database *db, int64_t *count);
-ssk_status entry_find(database *db, const char *path, entry *found);
-/* These three give NO_SLOT where there is none. */
-ssk_status entry_slot_of_id(database *db, int64_t id, int64_t *slot);
-ssk_status entry_slot_of_path(database *db, const char *path, int64_t *slot);
+ssk_status entry_find(database *db, const char *path, const entry_options *options, entry *found);
+/* These three give NO_KEY where there is none. */
+ssk_status entry_key_of_id(database *db, int64_t id, int32_t *key);
+ssk_status entry_key_of_path(database *db, const char *path, int32_t *key);
 /* Any entry that has what describing `path` would give, if it has this content. */
-ssk_status entry_slot_of_content(database *db, const char *path, content_hash hash, int64_t *slot,
-                                 float *size);
+ssk_status entry_key_of_content(database *db, const char *path, content_hash hash, const entry_options *options,
+                                int32_t *key);
 
 /* Whether the same bytes are the same shape under both names. */
 bool same_reader(const char *a, const char *b);
 
 /* The caller frees the path. */
-ssk_status entry_read(database *db, int64_t slot, ssk_entry *read);
-ssk_status entry_descriptor(database *db, int64_t slot, float *descriptor);
+ssk_status entry_read(database *db, int32_t key, ssk_entry *read);
 
-/* Adds the entry of `path`, or replaces it. */
-ssk_status entry_store(database *db, const char *path, const entry_content *content);
-ssk_status entry_restamp(database *db, int64_t slot, content_stamp stamp);
+/* ---- Content ---- */
+
+/* Item 0 is the whole file, and needs no record. The others are its parts. */
+typedef struct {
+    uint32_t number;
+    char name[128];
+    uint32_t count;          /* how often the file holds it */
+    float extent[3], volume; /* in millimetres */
+    content_hash geometry;   /* the same in every file that holds the part */
+} entry_item;
+
+/* What one space has made of a file. */
+typedef struct {
+    char space[sizeof((space *)0)->name];
+    reading read_with;
+    size_t count;
+    vector_place *places;
+    float *vectors; /* [count][width] */
+} entry_vectors;
+
+typedef struct {
+    content_stamp stamp;
+    content_hash hash;
+    float size; /* in millimetres */
+    entry_options options;
+    entry_item *items;
+    size_t item_count;
+    entry_vectors *spaces;
+    size_t space_count;
+} entry_content;
+
+/* What is needed to load an entry. */
+typedef struct {
+    int32_t key;
+    /* For a file that may be damaged, one for each space. A space's vectors that fail are then left out. */
+    code_checker *checkers;
+    /* Set by the load. The caller frees the path. */
+    int64_t id;
+    char *path;
+    bool has_lost_vectors;
+} entry_source;
+
+/* Leaves source->path NULL if there is no such entry. `content` always needs entry_content_free(). */
+ssk_status entry_load(index_file *file, entry_source *source, entry_content *content);
+void entry_content_free(entry_content *content);
+
+/* ---- Changing (store.c) ---- */
+
+/* Adds the entry of `path`, or replaces it. Vectors of spaces that the file lacks are passed over. `*key` is
+ * the entry's. */
+ssk_status entry_store(index_file *file, const char *path, const entry_content *content, int32_t *key);
+/* Adds an entry of another file, under the same path, key and id. */
+ssk_status entry_store_as(index_file *file, const entry_source *source, const entry_content *content);
+/* Replaces what one space has of an entry. */
+ssk_status entry_fill(index_file *file, int32_t key, float size, const entry_vectors *vectors);
+ssk_status entry_restamp(database *db, int32_t key, content_stamp stamp);
 /* Adds 1 to `removed` if `path` had an entry. */
-ssk_status entry_remove(database *db, const char *path, size_t *removed);
+ssk_status entry_remove(index_file *file, const char *path, size_t *removed);
 
 #endif

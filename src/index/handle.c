@@ -21,8 +21,7 @@ static bool file_has_changed(const ssk_index *index, file_signature *now) {
     struct stat facts;
     if (stat(index->path, &facts) != 0)
         return false;
-    *now = (file_signature){(int64_t)facts.st_dev, (int64_t)facts.st_ino, facts.st_size, facts.st_mtim.tv_sec,
-                            facts.st_mtim.tv_nsec};
+    *now = (file_signature){.device = (int64_t)facts.st_dev, .inode = (int64_t)facts.st_ino, .size = facts.st_size, .seconds = facts.st_mtim.tv_sec, .nanoseconds = facts.st_mtim.tv_nsec};
     return memcmp(now, &index->signature, sizeof *now) != 0;
 }
 
@@ -31,56 +30,62 @@ static ssk_status reconnect(ssk_index *index) {
     file_signature now;
     if (!file_has_changed(index, &now))
         return SSK_OK;
-    database fresh;
-    ssk_status status = database_open(&fresh, index->path, DATABASE_READ);
-    database_close(status == SSK_OK ? &index->db : &fresh);
+    index_file fresh;
+    ssk_status status = index_file_open(&fresh, index->path, DATABASE_READ, VERIFY_ALL);
+    index_file_close(status == SSK_OK ? &index->file : &fresh);
     TRY(status);
-    index->db = fresh;
+    index->file = fresh;
+    index->info.revision = 0;
     index->signature = now;
     return SSK_OK;
 }
 
 static ssk_status find_model(ssk_index *index) {
-    bool has = false;
+    space *shapes = index->file.spaces;
     size_t place = 0;
-    for (; place < index->model_count && !has; place += !has)
-        TRY(database_has_model(&index->db, index->models[place], &has));
-    if (!has) {
+    while (place < index->model_count && !space_adopt_model(shapes, index->models[place]->model))
+        place++;
+    if (place == index->model_count) {
         if (place == index->model_capacity)
             TRY(memory_reserve(&index->models, &index->model_capacity, place + 1, sizeof(ssk_model *)));
-        TRY(database_read_model(&index->db, &index->options, &index->models[place]));
+        TRY(space_read_model(&index->file, 0, &index->options, &index->models[place]));
+        if (!space_adopt_model(shapes, index->models[place]->model)) {
+            encoder_free(index->models[place]);
+            return database_damage(&index->file.db);
+        }
         index->model_count++;
     }
-    index->db.model = index->model = index->models[place];
+    index->model = index->models[place];
     return SSK_OK;
 }
 
 static ssk_status catch_up(ssk_index *index) {
-    database *db = &index->db;
+    database *db = &index->file.db;
     uint32_t commits;
     int64_t entries, skipped;
     TRY(database_commits(db, &commits));
     uint64_t revision =
         (hash_bytes(&index->signature, sizeof index->signature).low + 2 * (uint64_t)commits) | 1;
-    if (revision == index->info.revision && db->model)
+    if (revision == index->info.revision)
         return SSK_OK;
     index->info.revision = 0;
+    TRY(spaces_load(&index->file));
     TRY(find_model(index));
     TRY(moves_find(db, &index->moves));
     TRY(entries_count(db, &entries));
-    TRY(database_number(db, "SELECT count(*) FROM skipped", &skipped));
+    TRY(database_number(db, "SELECT count(*) FROM skipped", NULL, &skipped));
     index->info = (ssk_index_info){
-        .format = db->format, .entries = (size_t)entries, .skipped = (size_t)skipped, .revision = revision};
+        .format = index->file.format, .entries = (size_t)entries, .skipped = (size_t)skipped, .revision = revision, .undescribed = (size_t)(entries - index->file.spaces->filled)};
     return SSK_OK;
 }
 
 static ssk_status take_snapshot(ssk_index *index) {
     index->admitted = 0;
     TRY(reconnect(index));
-    ssk_status status = database_begin(&index->db, DATABASE_READ);
+    ssk_status status = database_begin(&index->file.db, DATABASE_READ);
     if (status == SSK_OK)
         status = catch_up(index);
-    return status == SSK_OK ? SSK_OK : database_end(&index->db, status);
+    return status == SSK_OK ? SSK_OK : database_end(&index->file.db, status);
 }
 
 /* ---- Taking turns ---- */
@@ -119,7 +124,7 @@ ssk_status index_read(ssk_index *index, ssk_status (*work)(void *user), void *us
         index->admitted++;
         status = work(user);
         if (--index->active == 0)
-            status = database_end(&index->db, status);
+            status = database_end(&index->file.db, status);
     }
     wake_next(index);
     pthread_mutex_unlock(&index->lock);
@@ -139,15 +144,15 @@ ssk_status index_open(ssk_index *index, const char *path, const ssk_options *opt
     file_signature now;
     if (file_has_changed(index, &now))
         index->signature = now;
-    TRY(database_open(&index->db, path, DATABASE_READ));
+    TRY(index_file_open(&index->file, path, DATABASE_READ, VERIFY_ALL));
     TRY(take_snapshot(index));
-    return database_end(&index->db, SSK_OK);
+    return database_end(&index->file.db, SSK_OK);
 }
 
 void index_close(ssk_index *index) {
-    database_close(&index->db);
+    index_file_close(&index->file);
     for (size_t i = 0; i < index->model_count; i++)
-        model_free(index->models[i]);
+        encoder_free(index->models[i]);
     free(index->models);
     moves_free(&index->moves);
     free(index->path);

@@ -5,18 +5,22 @@
 #ifndef INDEX_HANDLE_H
 #define INDEX_HANDLE_H
 
-#include "index/codes.h"
 #include "index/places.h"
 
 #include <pthread.h>
 
 typedef struct waiter waiter;
-typedef struct search_space search_space;
+typedef struct search_buffers search_buffers;
 
 /* What tells that a path has come to hold other bytes. */
 typedef struct {
     int64_t device, inode, size, seconds, nanoseconds;
 } file_signature;
+
+typedef struct {
+    code_cache codes;
+    uint64_t revision;
+} space_cache;
 
 struct ssk_index {
     char *path;          /* absolute, with its links unresolved */
@@ -26,9 +30,9 @@ struct ssk_index {
     waiter *first_waiter, *last_waiter;
     int active, admitted; /* calls in the snapshot: now, and so far */
 
-    database db;
+    index_file file;
     file_signature signature;
-    ssk_model **models; /* all that the file has had, since callers may hold any */
+    ssk_model **models; /* all that the shapes' space has had, since callers may hold any */
     size_t model_count, model_capacity;
     ssk_model *model;
     ssk_index_info info; /* the revision is 0 until the rest is known */
@@ -37,9 +41,9 @@ struct ssk_index {
     /* search.c's */
     bool searched;
     pthread_t first_searcher;
-    code_cache cache;
-    uint64_t cached_revision;
-    search_space *idle_spaces;
+    space_cache *caches; /* by a space's place in the file */
+    size_t cache_count;
+    search_buffers *idle_buffers;
 };
 
 /* `index` needs index_close() even after a failure. */

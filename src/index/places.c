@@ -24,10 +24,16 @@ const char *path_as_stored(const root_moves *moves, const char *path, char buffe
     return translate(&moves->to, &moves->from, path, buffer);
 }
 
+const char *path_if_stored(const root_moves *moves, const char *path, char buffer[PATH_MAX]) {
+    char back[PATH_MAX];
+    const char *stored = path_as_stored(moves, path, buffer);
+    return !moves->to.count || strcmp(path_as_present(moves, stored, back), path) == 0 ? stored : NULL;
+}
+
 /* ---- Telling whether a root has moved ---- */
 
 static const char *home_of(const database *db, char home[PATH_MAX]) {
-    const char *file = sqlite3_db_filename(db->connection, "main");
+    const char *file = db->real;
     return path_print(home, "%.*s", (int)(path_name(file) - file) - 1, file);
 }
 
@@ -53,7 +59,7 @@ static int likeness(const char *path, int64_t size, int views) {
     content_stamp stamp;
     if (length)
         return 2 * path_exists(path_print(archive, "%.*s", (int)length, path));
-    return stamp_of(path, &(ssk_options){.views = views}, &stamp) != SSK_OK ? 0 : 1 + (stamp.size == size);
+    return collection_take_stamp(path, &(ssk_options){.views = views}, &stamp) != SSK_OK ? 0 : 1 + (stamp.size == size);
 }
 
 typedef enum { ROOT_LOST, ROOT_STAYED, ROOT_MOVED } root_verdict;
@@ -62,7 +68,7 @@ typedef enum { ROOT_LOST, ROOT_STAYED, ROOT_MOVED } root_verdict;
  * original. */
 static ssk_status judge_root(database *db, const char *root, const char *place, root_verdict *verdict) {
 #define WITNESSES(order)                                                                                     \
-    "SELECT * FROM (SELECT path, size, views FROM entries WHERE " SQL_BELOW("?1") " ORDER BY path " order    \
+    "SELECT * FROM (SELECT path, size, views FROM files WHERE " SQL_BELOW("?1") " ORDER BY path " order    \
                                                                                   " LIMIT 16)"
     sqlite3_stmt *row;
     int old_score = 0, new_score = 0;
@@ -90,7 +96,7 @@ static ssk_status judge_root(database *db, const char *root, const char *place, 
 static ssk_status is_taken(database *db, const root_moves *moves, const char *root, const char *place,
                            bool *taken) {
     sqlite3_stmt *row;
-    TRY(database_query(db, "SELECT 1 FROM entries WHERE " SQL_BELOW("?1") " AND NOT " SQL_BELOW("?2"),
+    TRY(database_query(db, "SELECT 1 FROM files WHERE " SQL_BELOW("?1") " AND NOT " SQL_BELOW("?2"),
                        SQL_VALUES(SQL_STRING(place), SQL_STRING(root)), &row));
     *taken = row != NULL;
     for (size_t i = 0; i < moves->to.count; i++)
@@ -157,8 +163,8 @@ ssk_status root_remember(database *db, const char *folder) {
     "UPDATE OR REPLACE " table " SET path = substr(path, 2) WHERE path >= x'2d' AND path < x'2e'"
 
 static ssk_status rewrite_paths(database *db, const root_moves *moves) {
-    static const char *const lifts[] = {LIFT("entries"), LIFT("skipped"), LIFT("roots")};
-    static const char *const drops[] = {DROP("entries"), DROP("skipped"), DROP("roots")};
+    static const char *const lifts[] = {LIFT("files"), LIFT("skipped"), LIFT("roots")};
+    static const char *const drops[] = {DROP("files"), DROP("skipped"), DROP("roots")};
     for (size_t table = 0; table < COUNT_OF(lifts) && moves->from.count; table++) {
         for (size_t i = 0; i < moves->from.count; i++)
             TRY(database_run(db, lifts[table],
@@ -189,7 +195,7 @@ static ssk_status knows(database *db, const root_moves *moves, const char *place
     const char *stored = path_as_stored(moves, place, buffer);
     TRY(database_query(
         db,
-        "SELECT 1 FROM entries WHERE " SQL_WITHIN("?1") " UNION ALL "
+        "SELECT 1 FROM files WHERE " SQL_WITHIN("?1") " UNION ALL "
                                                         "SELECT 1 FROM skipped WHERE " SQL_WITHIN("?1"),
         SQL_VALUES(SQL_STRING(stored)), &row));
     *is_known = row != NULL;

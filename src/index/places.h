@@ -22,6 +22,8 @@ void moves_free(root_moves *moves);
 /* Each returns `path` itself, or its other form in `buffer`. */
 const char *path_as_present(const root_moves *moves, const char *path, char buffer[PATH_MAX]);
 const char *path_as_stored(const root_moves *moves, const char *path, char buffer[PATH_MAX]);
+/* The same, but NULL for a place that a root has left. */
+const char *path_if_stored(const root_moves *moves, const char *path, char buffer[PATH_MAX]);
 
 /* For a writer: finds the moves and rewrites the stored paths, so that none is left. */
 ssk_status moves_settle(database *db);

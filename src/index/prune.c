@@ -1,7 +1,7 @@
 /* A file that cannot be found may only be out of reach, on a disk that is not mounted. So its entry goes
- * only on evidence: a readable folder that holds other things, a readable archive, or the file at a new path.
- */
-#include "index/update.h"
+ * only on evidence: a readable folder on its file system that holds other things, a readable archive, or the
+ * file at a new path. */
+#include "index/skips.h"
 
 #include "base/memory.h"
 #include "base/options.h"
@@ -13,38 +13,19 @@
 enum { REMOVALS_PER_TRANSACTION = 2048 };
 
 static const char EMPTY[] = "is empty", UNREADABLE[] = "cannot be read",
-                  DANGLING[] = "is a link that leads nowhere";
+                  DANGLING[] = "is a link that leads nowhere", ABSENT[] = "a disk that was mounted here or below is absent";
 
 typedef struct pruning {
     index_update *update;
-    ssk_status (*decide)(struct pruning *self, const char *path);
+    ssk_status (*decide)(struct pruning *self, const char *stored);
     const char *place;
-    path_list missing; /* the place's entries that the survey did not list */
-    size_t next;
+    path_list missing;      /* the next of the place's entries that the survey did not list */
     char witness[PATH_MAX]; /* the latest that was examined, since neighbours share theirs */
     const char *doubt;      /* why it proves nothing, or NULL */
-    bool reported;
+    uint64_t disk;          /* that it lies on */
 } pruning;
 
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-static int compare_arrivals(const void *a, const void *b) { return memcmp(a, b, sizeof(arrival)); }
-
-/* Whether the survey could not look into something on the way to `path`. It has reported that. */
-static bool is_out_of_sight(const index_update *update, const char *path) {
-    const path_list *unlisted = &update->unlisted;
-    if (!unlisted->count)
-        return false;
-    char buffer[PATH_MAX], *above = buffer;
-    path_print(above, "%s", path);
-    for (char *slash; (slash = strrchr(above, '/'));) {
-        *slash = '\0';
-        if (bsearch(&above, unlisted->paths, unlisted->count, sizeof above, compare_paths))
-            return true;
-    }
-    return false;
-}
+/* ---- Judging an entry ---- */
 
 static const char *doubt_about(const char *witness) {
     DIR *folder = opendir(witness);
@@ -73,87 +54,141 @@ static void examine_witness(pruning *p, const char *path, bool exists) {
     if (strcmp(witness, p->witness) != 0) {
         memcpy(p->witness, witness, strlen(witness) + 1);
         p->doubt = doubt_about(witness);
-        p->reported = false;
+        p->disk = volume_of(witness);
     }
     if (denied)
         p->doubt = UNREADABLE;
 }
 
-static bool has_arrived_elsewhere(const index_update *update, const entry *old) {
-    return update->arrival_count && bsearch(&(arrival){old->hash, old->stamp.time}, update->arrivals,
-                                            update->arrival_count, sizeof(arrival), compare_arrivals);
+static ssk_status report_doubt(pruning *p, const char *doubt) {
+    error_set("%s: %s, so its entries are kept until they are forgotten", p->witness, doubt);
+    return skip_report(p->update, p->witness, SSK_IO, NULL);
 }
 
-static ssk_status prune_path(pruning *p, const char *path) {
+typedef enum { ENTRY_GONE, ENTRY_PRESENT, ENTRY_OUT_OF_REACH } verdict;
+
+/* For an entry whose file the survey did not list. It reports a doubt, unless the survey has. */
+static ssk_status judge(pruning *p, const char *path, const entry *old, verdict *found) {
     index_update *update = p->update;
-    entry old;
     content_stamp now;
     char archive[PATH_MAX];
-    if (is_out_of_sight(update, path))
+    bool is_out_of_sight, has_arrived, is_transferred;
+    *found = ENTRY_OUT_OF_REACH;
+    TRY(agenda_is_out_of_sight(&update->plan, path, &is_out_of_sight));
+    if (is_out_of_sight)
         return SSK_OK;
     /* A file that the walk passes over, such as a hidden one, may have been named in an earlier run. */
     size_t length = path_archive_length(path);
-    if (length && path_exists(path_print(archive, "%.*s", (int)length, path)))
-        return path_is_litter(path + strlen(p->place))
-                   ? SSK_OK
-                   : entry_remove(update->db, path, &update->changes->removed);
-    TRY(entry_find(update->db, path, &old));
-    bool exists = !length && stamp_of(path, &update->model->options, &now) == SSK_OK;
-    if (exists && stamp_equal(now, old.stamp))
+    if (length && path_exists(path_print(archive, "%.*s", (int)length, path))) {
+        *found = path_is_litter(path + strlen(p->place)) ? ENTRY_PRESENT : ENTRY_GONE;
         return SSK_OK;
+    }
+    bool exists = !length && collection_take_stamp(path, update->options, &now) == SSK_OK;
+    if (exists && now.size == old->stamp.size && now.time == old->stamp.time) {
+        *found = ENTRY_PRESENT;
+        return SSK_OK;
+    }
     examine_witness(p, path, exists);
-    if (!p->doubt || (p->doubt == EMPTY && has_arrived_elsewhere(update, &old)))
-        return entry_remove(update->db, path, &update->changes->removed);
-    if (p->reported)
-        return SSK_OK;
-    p->reported = true;
-    error_set("%s: %s, so its entries are kept; `shapeseek index --forget` removes them", p->witness,
-              p->doubt);
-    return update_skip(update, p->witness, SSK_IO, NULL);
+    TRY(agenda_has_arrival(&update->plan, old->hash, old->stamp.time, &has_arrived));
+    TRY(agenda_has_transfer(&update->plan, old->stamp.volume, p->disk, &is_transferred));
+    bool is_absent = !exists && old->stamp.volume && old->stamp.volume != p->disk && !is_transferred;
+    const char *doubt = p->doubt == EMPTY && has_arrived ? NULL : p->doubt;
+    if (doubt || is_absent)
+        return report_doubt(p, doubt ? doubt : ABSENT);
+    *found = ENTRY_GONE;
+    return SSK_OK;
 }
 
+/* ---- Decisions ---- */
+
 static ssk_status forget_path(pruning *p, const char *path) {
-    return entry_remove(p->update->db, path, &p->update->changes->removed);
+    return entry_remove(p->update->file, path, &p->update->changes->removed);
+}
+
+static ssk_status prune_path(pruning *p, const char *path) {
+    entry old;
+    verdict found;
+    TRY(entry_find(&p->update->file->db, path, &p->update->read_with, &old));
+    TRY(judge(p, path, &old, &found));
+    return found == ENTRY_GONE ? forget_path(p, path) : SSK_OK;
+}
+
+/* Vectors of another model are of no use. The entry then waits for its file without any. */
+static ssk_status take_over(index_update *update, const char *path, int32_t key) {
+    entry_source source = {.key = key};
+    entry_content content;
+    ssk_status status = entry_load(update->old, &source, &content);
+    entry_content kept = content;
+    if (strcmp(update->old->spaces->checksum, update->file->spaces->checksum) != 0)
+        kept.space_count = 0;
+    if (status == SSK_OK)
+        status = entry_store(update->file, path, &kept, &key);
+    entry_content_free(&content);
+    free(source.path);
+    return status;
+}
+
+/* A file that was listed but could not be opened, such as a link to an absent disk, is out of reach too. */
+static ssk_status keep_if_out_of_reach(pruning *p, const char *stored) {
+    index_update *update = p->update;
+    char buffer[PATH_MAX];
+    const char *path = path_as_present(&update->old_moves, stored, buffer);
+    int32_t key;
+    entry old;
+    verdict found = ENTRY_GONE;
+    TRY(entry_key_of_path(&update->file->db, path, &key));
+    if (key != NO_KEY || !path_within(path, p->place))
+        return SSK_OK;
+    TRY(entry_find(&update->old->db, stored, &update->read_with, &old));
+    if (!agenda_is_listed(&update->plan, old.key))
+        TRY(judge(p, path, &old, &found));
+    else if (collection_hash(path, update->options, &(content_hash){0}) == SSK_IO)
+        found = ENTRY_OUT_OF_REACH;
+    return found == ENTRY_OUT_OF_REACH ? take_over(update, path, old.key) : SSK_OK;
+}
+
+/* ---- Going through a place ---- */
+
+/* Replaces p->missing with those that follow it. */
+static ssk_status find_missing(pruning *p) {
+    index_update *update = p->update;
+    database *db = &update->old->db;
+    const char *range = update->is_rebuild && update->old_moves.to.count ? "" : p->place;
+    char *after = p->missing.count ? text_copy(p->missing.paths[p->missing.count - 1]) : text_format("%s/", range);
+    path_list_free(&p->missing);
+    sqlite3_stmt *row = NULL;
+    ssk_status status = after ? database_query(db, "SELECT key, path FROM files WHERE path > ?1 AND " SQL_BEFORE_END("?2") " ORDER BY path",
+                                               SQL_VALUES(SQL_STRING(after), SQL_STRING(range)), &row)
+                              : SSK_NO_MEMORY;
+    while (status == SSK_OK && row && p->missing.count < REMOVALS_PER_TRANSACTION) {
+        const char *path;
+        bool is_wanted = update->is_rebuild || !agenda_is_listed(&update->plan, sqlite3_column_int(row, 0));
+        if (is_wanted && (status = database_string(db, row, 1, &path)) == SSK_OK)
+            status = path_list_add(&p->missing, text_copy(path));
+        if (status == SSK_OK)
+            status = database_next(db, &row);
+    }
+    sqlite3_reset(row);
+    free(after);
+    return status;
 }
 
 static ssk_status decide_some(void *user) {
     pruning *p = user;
-    for (size_t end = MIN(p->next + REMOVALS_PER_TRANSACTION, p->missing.count); p->next < end; p->next++)
-        TRY(p->decide(p, p->missing.paths[p->next]));
-    return SSK_OK;
-}
-
-static ssk_status find_missing(pruning *p) {
-    database *db = p->update->db;
-    sqlite3_stmt *row;
-    TRY(database_query(db, "SELECT path FROM entries WHERE " SQL_BELOW("?1") " ORDER BY path",
-                       SQL_VALUES(SQL_STRING(p->place)), &row));
-    while (row) {
-        const char *path;
-        TRY(database_string(db, row, 0, &path));
-        if (!p->update->files || !is_listed(p->update, path))
-            TRY(path_list_add(&p->missing, text_copy(path)));
-        TRY(database_next(db, &row));
-    }
+    TRY(find_missing(p));
+    for (size_t i = 0; i < p->missing.count; i++)
+        TRY(p->decide(p, p->missing.paths[i]));
     return SSK_OK;
 }
 
 static ssk_status clear_place(pruning *p) {
-    database *db = p->update->db;
-    ssk_status status = database_begin(db, DATABASE_READ);
-    TRY(database_end(db, status == SSK_OK ? find_missing(p) : status));
-    if (p->decide == forget_path)
-        TRY(path_list_add(&p->missing, text_copy(p->place)));
-    while (p->next < p->missing.count) {
-        TRY(report_progress(&p->update->model->options, "removing", p->next, p->missing.count));
-        TRY(database_transact(db, DATABASE_WRITE, decide_some, p));
-    }
+    index_update *update = p->update;
+    do {
+        if (p->missing.count)
+            TRY(report_progress(update->options, "removing", 0, 0));
+        TRY(database_transact(&update->file->db, DATABASE_WRITE, decide_some, p));
+    } while (p->missing.count == REMOVALS_PER_TRANSACTION);
     return SSK_OK;
-}
-
-static ssk_status conclude(void *user) {
-    index_update *update = user;
-    return skips_conclude(&update->skips, update->db, &update->places);
 }
 
 static ssk_status clear_places(index_update *update, ssk_status (*decide)(pruning *, const char *)) {
@@ -167,13 +202,28 @@ static ssk_status clear_places(index_update *update, ssk_status (*decide)(prunin
         path_list_free(&p.missing);
         TRY(status);
     }
-    return database_transact(update->db, DATABASE_WRITE, conclude, update);
+    return SSK_OK;
 }
+
+static ssk_status keep_out_of_reach(void *update) { return clear_places(update, keep_if_out_of_reach); }
+static ssk_status conclude(void *update) { return skips_conclude(update); }
 
 ssk_status prune_entries(index_update *update) {
-    if (update->arrival_count)
-        qsort(update->arrivals, update->arrival_count, sizeof(arrival), compare_arrivals);
-    return clear_places(update, prune_path);
+    if (update->old)
+        TRY(update->is_rebuild ? database_transact(&update->old->db, DATABASE_READ, keep_out_of_reach, update)
+                               : clear_places(update, prune_path));
+    return database_transact(&update->file->db, DATABASE_WRITE, conclude, update);
 }
 
-ssk_status forget_entries(index_update *update) { return clear_places(update, forget_path); }
+/* A place may be a file. */
+static ssk_status forget_places(void *user) {
+    index_update *update = user;
+    for (size_t i = 0; i < update->places.count; i++)
+        TRY(entry_remove(update->file, update->places.paths[i], &update->changes->removed));
+    return skips_conclude(update);
+}
+
+ssk_status forget_entries(index_update *update) {
+    TRY(clear_places(update, forget_path));
+    return database_transact(&update->file->db, DATABASE_WRITE, forget_places, update);
+}

@@ -1,42 +1,49 @@
 #include "index/skips.h"
 
 #include "base/memory.h"
+#include "base/options.h"
+
+enum { ATTEMPT_OF_LOSS = 2 }; /* those of failures are odd, or 0 */
 
 /* A reader that is short of memory may crash, which looks like damage. */
-static int64_t attempt_of(content_stamp stamp, const ssk_options *options) {
-    int64_t facts[] = {stamp.size, stamp.time, options->views != 0, (int64_t)options->memory,
+static int64_t attempt_of(const char *path, content_stamp stamp, const ssk_options *options) {
+    int64_t facts[] = {stamp.size,
+                       stamp.time,
+                       (int64_t)stamp.identity,
+                       options->views != 0,
+                       (int64_t)options->memory,
+                       reading_now(path).reader,
                        (int64_t)hash_bytes(PACKAGE_VERSION, sizeof PACKAGE_VERSION).low};
     return (int64_t)(hash_bytes(facts, sizeof facts).low | 1);
 }
 
-ssk_status skips_add(skip_list *list, const char *path, ssk_status status, const content_stamp *stamp,
-                     const ssk_options *options) {
+ssk_status skip_count(index_update *update, const char *path, ssk_status status, const content_stamp *lasting) {
+    database *db = &update->plan.db;
     const char *cause = error_message();
     size_t length = strlen(path);
     if (strncmp(cause, path, length) == 0 && cause[length] == ':') /* the file may move */
         cause += length + 1 + (cause[length + 1] == ' ');
-    TRY(RESERVE(list->items, list->capacity, list->count + 1));
-    skip *added = &list->items[list->count++];
-    *added = (skip){text_copy(path), text_copy(cause), status, stamp ? attempt_of(*stamp, options) : 0};
-    return added->path && added->cause ? SSK_OK : SSK_NO_MEMORY;
+    TRY(database_run(db, "INSERT OR IGNORE INTO skips VALUES(?, ?, ?, ?)",
+                     SQL_VALUES(SQL_STRING(path), SQL_STRING(cause), SQL_NUMBER(status),
+                                SQL_NUMBER(lasting ? attempt_of(path, *lasting, update->options) : 0))));
+    update->changes->skipped += (size_t)sqlite3_changes(db->connection);
+    return SSK_OK;
 }
 
-void skips_free(skip_list *list) {
-    for (size_t i = 0; i < list->count; i++) {
-        free(list->items[i].path);
-        free(list->items[i].cause);
-    }
-    free(list->items);
-    *list = (skip_list){0};
+ssk_status skip_report(index_update *update, const char *path, ssk_status status, const content_stamp *lasting) {
+    size_t before = update->changes->skipped;
+    TRY(skip_count(update, path, status, lasting));
+    if (update->changes->skipped > before)
+        report_skipped(update->options);
+    return SSK_OK;
 }
 
-ssk_status skip_recall(database *db, const char *path, content_stamp stamp, bool *holds) {
+ssk_status skip_recall(index_update *update, const char *path, content_stamp stamp, bool *holds) {
+    database *db = &update->file->db;
     sqlite3_stmt *row;
     const char *cause;
-    TRY(database_query(db, "SELECT cause FROM skipped WHERE path = ? AND attempt = ?",
-                       SQL_VALUES(SQL_STRING(path), SQL_NUMBER(attempt_of(stamp, &db->model->options))),
-                       &row));
-    if (!(*holds = row != NULL))
+    TRY(database_query(db, "SELECT cause, attempt FROM skipped WHERE path = ?", SQL_VALUES(SQL_STRING(path)), &row));
+    if (!(*holds = row && sqlite3_column_int64(row, 1) == attempt_of(path, stamp, update->options)))
         return SSK_OK;
     TRY(database_string(db, row, 0, &cause));
     error_set("%s: %s", path, cause);
@@ -44,52 +51,71 @@ ssk_status skip_recall(database *db, const char *path, content_stamp stamp, bool
 }
 
 /* A record that is already true is left alone, so that a run with no news writes nothing. */
-ssk_status skips_store(skip_list *list, database *db) {
-    for (; list->stored < list->count; list->stored++) {
-        const skip *item = &list->items[list->stored];
-        TRY(database_run(
-            db,
-            "INSERT INTO skipped VALUES(?1, ?2, ?3, ?4) ON CONFLICT(path) DO UPDATE"
-            " SET (cause, status, attempt) = (?2, ?3, ?4) WHERE (cause, status, attempt) != (?2, ?3, ?4)",
-            SQL_VALUES(SQL_STRING(item->path), SQL_STRING(item->cause), SQL_NUMBER(item->status),
-                       SQL_NUMBER(item->attempt))));
-    }
-    return SSK_OK;
+static const char RECORD_SKIP[] =
+    "INSERT INTO skipped VALUES(?1, ?2, ?3, ?4) ON CONFLICT(path) DO UPDATE"
+    " SET (cause, status, attempt) = (?2, ?3, ?4) WHERE (cause, status, attempt) != (?2, ?3, ?4)";
+
+/* The agenda's rows are numbered from 1, as they were counted. */
+ssk_status skips_store(index_update *update) {
+    size_t stored = update->stored_skips;
+    update->stored_skips = update->changes->skipped;
+    return database_copy_rows(&update->plan.db, "SELECT * FROM skips WHERE rowid > ?",
+                              SQL_VALUES(SQL_NUMBER(stored)), &update->file->db, RECORD_SKIP);
 }
 
 ssk_status skip_drop(database *db, const char *path) {
     return database_run(db, "DELETE FROM skipped WHERE path = ?", SQL_VALUES(SQL_STRING(path)));
 }
 
-static int by_path(const void *a, const void *b) {
-    return strcmp(((const skip *)a)->path, ((const skip *)b)->path);
-}
-
-static ssk_status find_stale(const skip_list *list, database *db, const char *place, path_list *stale) {
+/* SQLite allows deleting the row that a query stands on. */
+static ssk_status drop_stale(index_update *update, const char *place) {
+    database *db = &update->file->db;
     sqlite3_stmt *row;
-    TRY(database_query(db, "SELECT path FROM skipped WHERE " SQL_WITHIN("?1"), SQL_VALUES(SQL_STRING(place)),
-                       &row));
+    TRY(database_query(db, "SELECT path FROM skipped WHERE path >= ?1 AND " SQL_BEFORE_END("?1") " AND " SQL_WITHIN("?1"),
+                       SQL_VALUES(SQL_STRING(place)), &row));
     while (row) {
         const char *path;
+        bool is_current;
         TRY(database_string(db, row, 0, &path));
-        if (!list->count ||
-            !bsearch(&(skip){.path = (char *)path}, list->items, list->count, sizeof(skip), by_path))
-            TRY(path_list_add(stale, text_copy(path)));
+        TRY(database_has_row(&update->plan.db, "SELECT 1 FROM skips WHERE path = ?", SQL_VALUES(SQL_STRING(path)),
+                             &is_current));
+        if (!is_current)
+            TRY(skip_drop(db, path));
         TRY(database_next(db, &row));
     }
     return SSK_OK;
 }
 
-ssk_status skips_conclude(skip_list *list, database *db, const path_list *places) {
-    TRY(skips_store(list, db));
-    if (list->count)
-        qsort(list->items, list->count, sizeof(skip), by_path);
-    path_list stale = {0};
-    ssk_status status = SSK_OK;
-    for (size_t i = 0; i < places->count && status == SSK_OK; i++)
-        status = find_stale(list, db, places->paths[i], &stale);
-    for (size_t i = 0; i < stale.count && status == SSK_OK; i++)
-        status = skip_drop(db, stale.paths[i]);
-    path_list_free(&stale);
-    return status;
+ssk_status skips_conclude(index_update *update) {
+    TRY(skips_store(update));
+    for (size_t i = 0; i < update->places.count; i++)
+        TRY(drop_stale(update, update->places.paths[i]));
+    return SSK_OK;
+}
+
+/* ---- Losses ---- */
+
+ssk_status skip_note_loss(database *db, const char *path) {
+    return database_run(db, RECORD_SKIP,
+                        SQL_VALUES(SQL_STRING(path),
+                                   SQL_STRING("its entry was damaged; indexing its folder describes it again"),
+                                   SQL_NUMBER(SSK_DAMAGED), SQL_NUMBER(ATTEMPT_OF_LOSS)));
+}
+
+ssk_status skips_plan_mending(index_update *update) {
+    database *db = &update->file->db;
+    sqlite3_stmt *row;
+    TRY(database_query(db,
+                       "SELECT path FROM skipped CROSS JOIN files USING(path)"
+                       " WHERE attempt = ? AND (up, views, keep_views, keep_points) = (?, ?, ?, ?)",
+                       SQL_VALUES(SQL_NUMBER(ATTEMPT_OF_LOSS), SQL_OPTIONS(&update->read_with)), &row));
+    while (row) {
+        const char *path;
+        content_stamp stamp;
+        TRY(database_string(db, row, 0, &path));
+        if (collection_take_stamp(path, update->options, &stamp) == SSK_OK)
+            TRY(agenda_add(&update->plan, &(pending_file){.path = (char *)path, .has_entry = true, .stamp = stamp}));
+        TRY(database_next(db, &row));
+    }
+    return SSK_OK;
 }

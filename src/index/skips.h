@@ -2,33 +2,26 @@
 #ifndef INDEX_SKIPS_H
 #define INDEX_SKIPS_H
 
-#include "index/entries.h"
+#include "index/update.h"
 
-typedef struct {
-    char *path, *cause;
-    ssk_status status;
-    int64_t attempt; /* what tells that another try would fail alike; 0 if it might not */
-} skip;
-
-/* Starts as zeros. */
-typedef struct {
-    skip *items;
-    size_t count, capacity, stored;
-} skip_list;
-
-/* Adds `path` with this thread's error message. With a `stamp`, the failure holds for as long as the stamp,
- * the options and the release stay the same. */
-ssk_status skips_add(skip_list *list, const char *path, ssk_status status, const content_stamp *stamp,
-                     const ssk_options *options);
-void skips_free(skip_list *list);
+/* Counts `path` as skipped, once, for the cause in this thread's error message. With a `lasting` stamp, the
+ * failure holds for as long as the stamp, the options, the reader and the release stay the same. */
+ssk_status skip_count(index_update *update, const char *path, ssk_status status, const content_stamp *lasting);
+/* The same, and reports it. */
+ssk_status skip_report(index_update *update, const char *path, ssk_status status, const content_stamp *lasting);
 
 /* Whether such a failure is on record. If so, it sets the error message. */
-ssk_status skip_recall(database *db, const char *path, content_stamp stamp, bool *holds);
+ssk_status skip_recall(index_update *update, const char *path, content_stamp stamp, bool *holds);
 
-/* Records those that were added since the last call. */
-ssk_status skips_store(skip_list *list, database *db);
-/* Records the rest, and drops any other records within `places`. */
-ssk_status skips_conclude(skip_list *list, database *db, const path_list *places);
+/* Records those that were counted since the last call. */
+ssk_status skips_store(index_update *update);
+/* Records the rest, and drops any other records within the places. */
+ssk_status skips_conclude(index_update *update);
 ssk_status skip_drop(database *db, const char *path);
+
+/* Records that damage has taken the entry of `path`, or its vectors. */
+ssk_status skip_note_loss(database *db, const char *path);
+/* Puts those whose entries say how they were read on the agenda, wherever they are. */
+ssk_status skips_plan_mending(index_update *update);
 
 #endif

@@ -1,41 +1,67 @@
-/* Finding the files that an update is about. */
-#include "index/update.h"
+/* Finding the files that an update is about, and which of them differ from their entries. */
+#include "index/skips.h"
 
 #include "base/memory.h"
+#include "base/options.h"
 
 typedef struct {
-    database *db;
-    const char *path;
-    entry found;
-} lookup;
+    index_update *update;
+    const char *const *named;
+    size_t count;
+    int64_t entries;
+    error_slot failure; /* of a hook that cannot return one */
+} survey;
 
-static ssk_status look_up(void *user) {
-    lookup *l = user;
-    return entry_find(l->db, l->path, &l->found);
+static ssk_status find_old(index_update *update, const char *path, entry *old) {
+    char buffer[PATH_MAX];
+    const char *stored = path_if_stored(&update->old_moves, path, buffer);
+    *old = (entry){.key = NO_KEY};
+    return update->old && stored ? entry_find(&update->old->db, stored, &update->read_with, old) : SSK_OK;
 }
 
 static bool is_known(void *user, const char *path, content_stamp stamp) {
-    lookup l = {.db = ((index_update *)user)->db, .path = path};
-    return l.db && l.db->format == INDEX_FORMAT &&
-           database_transact(l.db, DATABASE_READ, look_up, &l) == SSK_OK && l.found.is_current &&
-           stamp_equal(l.found.stamp, stamp);
+    entry old;
+    return find_old(((survey *)user)->update, path, &old) == SSK_OK && old.is_current &&
+           stamp_equal(old.stamp, stamp);
 }
 
 static void note_unlisted(void *user, const char *path, ssk_status status) {
-    index_update *update = user;
-    if (update->survey_status == SSK_OK)
-        update->survey_status = skips_add(&update->skips, path, status, NULL, NULL);
-    if (update->survey_status == SSK_OK)
-        update->survey_status = path_list_add(&update->unlisted, text_copy(path));
+    survey *s = user;
+    error_keep(&s->failure, skip_count(s->update, path, status, NULL));
+    error_keep(&s->failure, agenda_add_unlisted(&s->update->plan, path));
 }
 
-static int by_path(const void *a, const void *b) {
-    return strcmp(((const listed_file *)a)->path, ((const listed_file *)b)->path);
+static ssk_status compare_file(index_update *update, const found_file *file) {
+    entry old;
+    TRY(find_old(update, file->path, &old));
+    bool has_entry = old.key != NO_KEY;
+    if (has_entry && agenda_is_listed(&update->plan, old.key)) /* through another of the named paths */
+        return SSK_OK;
+    if (has_entry)
+        TRY(agenda_mark_listed(&update->plan, old.key));
+    bool same_disk = old.stamp.volume == file->stamp.volume;
+    if (has_entry && !same_disk && old.stamp.size == file->stamp.size && old.stamp.time == file->stamp.time)
+        TRY(agenda_add_transfer(&update->plan, old.stamp.volume, file->stamp.volume));
+    bool is_same = has_entry && stamp_equal(file->stamp, old.stamp) && !update->is_rebuild;
+    if (is_same && old.is_current && same_disk) {
+        update->changes->unchanged++;
+        return SSK_OK;
+    }
+    return agenda_add(&update->plan, &(pending_file){.path = file->path,
+                                                     .has_entry = has_entry && !update->is_rebuild,
+                                                     .stamp = file->stamp,
+                                                     .is_hashed = is_same && old.is_current,
+                                                     .hash = old.hash});
 }
 
-bool is_listed(const index_update *update, const char *path) {
-    return bsearch(&(listed_file){.path = path}, update->files, update->paths.count, sizeof(listed_file),
-                   by_path);
+static ssk_status compare_files(void *user, const found_file *files, size_t count) {
+    survey *s = user;
+    index_update *update = s->update;
+    TRY(report_progress(update->options, "checking", update->found, MAX(update->found + count, (size_t)s->entries)));
+    update->found += count;
+    for (size_t i = 0; i < count; i++)
+        TRY(compare_file(update, &files[i]));
+    return SSK_OK;
 }
 
 /* A member of an archive, or a row of a file, is resolved as far as it is on the disk. */
@@ -52,20 +78,23 @@ static ssk_status add_place(index_update *update, const char *named) {
     return path_list_add(&update->places, place);
 }
 
+static ssk_status walk_paths(void *user) {
+    survey *s = user;
+    index_update *update = s->update;
+    const survey_hooks hooks = {.is_known = is_known, .unlisted = note_unlisted, .found = compare_files, .user = s};
+    if (update->old) {
+        TRY(moves_find(&update->old->db, &update->old_moves));
+        TRY(entries_count(&update->old->db, &s->entries));
+    }
+    for (size_t i = 0; i < s->count; i++) {
+        TRY(collection_walk(s->named[i], update->options, &hooks, &(size_t){0}));
+        TRY(add_place(update, s->named[i]));
+    }
+    return error_raise(&s->failure);
+}
+
+/* Only this run can commit, so a long transaction keeps nobody waiting. */
 ssk_status survey_paths(index_update *update, const char *const *named, size_t count) {
-    content_stamp *stamps;
-    TRY(collection_survey(named, count, &update->model->options,
-                          &(survey_hooks){is_known, note_unlisted, update}, &update->paths, &stamps));
-    update->changes->skipped = update->paths.skipped;
-    update->files = NEW(listed_file, update->paths.count);
-    for (size_t i = 0; update->files && i < update->paths.count; i++)
-        update->files[i] = (listed_file){update->paths.paths[i], stamps[i]};
-    free(stamps);
-    if (!update->files || update->survey_status != SSK_OK)
-        return FAIL(SSK_NO_MEMORY, "out of memory");
-    qsort(update->files, update->paths.count, sizeof *update->files, by_path);
-    for (size_t i = 0; i < count; i++)
-        TRY(add_place(update, named[i]));
-    path_list_sort(&update->unlisted, 0);
-    return SSK_OK;
+    survey s = {.update = update, .named = named, .count = count};
+    return update->old ? database_transact(&update->old->db, DATABASE_READ, walk_paths, &s) : walk_paths(&s);
 }

@@ -2,92 +2,188 @@
 
 #include "base/memory.h"
 #include "base/options.h"
-#include "index/update.h"
+#include "index/check.h"
+#include "index/lock.h"
+#include "index/salvage.h"
+#include "index/skips.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
+
+/* An update verifies every page of an index that is small beside its own work. */
+enum { VERIFIED_FOR_FILES = 16 << 20, VERIFIED_FOR_FOLDERS = 128 << 20 };
 
 typedef struct {
     const write_request *request;
     ssk_options options;
-    char real[PATH_MAX], lock_path[PATH_MAX];
-    int lock; /* -1 until it is held */
-    database db;
+    ssk_changes *changes;
+    char real[PATH_MAX];
+    writer_lock lock;
+    index_file file;
     index_update update;
 } writer;
 
-/* ---- One writer at a time ---- */
+/* ---- Drafts ---- */
 
-/* The lock is on a file of its own: closing a descriptor of the index would drop SQLite's locks. A holder
- * removes the file before letting go, so a lock counts only while its file still has the name. */
-static ssk_status try_lock(writer *w) {
-    struct stat held, named;
-    int lock = open(w->lock_path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-    if (lock < 0 && errno == EACCES) /* another user's */
-        lock = open(w->lock_path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
-    if (lock < 0)
-        return FAIL_ERRNO(w->lock_path);
-    bool locked = flock(lock, LOCK_EX | LOCK_NB) == 0;
-    ssk_status status = locked || errno == EWOULDBLOCK || errno == EINTR ? SSK_OK : FAIL_ERRNO(w->lock_path);
-    if (locked && fstat(lock, &held) == 0 && stat(w->lock_path, &named) == 0 && held.st_ino == named.st_ino)
-        w->lock = lock;
-    else
-        close(lock);
+/* An index in a hidden file beside the real one, whose name its messages bear. */
+typedef struct {
+    replacement place;
+    index_file file;
+} draft;
+
+static ssk_status draft_open(draft *d, const writer *w, const ssk_model *encoder) {
+    *d = (draft){0};
+    TRY(replacement_open(&d->place, w->real));
+    TRY(index_file_open(&d->file, d->place.temporary, DATABASE_WRITE, VERIFY_ALL));
+    free(d->file.db.path);
+    if (!(d->file.db.path = text_copy(w->request->index)))
+        return SSK_NO_MEMORY;
+    /* A draft that fails is discarded. */
+    TRY(database_execute(&d->file.db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF"));
+    return spaces_start(&d->file, encoder->model);
+}
+
+static void draft_discard(draft *d) {
+    index_file_close(&d->file);
+    replacement_discard(&d->place);
+}
+
+/* The draft is copied in under SQLite's locks: a rename would leave other processes with the old file and the
+ * new one's journal. */
+static ssk_status draft_finish(draft *d, const writer *w, ssk_status status) {
+    index_file target = {0};
+    if (status == SSK_OK)
+        status = index_file_open(&target, w->request->index, DATABASE_WRITE, VERIFY_NONE);
+    if (status == SSK_OK)
+        status = database_replace(&target.db, &d->file.db);
+    index_file_close(&target);
+    draft_discard(d);
     return status;
 }
 
-static ssk_status take_lock(writer *w) {
-    TRY(file_check_writable(w->request->index));
-    TRY(database_real_path(w->request->index, w->real));
-    path_print(w->lock_path, "%s-lock", w->real);
-    for (;;) {
-        TRY(try_lock(w));
-        if (w->lock >= 0)
-            return file_claim(w->real); /* sweeps away the draft of a run that was killed */
-        TRY(report_progress(&w->options, "waiting", 0, 0));
-        nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
-    }
+/* ---- Opening ---- */
+
+static ssk_status read_own_model(index_file *file, const ssk_options *options, ssk_model **encoder) {
+    ssk_status status = database_begin(&file->db, DATABASE_READ);
+    return database_end(&file->db, status == SSK_OK ? space_read_model(file, 0, options, encoder) : status);
 }
 
-/* ---- Steps ---- */
+static ssk_status load_spaces(void *file) { return spaces_load(file); }
 
-static ssk_status read_own_model(void *user) {
-    writer *w = user;
-    return database_read_model(&w->db, &w->options, &w->update.model);
+/* Leaves a file that is blank as it is. */
+static ssk_status open_file(writer *w) {
+    index_file_close(&w->file);
+    TRY(index_file_open(&w->file, w->request->index, DATABASE_WRITE, VERIFY_ALL));
+    return w->file.format ? database_transact(&w->file.db, DATABASE_READ, load_spaces, &w->file) : SSK_OK;
 }
 
 static ssk_status choose_model(writer *w) {
-    if (w->request->model || !w->db.format)
-        return model_open(w->request->model, &w->options, &w->update.model);
-    return database_transact(&w->db, DATABASE_READ, read_own_model, w);
+    ssk_model **encoder = &w->update.encoder;
+    bool is_own = !w->request->model && w->file.format;
+    TRY(is_own ? read_own_model(&w->file, &w->options, encoder) : encoder_open(w->request->model, &w->options, encoder));
+    if (!w->file.format || space_adopt_model(w->file.spaces, (*encoder)->model))
+        return SSK_OK;
+    if (is_own)
+        return database_damage(&w->file.db);
+    if (w->request->job != WRITE_REBUILD)
+        return FAIL(SSK_INVALID, "%s: made with another model; only a rebuild changes that", w->file.db.path);
+    /* An older format knows the width of its vectors only from its model. */
+    ssk_model *own = NULL;
+    if (w->file.format < INDEX_FORMAT)
+        TRY(read_own_model(&w->file, &w->options, &own));
+    if (own)
+        w->file.spaces->set.width = model_width(own->model);
+    encoder_free(own);
+    return SSK_OK;
 }
 
-/* Catches up with what has happened since the last update. */
-static ssk_status modernise(database *db) {
-    TRY(database_migrate(db));
-    return moves_settle(db);
+static ssk_status verify(void *user) {
+    writer *w = user;
+    const write_request *request = w->request;
+    int64_t size, limit = VERIFIED_FOR_FILES;
+    if (request->job == WRITE_REPAIR)
+        return index_check(&w->file, &w->options);
+    TRY(database_size(&w->file.db, &size));
+    for (size_t i = 0; i < request->count && size > limit && limit == VERIFIED_FOR_FILES; i++)
+        limit = path_is_folder(request->paths[i]) ? VERIFIED_FOR_FOLDERS : limit;
+    return size <= limit && w->file.format == INDEX_FORMAT ? database_check_pages(&w->file.db, &w->options) : SSK_OK;
 }
+
+/* ---- Migrating and repairing ---- */
+
+static ssk_status rewrite(writer *w, const ssk_model *encoder) {
+    draft d;
+    size_t lost = 0;
+    ssk_status status = draft_open(&d, w, encoder);
+    if (status == SSK_OK)
+        status = salvage_index(&w->file, &d.file, &w->options, &lost);
+    TRY(draft_finish(&d, w, status));
+    w->changes->lost += lost;
+    w->changes->repaired |= lost > 0;
+    return SSK_OK;
+}
+
+static ssk_status reopen(writer *w, page_verifying verifying) {
+    index_file_close(&w->file);
+    return index_file_open(&w->file, w->request->index, DATABASE_WRITE, verifying);
+}
+
+/* The stored model, or the named one or the starter if that is the same. As a last resort, the stored one
+ * despite its pages, since it has a checksum of its own. */
+static ssk_status recover_model(writer *w, ssk_model **encoder) {
+    TRY(reopen(w, VERIFY_ALL_BUT_SCHEMA));
+    ssk_status status = read_own_model(&w->file, &w->options, encoder);
+    if (status != SSK_DAMAGED)
+        return status;
+    TRY(reopen(w, VERIFY_NONE));
+    if (database_transact(&w->file.db, DATABASE_READ, load_spaces, &w->file) == SSK_OK &&
+        encoder_open(w->request->model, &w->options, encoder) == SSK_OK &&
+        space_adopt_model(w->file.spaces, (*encoder)->model))
+        return SSK_OK;
+    encoder_free(*encoder);
+    status = read_own_model(&w->file, &w->options, encoder);
+    return status != SSK_DAMAGED ? status
+                                 : FAIL(SSK_DAMAGED, "%s: its copy of the model is damaged; name that model to mend it",
+                                        w->request->index);
+}
+
+static ssk_status repair(writer *w) {
+    ssk_model *encoder = NULL;
+    ssk_status status = recover_model(w, &encoder);
+    if (status == SSK_OK)
+        status = reopen(w, VERIFY_ALL_BUT_SCHEMA);
+    if (status == SSK_OK)
+        status = rewrite(w, encoder);
+    encoder_free(encoder);
+    w->changes->repaired |= status == SSK_OK;
+    return status;
+}
+
+static ssk_status migrate(writer *w) {
+    if (w->file.format == INDEX_FORMAT)
+        return SSK_OK;
+    TRY(w->file.format ? rewrite(w, w->update.encoder) : spaces_start(&w->file, w->update.encoder->model));
+    return open_file(w);
+}
+
+/* ---- Jobs ---- */
 
 static ssk_status remember_roots(void *user) {
-    const index_update *update = user;
-    TRY(modernise(update->db));
+    index_update *update = user;
+    database *db = &update->file->db;
+    TRY(moves_settle(db));
     for (size_t i = 0; i < update->places.count; i++) {
         char root[PATH_MAX];
         const char *place = update->places.paths[i];
         size_t length =
             !*place || path_is_folder(place) ? strlen(place) : (size_t)(path_name(place) - place) - 1;
-        TRY(root_remember(update->db, path_print(root, "%.*s", (int)length, place)));
+        TRY(root_remember(db, path_print(root, "%.*s", (int)length, place)));
     }
-    return SSK_OK;
+    return update->changes->lost ? skips_plan_mending(update) : SSK_OK;
 }
 
-static ssk_status synchronise(index_update *update, database *db) {
-    update->db = db;
-    TRY(database_transact(db, DATABASE_WRITE, remember_roots, update));
+static ssk_status synchronise(index_update *update, index_file *file) {
+    update->file = file;
+    TRY(database_transact(&file->db, DATABASE_WRITE, remember_roots, update));
     TRY(update_entries(update));
     return prune_entries(update);
 }
@@ -96,125 +192,143 @@ static ssk_status require_shapes(const writer *w, bool found) {
     return found ? SSK_OK
                  : FAIL(SSK_DAMAGED, "%s%s: no shape %s", w->request->paths[0],
                         w->request->count > 1 ? " and the rest" : "",
-                        w->update.paths.count ? "could be read" : "was found");
+                        w->update.found ? "could be read" : "was found");
 }
 
-/* An empty index in a hidden file beside the real one, whose name its messages bear. */
-static ssk_status open_draft(writer *w, replacement *file, database *draft) {
-    *draft = (database){0};
-    TRY(replacement_open(file, w->real));
-    TRY(database_open(draft, file->temporary, DATABASE_WRITE));
-    free(draft->path);
-    if (!(draft->path = text_copy(w->request->index)))
-        return SSK_NO_MEMORY;
-    return database_adopt_model(draft, w->update.model);
+static ssk_status count_entries(index_file *file, int64_t *entries) {
+    ssk_status status = database_begin(&file->db, DATABASE_READ);
+    return database_end(&file->db, status == SSK_OK ? entries_count(&file->db, entries) : status);
 }
 
-/* ---- Jobs ---- */
-
-/* The new index is copied in under SQLite's locks: a rename would leave other processes with the old file and
- * the new one's journal. */
 static ssk_status rebuild(writer *w) {
-    replacement file;
-    database draft;
-    ssk_status status = open_draft(w, &file, &draft);
+    draft d;
+    int64_t entries = 0;
+    ssk_status status = draft_open(&d, w, w->update.encoder);
     if (status == SSK_OK)
-        status = synchronise(&w->update, &draft);
+        status = synchronise(&w->update, &d.file);
     if (status == SSK_OK)
-        status = require_shapes(w, w->update.changes->added);
-    if (status == SSK_OK)
-        status = database_replace(&w->db, &draft);
-    w->update.db = NULL;
-    database_close(&draft);
-    replacement_discard(&file);
-    return status;
+        status = count_entries(&d.file, &entries);
+    w->update.file = NULL;
+    return draft_finish(&d, w, status == SSK_OK ? require_shapes(w, entries) : status);
 }
 
 /* The file appears whole, so that no kill leaves one that does not open. */
 static ssk_status create_file(writer *w) {
-    replacement file;
-    database draft;
+    draft d;
     char journal[PATH_MAX];
-    ssk_status status = open_draft(w, &file, &draft);
-    database_close(&draft);
+    ssk_status status = draft_open(&d, w, w->update.encoder);
     if (status != SSK_OK) {
-        replacement_discard(&file);
+        draft_discard(&d);
         return status;
     }
+    index_file_close(&d.file);
     unlink(path_print(journal, "%s-journal", w->real)); /* of an index that was deleted */
-    TRY(replacement_commit(&file, true));
-    TRY(database_open(&w->db, w->request->index, DATABASE_WRITE));
-    return database_adopt_model(&w->db, w->update.model);
-}
-
-static bool is_surely_empty(database *db) {
-    int64_t entries = 0;
-    ssk_status status = database_begin(db, DATABASE_READ);
-    return database_end(db, status == SSK_OK ? entries_count(db, &entries) : status) == SSK_OK && !entries;
+    TRY(replacement_commit(&d.place, true));
+    return open_file(w);
 }
 
 /* A first run that stores nothing leaves nothing. */
 static ssk_status create(writer *w) {
-    TRY(require_shapes(w, w->update.paths.count));
+    TRY(require_shapes(w, w->update.found));
     TRY(create_file(w));
-    ssk_status status = synchronise(&w->update, &w->db);
+    ssk_status status = synchronise(&w->update, &w->file);
     error_slot first = {0};
-    error_keep(&first, status == SSK_OK ? require_shapes(w, w->update.changes->added) : status);
-    if (first.status != SSK_OK && is_surely_empty(&w->db))
+    int64_t entries;
+    error_keep(&first, status == SSK_OK ? require_shapes(w, w->changes->added) : status);
+    if (first.status != SSK_OK && count_entries(&w->file, &entries) == SSK_OK && !entries)
         unlink(w->real);
     return error_raise(&first);
 }
 
 static ssk_status find_forgotten(void *user) {
     writer *w = user;
-    TRY(modernise(&w->db));
+    database *db = &w->file.db;
+    TRY(moves_settle(db));
     for (size_t i = 0; i < w->request->count; i++) {
         char place[PATH_MAX];
         bool is_known;
-        TRY(place_resolve(&w->db, &(root_moves){0}, w->request->paths[i], place, &is_known));
+        TRY(place_resolve(db, &(root_moves){0}, w->request->paths[i], place, &is_known));
         if (!is_known)
-            return FAIL(SSK_IO, "%s: not in %s, so nothing was removed", w->request->paths[i], w->db.path);
+            return FAIL(SSK_IO, "%s: not in %s, so nothing was removed", w->request->paths[i], db->path);
         TRY(path_list_add(&w->update.places, text_copy(place)));
-        TRY(database_run(&w->db, "DELETE FROM roots WHERE " SQL_WITHIN("?1"), SQL_VALUES(SQL_STRING(place))));
+        TRY(database_run(db, "DELETE FROM roots WHERE " SQL_WITHIN("?1"), SQL_VALUES(SQL_STRING(place))));
     }
     return SSK_OK;
 }
 
-static ssk_status run(writer *w) {
+static ssk_status forget(writer *w) {
+    TRY(migrate(w));
+    w->update.old = w->update.file = &w->file;
+    TRY(database_transact(&w->file.db, DATABASE_WRITE, find_forgotten, w));
+    return forget_entries(&w->update);
+}
+
+/* With `ignores_old`, a rebuild reads nothing of the index that it replaces. */
+static ssk_status run_job(writer *w, bool ignores_old) {
     const write_request *request = w->request;
-    TRY(take_lock(w));
     bool exists = access(w->real, F_OK) == 0;
     if (!exists && request->job == WRITE_FORGET)
         return FAIL_ERRNO(request->index);
-    if (exists)
-        TRY(database_open(&w->db, request->index, DATABASE_WRITE));
+    index_file_close(&w->file);
+    if (exists && !ignores_old)
+        TRY(open_file(w));
     TRY(choose_model(w));
-    if (exists && request->job != WRITE_REBUILD) {
-        TRY(database_adopt_model(&w->db, w->update.model));
-        w->update.db = &w->db;
+    if (w->file.format) {
+        TRY(database_transact(&w->file.db, DATABASE_READ, verify, w));
+        w->update.old = &w->file;
     }
-    if (request->job == WRITE_FORGET) {
-        TRY(database_transact(&w->db, DATABASE_WRITE, find_forgotten, w));
-        return forget_entries(&w->update);
-    }
+    TRY(agenda_open(&w->update.plan));
+    if (request->job == WRITE_FORGET)
+        return forget(w);
     TRY(survey_paths(&w->update, request->paths, request->count));
-    return !exists ? create(w) : request->job == WRITE_REBUILD ? rebuild(w) : synchronise(&w->update, &w->db);
+    if (!exists)
+        return create(w);
+    if (request->job == WRITE_REBUILD)
+        return rebuild(w);
+    TRY(migrate(w));
+    return synchronise(&w->update, &w->file);
+}
+
+static ssk_status try_job(writer *w, bool ignores_old) {
+    index_update *update = &w->update;
+    *w->changes = (ssk_changes){.lost = w->changes->lost, .repaired = w->changes->repaired};
+    *update = (index_update){.is_rebuild = w->request->job == WRITE_REBUILD,
+                             .options = &w->options,
+                             .read_with = entry_options_of(&w->options),
+                             .changes = w->changes};
+    ssk_status status = run_job(w, ignores_old);
+    agenda_close(&update->plan);
+    path_list_free(&update->places);
+    moves_free(&update->old_moves);
+    encoder_free(update->encoder);
+    return status;
+}
+
+static ssk_status run(writer *w) {
+    const write_request *request = w->request;
+    TRY(file_check_writable(request->index));
+    TRY(database_real_path(request->index, w->real));
+    TRY(lock_take(&w->lock, w->real, &w->options));
+    TRY(file_claim(w->real)); /* sweeps away the draft of a run that was killed */
+    ssk_status status = try_job(w, false);
+    if (status != SSK_DAMAGED || !w->file.db.is_damaged)
+        return status;
+    status = repair(w);
+    /* A file that does not even open is left as it is. */
+    bool starts_over = status == SSK_DAMAGED && request->job == WRITE_REBUILD && request->model &&
+                       reopen(w, VERIFY_NONE) == SSK_OK;
+    return status == SSK_OK || starts_over ? try_job(w, starts_over) : status;
 }
 
 ssk_status index_write(const write_request *request, const ssk_options *options, ssk_changes *changes) {
-    writer w = {.request = request, .lock = -1, .update = {.changes = changes}};
+    writer w = {.request = request, .changes = changes};
     *changes = (ssk_changes){0};
     if (request->count == 0)
         return FAIL(SSK_INVALID, "no file or folder was named");
     TRY(options_resolve(options, &w.options));
     w.options.cluster = NULL;
     ssk_status status = run(&w);
-    database_close(&w.db);
-    update_free(&w.update);
-    model_free(w.update.model);
-    if (w.lock >= 0) {
-        unlink(w.lock_path);
-        close(w.lock);
-    }
+    index_file_close(&w.file);
+    lock_release(&w.lock);
     return status;
 }

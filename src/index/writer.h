@@ -6,7 +6,7 @@
 #include "shapeseek/index.h"
 
 typedef struct {
-    enum { WRITE_UPDATE, WRITE_REBUILD, WRITE_FORGET } job;
+    enum { WRITE_UPDATE, WRITE_REPAIR, WRITE_REBUILD, WRITE_FORGET } job;
     const char *index;
     const char *const *paths;
     size_t count;

@@ -1,0 +1,118 @@
+/* Storing and removing entries. */
+#include "index/entries.h"
+
+#include "base/memory.h"
+
+#define SQL_STAMP(stamp)                                                                                     \
+    SQL_NUMBER((stamp).size), SQL_NUMBER((stamp).time), SQL_NUMBER((stamp).identity), SQL_NUMBER((stamp).volume)
+
+static ssk_status count_filled(database *db, const space *target, int change, bool has_group) {
+    return database_run(db, "UPDATE spaces SET filled = filled + ?, has_groups = has_groups OR ? WHERE number = ?",
+                        SQL_VALUES(SQL_NUMBER(change), SQL_NUMBER(has_group), SQL_NUMBER(target->set.number)));
+}
+
+static ssk_status count_files(database *db, int change) {
+    return database_run(db, "UPDATE totals SET files = files + ?", SQL_VALUES(SQL_NUMBER(change)));
+}
+
+static ssk_status clear_space(database *db, const space *target, int32_t key) {
+    TRY(database_run(db, "DELETE FROM readings WHERE file = ? AND space = ?",
+                     SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(target->set.number))));
+    if (!sqlite3_changes(db->connection))
+        return SSK_OK;
+    TRY(vectors_remove(db, &target->set, key));
+    return count_filled(db, target, -1, false);
+}
+
+static ssk_status clear_content(index_file *file, int32_t key) {
+    for (size_t i = 0; i < file->space_count; i++)
+        TRY(clear_space(&file->db, &file->spaces[i], key));
+    return database_run(&file->db, "DELETE FROM items WHERE file = ?", SQL_VALUES(SQL_NUMBER(key)));
+}
+
+ssk_status entry_fill(index_file *file, int32_t key, float size, const entry_vectors *vectors) {
+    database *db = &file->db;
+    const space *target = space_named(file, vectors->space);
+    if (!target)
+        return SSK_OK;
+    TRY(clear_space(db, target, key));
+    for (size_t i = 0; i < vectors->count; i++)
+        TRY(vectors_add(db, &target->set, (vector_label){.owner = key, .place = vectors->places[i]}, size,
+                        vectors->vectors + i * (size_t)target->set.width));
+    TRY(database_run(db, "INSERT INTO readings VALUES(?, ?, ?, ?)",
+                     SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(target->set.number),
+                                SQL_NUMBER(vectors->read_with.reader), SQL_NUMBER(vectors->read_with.sampler))));
+    return count_filled(db, target, 1, vectors->count > 1);
+}
+
+static ssk_status write_entry(index_file *file, int32_t key, int64_t id, const char *path,
+                              const entry_content *content) {
+    database *db = &file->db;
+    TRY(database_run(db, "INSERT INTO files VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                     SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(id), SQL_STRING(path), SQL_STAMP(content->stamp),
+                                SQL_OBJECT(content->hash), SQL_REAL(content->size),
+                                SQL_OPTIONS(&content->options))));
+    for (size_t i = 0; i < content->item_count; i++) {
+        const entry_item *item = &content->items[i];
+        TRY(database_run(db, "INSERT INTO items VALUES(?, ?, ?, ?, ?, ?, ?)",
+                         SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(item->number), SQL_STRING(item->name),
+                                    SQL_NUMBER(item->count), SQL_OBJECT(item->extent), SQL_REAL(item->volume),
+                                    SQL_OBJECT(item->geometry))));
+    }
+    for (size_t i = 0; i < content->space_count; i++)
+        TRY(entry_fill(file, key, content->size, &content->spaces[i]));
+    return count_files(db, 1);
+}
+
+static ssk_status delete_entry(index_file *file, int32_t key) {
+    TRY(clear_content(file, key));
+    TRY(database_run(&file->db, "DELETE FROM files WHERE key = ?", SQL_VALUES(SQL_NUMBER(key))));
+    return count_files(&file->db, -1);
+}
+
+/* An id follows from the path, so it outlasts a rebuild. An entry that has moved away may still hold it. */
+static ssk_status free_id(database *db, int64_t *id) {
+    for (;; ++*id) {
+        int32_t holder;
+        TRY(entry_key_of_id(db, *id, &holder));
+        if (holder == NO_KEY)
+            return SSK_OK;
+    }
+}
+
+static ssk_status free_key(database *db, int32_t *key) {
+    int64_t next;
+    TRY(database_number(db, "SELECT max(key) + 1 FROM files", NULL, &next));
+    *key = (int32_t)next;
+    return next < INT32_MAX ? SSK_OK : FAIL(SSK_UNSUPPORTED, "%s: has no room for more entries", db->path);
+}
+
+ssk_status entry_store(index_file *file, const char *path, const entry_content *content, int32_t *key) {
+    database *db = &file->db;
+    int64_t id = id_for_path(path, strlen(path));
+    TRY(entry_key_of_path(db, path, key));
+    if (*key == NO_KEY) {
+        TRY(free_key(db, key));
+        TRY(free_id(db, &id));
+    } else {
+        TRY(database_number(db, "SELECT id FROM files WHERE key = ?", SQL_VALUES(SQL_NUMBER(*key)), &id));
+        TRY(delete_entry(file, *key));
+    }
+    return write_entry(file, *key, id, path, content);
+}
+
+ssk_status entry_store_as(index_file *file, const entry_source *source, const entry_content *content) {
+    return write_entry(file, source->key, source->id, source->path, content);
+}
+
+ssk_status entry_restamp(database *db, int32_t key, content_stamp stamp) {
+    return database_run(db, "UPDATE files SET (size, mtime, identity, disk) = (?, ?, ?, ?) WHERE key = ?",
+                        SQL_VALUES(SQL_STAMP(stamp), SQL_NUMBER(key)));
+}
+
+ssk_status entry_remove(index_file *file, const char *path, size_t *removed) {
+    int32_t key;
+    TRY(entry_key_of_path(&file->db, path, &key));
+    *removed += key != NO_KEY;
+    return key == NO_KEY ? SSK_OK : delete_entry(file, key);
+}

@@ -1,0 +1,27 @@
+/* The forms of a vector: the 8-bit codes that a search scans, with bounds on their error, and the values that
+ * are stored for exact scores. Both are part of the file format, and the same bits on every CPU. */
+#ifndef VECTORS_CODES_H
+#define VECTORS_CODES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Returns the row's scale. */
+float codes_for_row(const float *vector, int width, int8_t *codes);
+
+/* A row's exact score lies between unit * scanned + scale * below and unit * scanned + scale * above. */
+typedef struct {
+    int16_t *codes;
+    float unit, below, above;
+} coded_query;
+
+/* Fills `query`, whose `codes` has room for `width`. */
+void codes_for_query(const float *vector, int width, coded_query *query);
+
+/* With 32 bits, the values are the floats. With 16 or 8, they are a step, a float, and signed multiples of
+ * it. Packing what was unpacked changes nothing. */
+size_t values_size(int width, int bits);
+void values_pack(const float *vector, int width, int bits, void *values);
+void values_unpack(const void *values, int width, int bits, float *vector);
+
+#endif

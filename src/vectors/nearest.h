@@ -1,0 +1,55 @@
+/* The owners whose best vectors are nearest to a query. The search is exhaustive: it scans the codes, then
+ * scores exactly whatever could be among the best. */
+#ifndef VECTORS_NEAREST_H
+#define VECTORS_NEAREST_H
+
+#include "vectors/codes.h"
+#include "vectors/owners.h"
+#include "vectors/shortlist.h"
+#include "vectors/store.h"
+
+/* The vectors of this many candidates stay in memory. The buffer for them has two rows more. */
+enum { NEAREST_KEPT = 512, NEAREST_ROWS = NEAREST_KEPT + 2 };
+
+typedef struct {
+    const vector_set *set;
+    size_t slots;
+    const float *vector;
+    size_t wanted; /* at least 1 */
+    float least_score;
+    const owner_set *owners; /* NULL for all */
+    bool by_size;
+    double least_size, greatest_size;
+} nearest_query;
+
+/* An owner's best vector. */
+typedef struct {
+    scored_slot best;
+    int32_t owner;
+    const float *vector; /* NULL unless it was kept */
+} neighbour;
+
+typedef struct findings findings;
+
+/* Starts as zeros and its query, and needs nearest_free() even after a failure. */
+typedef struct {
+    nearest_query query;
+    shortlist best; /* the result, best first */
+
+    coded_query coded;
+    findings *found; /* one a thread */
+    int threads;
+    neighbour *neighbours; /* by slot */
+    size_t neighbour_count, neighbour_capacity;
+} nearest_search;
+
+/* A search takes one of the two scans, and then nearest_score(). The second needs no database. */
+ssk_status nearest_scan_file(nearest_search *search, database *db);
+ssk_status nearest_scan_cache(nearest_search *search, const code_cache *cache, int most_threads);
+/* `rows` is [NEAREST_ROWS][width]. */
+ssk_status nearest_score(nearest_search *search, database *db, float *rows);
+/* For a slot of `best`. */
+const neighbour *nearest_neighbour(const nearest_search *search, int32_t slot);
+void nearest_free(nearest_search *search);
+
+#endif
