@@ -7,7 +7,7 @@
 enum { ROWS_PER_TRANSACTION = 50000 };
 
 typedef struct {
-    database db;
+    index_file file;
     const char *source;
     FILE *stream;
     size_t next, rows, width;
@@ -35,24 +35,26 @@ static ssk_status store_rows(void *user) {
         snprintf(path, sizeof path, "/entries/%zu", f->next);
         if (fread(f->descriptor, sizeof(float), f->width, f->stream) != f->width)
             return FAIL(SSK_DAMAGED, "%s: cut short", f->source);
-        TRY(entry_store(&f->db, path,
-                        &(entry_content){.hash = hash_bytes(f->descriptor, f->width * sizeof(float)),
-                                         .descriptor = f->descriptor}));
+        entry_vectors whole = {.space = SHAPES_SPACE, .count = 1, .places = &(vector_place){0}, .vectors = f->descriptor};
+        entry_content content = {.hash = hash_bytes(f->descriptor, f->width * sizeof(float)), .spaces = &whole, .space_count = 1};
+        TRY(entry_store(&f->file, path, &content, &(int32_t){0}));
     }
     return SSK_OK;
 }
 
-static ssk_status fill(filling *f, const ssk_model *model, const char *index) {
+static ssk_status fill(filling *f, const neural_model *model, const char *index) {
     f->width = (size_t)model_width(model);
     if (!(f->descriptor = NEW(float, f->width)))
         return SSK_NO_MEMORY;
     if (!(f->stream = fopen(f->source, "rb")))
         return FAIL_ERRNO(f->source);
     TRY(read_header(f));
-    TRY(database_open(&f->db, index, DATABASE_WRITE));
-    TRY(database_adopt_model(&f->db, model));
+    TRY(index_file_open(&f->file, index, DATABASE_WRITE, VERIFY_ALL));
+    if (f->file.format)
+        return FAIL(SSK_INVALID, "%s: is an index already", index);
+    TRY(spaces_start(&f->file, model));
     while (f->next < f->rows)
-        TRY(database_transact(&f->db, DATABASE_WRITE, store_rows, f));
+        TRY(database_transact(&f->file.db, DATABASE_WRITE, store_rows, f));
     return SSK_OK;
 }
 
@@ -61,13 +63,13 @@ int main(int count, char **arguments) {
         fputs("Usage: fill-index MODEL VECTORS.npy INDEX\n", stderr);
         return 2;
     }
-    ssk_model *model;
+    neural_model *model;
     filling f = {.source = arguments[2]};
-    ssk_status status = model_open(arguments[1], NULL, &model);
+    ssk_status status = model_load(arguments[1], &model);
     if (status == SSK_OK) {
         status = fill(&f, model, arguments[3]);
-        database_close(&f.db);
-        model_free(model);
+        index_file_close(&f.file);
+        model_release(model);
     }
     if (status != SSK_OK)
         fprintf(stderr, "fill-index: %s\n", error_message());

@@ -1,8 +1,9 @@
 /* The public calls on indexes. */
 #include "base/memory.h"
 
-#include "encode/describe.h"
+#include "encode/encode.h"
 #include "index/catalogue.h"
+#include "index/check.h"
 #include "index/search.h"
 #include "index/writer.h"
 
@@ -12,7 +13,15 @@ ssk_status ssk_index_update(const char *index, const char *const *paths, size_t 
                             int rebuild, const ssk_options *options, ssk_changes *changes) {
     NOT_NULL(index, changes);
     NONE_NULL(paths, count);
-    return index_write(&(write_request){rebuild ? WRITE_REBUILD : WRITE_UPDATE, index, paths, count, model},
+    return index_write(&(write_request){.job = rebuild ? WRITE_REBUILD : WRITE_UPDATE, .index = index, .paths = paths, .count = count, .model = model},
+                       options, changes);
+}
+
+ssk_status ssk_index_repair(const char *index, const char *const *paths, size_t count, const char *model,
+                            const ssk_options *options, ssk_changes *changes) {
+    NOT_NULL(index, changes);
+    NONE_NULL(paths, count);
+    return index_write(&(write_request){.job = WRITE_REPAIR, .index = index, .paths = paths, .count = count, .model = model},
                        options, changes);
 }
 
@@ -20,7 +29,7 @@ ssk_status ssk_index_forget(const char *index, const char *const *paths, size_t 
                             const ssk_options *options, ssk_changes *changes) {
     NOT_NULL(index, changes);
     NONE_NULL(paths, count);
-    return index_write(&(write_request){WRITE_FORGET, index, paths, count, NULL}, options, changes);
+    return index_write(&(write_request){.job = WRITE_FORGET, .index = index, .paths = paths, .count = count}, options, changes);
 }
 
 /* ---- The handle ---- */
@@ -65,6 +74,16 @@ ssk_status ssk_index_inspect(ssk_index *index, ssk_index_info *info) {
     return index_read(index, copy_info, &(call){.index = index, .result = info});
 }
 
+static ssk_status check_file(void *user) {
+    ssk_index *index = user;
+    return index_check(&index->file, &index->options);
+}
+
+ssk_status ssk_index_check(ssk_index *index) {
+    NOT_NULL(index);
+    return index_read(index, check_file, index);
+}
+
 /* If the file cannot be read now, the next call will say so. */
 ssk_model *ssk_index_model(ssk_index *index) {
     ssk_index_info unused;
@@ -105,6 +124,8 @@ static ssk_status list_entries(void *user) {
 
 ssk_status ssk_index_list(ssk_index *index, const ssk_listing *listing, size_t count, ssk_entries *page) {
     NOT_NULL(index, page);
+    *page = (ssk_entries){0};
+    CLEARED(listing);
     return read_entries(list_entries,
                         (call){.index = index, .listing = listing, .count = count, .result = page});
 }
@@ -112,15 +133,15 @@ ssk_status ssk_index_list(ssk_index *index, const ssk_listing *listing, size_t c
 static ssk_status find_entry(void *user) {
     const call *c = user;
     ssk_entries *found = c->result;
-    int64_t slot;
-    TRY(c->path ? catalogue_slot_of_path(c->index, c->path, &slot)
-                : entry_slot_of_id(&c->index->db, (int64_t)c->id, &slot));
-    if (slot == NO_SLOT)
+    int32_t key;
+    TRY(c->path ? catalogue_key_of_path(c->index, c->path, &key)
+                : entry_key_of_id(&c->index->file.db, (int64_t)c->id, &key));
+    if (key == NO_KEY)
         return SSK_OK;
     if (!(found->entries = NEW(ssk_entry, 1)))
         return SSK_NO_MEMORY;
     found->count = 1;
-    return catalogue_entry(c->index, slot, found->entries);
+    return catalogue_entry(c->index, key, found->entries);
 }
 
 ssk_status ssk_index_find(ssk_index *index, uint64_t id, ssk_entries *found) {
@@ -153,6 +174,7 @@ ssk_status ssk_index_list_skipped(ssk_index *index, const ssk_listing *listing, 
                                   ssk_skips *page) {
     NOT_NULL(index, page);
     *page = (ssk_skips){0};
+    CLEARED(listing);
     ssk_status status = index_read(
         index, list_skipped, &(call){.index = index, .listing = listing, .count = count, .result = page});
     if (status != SSK_OK)
@@ -162,16 +184,21 @@ ssk_status ssk_index_list_skipped(ssk_index *index, const ssk_listing *listing, 
 
 /* ---- Searching ---- */
 
+static ssk_status search_shapes(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results,
+                                bool *is_foreign) {
+    return search_index(index, &(search_request){.query = query, .space = SHAPES_SPACE, .count = count}, results, is_foreign);
+}
+
 static ssk_status search_with_file(ssk_index *index, ssk_query query, size_t count, ssk_results *results,
                                    bool *is_foreign) {
     ssk_model *model = ssk_index_model(index);
-    float *descriptor = NEW(float, (size_t)model_width(model));
-    ssk_status status = descriptor ? describe_file(model, query.path, descriptor) : SSK_NO_MEMORY;
+    float *descriptor = NEW(float, (size_t)model_width(model->model));
+    ssk_status status = descriptor ? encode_query(model, (encode_input){.path = query.path}, descriptor) : SSK_NO_MEMORY;
     query.descriptor = descriptor;
     query.model = model;
     *is_foreign = false;
     if (status == SSK_OK)
-        status = search_index(index, &query, count, results, is_foreign);
+        status = search_shapes(index, &query, count, results, is_foreign);
     free(descriptor);
     return status;
 }
@@ -179,13 +206,15 @@ static ssk_status search_with_file(ssk_index *index, ssk_query query, size_t cou
 ssk_status ssk_search_query(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results) {
     NOT_NULL(index, query, results);
     *results = (ssk_results){0};
+    CLEARED(query);
+    CLEARED(&query->filter);
     if (!!query->path + !!query->entry + !!query->descriptor != 1)
         return FAIL(SSK_INVALID, "a query needs one of a path, an entry and a descriptor");
     ssk_status status;
     bool is_foreign; /* for a file: the index was rebuilt while it was being described */
     do
         status = query->path ? search_with_file(index, *query, count, results, &is_foreign)
-                             : search_index(index, query, count, results, &is_foreign);
+                             : search_shapes(index, query, count, results, &is_foreign);
     while (query->path && is_foreign);
     if (status != SSK_OK)
         ssk_results_free(results);

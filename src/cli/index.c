@@ -1,6 +1,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static int report_progress(void *user, const char *task, size_t done, size_t total) {
@@ -12,21 +13,42 @@ static int report_progress(void *user, const char *task, size_t done, size_t tot
     return progress_update(NULL, task, done, total);
 }
 
+static void report_skipped(void *user, const char *message) {
+    char *hinted = formatted("%s%s", message, strstr(message, "until they are forgotten") ? " (--forget)" : "");
+    print_skipped(user, hinted);
+    free(hinted);
+}
+
+static ssk_status write_index(const command_line *line, const ssk_options *options, ssk_changes *changes) {
+    const char *index = line->text[OPTION_OUTPUT], *model = line->text[OPTION_MODEL];
+    if (line->text[OPTION_FORGET])
+        return ssk_index_forget(index, line->operands, line->operand_count, options, changes);
+    if (line->text[OPTION_CHECK])
+        return ssk_index_repair(index, line->operands, line->operand_count, model, options, changes);
+    return ssk_index_update(index, line->operands, line->operand_count, model, line->text[OPTION_REBUILD] != NULL, options, changes);
+}
+
 static exit_code run(const command_line *line) {
-    const char *index = line->text[OPTION_OUTPUT], *model = line->text[OPTION_MODEL], *unsaid_index = index;
-    bool forgets = line->text[OPTION_FORGET], rebuilds = line->text[OPTION_REBUILD];
-    if (forgets && rebuilds)
-        return wrong_usage(line->command_name, "--forget and --rebuild exclude each other");
+    const char *index = line->text[OPTION_OUTPUT], *unsaid_index = index;
+    if (!!line->text[OPTION_CHECK] + !!line->text[OPTION_FORGET] + !!line->text[OPTION_REBUILD] > 1)
+        return wrong_usage(line->command_name, "--check, --forget and --rebuild exclude each other");
     ssk_options options = line->options;
     options.progress = report_progress;
+    options.skipped = report_skipped;
     options.user = &unsaid_index;
     ssk_changes changes;
-    PROCEED(outcome(forgets ? ssk_index_forget(index, line->operands, line->operand_count, &options, &changes)
-                            : ssk_index_update(index, line->operands, line->operand_count, model, rebuilds,
-                                               &options, &changes)));
-    print_result(json_pack("{so so so so so}", "added", json_count(changes.added), "updated",
+    ssk_status status = write_index(line, &options, &changes);
+    if (status == SSK_INVALID && strstr(ssk_last_error(), "only a rebuild")) {
+        failure("%s (--rebuild)", ssk_last_error());
+        return EXIT_USAGE;
+    }
+    PROCEED(outcome(status));
+    if (changes.repaired)
+        print_note("%s: was damaged, and is mended. Entries lost: %zu; `shapeseek info` lists any that are not back",
+                   index, changes.lost);
+    print_result(json_pack("{so so so so so sb}", "added", json_count(changes.added), "updated",
                            json_count(changes.updated), "removed", json_count(changes.removed), "unchanged",
-                           json_count(changes.unchanged), "skipped", json_count(changes.skipped)),
+                           json_count(changes.unchanged), "skipped", json_count(changes.skipped), "repaired", changes.repaired),
                  "%s: %zu added, %zu updated, %zu removed, %zu unchanged, %zu skipped", index, changes.added,
                  changes.updated, changes.removed, changes.unchanged, changes.skipped);
     return EXIT_DONE;
@@ -36,9 +58,10 @@ const command index_command = {
     .name = "index",
     .usage = "PATH... -o INDEX [-m MODEL]",
     .summary = "Create an index of shapes, or bring one up to date",
-    .details = "Each PATH is a shape, a folder or a ZIP archive. A new index keeps a copy of its\n"
-               "model. An update describes only what changed, and leaves other folders' entries alone.",
+    .details = "Each PATH is a shape, a folder or an archive. A new index keeps a copy of its model,\n"
+               "by default the starter. An update describes only what changed, and leaves other\n"
+               "folders' entries alone.",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
-    .options = TAKES(OUTPUT) | TAKES(MODEL) | TAKES(VIEWS) | TAKES(REBUILD) | TAKES(FORGET) | TAKES_KEEP,
+    .options = TAKES(OUTPUT) | TAKES(MODEL) | TAKES(VIEWS) | TAKES(REBUILD) | TAKES(FORGET) | TAKES(CHECK) | TAKES_KEEP,
     .run = run};

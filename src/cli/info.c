@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static exit_code show_shape(const command_line *line, const char *path) {
@@ -52,6 +53,11 @@ static void print_model(const ssk_model *model) {
     print_line("parameters  %zu", info.parameters);
     print_line("quantized   %s", info.quantized ? "yes" : "no");
     print_line("checksum    %s", info.checksum);
+}
+
+static void print_classes_and_settings(const ssk_model *model) {
+    ssk_model_info info;
+    ssk_model_inspect(model, &info);
     print_line("classes     %zu", info.class_count);
     for (size_t i = 0; i < info.class_count; i++)
         print_line("            %s", info.classes[i]);
@@ -70,9 +76,38 @@ static exit_code show_model(const command_line *line, const char *path) {
     } else {
         print_line("%s: model", path);
         print_model(model);
+        print_classes_and_settings(model);
     }
     ssk_model_close(model);
     return EXIT_DONE;
+}
+
+static bool is_of_unread_kind(const ssk_skip *skip) {
+    return skip->status == SSK_UNSUPPORTED && strstr(skip->cause, " files are not read; ");
+}
+
+/* The kinds that are not read come last, each together. */
+static int by_kind(const void *left, const void *right) {
+    const ssk_skip *a = left, *b = right;
+    int order = strcmp(is_of_unread_kind(a) ? a->cause : "", is_of_unread_kind(b) ? b->cause : "");
+    return order ? order : strcmp(a->path, b->path);
+}
+
+/* The files of a kind that is not read share a line, since there may be thousands. */
+static void print_skips(const ssk_skips *skipped) {
+    print_line("skipped     %zu", skipped->count);
+    if (skipped->count)
+        qsort(skipped->skips, skipped->count, sizeof *skipped->skips, by_kind);
+    for (size_t i = 0, count; i < skipped->count; i += count) {
+        const ssk_skip *first = &skipped->skips[i];
+        for (count = 1; is_of_unread_kind(first) && i + count < skipped->count; count++)
+            if (strcmp(first[count].cause, first->cause) != 0)
+                break;
+        if (count > 1)
+            print_line("            %zu files, such as %s: %s", count, first->path, first->cause);
+        else
+            print_line("            %s: %s", first->path, first->cause);
+    }
 }
 
 static void print_index(const command_line *line, const char *path, ssk_index *index,
@@ -83,17 +118,20 @@ static void print_index(const command_line *line, const char *path, ssk_index *i
             json_array_append_new(list,
                                   allocated(json_pack("{so so}", "path", json_text(skipped->skips[i].path),
                                                       "cause", json_text(skipped->skips[i].cause))));
-        print_json(json_pack("{so ss si so so so}", "path", json_path(path), "kind", "index", "format",
-                             info->format, "entries", json_count(info->entries), "skipped", list, "model",
+        print_json(json_pack("{so ss si so so sb so so}", "path", json_path(path), "kind", "index", "format",
+                             info->format, "entries", json_count(info->entries), "undescribed", json_count(info->undescribed), "checked", line->text[OPTION_CHECK] != NULL, "skipped", list, "model",
                              model_as_json(ssk_index_model(index))));
         return;
     }
     print_line("%s: index", path);
-    print_line("entries     %zu", info->entries);
+    print_line("format      %d", info->format);
+    if (line->text[OPTION_CHECK])
+        print_line("checked     no damage found");
     print_model(ssk_index_model(index));
-    print_line("skipped     %zu", skipped->count);
-    for (size_t i = 0; i < skipped->count; i++)
-        print_line("            %s: %s", skipped->skips[i].path, skipped->skips[i].cause);
+    print_line("entries     %zu", info->entries);
+    if (info->undescribed)
+        print_line("undescribed %zu", info->undescribed);
+    print_skips(skipped);
 }
 
 static exit_code show_index(const command_line *line, const char *path) {
@@ -102,6 +140,8 @@ static exit_code show_index(const command_line *line, const char *path) {
     ssk_skips skipped = {0};
     PROCEED(outcome(ssk_index_open(path, &line->options, &index)));
     exit_code code = outcome(ssk_index_inspect(index, &info));
+    if (code == EXIT_DONE && line->text[OPTION_CHECK])
+        code = outcome(ssk_index_check(index));
     if (code == EXIT_DONE)
         code = outcome(ssk_index_list_skipped(index, NULL, SIZE_MAX, &skipped));
     if (code == EXIT_DONE)
@@ -115,6 +155,8 @@ static exit_code run(const command_line *line) {
     const char *path = line->operands[0];
     ssk_file_kind kind;
     PROCEED(outcome(ssk_identify(path, &kind)));
+    if (line->text[OPTION_CHECK]) /* damage may have made an index look like something else */
+        return show_index(line, path);
     if (kind == SSK_FILE_SHAPE)
         return show_shape(line, path);
     return kind == SSK_FILE_MODEL ? show_model(line, path) : show_index(line, path);
@@ -128,4 +170,5 @@ const command info_command = {
                "that were skipped, with their causes.",
     .least_operands = 1,
     .most_operands = 1,
+    .options = TAKES(CHECK),
     .run = run};

@@ -94,7 +94,6 @@ static exit_code run(const command_line *line) {
     if (!html)
         return search_index(line, NULL);
     results_page page;
-    PROCEED(check_output(line, html));
     PROCEED(
         page_open(&page, &line->options, "Shapeseek results",
                   "The closest shapes come first. A score of 1 means that the model sees no difference."));
@@ -110,7 +109,8 @@ const command search_command = {
     .usage = "INDEX QUERY...",
     .summary = "Find the indexed shapes that resemble a query",
     .details = "Each QUERY is a mesh, a point cloud or, if the index's model describes photos, a photo.\n"
-               "Results come best first, with a score from -1 to 1. A shape's size is the greatest\n"
+               "Results come best first, each with its own score from -1 to 1. Re-ranking also weighs a\n"
+               "result's neighbours, so the scores need not fall. A shape's size is the greatest\n"
                "distance between two of its points; a file that states no unit counts as millimetres.",
     .least_operands = 2,
     .most_operands = SIZE_MAX,

@@ -8,15 +8,23 @@ typedef struct ssk_index ssk_index;
 
 typedef struct {
     size_t added, updated, removed, unchanged, skipped;
-    uint64_t reserved[8];
+    size_t lost;  /* entries that damage to the index had taken, or left without descriptors */
+    int repaired; /* whether the index was damaged */
+    uint64_t reserved[6];
 } ssk_changes;
 
 /* Creates the index or brings it up to date with the files and folders in `paths`. A NULL `model` is the
  * index's own, or the starter for a new index. Another model than the index's own is refused, unless
- * `rebuild` is set. While another update of the index runs, it waits, and reports the task "waiting". */
+ * `rebuild` is set. While another update of the index runs, it waits, and reports the task "waiting".
+ * It migrates an older format, and repairs the damage that it meets. */
 SSK_API ssk_status ssk_index_update(const char *index, const char *const *paths, size_t count,
                                     const char *model, int rebuild, const ssk_options *options,
                                     ssk_changes *changes);
+
+/* An update that first looks for damage as ssk_index_check() does. Lost entries that it cannot describe again
+ * are listed as skipped. */
+SSK_API ssk_status ssk_index_repair(const char *index, const char *const *paths, size_t count,
+                                    const char *model, const ssk_options *options, ssk_changes *changes);
 
 /* Removes the entries of these files, folders and archives, which need not exist. It touches no shape file.
  * If the index knows nothing of one of them, it fails and removes nothing. */
@@ -33,11 +41,15 @@ typedef struct {
     size_t entries;
     size_t skipped;    /* files and folders that updates have left out */
     uint64_t revision; /* differs after every commit, in no order */
-    uint64_t reserved[8];
+    size_t undescribed; /* entries that wait for their files, and that no search finds */
+    uint64_t reserved[7];
 } ssk_index_info;
 
 /* Takes microseconds, so it may be asked before every request. */
 SSK_API ssk_status ssk_index_inspect(ssk_index *index, ssk_index_info *info);
+
+/* Reads all that the index stores, and gives SSK_DAMAGED unless it is sound. Other calls wait meanwhile. */
+SSK_API ssk_status ssk_index_check(ssk_index *index);
 
 /* The index's present model. It lives as long as the handle, even if a rebuild brings another. */
 SSK_API ssk_model *ssk_index_model(ssk_index *index);
@@ -97,7 +109,7 @@ SSK_API void ssk_skips_free(ssk_skips *skips);
 
 typedef struct {
     char *path; /* the same as entry.path */
-    float score;
+    float score; /* its own cosine with the query */
     ssk_entry entry;
     uint64_t reserved[8];
 } ssk_match;
@@ -129,8 +141,8 @@ typedef struct {
     uint64_t reserved[16];
 } ssk_query;
 
-/* The best `count` of the entries that pass the filter. Re-ranking reorders them by their neighbours: each
- * place keeps its score, and a copy of the query comes first. A descriptor of another model is refused. */
+/* The best `count` of the entries that pass the filter. Re-ranking reorders them by their neighbours, so
+ * their scores need not fall, and a copy of the query comes first. A descriptor of another model is refused. */
 SSK_API ssk_status ssk_search_query(ssk_index *index, const ssk_query *query, size_t count,
                                     ssk_results *results);
 

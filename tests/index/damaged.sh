@@ -29,13 +29,44 @@ for file in letter numbers zeros foreign; do
     rejects "$file" 'not a Shapeseek index'
 done
 
-altered newer 63 '\x03'
-rejects newer 'index format 3 needs a newer Shapeseek'
+altered newer 63 '\x04'
+rejects newer 'index format 4 needs a newer Shapeseek'
 
 for size in 50 4096 131072 -65536 -1; do
     head -c "$size" index >short
     rejects short 'the index is damaged or cut short'
 done
+
+# Nor does an index or a page take a shape's place.
+cp box.off other.off
+refused 1 'other.off: not a Shapeseek index' index box.off -o other.off
+refused 1 'other.off: not a Shapeseek index' index box.off -o other.off --rebuild -m model
+refused 1 'model: not a Shapeseek index' index box.off -o model
+run 2 search index --html other.off box.off
+assert cmp box.off other.off
+
+# One flipped bit in a descriptor.
+run 0 info index --check
+assert_output 'no damage found'
+run 0 search index box.off
+sound=$(cat "$OUT")
+python3 - <<'END'
+import sqlite3
+(vector,) = sqlite3.connect("file:index?mode=ro", uri=True).execute("SELECT content FROM vectors").fetchone()
+whole = bytearray(open("index", "rb").read())
+whole[whole.index(vector) + 3] ^= 0x40
+for name in "flipped", "again":
+    open(name, "wb").write(whole)
+END
+refused 1 'flipped: the index is damaged' search flipped box.off
+refused 1 'flipped: the index is damaged' info flipped --check
+run 0 index box.off -o flipped
+assert_message 'flipped: was damaged, and is mended'
+run 0 index other.off -o again --check --json
+assert_json '.repaired and .added == 1 and .updated == 1'
+run 0 info flipped --check
+run 0 search flipped box.off
+assert_equal "$(cat "$OUT")" "$sound"
 
 refused 1 'missing: No such file' search missing box.off
 refused 1 'is a folder' search . box.off

@@ -1,7 +1,5 @@
 #include "fixture.h"
 
-#include "encode/describer.h"
-
 #include <ftw.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,16 +10,38 @@ void write_model(const char *path, uint64_t seed) {
         "[views]\ncount = 2\nsize = 16\nbackbone = small\nwidths = 8 16\n"
         "[aggregate]\nwidth = 16\nhidden = 16\n";
     model_config config;
-    ssk_model *model;
-    describer *builder; /* building the network makes its tensors */
+    neural_model *model;
     assert_ok(file_write("tiny.ini", preset, strlen(preset), false));
     assert_ok(config_from_preset("tiny.ini", NULL, 0, &config));
     config.descriptor = WIDTH;
-    assert_ok(model_create(&config, (const char *[]){"a", "b"}, 2, seed, NULL, &model));
-    assert_ok(describer_create(model, (describer_request){.job = DESCRIBE_SHAPES}, &builder));
+    assert_ok(model_new(&config, (const char *[]){"a", "b"}, 2, seed, &model));
+    assert_ok(model_declare(model));
     assert_ok(model_write(model, &model->weights, NULL, path));
-    describer_free(builder);
-    model_free(model);
+    model_release(model);
+}
+
+void begin_writing(index_file *file) {
+    assert_ok(index_file_open(file, "index", DATABASE_WRITE, VERIFY_ALL));
+    if (!file->format) {
+        neural_model *model;
+        assert_ok(model_load("model", &model));
+        assert_ok(spaces_start(file, model));
+        model_release(model);
+    }
+    assert_ok(database_begin(&file->db, DATABASE_WRITE));
+    assert_ok(spaces_load(file));
+}
+
+void end_writing(index_file *file) {
+    assert_ok(database_end(&file->db, SSK_OK));
+    index_file_close(file);
+}
+
+void write_tetrahedron(const char *path, double height) {
+    char text[128];
+    int size = snprintf(text, sizeof text,
+                        "OFF\n4 4 0\n0 0 0\n3 0 0\n0 2 0\n0 0 %.3f\n3 0 2 1\n3 0 1 3\n3 1 2 3\n3 2 0 3\n", height);
+    assert_ok(file_write(path, text, (size_t)size, false));
 }
 
 int enter_folder(void **state) {

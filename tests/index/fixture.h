@@ -23,5 +23,10 @@ int leave_folder(void **state);
 #define in_folder(test) cmocka_unit_test_setup_teardown(test, enter_folder, leave_folder)
 
 void write_model(const char *path, uint64_t seed);
+void write_tetrahedron(const char *path, double height);
+
+/* One transaction on the file "index", which is made if need be. */
+void begin_writing(index_file *file);
+void end_writing(index_file *file);
 
 #endif

@@ -40,12 +40,9 @@ def stored(check: bool = False) -> set[bytes]:
     if not INDEX.exists():
         return set()
     with closing(sqlite3.connect(INDEX, timeout=30)) as db:
-        paths = {path for (path,) in db.execute("SELECT path FROM entries")}
+        paths = {path for (path,) in db.execute("SELECT path FROM files")}
         if check:
-            assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-            for table in ("entries", "descriptors"):
-                slots = [slot for (slot,) in db.execute(f"SELECT slot FROM {table} ORDER BY slot")]
-                assert slots == list(range(len(paths)))
+            subprocess.run([PROGRAM, "info", str(INDEX), "--check"], check=True, stdout=subprocess.DEVNULL)
         return paths
 
 

@@ -95,7 +95,7 @@ static void a_rebuild_is_all_or_nothing(void **state) {
     assert_ok(update("other", true, &(watcher){0}, &changes));
     assert_int_equal(ssk_search_descriptor(reader, (float[WIDTH]){1}, 1, &results), SSK_IO);
     assert_non_null(strstr(ssk_last_error(), "another model"));
-    assert_string_not_equal(model_checksum(old), model_checksum(ssk_index_model(reader)));
+    assert_string_not_equal(model_checksum(old->model), model_checksum(ssk_index_model(reader)->model));
     const ssk_query queries[] = {{.path = first.entries->path}, {.entry = first.entries->id}};
     for (size_t i = 0; i < COUNT_OF(queries); i++) {
         assert_ok(ssk_search_query(reader, &queries[i], 1, &results));
@@ -105,6 +105,20 @@ static void a_rebuild_is_all_or_nothing(void **state) {
     ssk_entries_free(&first);
     ssk_index_close(reader);
     assert_int_equal(entries_now(), SHAPES);
+}
+
+static void only_what_an_older_reader_or_sampler_made_is_described_again(void **state) {
+    (void)state;
+    ssk_changes changes;
+    index_file file;
+    watcher again = {0};
+    make_index();
+    begin_writing(&file);
+    assert_ok(database_execute(&file.db, "UPDATE readings SET reader = reader + 1 WHERE file < 3;"
+                                         "UPDATE readings SET sampler = sampler - 1 WHERE file IN (70, 71)"));
+    end_writing(&file);
+    assert_ok(update(NULL, false, &again, &changes));
+    assert_true(changes.updated == 5 && changes.unchanged == SHAPES - 5 && again.reports == 5);
 }
 
 static int spoil_file(void *user, const char *task, size_t done, size_t total) {
@@ -167,7 +181,7 @@ static void ids_outlast_changes_and_a_move(void **state) {
 /* Runs in a process of its own, and dies with half a transaction in the file. */
 static ssk_status die_writing(void *user) {
     database *db = user;
-    TRY(database_run(db, "DELETE FROM entries", NULL));
+    TRY(database_run(db, "DELETE FROM files", NULL));
     TRY(database_status(db, sqlite3_db_cacheflush(db->connection)));
     raise(SIGKILL);
     return SSK_OK;
@@ -188,15 +202,15 @@ static void a_reader_undoes_a_killed_writer(void **state) {
 
 int main(int count, char **arguments) {
     if (count == 2 && strcmp(arguments[1], "die") == 0) {
-        database db;
-        return database_open(&db, "index", DATABASE_WRITE) ||
-               database_transact(&db, DATABASE_WRITE, die_writing, &db);
+        index_file file;
+        return index_file_open(&file, "index", DATABASE_WRITE, VERIFY_ALL) ||
+               database_transact(&file.db, DATABASE_WRITE, die_writing, &file.db);
     }
     if (!realpath(arguments[0], own_path))
         return 1;
     const struct CMUnitTest tests[] = {in_folder(an_interrupted_run_keeps_its_work),
                                        in_folder(known_content_is_not_described_again),
-                                       in_folder(a_rebuild_is_all_or_nothing),
+                                       in_folder(a_rebuild_is_all_or_nothing), in_folder(only_what_an_older_reader_or_sampler_made_is_described_again),
                                        in_folder(a_file_that_changes_while_it_is_read_is_left_out),
                                        in_folder(ids_outlast_changes_and_a_move),
                                        in_folder(a_reader_undoes_a_killed_writer)};

@@ -4,7 +4,6 @@
 #include "base/random.h"
 #include "eval/retrieval.h"
 #include "index/handle.h"
-#include "index/visit.h"
 #include "simd.h"
 #include "vectors/rerank.h"
 
@@ -19,34 +18,22 @@ static float rows[ENTRIES][WIDTH];
 static bool stored[ENTRIES];
 
 typedef struct {
-    database db;
     int first, end, step;
     bool remove;
 } edit;
 
-static ssk_status apply_edit(void *user) {
-    edit *e = user;
-    size_t removed = 0;
-    for (int i = e->first; i < e->end; i += e->step) {
+static void edit_index(edit e) {
+    index_file file;
+    begin_writing(&file);
+    for (int i = e.first; i < e.end; i += e.step) {
         char path[32];
         snprintf(path, sizeof path, "/%s/%d", i % 3 ? "most" : "third", i);
-        stored[i] = !e->remove;
-        TRY(e->remove ? entry_remove(&e->db, path, &removed)
-                      : entry_store(&e->db, path,
-                                    &(entry_content){
-                                        .hash = {(uint64_t)i, 0}, .size = (float)i, .descriptor = rows[i]}));
+        stored[i] = !e.remove;
+        entry_vectors whole = {.space = SHAPES_SPACE, .count = 1, .places = &(vector_place){0}, .vectors = rows[i]};
+        entry_content content = {.hash = {.low = (uint64_t)i}, .size = (float)i, .spaces = &whole, .space_count = 1};
+        assert_ok(e.remove ? entry_remove(&file, path, &(size_t){0}) : entry_store(&file, path, &content, &(int32_t){0}));
     }
-    return SSK_OK;
-}
-
-static void edit_index(edit e) {
-    ssk_model *model;
-    assert_ok(model_open("model", NULL, &model));
-    assert_ok(database_open(&e.db, "index", DATABASE_WRITE));
-    assert_ok(database_adopt_model(&e.db, model));
-    assert_ok(database_transact(&e.db, DATABASE_WRITE, apply_edit, &e));
-    database_close(&e.db);
-    model_free(model);
+    end_writing(&file);
 }
 
 /* Each row is one of `clusters` centres plus noise, of unit length. `peak` is added to its first number. */
@@ -103,6 +90,7 @@ static void scattered_and_clustered_rows(void **state) {
         make_rows(20, noises[i], 0);
         edit_index((edit){.end = ENTRIES, .step = 1});
         assert_full_recall(1 + 2 * (int)(i % 2), 0);
+        assert_int_equal(unlink("index"), 0);
     }
 }
 
@@ -160,19 +148,19 @@ static void a_small_update_is_all_that_is_read_again(void **state) {
     ssk_index *index = open_rows(5000, NULL);
     for (int i = 0; i < 2; i++)
         assert_exact(index, rows[0], BEST, BEST);
-    assert_int_equal(index->cache.blocks_read, divide_up(5000, (size_t)codes_per_block(WIDTH)));
+    assert_int_equal(index->caches->codes.blocks_read, divide_up(5000, block_rows(WIDTH)));
     uint64_t revision = revision_of(index);
     assert_true(revision_of(index) == revision);
     edit_index((edit){.first = 7, .end = 8, .step = 1, .remove = true});
     assert_true(revision_of(index) != revision);
     assert_exact(index, rows[4999], BEST, BEST);
-    assert_int_equal(index->cache.blocks_read, 1);
+    assert_int_equal(index->caches->codes.blocks_read, 1);
     ssk_index_close(index);
 
     assert_ok(ssk_index_open("index", &(ssk_options){.memory = 2 << 20}, &index));
     for (int i = 0; i < 2; i++)
         assert_exact(index, rows[0], BEST, BEST);
-    assert_null(index->cache.codes);
+    assert_null(index->caches->codes.rows.codes);
     ssk_index_close(index);
 }
 
@@ -206,7 +194,7 @@ static void filters_come_before_the_cut(void **state) {
     (void)state;
     enum { COUNT = 3000 };
     ssk_index *index = open_rows(COUNT, NULL);
-    edit_index((edit){.first = 1, .end = 600, .step = 7, .remove = true}); /* moves sizes between blocks */
+    edit_index((edit){.first = 1, .end = 600, .step = 7, .remove = true});
     const ssk_filter filters[] = {
         {.folder = "/third/"},
         {.folder = "/thir"},
@@ -238,7 +226,8 @@ static void filters_come_before_the_cut(void **state) {
         assert_int_equal(results.count, MIN(count, 2 * (size_t)BEST));
         for (size_t r = 0; r < results.count; r++) {
             const ssk_match *match = &results.matches[r];
-            assert_true(passes[row_of(match)] && match->score == best[r].score);
+            assert_true(passes[row_of(match)] && match->score == simd.dot(rows[0], rows[row_of(match)], WIDTH));
+            assert_true(i % 2 == 0 || match->score == best[r].score);
             assert_true(match->entry.size == (double)row_of(match));
         }
         ssk_results_free(&results);
@@ -263,15 +252,6 @@ static size_t count_listed(ssk_index *index, ssk_listing listing) {
     return count;
 }
 
-static ssk_status check_piece(void *user, const index_piece *piece) {
-    size_t *seen = user;
-    assert_true(piece->first == *seen && piece->total == 600);
-    for (size_t i = 0; i < piece->count; i++)
-        assert_memory_equal(piece->descriptors + i * WIDTH, rows[piece->entries[i].hash[0]], sizeof rows[0]);
-    *seen += piece->count;
-    return SSK_OK;
-}
-
 static void entries_are_listed_found_and_searched_with(void **state) {
     (void)state;
     ssk_index *index = open_rows(600, NULL);
@@ -280,9 +260,6 @@ static void entries_are_listed_found_and_searched_with(void **state) {
     assert_int_equal(count_listed(index, (ssk_listing){.folder = "/third"}), 200);
     assert_int_equal(count_listed(index, (ssk_listing){.name = "55"}), 15);
     assert_int_equal(count_listed(index, (ssk_listing){.name = "third"}), 0);
-    size_t seen = 0;
-    assert_ok(index_visit(index, check_piece, &seen));
-    assert_int_equal(seen, 600);
 
     ssk_entries found;
     ssk_results all, others;
@@ -295,6 +272,9 @@ static void entries_are_listed_found_and_searched_with(void **state) {
         assert_string_equal(others.matches[i].path, all.matches[i + 1].path);
     ssk_results_free(&all);
     ssk_results_free(&others);
+    assert_int_equal(ssk_search_query(index, &(ssk_query){.entry = query.entry, .filter.reserved = {1}}, 1, &all), SSK_INVALID);
+    assert_int_equal(ssk_search_query(index, &(ssk_query){.entry = query.entry, .reserved = {1}}, 1, &all), SSK_INVALID);
+    assert_int_equal(ssk_index_list(index, &(ssk_listing){.reserved = {1}}, 1, &(ssk_entries){0}), SSK_INVALID);
     ssk_entries_free(&found);
     edit_index((edit){.first = 5, .end = 6, .step = 1, .remove = true});
     assert_int_equal(ssk_search_query(index, &query, BEST, &others), SSK_INVALID);
@@ -418,7 +398,7 @@ static void reranking_moves_only_what_it_may(void **state) {
     for (size_t i = 0; i < FEW; i++) {
         long row = row_of(&whole.matches[i]);
         bool fixed = i <= 3 || i >= RERANK_SHORTLIST; /* the three copies and the best of the rest */
-        assert_true(whole.matches[i].score == plain.matches[i].score && !listed[row]);
+        assert_true(whole.matches[i].score == simd.dot(rows[0], rows[row], WIDTH) && !listed[row]);
         assert_true(!fixed || row == row_of(&plain.matches[i]));
         assert_true(i >= BEST || row == row_of(&first.matches[i]));
         listed[row] = true;

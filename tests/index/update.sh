@@ -88,3 +88,26 @@ finds_itself parts-2/7.off
 refused 1 'no shape' index nothing -o new.index -m model
 refused 1 missing index missing -o new.index -m model
 assert_equal "$(ls -A)" "$(printf '%s\n' index model nothing other parts parts-2)"
+
+# Two files of one size and time swap names, and then two folders do.
+mkdir -p twins/left twins/right
+write_box twins/left/x.off 1 1 9
+write_box twins/right/x.off 9 9 1
+touch -r twins/left/x.off twins/right/x.off
+swap() { mv "$1" spare && mv "$2" "$1" && mv spare "$2"; }
+INDEX=twins.index
+changes 0 '2 0 0 0 0' twins
+swap twins/left/x.off twins/right/x.off
+changes 0 '0 2 0 0 0' twins
+finds_itself twins/left/x.off
+swap twins/left twins/right
+changes 0 '0 2 0 0 0' twins
+finds_itself twins/left/x.off
+
+# A path that is longer than SQLite's own limit.
+deep=$(printf '%0200d/' 1 2 3 4 5)
+mkdir -p "$deep"
+INDEX=${deep}index
+changes 0 '2 0 0 0 0' twins
+changes 0 '2 0 0 0 0' twins --rebuild
+finds_itself twins/left/x.off
