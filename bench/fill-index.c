@@ -35,8 +35,10 @@ static ssk_status store_rows(void *user) {
         snprintf(path, sizeof path, "/entries/%zu", f->next);
         if (fread(f->descriptor, sizeof(float), f->width, f->stream) != f->width)
             return FAIL(SSK_DAMAGED, "%s: cut short", f->source);
-        entry_vectors whole = {.space = SHAPES_SPACE, .count = 1, .places = &(vector_place){0}, .vectors = f->descriptor};
-        entry_content content = {.hash = hash_bytes(f->descriptor, f->width * sizeof(float)), .spaces = &whole, .space_count = 1};
+        entry_vectors whole = {
+            .space = SHAPES_SPACE, .count = 1, .places = &(vector_place){0}, .vectors = f->descriptor};
+        entry_content content = {
+            .hash = hash_bytes(f->descriptor, f->width * sizeof(float)), .spaces = &whole, .space_count = 1};
         TRY(entry_store(&f->file, path, &content, &(int32_t){0}));
     }
     return SSK_OK;

@@ -13,7 +13,11 @@ ssk_status ssk_index_update(const char *index, const char *const *paths, size_t 
                             int rebuild, const ssk_options *options, ssk_changes *changes) {
     NOT_NULL(index, changes);
     NONE_NULL(paths, count);
-    return index_write(&(write_request){.job = rebuild ? WRITE_REBUILD : WRITE_UPDATE, .index = index, .paths = paths, .count = count, .model = model},
+    return index_write(&(write_request){.job = rebuild ? WRITE_REBUILD : WRITE_UPDATE,
+                                        .index = index,
+                                        .paths = paths,
+                                        .count = count,
+                                        .model = model},
                        options, changes);
 }
 
@@ -21,15 +25,17 @@ ssk_status ssk_index_repair(const char *index, const char *const *paths, size_t 
                             const ssk_options *options, ssk_changes *changes) {
     NOT_NULL(index, changes);
     NONE_NULL(paths, count);
-    return index_write(&(write_request){.job = WRITE_REPAIR, .index = index, .paths = paths, .count = count, .model = model},
-                       options, changes);
+    return index_write(
+        &(write_request){.job = WRITE_REPAIR, .index = index, .paths = paths, .count = count, .model = model},
+        options, changes);
 }
 
 ssk_status ssk_index_forget(const char *index, const char *const *paths, size_t count,
                             const ssk_options *options, ssk_changes *changes) {
     NOT_NULL(index, changes);
     NONE_NULL(paths, count);
-    return index_write(&(write_request){.job = WRITE_FORGET, .index = index, .paths = paths, .count = count}, options, changes);
+    return index_write(&(write_request){.job = WRITE_FORGET, .index = index, .paths = paths, .count = count},
+                       options, changes);
 }
 
 /* ---- The handle ---- */
@@ -186,14 +192,16 @@ ssk_status ssk_index_list_skipped(ssk_index *index, const ssk_listing *listing, 
 
 static ssk_status search_shapes(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results,
                                 bool *is_foreign) {
-    return search_index(index, &(search_request){.query = query, .space = SHAPES_SPACE, .count = count}, results, is_foreign);
+    return search_index(index, &(search_request){.query = query, .space = SHAPES_SPACE, .count = count},
+                        results, is_foreign);
 }
 
 static ssk_status search_with_file(ssk_index *index, ssk_query query, size_t count, ssk_results *results,
                                    bool *is_foreign) {
     ssk_model *model = ssk_index_model(index);
     float *descriptor = NEW(float, (size_t)model_width(model->model));
-    ssk_status status = descriptor ? encode_query(model, (encode_input){.path = query.path}, descriptor) : SSK_NO_MEMORY;
+    ssk_status status =
+        descriptor ? encode_query(model, (encode_input){.path = query.path}, descriptor) : SSK_NO_MEMORY;
     query.descriptor = descriptor;
     query.model = model;
     *is_foreign = false;

@@ -14,7 +14,8 @@ static int report_progress(void *user, const char *task, size_t done, size_t tot
 }
 
 static void report_skipped(void *user, const char *message) {
-    char *hinted = formatted("%s%s", message, strstr(message, "until they are forgotten") ? " (--forget)" : "");
+    char *hinted =
+        formatted("%s%s", message, strstr(message, "until they are forgotten") ? " (--forget)" : "");
     print_skipped(user, hinted);
     free(hinted);
 }
@@ -25,7 +26,8 @@ static ssk_status write_index(const command_line *line, const ssk_options *optio
         return ssk_index_forget(index, line->operands, line->operand_count, options, changes);
     if (line->text[OPTION_CHECK])
         return ssk_index_repair(index, line->operands, line->operand_count, model, options, changes);
-    return ssk_index_update(index, line->operands, line->operand_count, model, line->text[OPTION_REBUILD] != NULL, options, changes);
+    return ssk_index_update(index, line->operands, line->operand_count, model,
+                            line->text[OPTION_REBUILD] != NULL, options, changes);
 }
 
 static exit_code run(const command_line *line) {
@@ -44,11 +46,13 @@ static exit_code run(const command_line *line) {
     }
     PROCEED(outcome(status));
     if (changes.repaired)
-        print_note("%s: was damaged, and is mended. Entries lost: %zu; `shapeseek info` lists any that are not back",
-                   index, changes.lost);
+        print_note(
+            "%s: was damaged, and is mended. Entries lost: %zu; `shapeseek info` lists any that are not back",
+            index, changes.lost);
     print_result(json_pack("{so so so so so sb}", "added", json_count(changes.added), "updated",
                            json_count(changes.updated), "removed", json_count(changes.removed), "unchanged",
-                           json_count(changes.unchanged), "skipped", json_count(changes.skipped), "repaired", changes.repaired),
+                           json_count(changes.unchanged), "skipped", json_count(changes.skipped), "repaired",
+                           changes.repaired),
                  "%s: %zu added, %zu updated, %zu removed, %zu unchanged, %zu skipped", index, changes.added,
                  changes.updated, changes.removed, changes.unchanged, changes.skipped);
     return EXIT_DONE;
@@ -63,5 +67,6 @@ const command index_command = {
                "folders' entries alone.",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
-    .options = TAKES(OUTPUT) | TAKES(MODEL) | TAKES(VIEWS) | TAKES(REBUILD) | TAKES(FORGET) | TAKES(CHECK) | TAKES_KEEP,
+    .options = TAKES(OUTPUT) | TAKES(MODEL) | TAKES(VIEWS) | TAKES(REBUILD) | TAKES(FORGET) | TAKES(CHECK) |
+               TAKES_KEEP,
     .run = run};

@@ -119,8 +119,9 @@ static void print_index(const command_line *line, const char *path, ssk_index *i
                                   allocated(json_pack("{so so}", "path", json_text(skipped->skips[i].path),
                                                       "cause", json_text(skipped->skips[i].cause))));
         print_json(json_pack("{so ss si so so sb so so}", "path", json_path(path), "kind", "index", "format",
-                             info->format, "entries", json_count(info->entries), "undescribed", json_count(info->undescribed), "checked", line->text[OPTION_CHECK] != NULL, "skipped", list, "model",
-                             model_as_json(ssk_index_model(index))));
+                             info->format, "entries", json_count(info->entries), "undescribed",
+                             json_count(info->undescribed), "checked", line->text[OPTION_CHECK] != NULL,
+                             "skipped", list, "model", model_as_json(ssk_index_model(index))));
         return;
     }
     print_line("%s: index", path);

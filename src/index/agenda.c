@@ -2,12 +2,12 @@
 
 #include "base/memory.h"
 
-static const char TABLES[] =
-    "CREATE TABLE pending(has_entry, path, stamp, is_hashed, hash, PRIMARY KEY(has_entry, path)) WITHOUT ROWID;"
-    "CREATE TABLE unlisted(path PRIMARY KEY) WITHOUT ROWID;"
-    "CREATE TABLE arrivals(hash, time, PRIMARY KEY(hash, time)) WITHOUT ROWID;"
-    "CREATE TABLE transfers(old, new, PRIMARY KEY(old, new)) WITHOUT ROWID;"
-    "CREATE TABLE skips(path UNIQUE, cause, status, attempt);";
+static const char TABLES[] = "CREATE TABLE pending(has_entry, path, stamp, is_hashed, hash, PRIMARY "
+                             "KEY(has_entry, path)) WITHOUT ROWID;"
+                             "CREATE TABLE unlisted(path PRIMARY KEY) WITHOUT ROWID;"
+                             "CREATE TABLE arrivals(hash, time, PRIMARY KEY(hash, time)) WITHOUT ROWID;"
+                             "CREATE TABLE transfers(old, new, PRIMARY KEY(old, new)) WITHOUT ROWID;"
+                             "CREATE TABLE skips(path UNIQUE, cause, status, attempt);";
 
 ssk_status agenda_open(agenda *plan) {
     *plan = (agenda){0};
@@ -47,8 +47,9 @@ ssk_status agenda_take(agenda *plan, pending_file *file) {
     *file = (pending_file){0};
     TRY(database_query(db, "SELECT * FROM pending ORDER BY has_entry, path LIMIT 1", NULL, &row));
     TRY(database_string(db, row, 1, &path));
-    *file = (pending_file){
-        .path = text_copy(path), .has_entry = sqlite3_column_int(row, 0), .is_hashed = sqlite3_column_int(row, 3)};
+    *file = (pending_file){.path = text_copy(path),
+                           .has_entry = sqlite3_column_int(row, 0),
+                           .is_hashed = sqlite3_column_int(row, 3)};
     if (!file->path)
         return SSK_NO_MEMORY;
     TRY(database_bytes(db, row, 2, &file->stamp, sizeof file->stamp));

@@ -32,8 +32,8 @@ typedef struct {
 
 /* A path counts once. */
 ssk_status agenda_add(agenda *plan, const pending_file *file);
-/* Removes the next file, whose path the caller frees. New paths go first: a file that has made way for another
- * of its name then still finds its descriptor. Each kind goes by path. */
+/* Removes the next file, whose path the caller frees. New paths go first: a file that has made way for
+ * another of its name then still finds its descriptor. Each kind goes by path. */
 ssk_status agenda_take(agenda *plan, pending_file *file);
 
 /* Folders and archives that could not be read. */
@@ -45,8 +45,8 @@ ssk_status agenda_is_out_of_sight(agenda *plan, const char *path, bool *is);
 ssk_status agenda_add_arrival(agenda *plan, content_hash hash, int64_t time);
 ssk_status agenda_has_arrival(agenda *plan, content_hash hash, int64_t time, bool *has);
 
-/* An entry's very content was found at its path on another file system: the collection was moved or copied, or
- * the disk has a new name. */
+/* An entry's very content was found at its path on another file system: the collection was moved or copied,
+ * or the disk has a new name. */
 ssk_status agenda_add_transfer(agenda *plan, uint64_t from, uint64_t to);
 ssk_status agenda_has_transfer(agenda *plan, uint64_t from, uint64_t to, bool *has);
 

@@ -117,8 +117,9 @@ static ssk_status take_key(walk *w, sqlite3_stmt *row, const char *path) {
 }
 
 ssk_status catalogue_folder_keys(ssk_index *index, const char *folder, owner_set *keys) {
-    TRY(walk_rows(&(walk){.index = index, .take = take_key, .target = keys, .left = SIZE_MAX, .needs_no_path = true},
-                  ENTRIES, &(ssk_listing){.folder = folder}));
+    TRY(walk_rows(
+        &(walk){.index = index, .take = take_key, .target = keys, .left = SIZE_MAX, .needs_no_path = true},
+        ENTRIES, &(ssk_listing){.folder = folder}));
     owner_set_sort(keys);
     return SSK_OK;
 }

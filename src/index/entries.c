@@ -10,7 +10,8 @@
 enum { AFTER_RECORD = 12 };
 
 entry_options entry_options_of(const ssk_options *options) {
-    return (entry_options){.up = options->up == SSK_UP_Z && options->up_is_set ? UP_Z_GIVEN : (int)options->up,
+    return (entry_options){.up =
+                               options->up == SSK_UP_Z && options->up_is_set ? UP_Z_GIVEN : (int)options->up,
                            .views = options->views != 0,
                            .keep_views = options->keep_views,
                            .keep_points = options->keep_points};
@@ -87,17 +88,17 @@ ssk_status entry_key_of_path(database *db, const char *path, int32_t *key) {
     return select_key(db, "SELECT key FROM files WHERE path = ?", SQL_VALUES(SQL_STRING(path)), key);
 }
 
-ssk_status entry_key_of_content(database *db, const char *path, content_hash hash, const entry_options *options,
-                                int32_t *key) {
+ssk_status entry_key_of_content(database *db, const char *path, content_hash hash,
+                                const entry_options *options, int32_t *key) {
     sqlite3_stmt *row;
     reading now = reading_now(path);
-    TRY(database_query(db,
-                       "SELECT key, path FROM files CROSS JOIN readings ON file = key AND space = 0"
-                       " WHERE hash = ? AND (up, views, keep_views, keep_points) = (?, ?, ?, ?)"
-                       " AND reader = ? AND sampler = ?",
-                       SQL_VALUES(SQL_OBJECT(hash), SQL_OPTIONS(options), SQL_NUMBER(now.reader),
-                                  SQL_NUMBER(now.sampler)),
-                       &row));
+    TRY(database_query(
+        db,
+        "SELECT key, path FROM files CROSS JOIN readings ON file = key AND space = 0"
+        " WHERE hash = ? AND (up, views, keep_views, keep_points) = (?, ?, ?, ?)"
+        " AND reader = ? AND sampler = ?",
+        SQL_VALUES(SQL_OBJECT(hash), SQL_OPTIONS(options), SQL_NUMBER(now.reader), SQL_NUMBER(now.sampler)),
+        &row));
     while (row) {
         const char *other;
         TRY(database_string(db, row, 1, &other));
@@ -172,7 +173,8 @@ static ssk_status load_vectors(database *db, const vector_set *set, int32_t key,
                        SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(set->number)), &row));
     if (!row)
         return SSK_OK;
-    loaded->read_with = (reading){.reader = sqlite3_column_int(row, 0), .sampler = sqlite3_column_int(row, 1)};
+    loaded->read_with =
+        (reading){.reader = sqlite3_column_int(row, 0), .sampler = sqlite3_column_int(row, 1)};
     size_t width = (size_t)set->width, place_capacity = 0, capacity = 0;
     for (int32_t slot = NO_SLOT;; loaded->count++) {
         vector_label label;
@@ -184,7 +186,8 @@ static ssk_status load_vectors(database *db, const vector_set *set, int32_t key,
         float *vector = loaded->vectors + loaded->count * width;
         TRY(vectors_read(db, set, slot, &label, vector));
         loaded->places[loaded->count] = label.place;
-        /* Checksums vouch for a vector, and its codes can then be made again. Without them, its codes must. */
+        /* Checksums vouch for a vector, and its codes can then be made again. Without them, its codes must.
+         */
         if (checker && !database_pages(db)->is_sealed)
             TRY(vectors_check_codes(db, set, checker, slot, key, vector));
     }

@@ -1,5 +1,5 @@
-/* An index's entries: a file, its items, and their vectors in each space that has described it. An entry has a
- * key, a small number that owns its vectors and stays until it is removed. Paths are the stored ones
+/* An index's entries: a file, its items, and their vectors in each space that has described it. An entry has
+ * a key, a small number that owns its vectors and stays until it is removed. Paths are the stored ones
  * (places.h). All of this needs a transaction. */
 #ifndef INDEX_ENTRIES_H
 #define INDEX_ENTRIES_H
@@ -53,8 +53,8 @@ ssk_status entry_find(database *db, const char *path, const entry_options *optio
 ssk_status entry_key_of_id(database *db, int64_t id, int32_t *key);
 ssk_status entry_key_of_path(database *db, const char *path, int32_t *key);
 /* Any entry that has what describing `path` would give, if it has this content. */
-ssk_status entry_key_of_content(database *db, const char *path, content_hash hash, const entry_options *options,
-                                int32_t *key);
+ssk_status entry_key_of_content(database *db, const char *path, content_hash hash,
+                                const entry_options *options, int32_t *key);
 
 /* Whether the same bytes are the same shape under both names. */
 bool same_reader(const char *a, const char *b);

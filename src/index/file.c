@@ -28,7 +28,8 @@ static const char SCHEMA[] =
     " keep_views INTEGER NOT NULL, keep_points INTEGER NOT NULL);"
     "CREATE INDEX files_by_hash ON files(hash);"
     "CREATE TABLE readings(file INTEGER, space INTEGER, reader INTEGER NOT NULL, sampler INTEGER NOT NULL,"
-    " PRIMARY KEY(file, space)) WITHOUT ROWID;" ITEMS("") "CREATE INDEX items_by_geometry ON items(geometry);" //
+    " PRIMARY KEY(file, space)) WITHOUT ROWID;" ITEMS(
+        "") "CREATE INDEX items_by_geometry ON items(geometry);" //
     VECTOR_TABLES PLACES("");
 
 /* ---- Older formats, as temporary views of today's tables. Migrating is copying what they show. ---- */
@@ -89,8 +90,9 @@ static ssk_status check_header(database *db) {
     uint32_t format = (uint32_t)header[60] << 24 | (uint32_t)header[61] << 16 | header[62] << 8 | header[63];
     return format <= INDEX_FORMAT
                ? SSK_OK
-               : FAIL(SSK_UNSUPPORTED, "%s: index format %" PRIu32 " needs a newer Shapeseek; this one reads %d",
-                      db->path, format, INDEX_FORMAT);
+               : FAIL(SSK_UNSUPPORTED,
+                      "%s: index format %" PRIu32 " needs a newer Shapeseek; this one reads %d", db->path,
+                      format, INDEX_FORMAT);
 }
 
 static ssk_status check_format(void *user) {

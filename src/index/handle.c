@@ -21,7 +21,11 @@ static bool file_has_changed(const ssk_index *index, file_signature *now) {
     struct stat facts;
     if (stat(index->path, &facts) != 0)
         return false;
-    *now = (file_signature){.device = (int64_t)facts.st_dev, .inode = (int64_t)facts.st_ino, .size = facts.st_size, .seconds = facts.st_mtim.tv_sec, .nanoseconds = facts.st_mtim.tv_nsec};
+    *now = (file_signature){.device = (int64_t)facts.st_dev,
+                            .inode = (int64_t)facts.st_ino,
+                            .size = facts.st_size,
+                            .seconds = facts.st_mtim.tv_sec,
+                            .nanoseconds = facts.st_mtim.tv_nsec};
     return memcmp(now, &index->signature, sizeof *now) != 0;
 }
 
@@ -74,8 +78,11 @@ static ssk_status catch_up(ssk_index *index) {
     TRY(moves_find(db, &index->moves));
     TRY(entries_count(db, &entries));
     TRY(database_number(db, "SELECT count(*) FROM skipped", NULL, &skipped));
-    index->info = (ssk_index_info){
-        .format = index->file.format, .entries = (size_t)entries, .skipped = (size_t)skipped, .revision = revision, .undescribed = (size_t)(entries - index->file.spaces->filled)};
+    index->info = (ssk_index_info){.format = index->file.format,
+                                   .entries = (size_t)entries,
+                                   .skipped = (size_t)skipped,
+                                   .revision = revision,
+                                   .undescribed = (size_t)(entries - index->file.spaces->filled)};
     return SSK_OK;
 }
 

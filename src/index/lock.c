@@ -12,11 +12,12 @@
 /* A holder removes the file before letting go, so a lock counts only while its file still has the name. */
 static bool has_its_name(const writer_lock *lock) {
     struct stat held, named;
-    return fstat(lock->descriptor, &held) == 0 && stat(lock->path, &named) == 0 && held.st_ino == named.st_ino;
+    return fstat(lock->descriptor, &held) == 0 && stat(lock->path, &named) == 0 &&
+           held.st_ino == named.st_ino;
 }
 
-/* NFS locks a file exclusively only for one who may write to it. A shared lock still shows that another user's
- * file is left over, and it then makes way. */
+/* NFS locks a file exclusively only for one who may write to it. A shared lock still shows that another
+ * user's file is left over, and it then makes way. */
 static bool clear_leftover(const writer_lock *lock) {
     return flock(lock->descriptor, LOCK_SH | LOCK_NB) == 0 &&
            (!has_its_name(lock) || unlink(lock->path) == 0 || errno == ENOENT);
@@ -29,7 +30,8 @@ static ssk_status try_lock(writer_lock *lock, const char *index, bool *is_busy) 
     if (lock->descriptor >= 0 && stat(index, &facts) == 0)
         fchmod(lock->descriptor, (facts.st_mode & 0666) | 0600);
     bool existed = lock->descriptor < 0 && errno == EEXIST;
-    if (existed && (lock->descriptor = open(lock->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW)) < 0 && errno == EACCES)
+    if (existed && (lock->descriptor = open(lock->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW)) < 0 &&
+        errno == EACCES)
         lock->descriptor = open(lock->path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
     if (lock->descriptor < 0)
         return existed && errno == ENOENT ? SSK_OK : FAIL_ERRNO(lock->path);

@@ -59,7 +59,9 @@ static int likeness(const char *path, int64_t size, int views) {
     content_stamp stamp;
     if (length)
         return 2 * path_exists(path_print(archive, "%.*s", (int)length, path));
-    return collection_take_stamp(path, &(ssk_options){.views = views}, &stamp) != SSK_OK ? 0 : 1 + (stamp.size == size);
+    return collection_take_stamp(path, &(ssk_options){.views = views}, &stamp) != SSK_OK
+               ? 0
+               : 1 + (stamp.size == size);
 }
 
 typedef enum { ROOT_LOST, ROOT_STAYED, ROOT_MOVED } root_verdict;
@@ -68,8 +70,8 @@ typedef enum { ROOT_LOST, ROOT_STAYED, ROOT_MOVED } root_verdict;
  * original. */
 static ssk_status judge_root(database *db, const char *root, const char *place, root_verdict *verdict) {
 #define WITNESSES(order)                                                                                     \
-    "SELECT * FROM (SELECT path, size, views FROM files WHERE " SQL_BELOW("?1") " ORDER BY path " order    \
-                                                                                  " LIMIT 16)"
+    "SELECT * FROM (SELECT path, size, views FROM files WHERE " SQL_BELOW("?1") " ORDER BY path " order      \
+                                                                                " LIMIT 16)"
     sqlite3_stmt *row;
     int old_score = 0, new_score = 0;
     bool left_behind = false, taken_along = false;
@@ -196,7 +198,7 @@ static ssk_status knows(database *db, const root_moves *moves, const char *place
     TRY(database_query(
         db,
         "SELECT 1 FROM files WHERE " SQL_WITHIN("?1") " UNION ALL "
-                                                        "SELECT 1 FROM skipped WHERE " SQL_WITHIN("?1"),
+                                                      "SELECT 1 FROM skipped WHERE " SQL_WITHIN("?1"),
         SQL_VALUES(SQL_STRING(stored)), &row));
     *is_known = row != NULL;
     for (size_t i = 0; i < moves->to.count; i++)

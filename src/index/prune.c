@@ -13,7 +13,8 @@
 enum { REMOVALS_PER_TRANSACTION = 2048 };
 
 static const char EMPTY[] = "is empty", UNREADABLE[] = "cannot be read",
-                  DANGLING[] = "is a link that leads nowhere", ABSENT[] = "a disk that was mounted here or below is absent";
+                  DANGLING[] = "is a link that leads nowhere",
+                  ABSENT[] = "a disk that was mounted here or below is absent";
 
 typedef struct pruning {
     index_update *update;
@@ -154,12 +155,16 @@ static ssk_status find_missing(pruning *p) {
     index_update *update = p->update;
     database *db = &update->old->db;
     const char *range = update->is_rebuild && update->old_moves.to.count ? "" : p->place;
-    char *after = p->missing.count ? text_copy(p->missing.paths[p->missing.count - 1]) : text_format("%s/", range);
+    char *after =
+        p->missing.count ? text_copy(p->missing.paths[p->missing.count - 1]) : text_format("%s/", range);
     path_list_free(&p->missing);
     sqlite3_stmt *row = NULL;
-    ssk_status status = after ? database_query(db, "SELECT key, path FROM files WHERE path > ?1 AND " SQL_BEFORE_END("?2") " ORDER BY path",
-                                               SQL_VALUES(SQL_STRING(after), SQL_STRING(range)), &row)
-                              : SSK_NO_MEMORY;
+    ssk_status status =
+        after ? database_query(
+                    db,
+                    "SELECT key, path FROM files WHERE path > ?1 AND " SQL_BEFORE_END("?2") " ORDER BY path",
+                    SQL_VALUES(SQL_STRING(after), SQL_STRING(range)), &row)
+              : SSK_NO_MEMORY;
     while (status == SSK_OK && row && p->missing.count < REMOVALS_PER_TRANSACTION) {
         const char *path;
         bool is_wanted = update->is_rebuild || !agenda_is_listed(&update->plan, sqlite3_column_int(row, 0));

@@ -17,8 +17,8 @@ typedef struct {
 static ssk_status unless_damaged(ssk_status status) { return status == SSK_DAMAGED ? SSK_OK : status; }
 
 /* A scan ends at a damaged page, and one from the other end gets the rest. */
-static ssk_status copy_from_both_ends(salvage *s, const char *forwards, const char *backwards, database *target,
-                                      const char *insert) {
+static ssk_status copy_from_both_ends(salvage *s, const char *forwards, const char *backwards,
+                                      database *target, const char *insert) {
     ssk_status status = database_copy_rows(&s->source->db, forwards, NULL, target, insert);
     return status == SSK_DAMAGED
                ? unless_damaged(database_copy_rows(&s->source->db, backwards, NULL, target, insert))
@@ -79,7 +79,8 @@ static ssk_status copy_entry(salvage *s, int32_t key) {
 static ssk_status copy_entries(salvage *s) {
     int64_t by_rows = 0, by_paths;
     TRY(database_open_scratch(&s->paths, "CREATE TABLE paths(key INTEGER PRIMARY KEY, path)"));
-    TRY(copy_from_both_ends(s, BOTH_WAYS("SELECT key, path FROM files"), &s->paths, "REPLACE INTO paths VALUES(?, ?)"));
+    TRY(copy_from_both_ends(s, BOTH_WAYS("SELECT key, path FROM files"), &s->paths,
+                            "REPLACE INTO paths VALUES(?, ?)"));
     TRY(database_number(&s->paths, "SELECT max(key) + 1 FROM paths", NULL, &by_paths));
     TRY(unless_damaged(database_number(&s->source->db, "SELECT max(key) + 1 FROM files", NULL, &by_rows)));
     size_t keys = (size_t)MIN(MAX(MAX(by_rows, by_paths), 0), INT32_MAX);
@@ -97,9 +98,11 @@ static ssk_status copy_all(void *user) {
     salvage *s = user;
     database *target = &s->target->db;
     /* A schema that damage has changed would make every row look lost. */
-    TRY(database_run(&s->source->db, "SELECT 1 FROM files, readings, items, vectors, roots, skipped LIMIT 0", NULL));
+    TRY(database_run(&s->source->db, "SELECT 1 FROM files, readings, items, vectors, roots, skipped LIMIT 0",
+                     NULL));
     TRY(copy_spaces(s));
-    TRY(copy_from_both_ends(s, BOTH_WAYS("SELECT path, home FROM roots"), target, "REPLACE INTO roots VALUES(?, ?)"));
+    TRY(copy_from_both_ends(s, BOTH_WAYS("SELECT path, home FROM roots"), target,
+                            "REPLACE INTO roots VALUES(?, ?)"));
     TRY(copy_from_both_ends(s, BOTH_WAYS("SELECT path, cause, status, attempt FROM skipped"), target,
                             "REPLACE INTO skipped VALUES(?, ?, ?, ?)"));
     return copy_entries(s);

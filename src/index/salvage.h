@@ -1,4 +1,5 @@
-/* Copying an index into a new file of today's format, as far as it is sound. That is a migration, and a repair.
+/* Copying an index into a new file of today's format, as far as it is sound. That is a migration, and a
+ * repair.
  */
 #ifndef INDEX_SALVAGE_H
 #define INDEX_SALVAGE_H

@@ -62,8 +62,9 @@ static ssk_status take_buffers(search *s) {
     search_buffers *buffers = NEW(search_buffers, 1);
     if (!buffers)
         return SSK_NO_MEMORY;
-    *buffers = (search_buffers){
-        .width = width, .fingerprinted = fingerprinted, .rows = NEW(float, (1 + NEAREST_ROWS) * (size_t)width)};
+    *buffers = (search_buffers){.width = width,
+                                .fingerprinted = fingerprinted,
+                                .rows = NEW(float, (1 + NEAREST_ROWS) * (size_t)width)};
     if (!buffers->rows || reranker_create(width, fingerprinted, &buffers->ranker) != SSK_OK) {
         buffers_free(buffers);
         return SSK_NO_MEMORY;
@@ -116,7 +117,8 @@ static ssk_status apply_filter(search *s) {
         query->least_score = MIN(query->least_score, HIGHEST_LIMIT);
     query->by_size = filter->least_size > 0 || filter->greatest_size > 0;
     query->least_size = filter->least_size * (1 - SIZE_TOLERANCE);
-    query->greatest_size = filter->greatest_size > 0 ? filter->greatest_size * (1 + SIZE_TOLERANCE) : INFINITY;
+    query->greatest_size =
+        filter->greatest_size > 0 ? filter->greatest_size * (1 + SIZE_TOLERANCE) : INFINITY;
     if (query->by_size && s->index->file.format == 1)
         return FAIL(SSK_UNSUPPORTED, "%s: holds no sizes yet; an update adds them", s->db->path);
     if (!filter->folder)
@@ -127,7 +129,8 @@ static ssk_status apply_filter(search *s) {
 
 /* ---- Scanning ---- */
 
-/* Only a snapshot's first search can change the caches' places, or refresh one that another would be using. */
+/* Only a snapshot's first search can change the caches' places, or refresh one that another would be using.
+ */
 static ssk_status find_cache(search *s, const code_cache **codes) {
     ssk_index *index = s->index;
     size_t before = index->cache_count;

@@ -17,7 +17,8 @@ static int64_t attempt_of(const char *path, content_stamp stamp, const ssk_optio
     return (int64_t)(hash_bytes(facts, sizeof facts).low | 1);
 }
 
-ssk_status skip_count(index_update *update, const char *path, ssk_status status, const content_stamp *lasting) {
+ssk_status skip_count(index_update *update, const char *path, ssk_status status,
+                      const content_stamp *lasting) {
     database *db = &update->plan.db;
     const char *cause = error_message();
     size_t length = strlen(path);
@@ -30,7 +31,8 @@ ssk_status skip_count(index_update *update, const char *path, ssk_status status,
     return SSK_OK;
 }
 
-ssk_status skip_report(index_update *update, const char *path, ssk_status status, const content_stamp *lasting) {
+ssk_status skip_report(index_update *update, const char *path, ssk_status status,
+                       const content_stamp *lasting) {
     size_t before = update->changes->skipped;
     TRY(skip_count(update, path, status, lasting));
     if (update->changes->skipped > before)
@@ -42,7 +44,8 @@ ssk_status skip_recall(index_update *update, const char *path, content_stamp sta
     database *db = &update->file->db;
     sqlite3_stmt *row;
     const char *cause;
-    TRY(database_query(db, "SELECT cause, attempt FROM skipped WHERE path = ?", SQL_VALUES(SQL_STRING(path)), &row));
+    TRY(database_query(db, "SELECT cause, attempt FROM skipped WHERE path = ?", SQL_VALUES(SQL_STRING(path)),
+                       &row));
     if (!(*holds = row && sqlite3_column_int64(row, 1) == attempt_of(path, stamp, update->options)))
         return SSK_OK;
     TRY(database_string(db, row, 0, &cause));
@@ -71,14 +74,15 @@ ssk_status skip_drop(database *db, const char *path) {
 static ssk_status drop_stale(index_update *update, const char *place) {
     database *db = &update->file->db;
     sqlite3_stmt *row;
-    TRY(database_query(db, "SELECT path FROM skipped WHERE path >= ?1 AND " SQL_BEFORE_END("?1") " AND " SQL_WITHIN("?1"),
-                       SQL_VALUES(SQL_STRING(place)), &row));
+    TRY(database_query(
+        db, "SELECT path FROM skipped WHERE path >= ?1 AND " SQL_BEFORE_END("?1") " AND " SQL_WITHIN("?1"),
+        SQL_VALUES(SQL_STRING(place)), &row));
     while (row) {
         const char *path;
         bool is_current;
         TRY(database_string(db, row, 0, &path));
-        TRY(database_has_row(&update->plan.db, "SELECT 1 FROM skips WHERE path = ?", SQL_VALUES(SQL_STRING(path)),
-                             &is_current));
+        TRY(database_has_row(&update->plan.db, "SELECT 1 FROM skips WHERE path = ?",
+                             SQL_VALUES(SQL_STRING(path)), &is_current));
         if (!is_current)
             TRY(skip_drop(db, path));
         TRY(database_next(db, &row));
@@ -96,10 +100,11 @@ ssk_status skips_conclude(index_update *update) {
 /* ---- Losses ---- */
 
 ssk_status skip_note_loss(database *db, const char *path) {
-    return database_run(db, RECORD_SKIP,
-                        SQL_VALUES(SQL_STRING(path),
-                                   SQL_STRING("its entry was damaged; indexing its folder describes it again"),
-                                   SQL_NUMBER(SSK_DAMAGED), SQL_NUMBER(ATTEMPT_OF_LOSS)));
+    return database_run(
+        db, RECORD_SKIP,
+        SQL_VALUES(SQL_STRING(path),
+                   SQL_STRING("its entry was damaged; indexing its folder describes it again"),
+                   SQL_NUMBER(SSK_DAMAGED), SQL_NUMBER(ATTEMPT_OF_LOSS)));
 }
 
 ssk_status skips_plan_mending(index_update *update) {
@@ -114,7 +119,8 @@ ssk_status skips_plan_mending(index_update *update) {
         content_stamp stamp;
         TRY(database_string(db, row, 0, &path));
         if (collection_take_stamp(path, update->options, &stamp) == SSK_OK)
-            TRY(agenda_add(&update->plan, &(pending_file){.path = (char *)path, .has_entry = true, .stamp = stamp}));
+            TRY(agenda_add(&update->plan,
+                           &(pending_file){.path = (char *)path, .has_entry = true, .stamp = stamp}));
         TRY(database_next(db, &row));
     }
     return SSK_OK;

@@ -6,9 +6,11 @@
 
 /* Counts `path` as skipped, once, for the cause in this thread's error message. With a `lasting` stamp, the
  * failure holds for as long as the stamp, the options, the reader and the release stay the same. */
-ssk_status skip_count(index_update *update, const char *path, ssk_status status, const content_stamp *lasting);
+ssk_status skip_count(index_update *update, const char *path, ssk_status status,
+                      const content_stamp *lasting);
 /* The same, and reports it. */
-ssk_status skip_report(index_update *update, const char *path, ssk_status status, const content_stamp *lasting);
+ssk_status skip_report(index_update *update, const char *path, ssk_status status,
+                       const content_stamp *lasting);
 
 /* Whether such a failure is on record. If so, it sets the error message. */
 ssk_status skip_recall(index_update *update, const char *path, content_stamp stamp, bool *holds);

@@ -22,9 +22,10 @@ static ssk_status read_space(database *db, sqlite3_stmt *row, space *read) {
 ssk_status spaces_load(index_file *file) {
     sqlite3_stmt *row;
     file->space_count = 0;
-    TRY(database_query(&file->db,
-                       "SELECT number, name, checksum, width, bits, has_groups, filled FROM spaces ORDER BY number",
-                       NULL, &row));
+    TRY(database_query(
+        &file->db,
+        "SELECT number, name, checksum, width, bits, has_groups, filled FROM spaces ORDER BY number", NULL,
+        &row));
     while (row) {
         TRY(RESERVE(file->spaces, file->space_capacity, file->space_count + 1));
         TRY(read_space(&file->db, row, &file->spaces[file->space_count]));
@@ -67,7 +68,8 @@ ssk_status space_drop(index_file *file, const space *dropped) {
     if (dropped == file->spaces)
         return FAIL(SSK_INVALID, "%s: the space of shapes cannot be dropped", db->path);
     TRY(vectors_remove_all(db, &dropped->set));
-    TRY(database_run(db, "DELETE FROM chunks WHERE id BETWEEN ? AND ?", SQL_VALUES(SQL_SET_RANGE(&dropped->set))));
+    TRY(database_run(db, "DELETE FROM chunks WHERE id BETWEEN ? AND ?",
+                     SQL_VALUES(SQL_SET_RANGE(&dropped->set))));
     TRY(database_run(db, "DELETE FROM readings WHERE space = ?", number));
     TRY(database_run(db, "DELETE FROM spaces WHERE number = ?", number));
     return spaces_load(file);
@@ -79,7 +81,8 @@ ssk_status spaces_start(index_file *file, const neural_model *model) {
         status = index_file_create_tables(file);
     if (status == SSK_OK)
         status = space_add(
-            file, &(space_kind){.name = SHAPES_SPACE, .model = model, .bits = 32, .chunk_bytes = MODEL_CHUNK_BYTES});
+            file, &(space_kind){
+                      .name = SHAPES_SPACE, .model = model, .bits = 32, .chunk_bytes = MODEL_CHUNK_BYTES});
     return database_end(&file->db, status);
 }
 
@@ -89,8 +92,9 @@ ssk_status spaces_start(index_file *file, const neural_model *model) {
 static ssk_status read_chunk(index_file *file, int64_t id, ssk_buffer *whole, size_t *done) {
     bool is_whole = file->format < INDEX_FORMAT;
     sqlite3_blob *blob;
-    TRY(database_status(&file->db, sqlite3_blob_open(file->db.connection, "main", is_whole ? "model" : "chunks",
-                                                     is_whole ? "file" : "bytes", id, false, &blob)));
+    TRY(database_status(&file->db,
+                        sqlite3_blob_open(file->db.connection, "main", is_whole ? "model" : "chunks",
+                                          is_whole ? "file" : "bytes", id, false, &blob)));
     size_t size = MIN((size_t)sqlite3_blob_bytes(blob), whole->size - *done);
     int code = sqlite3_blob_read(blob, (char *)whole->bytes + *done, (int)size, 0);
     sqlite3_blob_close(blob);
@@ -118,7 +122,8 @@ static ssk_status read_chunks(index_file *file, const vector_set *set, ssk_buffe
     return done == whole->size ? SSK_OK : database_damage(db);
 }
 
-ssk_status space_read_model(index_file *file, int64_t number, const ssk_options *options, ssk_model **encoder) {
+ssk_status space_read_model(index_file *file, int64_t number, const ssk_options *options,
+                            ssk_model **encoder) {
     ssk_buffer whole = {0};
     *encoder = NULL;
     ssk_status status = read_chunks(file, &(vector_set){.number = number}, &whole);

@@ -30,7 +30,8 @@ ssk_status space_drop(index_file *file, const space *dropped);
 ssk_status spaces_start(index_file *file, const neural_model *model);
 
 /* The model of the space with this number, which is 0 for shapes. It works before spaces_load(). */
-ssk_status space_read_model(index_file *file, int64_t number, const ssk_options *options, ssk_model **encoder);
+ssk_status space_read_model(index_file *file, int64_t number, const ssk_options *options,
+                            ssk_model **encoder);
 /* Returns whether `model` is the space's own. */
 bool space_adopt_model(space *target, const neural_model *model);
 

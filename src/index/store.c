@@ -4,11 +4,13 @@
 #include "base/memory.h"
 
 #define SQL_STAMP(stamp)                                                                                     \
-    SQL_NUMBER((stamp).size), SQL_NUMBER((stamp).time), SQL_NUMBER((stamp).identity), SQL_NUMBER((stamp).volume)
+    SQL_NUMBER((stamp).size), SQL_NUMBER((stamp).time), SQL_NUMBER((stamp).identity),                        \
+        SQL_NUMBER((stamp).volume)
 
 static ssk_status count_filled(database *db, const space *target, int change, bool has_group) {
-    return database_run(db, "UPDATE spaces SET filled = filled + ?, has_groups = has_groups OR ? WHERE number = ?",
-                        SQL_VALUES(SQL_NUMBER(change), SQL_NUMBER(has_group), SQL_NUMBER(target->set.number)));
+    return database_run(
+        db, "UPDATE spaces SET filled = filled + ?, has_groups = has_groups OR ? WHERE number = ?",
+        SQL_VALUES(SQL_NUMBER(change), SQL_NUMBER(has_group), SQL_NUMBER(target->set.number)));
 }
 
 static ssk_status count_files(database *db, int change) {
@@ -41,7 +43,8 @@ ssk_status entry_fill(index_file *file, int32_t key, float size, const entry_vec
                         vectors->vectors + i * (size_t)target->set.width));
     TRY(database_run(db, "INSERT INTO readings VALUES(?, ?, ?, ?)",
                      SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(target->set.number),
-                                SQL_NUMBER(vectors->read_with.reader), SQL_NUMBER(vectors->read_with.sampler))));
+                                SQL_NUMBER(vectors->read_with.reader),
+                                SQL_NUMBER(vectors->read_with.sampler))));
     return count_filled(db, target, 1, vectors->count > 1);
 }
 

@@ -57,7 +57,8 @@ static ssk_status compare_file(index_update *update, const found_file *file) {
 static ssk_status compare_files(void *user, const found_file *files, size_t count) {
     survey *s = user;
     index_update *update = s->update;
-    TRY(report_progress(update->options, "checking", update->found, MAX(update->found + count, (size_t)s->entries)));
+    TRY(report_progress(update->options, "checking", update->found,
+                        MAX(update->found + count, (size_t)s->entries)));
     update->found += count;
     for (size_t i = 0; i < count; i++)
         TRY(compare_file(update, &files[i]));
@@ -81,7 +82,8 @@ static ssk_status add_place(index_update *update, const char *named) {
 static ssk_status walk_paths(void *user) {
     survey *s = user;
     index_update *update = s->update;
-    const survey_hooks hooks = {.is_known = is_known, .unlisted = note_unlisted, .found = compare_files, .user = s};
+    const survey_hooks hooks = {
+        .is_known = is_known, .unlisted = note_unlisted, .found = compare_files, .user = s};
     if (update->old) {
         TRY(moves_find(&update->old->db, &update->old_moves));
         TRY(entries_count(&update->old->db, &s->entries));

@@ -92,7 +92,8 @@ static ssk_status find_source(batch *b, batch_file *file) {
     if ((file->source = twin) < file)
         return SSK_OK;
     entry_source known = {0};
-    TRY(entry_key_of_content(&update->file->db, file->is.path, file->is.hash, &update->read_with, &known.key));
+    TRY(entry_key_of_content(&update->file->db, file->is.path, file->is.hash, &update->read_with,
+                             &known.key));
     if (known.key == NO_KEY) {
         b->inputs[file->input = b->input_count++] = (encode_input){.path = file->is.path};
         return SSK_OK;
@@ -232,7 +233,10 @@ static ssk_status run_batch(batch *b, size_t total) {
 }
 
 static ssk_status run_new_batch(index_update *update, size_t count, size_t total) {
-    batch b = {.update = update, .files = NEW(batch_file, count), .count = count, .inputs = NEW(encode_input, count)};
+    batch b = {.update = update,
+               .files = NEW(batch_file, count),
+               .count = count,
+               .inputs = NEW(encode_input, count)};
     ssk_status status = b.files && b.inputs ? run_batch(&b, total) : SSK_NO_MEMORY;
     for (size_t i = 0; b.files && i < count; i++) {
         free(b.files[i].is.path);

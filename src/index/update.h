@@ -27,8 +27,8 @@ ssk_status survey_paths(index_update *update, const char *const *named, size_t c
 /* update.c: works through the agenda, a batch to a transaction. */
 ssk_status update_entries(index_update *update);
 
-/* prune.c: removes the entries within the places whose files are known to be gone. In a rebuild, it takes over
- * those of the old index whose files may only be out of reach. */
+/* prune.c: removes the entries within the places whose files are known to be gone. In a rebuild, it takes
+ * over those of the old index whose files may only be out of reach. */
 ssk_status prune_entries(index_update *update);
 /* Removes all that the index holds within the places. */
 ssk_status forget_entries(index_update *update);

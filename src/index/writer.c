@@ -79,7 +79,8 @@ static ssk_status open_file(writer *w) {
 static ssk_status choose_model(writer *w) {
     ssk_model **encoder = &w->update.encoder;
     bool is_own = !w->request->model && w->file.format;
-    TRY(is_own ? read_own_model(&w->file, &w->options, encoder) : encoder_open(w->request->model, &w->options, encoder));
+    TRY(is_own ? read_own_model(&w->file, &w->options, encoder)
+               : encoder_open(w->request->model, &w->options, encoder));
     if (!w->file.format || space_adopt_model(w->file.spaces, (*encoder)->model))
         return SSK_OK;
     if (is_own)
@@ -105,7 +106,8 @@ static ssk_status verify(void *user) {
     TRY(database_size(&w->file.db, &size));
     for (size_t i = 0; i < request->count && size > limit && limit == VERIFIED_FOR_FILES; i++)
         limit = path_is_folder(request->paths[i]) ? VERIFIED_FOR_FOLDERS : limit;
-    return size <= limit && w->file.format == INDEX_FORMAT ? database_check_pages(&w->file.db, &w->options) : SSK_OK;
+    return size <= limit && w->file.format == INDEX_FORMAT ? database_check_pages(&w->file.db, &w->options)
+                                                           : SSK_OK;
 }
 
 /* ---- Migrating and repairing ---- */
@@ -141,9 +143,10 @@ static ssk_status recover_model(writer *w, ssk_model **encoder) {
         return SSK_OK;
     encoder_free(*encoder);
     status = read_own_model(&w->file, &w->options, encoder);
-    return status != SSK_DAMAGED ? status
-                                 : FAIL(SSK_DAMAGED, "%s: its copy of the model is damaged; name that model to mend it",
-                                        w->request->index);
+    return status != SSK_DAMAGED
+               ? status
+               : FAIL(SSK_DAMAGED, "%s: its copy of the model is damaged; name that model to mend it",
+                      w->request->index);
 }
 
 static ssk_status repair(writer *w) {

@@ -39,8 +39,8 @@ SSK_API void ssk_index_close(ssk_index *index);
 typedef struct {
     int format;
     size_t entries;
-    size_t skipped;    /* files and folders that updates have left out */
-    uint64_t revision; /* differs after every commit, in no order */
+    size_t skipped;     /* files and folders that updates have left out */
+    uint64_t revision;  /* differs after every commit, in no order */
     size_t undescribed; /* entries that wait for their files, and that no search finds */
     uint64_t reserved[7];
 } ssk_index_info;
@@ -108,7 +108,7 @@ SSK_API ssk_status ssk_index_list_skipped(ssk_index *index, const ssk_listing *l
 SSK_API void ssk_skips_free(ssk_skips *skips);
 
 typedef struct {
-    char *path; /* the same as entry.path */
+    char *path;  /* the same as entry.path */
     float score; /* its own cosine with the query */
     ssk_entry entry;
     uint64_t reserved[8];
@@ -142,7 +142,8 @@ typedef struct {
 } ssk_query;
 
 /* The best `count` of the entries that pass the filter. Re-ranking reorders them by their neighbours, so
- * their scores need not fall, and a copy of the query comes first. A descriptor of another model is refused. */
+ * their scores need not fall, and a copy of the query comes first. A descriptor of another model is refused.
+ */
 SSK_API ssk_status ssk_search_query(ssk_index *index, const ssk_query *query, size_t count,
                                     ssk_results *results);
 

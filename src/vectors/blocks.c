@@ -7,7 +7,9 @@
 
 enum { PAGE_OVERHEAD = 128, LABEL_BYTES = sizeof(float) + sizeof(int32_t) };
 
-size_t block_rows(int width) { return MAX(1, (PAGE_BYTES - PAGE_OVERHEAD) / ((size_t)width + sizeof(float))); }
+size_t block_rows(int width) {
+    return MAX(1, (PAGE_BYTES - PAGE_OVERHEAD) / ((size_t)width + sizeof(float)));
+}
 
 /* ---- Writing ---- */
 
@@ -35,18 +37,23 @@ static ssk_status patch_row(database *db, const vector_set *set, int32_t slot, r
 
 static ssk_status mark_block(database *db, const vector_set *set, int32_t slot) {
     size_t rows = block_rows(set->width);
-    return database_run(db,
-                        "INSERT INTO notes VALUES(?, random() | 1, zeroblob(?))"
-                        " ON CONFLICT(id) DO UPDATE SET mark = excluded.mark",
-                        SQL_VALUES(SQL_NUMBER(set_id(set, slot / (int64_t)rows)), SQL_NUMBER(rows * LABEL_BYTES)));
+    return database_run(
+        db,
+        "INSERT INTO notes VALUES(?, random() | 1, zeroblob(?))"
+        " ON CONFLICT(id) DO UPDATE SET mark = excluded.mark",
+        SQL_VALUES(SQL_NUMBER(set_id(set, slot / (int64_t)rows)), SQL_NUMBER(rows * LABEL_BYTES)));
 }
 
-ssk_status block_put_row(database *db, const vector_set *set, int32_t slot, const float *vector, int32_t owner,
-                         float size) {
+ssk_status block_put_row(database *db, const vector_set *set, int32_t slot, const float *vector,
+                         int32_t owner, float size) {
     size_t width = (size_t)set->width, rows = block_rows(set->width);
     TRY(mark_block(db, set, slot));
     TRY(patch_row(db, set, slot,
-                  (row_patch){.table = "notes", .column = "labels", .first = size, .second = &owner, .second_size = sizeof owner}));
+                  (row_patch){.table = "notes",
+                              .column = "labels",
+                              .first = size,
+                              .second = &owner,
+                              .second_size = sizeof owner}));
     if ((size_t)slot % rows == 0)
         TRY(database_run(db, "INSERT OR IGNORE INTO blocks VALUES(?, zeroblob(?))",
                          SQL_VALUES(SQL_NUMBER(set_id(set, slot / (int64_t)rows)),
@@ -56,7 +63,9 @@ ssk_status block_put_row(database *db, const vector_set *set, int32_t slot, cons
         return SSK_NO_MEMORY;
     float scale = codes_for_row(vector, set->width, codes);
     ssk_status status = patch_row(
-        db, set, slot, (row_patch){.table = "blocks", .column = "codes", .first = scale, .second = codes, .second_size = width});
+        db, set, slot,
+        (row_patch){
+            .table = "blocks", .column = "codes", .first = scale, .second = codes, .second_size = width});
     free(codes);
     return status;
 }

@@ -20,8 +20,8 @@ static inline int64_t set_id(const vector_set *set, int64_t place) { return set-
 size_t block_rows(int width);
 
 /* Both give the slot's block a new mark. A cleared row has the scale NaN, which no bound passes. */
-ssk_status block_put_row(database *db, const vector_set *set, int32_t slot, const float *vector, int32_t owner,
-                         float size);
+ssk_status block_put_row(database *db, const vector_set *set, int32_t slot, const float *vector,
+                         int32_t owner, float size);
 ssk_status block_clear_row(database *db, const vector_set *set, int32_t slot);
 
 /* Rows in memory. */

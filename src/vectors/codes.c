@@ -38,14 +38,15 @@ void codes_for_query(const float *vector, int width, coded_query *query) {
     }
     /* Rounding has a variance of 1/12. The row's errors are weighted by the query, the query's by the codes.
      */
-    float weight =
-        hypotf(sqrtf(simd.dot(vector, vector, width)), unit * CODE_LIMIT * sqrtf((float)width));
+    float weight = hypotf(sqrtf(simd.dot(vector, vector, width)), unit * CODE_LIMIT * sqrtf((float)width));
     float margin = DEVIATIONS * weight / sqrtf(12);
     query->below = -dithered - margin;
     query->above = -dithered + margin;
 }
 
-size_t values_size(int width, int bits) { return (size_t)width * (size_t)bits / 8 + (bits < 32 ? sizeof(float) : 0); }
+size_t values_size(int width, int bits) {
+    return (size_t)width * (size_t)bits / 8 + (bits < 32 ? sizeof(float) : 0);
+}
 
 /* A power of two, so that rounding a second time changes nothing. */
 static float coarse_step(const float *vector, int width, int bits) {

@@ -13,8 +13,8 @@ enum { OFFERED_BITS = 1 << 16 };
 static const float IMPOSSIBLE_EXCESS = 0.1F;
 
 typedef struct {
-    scored_slot bound; /* the upper one */
-    int32_t owner;     /* only where the set has groups */
+    scored_slot bound;     /* the upper one */
+    int32_t owner;         /* only where the set has groups */
     uint32_t first, count; /* of a group's leader: where the group lies among the candidates */
 } candidate;
 
@@ -23,8 +23,8 @@ struct findings {
     _Alignas(CACHE_LINE) shortlist certain; /* the highest lower bounds, each of another owner */
     candidate *candidates;
     size_t count, capacity;
-    /* Where the set has groups, an owner is offered to `certain` once, with the best of its first run of rows.
-     * Owners that share a bit only lower the floor. */
+    /* Where the set has groups, an owner is offered to `certain` once, with the best of its first run of
+     * rows. Owners that share a bit only lower the floor. */
     scored_slot run; /* its slot is the owner */
     uint8_t *offered;
 };
@@ -112,13 +112,15 @@ static ssk_status scan_rows(const nearest_search *s, findings *found, code_rows 
     simd.scan(rows.codes, rows.scales, (int)count, query->set->width, coded.codes, scores);
     for (size_t r = 0; r < count; r++) {
         float highest = scores[r] * coded.unit + rows.scales[r] * coded.above;
-        if (!(highest >= floor) || (is_filtered(query) && !(size_passes(query, rows.sizes[r]) &&
-                                                           owners_pass(query, rows.owners[r], rows.owners[r]))))
+        if (!(highest >= floor) ||
+            (is_filtered(query) &&
+             !(size_passes(query, rows.sizes[r]) && owners_pass(query, rows.owners[r], rows.owners[r]))))
             continue;
         int32_t slot = (int32_t)(first + r), owner = found->offered ? rows.owners[r] : 0;
         float lowest = scores[r] * coded.unit + rows.scales[r] * coded.below;
         TRY(RESERVE(found->candidates, found->capacity, found->count + 1));
-        found->candidates[found->count++] = (candidate){.bound = {.score = highest, .slot = slot}, .owner = owner};
+        found->candidates[found->count++] =
+            (candidate){.bound = {.score = highest, .slot = slot}, .owner = owner};
         if (found->offered)
             offer_in_group(found, owner, lowest);
         else
@@ -139,7 +141,8 @@ static ssk_status scan_blocks(nearest_search *s, database *db, const code_rows *
             continue;
         TRY(block_read_codes(db, set, block, cursor, rows));
         for (size_t r = 0; r < count; r += CHUNK_ROWS)
-            TRY(scan_rows(s, s->found, code_rows_from(rows, r, set->width), first + r, MIN(CHUNK_ROWS, count - r)));
+            TRY(scan_rows(s, s->found, code_rows_from(rows, r, set->width), first + r,
+                          MIN(CHUNK_ROWS, count - r)));
     }
     return SSK_OK;
 }
@@ -200,8 +203,8 @@ static ssk_status merge_findings(nearest_search *s) {
     return SSK_OK;
 }
 
-/* Each owner's most promising candidate. The best come first. The rest, which only a tight cluster has, follow
- * in the order of the file, so that each page is read once. */
+/* Each owner's most promising candidate. The best come first. The rest, which only a tight cluster has,
+ * follow in the order of the file, so that each page is read once. */
 static size_t choose_leaders(const nearest_search *s, candidate *leaders) {
     findings *all = s->found;
     bool has_groups = s->query.set->has_groups;
@@ -222,8 +225,8 @@ static size_t choose_leaders(const nearest_search *s, candidate *leaders) {
 }
 
 /* Leaves the group's best vector in `row`. */
-static ssk_status score_group(nearest_search *s, database *db, const candidate *leader, float *row, float *spare,
-                              neighbour *found) {
+static ssk_status score_group(nearest_search *s, database *db, const candidate *leader, float *row,
+                              float *spare, neighbour *found) {
     const nearest_query *query = &s->query;
     int width = query->set->width;
     float excess = IMPOSSIBLE_EXCESS * sqrtf(simd.dot(query->vector, query->vector, width));
@@ -269,7 +272,8 @@ static ssk_status score_leaders(nearest_search *s, database *db, const candidate
 ssk_status nearest_score(nearest_search *s, database *db, float *rows) {
     TRY(merge_findings(s));
     candidate *leaders = NEW(candidate, s->found->count + 1);
-    ssk_status status = leaders ? score_leaders(s, db, leaders, choose_leaders(s, leaders), rows) : SSK_NO_MEMORY;
+    ssk_status status =
+        leaders ? score_leaders(s, db, leaders, choose_leaders(s, leaders), rows) : SSK_NO_MEMORY;
     free(leaders);
     shortlist_sort(&s->best);
     if (s->neighbour_count)
@@ -278,5 +282,6 @@ ssk_status nearest_score(nearest_search *s, database *db, float *rows) {
 }
 
 const neighbour *nearest_neighbour(const nearest_search *s, int32_t slot) {
-    return bsearch(&(scored_slot){.slot = slot}, s->neighbours, s->neighbour_count, sizeof *s->neighbours, by_slot);
+    return bsearch(&(scored_slot){.slot = slot}, s->neighbours, s->neighbour_count, sizeof *s->neighbours,
+                   by_slot);
 }

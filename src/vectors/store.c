@@ -29,7 +29,8 @@ static ssk_status take_slot(database *db, const vector_set *set, int32_t *slot) 
     TRY(select_slot(db, set, "SELECT id FROM vacancies WHERE id BETWEEN ? AND ? ORDER BY id LIMIT 1",
                     SQL_VALUES(SQL_SET_RANGE(set)), slot));
     if (*slot != NO_SLOT)
-        return database_run(db, "DELETE FROM vacancies WHERE id = ?", SQL_VALUES(SQL_NUMBER(set_id(set, *slot))));
+        return database_run(db, "DELETE FROM vacancies WHERE id = ?",
+                            SQL_VALUES(SQL_NUMBER(set_id(set, *slot))));
     TRY(vectors_count_slots(db, set, &slots));
     *slot = (int32_t)slots;
     return slots < INT32_MAX ? SSK_OK : FAIL(SSK_UNSUPPORTED, "%s: has no room for more vectors", db->path);
@@ -56,7 +57,8 @@ ssk_status vectors_add(database *db, const vector_set *set, vector_label label, 
     return status;
 }
 
-ssk_status vectors_read(database *db, const vector_set *set, int32_t slot, vector_label *label, float *vector) {
+ssk_status vectors_read(database *db, const vector_set *set, int32_t slot, vector_label *label,
+                        float *vector) {
     sqlite3_stmt *row;
     TRY(database_query(db, "SELECT content, owner, item, view FROM vectors WHERE id = ?",
                        SQL_VALUES(SQL_NUMBER(set_id(set, slot))), &row));
@@ -64,14 +66,15 @@ ssk_status vectors_read(database *db, const vector_set *set, int32_t slot, vecto
     if (!values || (size_t)sqlite3_column_bytes(row, 0) != values_size(set->width, set->bits))
         return database_damage(db);
     values_unpack(values, set->width, set->bits, vector);
-    *label = (vector_label){
-        .owner = sqlite3_column_int(row, 1),
-        .place = {.item = (uint32_t)sqlite3_column_int64(row, 2), .view = (uint32_t)sqlite3_column_int64(row, 3)}};
+    *label = (vector_label){.owner = sqlite3_column_int(row, 1),
+                            .place = {.item = (uint32_t)sqlite3_column_int64(row, 2),
+                                      .view = (uint32_t)sqlite3_column_int64(row, 3)}};
     return SSK_OK;
 }
 
 ssk_status vectors_next(database *db, const vector_set *set, int32_t owner, int32_t *slot) {
-    return select_slot(db, set, "SELECT id FROM vectors WHERE owner = ? AND id BETWEEN ? AND ? ORDER BY id LIMIT 1",
+    return select_slot(db, set,
+                       "SELECT id FROM vectors WHERE owner = ? AND id BETWEEN ? AND ? ORDER BY id LIMIT 1",
                        SQL_VALUES(SQL_NUMBER(owner), SQL_NUMBER(set_id(set, *slot + 1)),
                                   SQL_NUMBER(set_id(set, UINT32_MAX))),
                        slot);
@@ -91,7 +94,8 @@ ssk_status vectors_remove(database *db, const vector_set *set, int32_t owner) {
 
 ssk_status vectors_remove_all(database *db, const vector_set *set) {
 #define CLEAR(table) "DELETE FROM " table " WHERE id BETWEEN ? AND ?"
-    static const char *const clearings[] = {CLEAR("vectors"), CLEAR("vacancies"), CLEAR("blocks"), CLEAR("notes")};
+    static const char *const clearings[] = {CLEAR("vectors"), CLEAR("vacancies"), CLEAR("blocks"),
+                                            CLEAR("notes")};
     for (size_t i = 0; i < COUNT_OF(clearings); i++)
         TRY(database_run(db, clearings[i], SQL_VALUES(SQL_SET_RANGE(set))));
     return SSK_OK;
@@ -132,8 +136,8 @@ static ssk_status check_slot(database *db, const vector_set *set, code_checker *
     code_rows row;
     vector_label label;
     bool is_vacant;
-    TRY(database_has_row(db, "SELECT 1 FROM vacancies WHERE id = ?", SQL_VALUES(SQL_NUMBER(set_id(set, slot))),
-                         &is_vacant));
+    TRY(database_has_row(db, "SELECT 1 FROM vacancies WHERE id = ?",
+                         SQL_VALUES(SQL_NUMBER(set_id(set, slot))), &is_vacant));
     if (is_vacant) {
         TRY(find_row(db, set, checker, slot, &row));
         return isnan(*row.scales) ? SSK_OK : database_damage(db);

@@ -31,7 +31,8 @@ ssk_status vectors_count_slots(database *db, const vector_set *set, size_t *slot
 /* `size` is a number to filter by; 0 passes no filter. */
 ssk_status vectors_add(database *db, const vector_set *set, vector_label label, float size,
                        const float *vector);
-ssk_status vectors_read(database *db, const vector_set *set, int32_t slot, vector_label *label, float *vector);
+ssk_status vectors_read(database *db, const vector_set *set, int32_t slot, vector_label *label,
+                        float *vector);
 /* The owner's next slot after `*slot`, which starts and ends as NO_SLOT. */
 ssk_status vectors_next(database *db, const vector_set *set, int32_t owner, int32_t *slot);
 ssk_status vectors_remove(database *db, const vector_set *set, int32_t owner);

@@ -39,8 +39,9 @@ void end_writing(index_file *file) {
 
 void write_tetrahedron(const char *path, double height) {
     char text[128];
-    int size = snprintf(text, sizeof text,
-                        "OFF\n4 4 0\n0 0 0\n3 0 0\n0 2 0\n0 0 %.3f\n3 0 2 1\n3 0 1 3\n3 1 2 3\n3 2 0 3\n", height);
+    int size =
+        snprintf(text, sizeof text,
+                 "OFF\n4 4 0\n0 0 0\n3 0 0\n0 2 0\n0 0 %.3f\n3 0 2 1\n3 0 1 3\n3 1 2 3\n3 2 0 3\n", height);
     assert_ok(file_write(path, text, (size_t)size, false));
 }
 

@@ -208,11 +208,13 @@ int main(int count, char **arguments) {
     }
     if (!realpath(arguments[0], own_path))
         return 1;
-    const struct CMUnitTest tests[] = {in_folder(an_interrupted_run_keeps_its_work),
-                                       in_folder(known_content_is_not_described_again),
-                                       in_folder(a_rebuild_is_all_or_nothing), in_folder(only_what_an_older_reader_or_sampler_made_is_described_again),
-                                       in_folder(a_file_that_changes_while_it_is_read_is_left_out),
-                                       in_folder(ids_outlast_changes_and_a_move),
-                                       in_folder(a_reader_undoes_a_killed_writer)};
+    const struct CMUnitTest tests[] = {
+        in_folder(an_interrupted_run_keeps_its_work),
+        in_folder(known_content_is_not_described_again),
+        in_folder(a_rebuild_is_all_or_nothing),
+        in_folder(only_what_an_older_reader_or_sampler_made_is_described_again),
+        in_folder(a_file_that_changes_while_it_is_read_is_left_out),
+        in_folder(ids_outlast_changes_and_a_move),
+        in_folder(a_reader_undoes_a_killed_writer)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,9 +29,12 @@ static void edit_index(edit e) {
         char path[32];
         snprintf(path, sizeof path, "/%s/%d", i % 3 ? "most" : "third", i);
         stored[i] = !e.remove;
-        entry_vectors whole = {.space = SHAPES_SPACE, .count = 1, .places = &(vector_place){0}, .vectors = rows[i]};
-        entry_content content = {.hash = {.low = (uint64_t)i}, .size = (float)i, .spaces = &whole, .space_count = 1};
-        assert_ok(e.remove ? entry_remove(&file, path, &(size_t){0}) : entry_store(&file, path, &content, &(int32_t){0}));
+        entry_vectors whole = {
+            .space = SHAPES_SPACE, .count = 1, .places = &(vector_place){0}, .vectors = rows[i]};
+        entry_content content = {
+            .hash = {.low = (uint64_t)i}, .size = (float)i, .spaces = &whole, .space_count = 1};
+        assert_ok(e.remove ? entry_remove(&file, path, &(size_t){0})
+                           : entry_store(&file, path, &content, &(int32_t){0}));
     }
     end_writing(&file);
 }
@@ -226,7 +229,8 @@ static void filters_come_before_the_cut(void **state) {
         assert_int_equal(results.count, MIN(count, 2 * (size_t)BEST));
         for (size_t r = 0; r < results.count; r++) {
             const ssk_match *match = &results.matches[r];
-            assert_true(passes[row_of(match)] && match->score == simd.dot(rows[0], rows[row_of(match)], WIDTH));
+            assert_true(passes[row_of(match)] &&
+                        match->score == simd.dot(rows[0], rows[row_of(match)], WIDTH));
             assert_true(i % 2 == 0 || match->score == best[r].score);
             assert_true(match->entry.size == (double)row_of(match));
         }
@@ -272,9 +276,13 @@ static void entries_are_listed_found_and_searched_with(void **state) {
         assert_string_equal(others.matches[i].path, all.matches[i + 1].path);
     ssk_results_free(&all);
     ssk_results_free(&others);
-    assert_int_equal(ssk_search_query(index, &(ssk_query){.entry = query.entry, .filter.reserved = {1}}, 1, &all), SSK_INVALID);
-    assert_int_equal(ssk_search_query(index, &(ssk_query){.entry = query.entry, .reserved = {1}}, 1, &all), SSK_INVALID);
-    assert_int_equal(ssk_index_list(index, &(ssk_listing){.reserved = {1}}, 1, &(ssk_entries){0}), SSK_INVALID);
+    assert_int_equal(
+        ssk_search_query(index, &(ssk_query){.entry = query.entry, .filter.reserved = {1}}, 1, &all),
+        SSK_INVALID);
+    assert_int_equal(ssk_search_query(index, &(ssk_query){.entry = query.entry, .reserved = {1}}, 1, &all),
+                     SSK_INVALID);
+    assert_int_equal(ssk_index_list(index, &(ssk_listing){.reserved = {1}}, 1, &(ssk_entries){0}),
+                     SSK_INVALID);
     ssk_entries_free(&found);
     edit_index((edit){.first = 5, .end = 6, .step = 1, .remove = true});
     assert_int_equal(ssk_search_query(index, &query, BEST, &others), SSK_INVALID);

@@ -1,0 +1,231 @@
+/* An index of two spaces, whose files have several items and several views of each. */
+#include "fixture.h"
+
+#include "base/paths.h"
+#include "base/random.h"
+#include "index/search.h"
+#include "simd.h"
+
+#include <math.h>
+#include <unistd.h>
+
+enum { ITEMS = 3, VIEWS = 2, PER_FILE = ITEMS * VIEWS, FILES = 1500, BEST = 20 };
+
+static float rows[FILES][PER_FILE][WIDTH];
+static vector_place places[PER_FILE];
+static ssk_model *other_model;
+
+/* A file's vectors are alike, so that one file could fill a search's results. */
+static void make_rows(void) {
+    random_stream random = random_seeded(1);
+    for (int f = 0; f < FILES; f++)
+        for (uint32_t v = 0; v < PER_FILE; v++) {
+            float *row = rows[f][v];
+            random_stream centre = random_seeded(100 + (uint64_t)f);
+            for (int c = 0; c < WIDTH; c++)
+                row[c] = random_normal(&centre) + 0.3F * random_normal(&random);
+            float length = sqrtf(simd.dot(row, row, WIDTH));
+            for (int c = 0; c < WIDTH; c++)
+                row[c] /= length;
+            places[v] = (vector_place){.item = v / VIEWS, .view = v % VIEWS};
+        }
+}
+
+static void add_sides_space(index_file *file, int bits) {
+    write_model("other", 2);
+    assert_ok(encoder_open("other", NULL, &other_model));
+    assert_ok(space_add(
+        file,
+        &(space_kind){.name = "sides", .model = other_model->model, .bits = bits, .chunk_bytes = 1000}));
+}
+
+static entry_vectors sides_of(int f) {
+    return (entry_vectors){.space = "sides", .count = PER_FILE, .places = places, .vectors = rows[f][0]};
+}
+
+static ssk_status search_sides(ssk_index *index, const float *vector, size_t count, ssk_results *results) {
+    ssk_query query = {.descriptor = vector, .model = other_model, .no_rerank = true};
+    *results = (ssk_results){0};
+    return search_index(index, &(search_request){.query = &query, .space = "sides", .count = count}, results,
+                        &(bool){0});
+}
+
+static float best_score(int f, const float *query) {
+    float best = -INFINITY;
+    for (int v = 0; v < PER_FILE; v++)
+        best = fmaxf(best, simd.dot(query, rows[f][v], WIDTH));
+    return best;
+}
+
+/* Every fifth file has not been described in the space yet. */
+static void assert_best_files(ssk_index *index, const float *query, float tolerance) {
+    ssk_results results;
+    bool listed[FILES] = {0};
+    assert_ok(search_sides(index, query, BEST, &results));
+    assert_int_equal(results.count, BEST);
+    for (size_t i = 0; i < BEST; i++) {
+        int f = (int)strtol(results.matches[i].path + 1, NULL, 10);
+        assert_true(f % 5 && !listed[f] &&
+                    fabsf(results.matches[i].score - best_score(f, query)) <= tolerance);
+        listed[f] = true;
+    }
+    for (int f = 0; f < FILES; f++)
+        assert_true(listed[f] || f % 5 == 0 ||
+                    best_score(f, query) <= results.matches[BEST - 1].score + tolerance);
+    ssk_results_free(&results);
+}
+
+static void a_file_appears_once_by_its_best_vector(void **state) {
+    (void)state;
+    const struct {
+        int bits;
+        float tolerance;
+    } kinds[] = {{32, 0}, {16, 2e-5F}, {8, 5e-3F}};
+    make_rows();
+    for (size_t k = 0; k < COUNT_OF(kinds); k++) {
+        index_file file;
+        ssk_index *index;
+        begin_writing(&file);
+        add_sides_space(&file, kinds[k].bits);
+        for (int f = 0; f < FILES; f++) {
+            char path[16];
+            int32_t key;
+            entry_vectors sides = sides_of(f);
+            snprintf(path, sizeof path, "/%d", f);
+            assert_ok(entry_store(&file, path, &(entry_content){0}, &key));
+            if (f % 5)
+                assert_ok(entry_fill(&file, key, 1, &sides));
+        }
+        end_writing(&file);
+        assert_ok(ssk_index_open("index", &(ssk_options){.threads = 2}, &index));
+        for (int q = 0; q < 10; q++)
+            assert_best_files(index, rows[q * 97][q % PER_FILE], kinds[k].tolerance);
+        assert_ok(ssk_index_check(index));
+        ssk_index_close(index);
+        encoder_free(other_model);
+        assert_int_equal(unlink("index"), 0);
+    }
+}
+
+/* ---- With real files ---- */
+
+static int64_t count_rows(const char *sql) {
+    index_file file;
+    int64_t count;
+    begin_writing(&file);
+    assert_ok(database_number(&file.db, sql, NULL, &count));
+    end_writing(&file);
+    return count;
+}
+
+/* Gives the plate three items, each with a vector among the shapes and two among the sides. */
+static void divide_plate(void) {
+    index_file file;
+    char path[PATH_MAX];
+    entry_source source = {0};
+    entry_content whole;
+    begin_writing(&file);
+    add_sides_space(&file, 16);
+    assert_non_null(realpath("parts/plate.off", path));
+    assert_ok(entry_key_of_path(&file.db, path, &source.key));
+    assert_ok(entry_load(&file, &source, &whole));
+    memcpy(rows[0][0], whole.spaces->vectors, sizeof rows[0][0]);
+    entry_content divided = whole;
+    divided.items = (entry_item[ITEMS]){{.count = 1, .extent = {3, 2, 1}, .volume = 1},
+                                        {.number = 1, .name = "nut", .count = 4, .geometry = {.low = 1}},
+                                        {.number = 2, .count = 1, .geometry = {.low = 2}}};
+    divided.item_count = ITEMS;
+    divided.spaces = (entry_vectors[]){{.space = SHAPES_SPACE,
+                                        .read_with = whole.spaces->read_with,
+                                        .count = ITEMS,
+                                        .places = (vector_place[ITEMS]){{0}, {.item = 1}, {.item = 2}},
+                                        .vectors = rows[0][0]},
+                                       sides_of(1)};
+    divided.space_count = 2;
+    assert_ok(entry_store(&file, path, &divided, &source.key));
+    end_writing(&file);
+    entry_content_free(&whole);
+    free(source.path);
+}
+
+/* The files that hold the plate's last part come first in both spaces, and are all that the sides have. */
+static void assert_plates(ssk_index *index, size_t files, size_t plates) {
+    ssk_results shapes, sides;
+    assert_ok(ssk_search_reranked(index, rows[0][2], 10, &shapes));
+    assert_ok(search_sides(index, rows[1][PER_FILE - 1], 10, &sides));
+    assert_true(shapes.count == files && sides.count == plates);
+    for (size_t i = 0; i < files; i++)
+        assert_int_equal(shapes.matches[i].score > 0.9999, i < plates);
+    for (size_t i = 0; i < plates; i++)
+        assert_true(strstr(sides.matches[i].path, "plate") &&
+                    sides.matches[i].score == sides.matches->score && sides.matches[i].score > 0.9999);
+    ssk_results_free(&shapes);
+    ssk_results_free(&sides);
+    assert_ok(ssk_index_check(index));
+    assert_int_equal(count_rows("SELECT count(*) FROM items"), plates * ITEMS);
+}
+
+static ssk_changes update(void) {
+    ssk_changes changes;
+    assert_ok(ssk_index_update("index", (const char *[]){"parts"}, 1, "model", false, NULL, &changes));
+    return changes;
+}
+
+static void two_spaces_are_searched_updated_pruned_and_checked(void **state) {
+    (void)state;
+    ssk_index *index;
+    index_file file;
+    make_rows();
+    assert_ok(folder_create("parts"));
+    write_tetrahedron("parts/a.off", 1);
+    write_tetrahedron("parts/plate.off", 2);
+    write_tetrahedron("parts/z.off", 3);
+    update();
+    assert_ok(ssk_index_open("index", NULL, &index));
+    divide_plate();
+    assert_true(count_rows("SELECT count(*) FROM chunks") > 10);
+    assert_plates(index, 3, 1);
+    assert_int_equal(update().unchanged, 3);
+
+    write_tetrahedron("parts/plate copy.off", 2);
+    assert_int_equal(update().added, 1);
+    assert_plates(index, 4, 2);
+
+    /* A repair carries it all over. */
+    begin_writing(&file);
+    assert_ok(database_execute(&file.db, "UPDATE totals SET files = 9"));
+    end_writing(&file);
+    assert_int_equal(ssk_index_check(index), SSK_DAMAGED);
+    assert_ok(ssk_index_repair("index", (const char *[]){"parts"}, 1, NULL, NULL, &(ssk_changes){0}));
+    assert_plates(index, 4, 2);
+
+    static const char NUMBERS_OF_Z[] = "SELECT key << 32 | vectors.id FROM files, vectors"
+                                       " WHERE owner = key AND CAST(path AS TEXT) LIKE '%/z.off'";
+    int64_t numbers = count_rows(NUMBERS_OF_Z);
+    assert_int_equal(unlink("parts/a.off") || unlink("parts/plate.off"), 0);
+    assert_int_equal(update().removed, 2);
+    assert_plates(index, 2, 1);
+    assert_true(numbers && count_rows(NUMBERS_OF_Z) == numbers);
+
+    begin_writing(&file);
+    assert_int_equal(space_drop(&file, file.spaces), SSK_INVALID);
+    assert_ok(space_drop(&file, space_named(&file, "sides")));
+    end_writing(&file);
+    ssk_results results;
+    assert_int_equal(search_sides(index, rows[1][0], 1, &results), SSK_INVALID);
+    assert_int_equal(count_rows("SELECT count(*) FROM vectors"), 1 + ITEMS);
+    assert_ok(ssk_index_check(index));
+
+    write_tetrahedron("parts/plate copy.off", 7);
+    assert_int_equal(update().updated, 1);
+    assert_true(count_rows("SELECT count(*) FROM vectors") == 2 && !count_rows("SELECT count(*) FROM items"));
+    assert_ok(ssk_index_check(index));
+    ssk_index_close(index);
+    encoder_free(other_model);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {in_folder(a_file_appears_once_by_its_best_vector),
+                                       in_folder(two_spaces_are_searched_updated_pruned_and_checked)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
