@@ -148,6 +148,7 @@ ssk_status database_copy_rows(database *db, const char *select, const sql_value 
 
 ssk_status database_begin(database *db, database_access access) {
     int64_t unused; /* reading it takes the lock */
+    db->is_writing = access == DATABASE_WRITE;
     TRY(database_run(db, access == DATABASE_WRITE ? "BEGIN IMMEDIATE" : "BEGIN", NULL));
     return database_number(db, "PRAGMA schema_version", NULL, &unused);
 }
@@ -160,8 +161,8 @@ static void reset_statements(database *db) {
 
 ssk_status database_end(database *db, ssk_status status) {
     reset_statements(db);
-    if (status == SSK_OK)
-        status = database_execute(db, "COMMIT");
+    if (status == SSK_OK) /* SQLite commits nothing that has met damage, not even a reading */
+        status = database_execute(db, db->is_writing ? "COMMIT" : "ROLLBACK");
     if (status != SSK_OK)
         sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL, NULL);
     return status;

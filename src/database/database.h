@@ -13,6 +13,7 @@ typedef struct {
     char *path;      /* for messages */
     char *real;      /* without links */
     int folder;      /* 1 + the descriptor through which a long path is reached, or 0 */
+    bool is_writing; /* in the present transaction */
     bool is_damaged; /* as a call has found */
     struct {
         const char *sql;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 /* ---- The schema. docs/index.md explains each column. ---- */
 
@@ -78,6 +79,9 @@ static ssk_status show_as_present_format(index_file *file) {
 /* Comes before any SQL, which could replay another program's log into its database. */
 static ssk_status check_header(database *db) {
     unsigned char header[100];
+    struct stat facts; /* SQLite takes a file of one byte for empty */
+    if (stat(db->real, &facts) == 0 && facts.st_size == 0)
+        return SSK_OK;
     sqlite3_file *file = database_file(db);
     int code = file->pMethods->xRead(file, header, sizeof header, 0);
     if (code != SQLITE_IOERR_SHORT_READ)
@@ -112,13 +116,10 @@ static ssk_status check_format(void *user) {
 ssk_status index_file_open(index_file *file, const char *path, database_access access,
                            page_verifying verifying) {
     database *db = &file->db;
-    int64_t size;
     *file = (index_file){0};
     TRY(database_open(db, path, access));
     database_pages(db)->verifying = verifying;
-    TRY(database_size(db, &size));
-    if (size > 0)
-        TRY(check_header(db));
+    TRY(check_header(db));
     TRY(database_execute(db, "PRAGMA page_size = 65536"));
     TRY(database_transact(db, DATABASE_READ, check_format, file));
     if (file->format == 0 && access == DATABASE_READ)
