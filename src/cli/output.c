@@ -198,7 +198,8 @@ static const char *hint_for(const char *message) {
     } hints[] = {{"the run can only start afresh", " (--restart)"},
                  {"they may be ready-made views", " (add --views)"},
                  {"on labelled photos", " (--photos)"},
-                 {" start from", " (--from)"}};
+                 {" start from", " (--from)"},
+                 {"the index is damaged", "; 'shapeseek index --check FOLDER -o INDEX' mends what it can"}};
     for (size_t i = 0; i < sizeof hints / sizeof *hints; i++)
         if (strstr(last_clause(message), hints[i].phrase))
             return hints[i].hint;
