@@ -47,7 +47,7 @@ static ssk_status prepare(const void *user, size_t index, const sample_space *sp
     ssk_status status = sample_views(space->buffers, &made, run->render_threads, space->views);
     clock[POINTS] = omp_get_wtime();
     if (status == SSK_OK)
-        status = sample_seen_points(space->buffers, &made, space->views, space->points);
+        status = sample_points(space->buffers, &made, space->views, space->points);
     shape_free(&made);
     clock[PREPARE_STAGES] = omp_get_wtime();
     if (omp_get_thread_num() == 0) {

@@ -67,9 +67,10 @@ void chart_curve(FILE *stream, const ssk_curve *curve, chart_kind kind, const ch
                  const char *x_name) {
     if (curve->count == 0)
         return;
-    axis x = {0, 1, 1.0 / TICKS, LEFT, RIGHT}, y = {0, 1, 1.0 / TICKS, BOTTOM, TOP};
+    axis x = {.high = 1, .step = 1.0 / TICKS, .start = LEFT, .end = RIGHT},
+         y = {0, 1, 1.0 / TICKS, BOTTOM, TOP};
     if (kind == CHART_DOUBLING)
-        x = (axis){curve->x[0], curve->x[curve->count - 1], 0, LEFT, RIGHT};
+        x = (axis){.low = curve->x[0], .high = curve->x[curve->count - 1], .start = LEFT, .end = RIGHT};
     if (kind == CHART_FREE) {
         fit_axis(&x, curve->x, curve->count);
         fit_axis(&y, curve->y, curve->count);

@@ -122,8 +122,11 @@ static exit_code write_example(results_page *page, const ssk_report *report, con
     page_card cards[SSK_SHOWN + 1] = {{.path = query->path, .caption = caption}};
     for (size_t i = 0; i < example->count; i++) {
         const ssk_shown *result = &example->results[i];
-        cards[i + 1] = (page_card){result->path, i + 1, result->score, class_name(report, result->label),
-                                   result->label != query->label};
+        cards[i + 1] = (page_card){.path = result->path,
+                                   .rank = i + 1,
+                                   .score = result->score,
+                                   .caption = class_name(report, result->label),
+                                   .wrong = result->label != query->label};
     }
     exit_code code = page_add_cards(page, cards, example->count + 1);
     free(caption);

@@ -37,7 +37,7 @@ ssk_status input_read(encode_input input, input_kind kind, const model_config *c
     *content = (input_content){.kind = kind, .path = input.path};
     if (kind != INPUT_SHAPE)
         return kind == INPUT_PHOTO ? read_photo(input, config, content) : SSK_OK;
-    return input.path ? shape_read_within(input.path, reading->memory, &content->surface)
+    return input.path ? shape_fetch(input.path, reading->memory, &content->surface)
                       : shape_from_arrays(input.geometry, &content->surface);
 }
 
@@ -90,6 +90,7 @@ void input_free(input_content *content) {
     free(content->rgb);
 }
 
+/* Images and the rows of HDF5 files come with their name first. */
 const char *input_cause(encode_input input) {
     const char *message = error_message();
     size_t length = input.path ? strlen(input.path) : 0;

@@ -1,4 +1,4 @@
-/* What one query scores. docs/scores.md defines each measure. */
+/* What one query scores. docs/results.md defines each measure. */
 #ifndef EVAL_MEASURES_H
 #define EVAL_MEASURES_H
 

@@ -152,8 +152,13 @@ static ssk_status rank_query(const gallery *g, ranking *r, int query, float *sco
         sort_classmates(r, g->by_class + first, size, self, scores);
         rank_classmates(r, g->count, self, scores);
     }
-    return g->visit(g->user, &(ranked_query){query, self, scores, g->count - (self >= 0), r->ranks,
-                                             r->classmates, g->largest_class});
+    return g->visit(g->user, &(ranked_query){.query = query,
+                                             .self = self,
+                                             .scores = scores,
+                                             .listed = g->count - (self >= 0),
+                                             .ranks = r->ranks,
+                                             .classmates = r->classmates,
+                                             .largest_class = g->largest_class});
 }
 
 static ssk_status rank_block(const gallery *g, ranking *r, int first, int rows) {

@@ -103,7 +103,7 @@ static ssk_status choose_points(sampler *buffers, const shape *source, const uin
     return SSK_OK;
 }
 
-ssk_status sample_seen_points(sampler *buffers, const shape *source, const uint8_t *views, float *points) {
+ssk_status sample_points(sampler *buffers, const shape *source, const uint8_t *views, float *points) {
     int count = buffers->settings.points;
     if (!count)
         return SSK_OK;
@@ -116,10 +116,6 @@ ssk_status sample_seen_points(sampler *buffers, const shape *source, const uint8
     }
     fit_unit_sphere(rows, (size_t)count, vector3_scale(sum, 1.0 / count), SSK_UP_Z);
     return SSK_OK;
-}
-
-ssk_status sample_points(sampler *buffers, const shape *source, float *points) {
-    return sample_seen_points(buffers, source, NULL, points);
 }
 
 ssk_status sample_views(sampler *buffers, const shape *source, int threads, uint8_t *views) {
@@ -143,7 +139,7 @@ void sample_pose(const sample_settings *settings, shape *target, ssk_up up) {
 ssk_status sample_posed(sampler *buffers, const shape *source, int threads, float *points, uint8_t *views) {
     if (views)
         TRY(sample_views(buffers, source, threads, views));
-    return points ? sample_seen_points(buffers, source, views, points) : SSK_OK;
+    return points ? sample_points(buffers, source, views, points) : SSK_OK;
 }
 
 ssk_status sample_shape(sampler *buffers, shape *source, ssk_up up, int threads, float *points,

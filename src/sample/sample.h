@@ -48,11 +48,9 @@ void sampler_free(sampler *unused);
 void shape_normalise(shape *target, ssk_up up);
 
 /* [points][3], centred on their mean, inside the unit sphere, in farthest-point order: any first n of them
- * cover the shape evenly. */
-ssk_status sample_points(sampler *buffers, const shape *source, float *points);
-
-/* The same after sample_views, whose `views` hide what they do not see if the settings say `visible`. */
-ssk_status sample_seen_points(sampler *buffers, const shape *source, const uint8_t *views, float *points);
+ * cover the shape evenly. `views`, which may be NULL, come from sample_views, and hide what they do not see
+ * if the settings say `visible`. */
+ssk_status sample_points(sampler *buffers, const shape *source, const uint8_t *views, float *points);
 
 /* [views][side][side]. With `threads` above 1 it opens a parallel region. */
 ssk_status sample_views(sampler *buffers, const shape *source, int threads, uint8_t *views);

@@ -39,8 +39,8 @@ static void photos_are_never_views(void **state) {
     put_all("photos", "cup/test/1.JPG|cup/test/2.webp|mug/test/1.png|mug/test/2.heic");
     expect_set("photos", (opening){DATASET_PHOTOS, .given.views = 1},
                "1.JPG cup test;2.webp cup test;1.png mug test;2.heic mug test;");
-    expect_no_set("photos", DATASET_CLASSES, "add --views");
-    expect_no_set("photos", DATASET_ANY, "add --views");
+    expect_no_set("photos", DATASET_CLASSES, "may be ready-made views");
+    expect_no_set("photos", DATASET_ANY, "may be ready-made views");
     expect_no_set("photos/cup", DATASET_PHOTOS, "needs photos in at least two");
 }
 

@@ -131,15 +131,15 @@ static atomic_int reading, most_reading;
 
 /* The linker puts this in the reader's place. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
-ssk_status __wrap_shape_read_within(const char *path, size_t memory, shape *result);
-ssk_status __wrap_shape_read_within(const char *path, size_t memory, shape *result) {
-    (void)memory, (void)result;
+ssk_status __wrap_shape_fetch(const char *path, size_t memory, shape *result);
+ssk_status __wrap_shape_fetch(const char *path, size_t memory, shape *result) {
+    (void)path, (void)memory, (void)result;
     int now = ++reading;
     for (int most = most_reading; most < now && !atomic_compare_exchange_weak(&most_reading, &most, now);)
         continue;
     usleep(5000);
     reading--;
-    return FAIL(SSK_DAMAGED, "%s: only zeros", path);
+    return FAIL(SSK_DAMAGED, "only zeros");
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 

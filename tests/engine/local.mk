@@ -13,7 +13,7 @@ TESTS += tests/engine/encode.test
 endif
 tests_engine_encode_test_SOURCES = tests/engine/encode.c
 tests_engine_encode_test_LDADD = $(UNIT_LDADD)
-tests_engine_encode_test_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=shape_read_within
+tests_engine_encode_test_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=shape_fetch
 tests_engine_parity_test_SOURCES = tests/engine/parity.c $(trial_sources)
 tests_engine_parity_test_LDADD = $(UNIT_LDADD)
 tests_engine_recipe_test_SOURCES = tests/engine/recipe.c

@@ -51,7 +51,7 @@ static ssk_status load_generated(const void *user, size_t index, const sample_sp
     shape made = {0};
     TRY(generate_shape((int)index % generate_family_count(), random_seeded(index), &made));
     shape_normalise(&made, SSK_UP_Z);
-    ssk_status status = sample_points(space->buffers, &made, space->points);
+    ssk_status status = sample_points(space->buffers, &made, NULL, space->points);
     if (status == SSK_OK)
         status = sample_views(space->buffers, &made, 1, space->views);
     shape_free(&made);

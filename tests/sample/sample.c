@@ -21,7 +21,7 @@ static sample take(const shape *source, sample_settings settings, int threads) {
     sample taken;
     sampler *buffers;
     expect_ok(sampler_create(&settings, &buffers));
-    expect_ok(sample_points(buffers, source, (float *)taken.points));
+    expect_ok(sample_points(buffers, source, NULL, (float *)taken.points));
     expect_ok(sample_views(buffers, source, threads, (uint8_t *)taken.views));
     sampler_free(buffers);
     return taken;
