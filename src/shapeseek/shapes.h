@@ -18,6 +18,9 @@ typedef struct {
 /* The measures are those of the file, also where a huge shape is reduced on reading. */
 SSK_API ssk_status ssk_inspect_shape(const char *path, ssk_shape_info *info);
 
+/* The size of a photo or a ready-made view in pixels, once it is upright. */
+SSK_API ssk_status ssk_inspect_image(const char *path, int *width, int *height);
+
 /* A picture `side` pixels square: a shape, shaded, or the middle of a photo or a ready-made view. */
 SSK_API ssk_status ssk_render_thumbnail(const char *path, int side, const ssk_options *options,
                                         ssk_buffer *png);
