@@ -76,6 +76,7 @@ WARNINGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla 
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 
+AC_ARG_VAR([KERNEL_CFLAGS], [more compiler flags for the kernels in simd/])
 AC_ARG_ENABLE([assertions], [AS_HELP_STRING([--enable-assertions], [let the kernels check their arguments])])
 AM_CONDITIONAL([ASSERTIONS], [test "$enable_assertions" = yes])
 AS_IF([test "$enable_assertions" = yes], [AC_DEFINE([SIMD_ASSERTIONS], [1], [The kernels check their arguments.])])
