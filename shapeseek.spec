@@ -1,5 +1,6 @@
 # For Fedora and its relatives. docs/packaging.md says how far it has been tried.
 %bcond_without cad
+%bcond_with e57
 %bcond_without laszip
 %bcond_without mpi
 
@@ -46,6 +47,11 @@ BuildRequires:  onednn-devel
 %if %{with cad}
 BuildRequires:  gcc-c++
 BuildRequires:  opencascade-devel >= 7.6
+%endif
+%if %{with e57}
+BuildRequires:  gcc-c++
+BuildRequires:  libE57Format-devel >= 3
+BuildRequires:  xerces-c-devel
 %endif
 %if %{with laszip}
 BuildRequires:  laszip-devel >= 3
@@ -121,7 +127,8 @@ embedding and scoring.
 pkg-config --exists hdf5 || export HDF5_CFLAGS=-I%{_includedir} HDF5_LIBS=-lhdf5
 %configure --docdir=%{_docdir}/%{name} --with-systemdsystemunitdir=%{_unitdir} --with-archive --with-assimp \
     --with-curl --with-expat --with-hdf5 --with-heif --with-lzf --with-microhttpd --with-webp \
-    --with%{!?with_mpi:out}-mpi --with%{!?with_cad:out}-opencascade --with%{!?with_laszip:out}-laszip
+    --with%{!?with_mpi:out}-mpi --with%{!?with_cad:out}-opencascade \
+    --with%{!?with_laszip:out}-laszip --with%{!?with_e57:out}-e57
 %make_build
 
 %install
@@ -171,6 +178,9 @@ OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
 %{_libdir}/libshapeseek.so.1*
 %dir %{moduledir}
 %{moduledir}/assimp.so
+%if %{with e57}
+%{moduledir}/e57.so
+%endif
 %{moduledir}/hdf5.so
 %{moduledir}/heif.so
 %{moduledir}/hub.so
