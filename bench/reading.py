@@ -5,7 +5,6 @@ import ctypes.util
 import io
 import math
 import struct
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -163,19 +162,32 @@ def read(context: Context, path: Path) -> Sample:
     return command.run(context, "info", path)[0]
 
 
+def decode(context: Context, path: Path) -> Sample:
+    return command.run(context, "render", path, "--thumbnail", "-o", context.work / "thumbnail.png")[0]
+
+
 def index(context: Context, path: Path) -> Sample:
     output = context.work / "huge.index"
     output.unlink(missing_ok=True)
     return command.run(context, "index", path, "-o", output)[0]
 
 
-def reading(context: Context, job: str, path: Path) -> Iterator[Variant]:
-    """A format that the program was built without has no row."""
-    tried = subprocess.run([context.program, "info", path], capture_output=True, text=True)
-    if "are not read" in tried.stderr or "this installation lacks" in tried.stderr:
-        print(f"left out: {tried.stderr.strip()}", file=sys.stderr)
-    else:
-        yield Variant((job,), f"info, {path.stat().st_size / 1e6:.2f} MB", partial(read, context, path))
+def is_read(context: Context, path: Path) -> bool:
+    """False for a format that the program was built without."""
+    try:
+        decode(context, path)
+    except RuntimeError as error:
+        if "are not read" not in str(error) and "this installation lacks" not in str(error):
+            raise
+        print(f"left out: {error}", end="", file=sys.stderr)
+        return False
+    return True
+
+
+def row_for(context: Context, job: str, path: Path) -> Iterator[Variant]:
+    name, work = ("thumbnail", decode) if path.name.endswith(PHOTOS) else ("info", read)
+    if is_read(context, path):
+        yield Variant((job,), f"{name}, {path.stat().st_size / 1e6:.2f} MB", partial(work, context, path))
 
 
 def formats(context: Context, _precision: str) -> Iterator[Variant]:
@@ -184,11 +196,11 @@ def formats(context: Context, _precision: str) -> Iterator[Variant]:
         large = int(context.entries * (LARGE_CAD if name.endswith(("step", "iges")) else LARGE))
         for count in (SMALL // 10 if large < context.entries else SMALL, max(large, SMALL)):
             path = made_once(folder / f"{count}-{name}", partial(write_format, name, count))
-            yield from reading(context, f"{name}, {count:,} {'faces' if name in MESHES else 'points'}", path)
+            yield from row_for(context, f"{name}, {count:,} {'faces' if name in MESHES else 'points'}", path)
     for name in PHOTOS:
         for width, height in PHOTO_SIZES:
             path = made_once(folder / f"{width}-{name}", partial(write_photo, (width, height)))
-            yield from reading(context, f"{name}, {width} x {height}", path)
+            yield from row_for(context, f"{name}, {width} x {height}", path)
     count = HUGE * context.entries
     path = made_once(context.work / "huge.stl", partial(write_huge_stl, count))
     setting = f"index, {path.stat().st_size / 1e6:.0f} MB"

@@ -89,6 +89,9 @@ bool grid_locate(const cell_grid *grid, const shape *source, size_t triangle, ui
 
 bool grid_add(cell_grid *grid, const shape *source, size_t triangle, const uint64_t keys[3]) {
     uint32_t cells[3];
+    /* The tables are larger than the caches, and so the three misses overlap. */
+    for (int c = 0; c < 3; c++)
+        __builtin_prefetch(grid->cell_slots + first_slot(grid, keys[c]));
     for (int c = 0; c < 3; c++)
         cells[c] = join_cell(grid, keys[c], source->vertices[source->triangles[triangle][c]]);
     return keep_once(grid, cells);
