@@ -10,11 +10,7 @@ write_box parts/loose.off 1 2 3
 write_box a.off 4 1 1
 write_box b.off 4 4 1
 pack parts/pack.zip a.off b.off
-"$SHAPESEEK" index parts -o index 2>"$ERR" >"$OUT" || true
-if grep -q 'zip module' "$ERR"; then
-    echo 'SKIP: built without libarchive' >&2
-    exit 77
-fi
+run 0 index parts -o index
 finds 'parts/pack.zip/a.off parts/pack.zip/b.off' --folder parts/pack.zip
 changes 0 '0 0 0 3 0' parts
 

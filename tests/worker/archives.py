@@ -182,10 +182,11 @@ def write_mutants() -> None:
         save("mutants", **{str(number): bytes(mutant)})
 
 
-warnings.simplefilter("ignore")  # of the repeated name
-write_sound()
-write_troubled()
-write_versions()
-write_mutants()
-Path("loose.off").write_bytes(box(4))
-save("crowd", all=pack(*((f"{n % 100}/{n}.off", box(3)) for n in range(3000))))
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")  # of the repeated name
+    write_sound()
+    write_troubled()
+    write_versions()
+    write_mutants()
+    Path("loose.off").write_bytes(box(4))
+    save("crowd", all=pack(*((f"{n % 100}/{n}.off", box(3)) for n in range(3000))))

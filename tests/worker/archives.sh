@@ -1,18 +1,10 @@
 #!/usr/bin/env bash
 # Shapes inside ZIP archives. ARCHIVE_MUTANTS sets how many damaged ones are tried.
-# shellcheck source=tests/common.sh
-source "$SOURCE_DIR/tests/common.sh"
+# shellcheck source=tests/worker/common.sh
+source "$SOURCE_DIR/tests/worker/common.sh"
 
 run 0 render "$SOURCE_DIR/tests/shape/forms/plain.off" -o photo.png --thumbnail
 python3 "$SOURCE_DIR/tests/worker/archives.py"
-
-# assert_entries INDEX FOLDER PATH...
-assert_entries() {
-    run 0 search "$1" loose.off -k 1000 --json
-    assert_equal "$(jq -c '[.results[].path | ltrimstr($in)] | sort' --arg in "$WORK/$2/" "$OUT")" \
-        "$(jq -nc '$ARGS.positional | sort' --args "${@:3}")"
-}
-assert_counts() { assert_equal "$(jq -r '[.added, .updated, .removed, .unchanged, .skipped] | join(" ")' "$OUT")" "$1"; }
 
 run 0 index sound -o sound.index
 assert_entries sound.index sound {methods,streamed}.zip/{stored,deflate,bzip2,lzma}.off \
