@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { TAR_SIGN_AT = 257, START_SIZE = TAR_SIGN_AT + 5 };
+enum { RAR4_FLAGS_AT = 10, RAR4_SOLID = 8, TAR_SIGN_AT = 257, START_SIZE = TAR_SIGN_AT + 5 };
 /* Of what is neither a shape, a buffer nor an archive. A picture may be named as a query. */
 enum { LARGEST_OTHER = 32 << 20, ALL_OTHERS = 256 << 20 };
 /* Unpacking is given the time for reading so many times the archive's size. */
@@ -44,7 +44,7 @@ bool is_sequential(file_span bytes) {
 
 typedef struct {
     const sequential *archive;
-    bool is_compressed, unpacks;
+    bool is_compressed, is_solid_rar4, unpacks;
     directory list;
     path_list links; /* for each member by its place: the name of the one that it is a hard link to, or "" */
     uint64_t end, others;
@@ -94,13 +94,14 @@ static ssk_status take_entry(pass *job, byte_stream *content, const unpack_entry
     job->noted->in_place &= entry->offset != 0;
     found->packed_size = entry->offset; /* until it is known whether all lie in place */
     if (!is_worth_keeping(job, found))
-        return SSK_OK;
+        return job->unpacks && job->is_solid_rar4 ? stream_drain(content) : SSK_OK;
     found->offset = job->end + 1;
     job->end = found->offset + found->size;
     ssk_status status = job->unpacks ? unpack_member(job, content, found) : SSK_OK;
     note_failure(job->noted, status);
-    /* In a 7z or a RAR, each member has a checksum of its own. */
-    return job->is_compressed || status == SSK_IO || status == SSK_NO_MEMORY ? status : SSK_OK;
+    /* Elsewhere, damage to one member need not spoil the next. */
+    return job->is_compressed || job->is_solid_rar4 || status == SSK_IO || status == SSK_NO_MEMORY ? status
+                                                                                                   : SSK_OK;
 }
 
 /* What follows a tar's last entry is padding, and then the compressor's checksum. */
@@ -130,12 +131,13 @@ static ssk_status run_pass(pass *job) {
     compression kind = read_start(job->archive->bytes, start);
     /* Listing a compressed tar is as much work as unpacking it. */
     job->is_compressed = kind != COMPRESSED_NOT;
+    job->is_solid_rar4 = memcmp(start, "Rar!\x1a\x07", 7) == 0 && (start[RAR4_FLAGS_AT] & RAR4_SOLID);
     job->unpacks |= job->is_compressed;
     job->noted->in_place &= !job->unpacks;
     job->end = sizeof(summary);
     TRY(stream_of_span(job->archive->bytes, &content));
     TRY(decompress_push(&content, kind));
-    TRY(unpacker_push(&content, UNPACK_SEQUENTIAL));
+    TRY(unpacker_push(&content, job->is_solid_rar4 ? UNPACK_SOLID_RAR4 : UNPACK_SEQUENTIAL));
     ssk_status status = take_entries(job, content);
     stream_close(content);
     return status;

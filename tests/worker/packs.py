@@ -67,6 +67,19 @@ def rar5(members: Members) -> bytes:
     return made + block(b"\5\0\0")
 
 
+def rar4(members: Members, solid: bool = False) -> bytes:
+    def block(kind: int, flags: int, fields: bytes = b"") -> bytes:
+        sized = struct.pack("<BHH", kind, flags, 7 + len(fields)) + fields
+        return struct.pack("<H", zlib.crc32(sized) & 0xFFFF) + sized
+
+    made = b"Rar!\x1a\x07\0" + block(0x73, 8 * solid, bytes(6))
+    for number, (name, content) in enumerate(members.items()):
+        size, text = len(content), name.encode()
+        facts = struct.pack("<IIBIIBBHI", size, size, 3, zlib.crc32(content), 0, 29, 0x30, len(text), 0o100644)
+        made += block(0x74, 0x8000 | 16 * (solid and number > 0), facts + text) + content
+    return made + block(0x7B, 0)
+
+
 def deflate64(name: str) -> bytes:
     """A stored block, then a match that is both longer and farther back than deflate allows."""
     chance = random.Random(1)
@@ -92,7 +105,8 @@ def write_sound() -> None:
     put("sound/a.tar.bz2", bz2.compress(tar(two_boxes())))
     put("sound/a.tar.xz", lzma.compress(tar(two_boxes()), preset=0))
     put("sound/a.tar.zst", repack(two_boxes(), "--zstd"))
-    put("sound/rar.zip", rar5({"a.off": box()}))
+    put("solid4.rar", rar4({"a.blend": b"Blend", "b.off": box(), "a.off": box()}, solid=True))
+    put("sound/rar.zip", rar4({"a.off": box()}))
     put("sound/zip.rar", pack(("a.off", box())))
     put("sound/outer.zip", pack(("in.7z", seven_zip({"a.off": box()})), ("a.off.gz", gzip.compress(box()))))
     scene = {"a.gltf": gltf("a.bin").encode(), "a.bin": triangle(3), "scan.txt": b"0 0 0\n1 0 0\n0 1 0\n0 0 1\n"}
@@ -131,10 +145,10 @@ def write_troubled() -> None:
     put("troubled/deep.7z", seven_zip({"2.tar": tar({"3.rar": rar5({"a.off": box()})})}))
     put("troubled/cut.7z", seven_zip(two_boxes())[:-20])
     put("troubled/cut.tar.gz", gzip.compress(tar(two_boxes()))[:-30])
-    put("troubled/flipped.tar.gz", gzip.compress(tar({"a.off": box(3)}), 0).replace(b"1 2 3", b"1 2 9"))
-    put("troubled/flipped.off.gz", gzip.compress(box(3), 0).replace(b"1 2 3", b"1 2 9"))
-    put("troubled/flipped.rar", rar5({"good.off": box(), "a.off": box(3)}).replace(b"1 2 3", b"1 2 9"))
-    put("troubled/flipped.7z", seven_zip({"good.off": box(), "a.off": box(3)}, "store").replace(b"1 2 3", b"1 2 9"))
+    put("troubled/flipped.tar.gz", gzip.compress(tar({"a.off": box(3)}), 0).replace(b"1 2 3\n", b"1 2 9\n"))
+    put("troubled/flipped.off.gz", gzip.compress(box(3), 0).replace(b"1 2 3\n", b"1 2 9\n"))
+    put("troubled/flipped.rar", rar4({"good.off": box(), "a.off": box(3)}).replace(b"1 2 3\n", b"1 2 9\n"))
+    put("troubled/flipped.7z", seven_zip({"good.off": box(), "a.off": box(3)}, "store").replace(b"1 2 3\n", b"1 2 9\n"))
     put("troubled/64.zip", flip(deflate64("a.off"), 100))
     put("troubled/a.part1.rar", rar5({"a.off": box()}))
     put("troubled/a.7z.001", b"7z")

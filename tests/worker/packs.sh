@@ -16,6 +16,12 @@ run 0 search sound.index "$WORK"/sound/{a.7z/z/船.off,outer.7z/in.tar.gz/a.off,
 assert_equal "$(jq '.results[0].path == .query' "$OUT" | uniq)" true
 refused 1 'name one as FILE.7z/' render sound/a.7z -o member.png
 refused 1 'holds no such file' render sound/a.tgz/absent.off -o member.png
+if [[ -e $BUILD_DIR/.libs/rar.so ]]; then
+    run 3 index solid4.rar -o solid4.index --json
+    assert_counts '2 0 0 0 1'
+else
+    refused 1 'rar module' info solid4.rar/a.off
+fi
 
 # A run that changes nothing unpacks nothing, and so makes no temporary file.
 mkdir solid

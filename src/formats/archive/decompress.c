@@ -73,7 +73,7 @@ ssk_status inflate_push(byte_stream **top, bool gzip) {
     return stream_settle(top, ready ? SSK_OK : FAIL(SSK_NO_MEMORY, "out of memory"));
 }
 
-/* ---- libarchive ---- */
+/* ---- Modules ---- */
 
 typedef struct {
     byte_stream base;
@@ -124,12 +124,14 @@ static void end_unpacking(byte_stream *base) {
 
 ssk_status unpacker_push(byte_stream **top, unpack_kind kind) {
     const void *table;
-    TRY(stream_settle(top, module_load("zip", "unpacking it", &table)));
+    TRY(stream_settle(top, module_load(kind == UNPACK_SOLID_RAR4 ? "rar" : "zip", "unpacking it", &table)));
     TRY(stream_push(top, (byte_stream){.read = read_unpacked, .release = end_unpacking}, sizeof(unpacker)));
     unpacker *self = (unpacker *)*top;
     self->module = table;
-    self->job =
-        (unpacking){.user = self, .give = give_block, .seek = stream_span(self->base.inner) ? seek : NULL};
+    self->job = (unpacking){.user = self,
+                            .place = stream_span(self->base.inner),
+                            .give = give_block,
+                            .seek = stream_span(self->base.inner) ? seek : NULL};
     return stream_settle(top, outcome(self, self->module->open(&self->job, kind)));
 }
 

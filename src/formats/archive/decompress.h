@@ -13,7 +13,7 @@ ssk_status decompress_push(byte_stream **top, compression kind);
 ssk_status inflate_push(byte_stream **top, bool gzip);
 ssk_status inflate64_push(byte_stream **top);
 
-/* libarchive. The stream gives the content of the entry that unpacker_next() has last found. */
+/* By a module. The stream gives the content of the entry that unpacker_next() has last found. */
 ssk_status unpacker_push(byte_stream **top, unpack_kind kind);
 ssk_status unpacker_next(byte_stream *archive, unpack_entry *entry);
 /* Both at once, for what has one entry. */

@@ -14,3 +14,12 @@ zip_la_CFLAGS = $(COMMON_CFLAGS)
 zip_la_LDFLAGS = $(MODULE_FLAGS)
 zip_la_LIBADD = $(ARCHIVE_LIBS)
 endif
+
+if HAVE_UNARR
+module_LTLIBRARIES += rar.la
+rar_la_SOURCES = src/formats/archive/solid_rar_module.c
+rar_la_CPPFLAGS = $(AM_CPPFLAGS) $(UNARR_CFLAGS)
+rar_la_CFLAGS = $(COMMON_CFLAGS)
+rar_la_LDFLAGS = $(MODULE_FLAGS)
+rar_la_LIBADD = $(UNARR_LIBS)
+endif

@@ -1,21 +1,21 @@
-/* What the optional module around libarchive offers. */
+/* What the optional modules around libarchive and unarr offer. */
 #ifndef FORMATS_ARCHIVE_UNPACK_MODULE_H
 #define FORMATS_ARCHIVE_UNPACK_MODULE_H
 
-#include "shapeseek/base.h"
-
-#include <stdbool.h>
+#include "formats/archive/span.h"
 
 typedef enum {
     UNPACK_ZIP,        /* from its first byte on, with no directory */
     UNPACK_COMPRESSED, /* as one entry */
-    UNPACK_SEQUENTIAL  /* 7z, RAR or tar */
+    UNPACK_SEQUENTIAL, /* 7z, RAR or tar */
+    UNPACK_SOLID_RAR4  /* needs `place`, and each entry to be read to its end before the next is */
 } unpack_kind;
 
 typedef struct {
     void *user;
     int64_t (*give)(void *user, const void **block);       /* its size: 0 at the end, -1 on failure */
     int64_t (*seek)(void *user, int64_t offset, int from); /* as lseek(); may be NULL */
+    const file_span *place;                                /* of the bytes, if they lie in a file */
     void *reader;                                          /* the module's */
     char cause[200];                                       /* of a failure */
 } unpacking;
