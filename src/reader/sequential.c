@@ -14,11 +14,18 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { RAR4_FLAGS_AT = 10, RAR4_SOLID = 8, TAR_SIGN_AT = 257, START_SIZE = TAR_SIGN_AT + 5 };
+enum { RAR4_FLAGS_AT = 10, RAR4_IN_PARTS = 1, RAR4_SOLID = 8, RAR4_ENCRYPTED = 0x80 };
+enum { TAR_SIGN_AT = 257, START_SIZE = TAR_SIGN_AT + 5 };
 /* Of what is neither a shape, a buffer nor an archive. A picture may be named as a query. */
 enum { LARGEST_OTHER = 32 << 20, ALL_OTHERS = 256 << 20 };
 /* Unpacking is given the time for reading so many times the archive's size. */
 enum { WORK_PER_BYTE = 4 };
+
+#ifdef HAVE_UNARR
+#define RAR4_UNPACKER UNPACK_RAR4
+#else
+#define RAR4_UNPACKER UNPACK_SEQUENTIAL
+#endif
 
 typedef struct {
     bool listing_begun, is_listed, unpacking_begun, in_place;
@@ -131,13 +138,18 @@ static ssk_status run_pass(pass *job) {
     compression kind = read_start(job->archive->bytes, start);
     /* Listing a compressed tar is as much work as unpacking it. */
     job->is_compressed = kind != COMPRESSED_NOT;
-    job->is_solid_rar4 = memcmp(start, "Rar!\x1a\x07", 7) == 0 && (start[RAR4_FLAGS_AT] & RAR4_SOLID);
+    bool is_rar4 = memcmp(start, "Rar!\x1a\x07", 7) == 0;
+    if (is_rar4 && (start[RAR4_FLAGS_AT] & RAR4_IN_PARTS))
+        return format_refuse(format_of(".001"));
+    if (is_rar4 && (start[RAR4_FLAGS_AT] & RAR4_ENCRYPTED))
+        return fail_as_encrypted();
+    job->is_solid_rar4 = is_rar4 && (start[RAR4_FLAGS_AT] & RAR4_SOLID);
     job->unpacks |= job->is_compressed;
     job->noted->in_place &= !job->unpacks;
     job->end = sizeof(summary);
     TRY(stream_of_span(job->archive->bytes, &content));
     TRY(decompress_push(&content, kind));
-    TRY(unpacker_push(&content, job->is_solid_rar4 ? UNPACK_SOLID_RAR4 : UNPACK_SEQUENTIAL));
+    TRY(unpacker_push(&content, is_rar4 ? RAR4_UNPACKER : UNPACK_SEQUENTIAL));
     ssk_status status = take_entries(job, content);
     stream_close(content);
     return status;

@@ -20,7 +20,7 @@ if [[ -e $BUILD_DIR/.libs/rar.so ]]; then
     run 3 index solid4.rar -o solid4.index --json
     assert_counts '2 0 0 0 1'
 else
-    refused 1 'rar module' info solid4.rar/a.off
+    refused 1 'solid' info solid4.rar/a.off
 fi
 
 # A run that changes nothing unpacks nothing, and so makes no temporary file.

@@ -124,7 +124,7 @@ static void end_unpacking(byte_stream *base) {
 
 ssk_status unpacker_push(byte_stream **top, unpack_kind kind) {
     const void *table;
-    TRY(stream_settle(top, module_load(kind == UNPACK_SOLID_RAR4 ? "rar" : "zip", "unpacking it", &table)));
+    TRY(stream_settle(top, module_load(kind == UNPACK_RAR4 ? "rar" : "zip", "unpacking it", &table)));
     TRY(stream_push(top, (byte_stream){.read = read_unpacked, .release = end_unpacking}, sizeof(unpacker)));
     unpacker *self = (unpacker *)*top;
     self->module = table;

@@ -17,7 +17,7 @@ endif
 
 if HAVE_UNARR
 module_LTLIBRARIES += rar.la
-rar_la_SOURCES = src/formats/archive/solid_rar_module.c
+rar_la_SOURCES = src/formats/archive/rar4_module.c
 rar_la_CPPFLAGS = $(AM_CPPFLAGS) $(UNARR_CFLAGS)
 rar_la_CFLAGS = $(COMMON_CFLAGS)
 rar_la_LDFLAGS = $(MODULE_FLAGS)

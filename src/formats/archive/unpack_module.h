@@ -8,7 +8,7 @@ typedef enum {
     UNPACK_ZIP,        /* from its first byte on, with no directory */
     UNPACK_COMPRESSED, /* as one entry */
     UNPACK_SEQUENTIAL, /* 7z, RAR or tar */
-    UNPACK_SOLID_RAR4  /* needs `place`, and each entry to be read to its end before the next is */
+    UNPACK_RAR4        /* needs `place`; if solid, starts over unless each entry is read to its end */
 } unpack_kind;
 
 typedef struct {

@@ -1,4 +1,5 @@
-/* The one file that knows unarr, which reads the solid archives of RAR 4 and before. libarchive does not. */
+/* The one file that knows unarr, which reads RAR 4 and before. libarchive refuses those that are solid or
+ * have a comment. */
 #include "formats/archive/unpack_module.h"
 
 #include <stdio.h>
@@ -12,7 +13,7 @@ typedef struct {
     size_t mapped_size, left;
     ar_stream *bytes;
     ar_archive *archive;
-} solid_rar;
+} rar4;
 
 /* unarr does not say why it fails. */
 static ssk_status refuse(unpacking *job, ssk_status status, const char *why) {
@@ -23,7 +24,7 @@ static ssk_status refuse(unpacking *job, ssk_status status, const char *why) {
 static ssk_status open_reader(unpacking *job, unpack_kind kind) {
     const file_span *place = job->place;
     size_t before = place->start % (size_t)sysconf(_SC_PAGESIZE);
-    solid_rar *self = job->reader = calloc(1, sizeof *self);
+    rar4 *self = job->reader = calloc(1, sizeof *self);
     (void)kind;
     if (!self)
         return refuse(job, SSK_NO_MEMORY, "out of memory");
@@ -38,7 +39,7 @@ static ssk_status open_reader(unpacking *job, unpack_kind kind) {
 }
 
 static ssk_status next_entry(unpacking *job, unpack_entry *entry) {
-    solid_rar *self = job->reader;
+    rar4 *self = job->reader;
     *entry = (unpack_entry){0};
     if (!ar_parse_entry(self->archive) || !(entry->name = ar_entry_get_name(self->archive)))
         return ar_at_eof(self->archive) ? SSK_OK
@@ -50,7 +51,7 @@ static ssk_status next_entry(unpacking *job, unpack_entry *entry) {
 }
 
 static ssk_status read_content(unpacking *job, void *bytes, size_t most, size_t *got) {
-    solid_rar *self = job->reader;
+    rar4 *self = job->reader;
     *got = most < self->left ? most : self->left;
     self->left -= *got;
     return !*got || ar_entry_uncompress(self->archive, bytes, *got)
@@ -59,7 +60,7 @@ static ssk_status read_content(unpacking *job, void *bytes, size_t most, size_t 
 }
 
 static void close_reader(unpacking *job) {
-    solid_rar *self = job->reader;
+    rar4 *self = job->reader;
     if (!self)
         return;
     ar_close_archive(self->archive);
