@@ -295,6 +295,9 @@ ssk_status sequential_content(const sequential *archive, const member *wanted, f
     summary noted;
     if (wanted->is_encrypted)
         return fail_as_encrypted();
+    const format_traits *kind = format_of(wanted->name);
+    if (kind && !kind->read)
+        return format_refuse(kind);
     if (!wanted->offset)
         return FAIL(SSK_UNSUPPORTED, "this file is not read inside such an archive; unpack it first");
     if (archive->in_place)
