@@ -45,40 +45,24 @@ static ssk_status add_archive(walk *job, const char *root, size_t length) {
     return status;
 }
 
-/* What the roots have given so far. */
-typedef struct {
-    path_list *list;
-    content_stamp *stamps; /* one for each path, if they are wanted */
-    size_t stamp_capacity;
-    bool wants_stamps;
-    survey_hooks callers;
-} gathered;
-
-static ssk_status gather(void *user, const found_file *files, size_t count) {
-    gathered *all = user;
-    for (size_t i = 0; i < count; i++) {
-        TRY(path_list_add(all->list, text_copy(files[i].path)));
-        if (all->wants_stamps) {
-            TRY(RESERVE(all->stamps, all->stamp_capacity, all->list->count));
-            all->stamps[all->list->count - 1] = files[i].stamp;
-        }
-    }
+static ssk_status add_to_list(void *list, const found_file *files, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        TRY(path_list_add(list, text_copy(files[i].path)));
     return SSK_OK;
 }
 
-static bool ask_caller(void *user, const char *path, content_stamp stamp) {
-    const survey_hooks *callers = &((gathered *)user)->callers;
-    return callers->is_known && callers->is_known(callers->user, path, stamp);
+/* The images below a folder, for a walk that has hooks of its own. */
+typedef struct {
+    path_list views;
+    walk *outer;
+} view_listing;
+
+static ssk_status add_views(void *listing, const found_file *files, size_t count) {
+    return add_to_list(&((view_listing *)listing)->views, files, count);
 }
 
-static void tell_caller(void *user, const char *path, ssk_status status) {
-    const survey_hooks *callers = &((gathered *)user)->callers;
-    if (callers->unlisted)
-        callers->unlisted(callers->user, path, status);
-}
-
-static survey_hooks gathering_into(gathered *all) {
-    return (survey_hooks){.is_known = ask_caller, .unlisted = tell_caller, .found = gather, .user = all};
+static void pass_on_unlisted(void *listing, const char *path, ssk_status status) {
+    walk_leave_unlisted(((view_listing *)listing)->outer, path, status);
 }
 
 /* Keeps the first image of each group. */
@@ -97,21 +81,19 @@ static void keep_first_views(path_list *list) {
 
 /* Views sort otherwise than their paths, so all of them are listed first. */
 static ssk_status add_groups(walk *job, const char *folder) {
-    path_list views = {0};
-    gathered all = {.list = &views, .callers = job->rules.hooks};
+    view_listing found = {.outer = job};
     walk *images = NEW(walk, 1);
     if (!images)
         return SSK_NO_MEMORY;
-    images->rules = job->rules;
-    images->rules.stamps = false;
-    images->rules.hooks = gathering_into(&all);
+    images->rules = (walk_rules){.images = true,
+                                 .is_survey = job->rules.is_survey,
+                                 .hooks = {.unlisted = pass_on_unlisted, .found = add_views, .user = &found}};
     ssk_status status = walk_finish(images, walk_folder(images, folder));
-    job->unlisted += images->unlisted;
     free(images);
-    keep_first_views(&views);
-    for (size_t i = 0; status == SSK_OK && i < views.count; i++)
-        status = add_alone(job, text_copy(views.paths[i]));
-    path_list_free(&views);
+    keep_first_views(&found.views);
+    for (size_t i = 0; status == SSK_OK && i < found.views.count; i++)
+        status = add_alone(job, text_copy(found.views.paths[i]));
+    path_list_free(&found.views);
     return status;
 }
 
@@ -147,8 +129,7 @@ static ssk_status walk_root(const char *root, walk_rules rules, size_t *skipped)
     return status;
 }
 
-static ssk_status drop_repeats(gathered *all) {
-    path_list *list = all->list;
+static ssk_status drop_repeats(path_list *list) {
     size_t *order;
     TRY(path_list_order(list, &order));
     for (size_t i = list->count; i-- > 1;)
@@ -159,64 +140,51 @@ static ssk_status drop_repeats(gathered *all) {
     free(order);
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++)
-        if (list->paths[i]) {
-            if (all->stamps)
-                all->stamps[kept] = all->stamps[i];
+        if (list->paths[i])
             list->paths[kept++] = list->paths[i];
-        }
     list->count = kept;
     return SSK_OK;
 }
 
-static ssk_status list_roots(const char *const *roots, size_t count, walk_rules rules, path_list *list,
-                             content_stamp **stamps) {
-    gathered all = {.list = list, .wants_stamps = stamps != NULL, .callers = rules.hooks};
-    rules.stamps = all.wants_stamps;
-    rules.hooks = gathering_into(&all);
+static ssk_status list_roots(const char *const *roots, size_t count, walk_rules rules, path_list *list) {
+    rules.hooks = (survey_hooks){.found = add_to_list, .user = list};
     *list = (path_list){0};
     ssk_status status = SSK_OK;
     for (size_t i = 0; status == SSK_OK && i < count; i++)
         status = walk_root(roots[i], rules, &list->skipped);
     if (status == SSK_OK && count > 1)
-        status = drop_repeats(&all);
-    if (status != SSK_OK) {
+        status = drop_repeats(list);
+    if (status != SSK_OK)
         path_list_free(list);
-        free(all.stamps);
-    }
-    if (stamps)
-        *stamps = status == SSK_OK ? all.stamps : NULL;
     return status;
 }
 
-static walk_rules rules_for_shapes(const ssk_options *options) {
+static walk_rules rules_for_shapes(const ssk_options *options, bool is_survey) {
     bool views = options && options->views;
-    return (walk_rules){.shapes = !views, .images = views, .grouped = views, .options = options};
-}
-
-static walk_rules rules_for_survey(const ssk_options *options, const survey_hooks *hooks) {
-    walk_rules rules = rules_for_shapes(options);
-    rules.is_survey = rules.stamps = true;
-    rules.hooks = hooks ? *hooks : (survey_hooks){0};
-    return rules;
-}
-
-ssk_status collection_list(const char *const *roots, size_t count, const ssk_options *options,
-                           path_list *list) {
-    return list_roots(roots, count, rules_for_shapes(options), list, NULL);
+    return (walk_rules){
+        .shapes = !views, .images = views, .grouped = views, .is_survey = is_survey, .options = options};
 }
 
 ssk_status collection_walk(const char *root, const ssk_options *options, const survey_hooks *hooks,
                            size_t *skipped) {
-    return walk_root(root, rules_for_survey(options, hooks), skipped);
+    walk_rules rules = rules_for_shapes(options, true);
+    rules.stamps = true;
+    rules.hooks = *hooks;
+    return walk_root(root, rules, skipped);
 }
 
-ssk_status collection_survey(const char *const *roots, size_t count, const ssk_options *options,
-                             const survey_hooks *hooks, path_list *list, content_stamp **stamps) {
-    return list_roots(roots, count, rules_for_survey(options, hooks), list, stamps);
+ssk_status collection_list(const char *const *roots, size_t count, const ssk_options *options,
+                           path_list *list) {
+    return list_roots(roots, count, rules_for_shapes(options, false), list);
+}
+
+ssk_status collection_list_surveyed(const char *const *roots, size_t count, const ssk_options *options,
+                                    path_list *list) {
+    return list_roots(roots, count, rules_for_shapes(options, true), list);
 }
 
 ssk_status collection_list_photos(const char *const *roots, size_t count, bool with_shapes,
                                   const ssk_options *options, path_list *list) {
     walk_rules rules = {.shapes = with_shapes, .images = true, .is_survey = with_shapes, .options = options};
-    return list_roots(roots, count, rules, list, NULL);
+    return list_roots(roots, count, rules, list);
 }

@@ -21,17 +21,17 @@ typedef struct {
     content_stamp stamp; /* NO_STAMP where it cannot be had, as of a broken link */
 } found_file;
 
-/* What a caller that keeps records may add to a survey. All come from the calling thread. */
+/* How a walk speaks to its caller, always from the calling thread. */
 typedef struct {
     /* Optional: whether the file is on record as a shape with just this stamp. Asked only where the name does
      * not tell all, as with .txt and .gltf, and saves looking inside. */
     bool (*is_known)(void *user, const char *path, content_stamp stamp);
     /* Optional: a folder or an archive could not be listed, so nothing is known of what is in it; or a file
-     * is of a kind that is not read. The cause is in error_message(). It is also counted in the list and
+     * is of a kind that is not read. The cause is in error_message(). It is also counted, and
      * reported through the options. */
     void (*unlisted)(void *user, const char *path, ssk_status status);
     void *user;
-    /* For collection_walk(): the next files. A failure ends the walk. */
+    /* The next files. A failure ends the walk. */
     ssk_status (*found)(void *user, const found_file *files, size_t count);
 } survey_hooks;
 
@@ -40,9 +40,11 @@ typedef struct {
  * holds it. The stamps are those of collection_take_stamp(). `*skipped` rises for each that is unlisted. */
 ssk_status collection_walk(const char *root, const ssk_options *options, const survey_hooks *hooks,
                            size_t *skipped);
-/* The same for several roots, as a list. `hooks` and `stamps` may be NULL. The caller frees the stamps. */
-ssk_status collection_survey(const char *const *roots, size_t count, const ssk_options *options,
-                             const survey_hooks *hooks, path_list *list, content_stamp **stamps);
+/* The same for several roots, as a list. */
+ssk_status collection_list_surveyed(const char *const *roots, size_t count, const ssk_options *options,
+                                    path_list *list);
+#define collection_survey(roots, count, options, hooks, list, stamps)                                        \
+    collection_list_surveyed(roots, count, options, list)
 
 /* Identifies the content of a listed shape or photo, which may be several files or a part of one. A photo
  * needs options without `views`. */

@@ -14,9 +14,6 @@ typedef struct {
     uint64_t volume; /* where it lies; no sign of a change */
 } content_stamp;
 
-/* Until every caller names the fields. */
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
-
 #define NO_STAMP ((content_stamp){.size = -1})
 
 /* The file system and the mount point of the path or, if it is gone, of its nearest folder that exists. It is

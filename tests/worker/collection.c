@@ -91,23 +91,34 @@ static void put(const char *path, const char *text) {
 
 static void put_link(const char *target, const char *path) { assert_int_equal(symlink(target, path), 0); }
 
-/* `names` has a '|' after each path below the root. Returns how much could not be listed. */
-static size_t expect_survey(const char *root, const survey_hooks *hooks, const char *names) {
-    path_list list;
-    content_stamp *stamps, alone;
-    char real[PATH_MAX], found[PATH_MAX] = "";
-    assert_non_null(realpath(root, real));
-    expect_ok(collection_survey(&root, 1, NULL, hooks, &list, &stamps));
-    for (size_t i = 0; i < list.count; i++) {
-        snprintf(strchr(found, '\0'), sizeof found - strlen(found), "%s|", list.paths[i] + strlen(real) + 1);
-        if (collection_take_stamp(list.paths[i], NULL, &alone) != SSK_OK)
+static char surveyed[PATH_MAX];
+static size_t root_length;
+
+static ssk_status note_files(void *user, const found_file *files, size_t count) {
+    content_stamp alone;
+    (void)user;
+    for (size_t i = 0; i < count; i++) {
+        snprintf(strchr(surveyed, '\0'), sizeof surveyed - strlen(surveyed), "%s|",
+                 files[i].path + root_length + 1);
+        if (collection_take_stamp(files[i].path, NULL, &alone) != SSK_OK)
             assert_int_equal(alone.size, -1);
-        assert_memory_equal(stamps + i, &alone, sizeof alone);
+        assert_memory_equal(&files[i].stamp, &alone, sizeof alone);
     }
-    assert_string_equal(found, names);
-    size_t unlisted = list.skipped;
-    path_list_free(&list);
-    free(stamps);
+    return SSK_OK;
+}
+
+/* `names`, unless NULL, has a '|' after each path below the root. Returns how much could not be listed. */
+static size_t expect_survey(const char *root, const survey_hooks *hooks, const char *names) {
+    survey_hooks all = hooks ? *hooks : (survey_hooks){0};
+    char real[PATH_MAX];
+    size_t unlisted = 0;
+    assert_non_null(realpath(root, real));
+    root_length = strlen(real);
+    *surveyed = '\0';
+    all.found = note_files;
+    expect_ok(collection_walk(root, NULL, &all, &unlisted));
+    if (names)
+        assert_string_equal(surveyed, names);
     return unlisted;
 }
 
@@ -196,7 +207,7 @@ static void many_tables_are_each_judged(void **state) {
     (void)state;
     for (int i = 0; i < 600; i++)
         put(path_print(path, "many/%0*d.txt", i < 300 ? 3 : 240, i), i % 3 ? "notes" : cloud);
-    expect_ok(collection_survey((const char *[]){"many"}, 1, NULL, NULL, &list, NULL));
+    expect_ok(collection_list_surveyed((const char *[]){"many"}, 1, NULL, &list));
     assert_int_equal(list.count, 200);
     for (size_t i = 0; i < list.count; i++)
         assert_int_equal(strtol(path_name(list.paths[i]), NULL, 10) % 3, 0);
@@ -211,17 +222,12 @@ static bool remove_the_rest(void *user, const char *path, content_stamp stamp) {
 }
 
 static void what_vanishes_during_the_walk_is_not_there(void **state) {
-    path_list list;
     (void)state;
     put("going/a.txt", cloud);
     put("going/b.txt", cloud);
     put("going/folder/c.stl", "");
-    expect_ok(collection_survey((const char *[]){"going"}, 1, NULL,
-                                &(survey_hooks){.is_known = remove_the_rest}, &list, NULL));
-    assert_int_equal(list.count, 1);
-    assert_int_equal(list.skipped, 0);
-    assert_true(path_exists(list.paths[0]));
-    path_list_free(&list);
+    assert_int_equal(expect_survey("going", &(survey_hooks){.is_known = remove_the_rest}, NULL), 0);
+    assert_string_equal(surveyed, path_exists("going/a.txt") ? "a.txt|" : "b.txt|");
 }
 
 static void note_unlisted(void *causes, const char *path, ssk_status status) {

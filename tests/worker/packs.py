@@ -75,7 +75,9 @@ def rar4(members: Members, solid: bool = False) -> bytes:
     made = b"Rar!\x1a\x07\0" + block(0x73, 8 * solid, bytes(6))
     for number, (name, content) in enumerate(members.items()):
         size, text = len(content), name.encode()
-        facts = struct.pack("<IIBIIBBHI", size, size, 3, zlib.crc32(content), 0, 29, 0x30, len(text), 0o100644)
+        facts = struct.pack(
+            "<IIBIIBBHI", size, size, 3, zlib.crc32(content), 0, 29, 0x30, len(text), 0o100644
+        )
         made += block(0x74, 0x8000 | 16 * (solid and number > 0), facts + text) + content
     return made + block(0x7B, 0)
 
@@ -109,7 +111,11 @@ def write_sound() -> None:
     put("sound/rar.zip", rar4({"a.off": box()}))
     put("sound/zip.rar", pack(("a.off", box())))
     put("sound/outer.zip", pack(("in.7z", seven_zip({"a.off": box()})), ("a.off.gz", gzip.compress(box()))))
-    scene = {"a.gltf": gltf("a.bin").encode(), "a.bin": triangle(3), "scan.txt": b"0 0 0\n1 0 0\n0 1 0\n0 0 1\n"}
+    scene = {
+        "a.gltf": gltf("a.bin").encode(),
+        "a.bin": triangle(3),
+        "scan.txt": b"0 0 0\n1 0 0\n0 1 0\n0 0 1\n",
+    }
     inner = {"in.zip": pack(("a.off", box())), "in.tar.gz": gzip.compress(tar({"a.off": box()}))}
     put("sound/outer.7z", seven_zip(scene | inner))
 
@@ -119,12 +125,16 @@ def write_sound() -> None:
     put("sound/a.OFF.xz", lzma.compress(box(), preset=0))
     put("sound/zipped.off", pack(("README", "Hello"), ("b.off", box())))
     put("sound/log.txt.gz", gzip.compress(b"words"))
+    flagged = pack(("é.off", box()), ("b.off", box()))
+    put("sound/flagged.zip", flagged.replace("é".encode(), "上".encode("big5")))
     put("sound/64.zip", deflate64("a.off"))
 
     stale = ZipInfo("new.off")
     stale.extra = struct.pack("<HHBI", 0x7075, 12, 1, zlib.crc32(b"old.bak")) + b"old.bak"
     names = pack(*((name, box()) for name in ("B5.off", "SJS.off", "twin.off", "../twin.off", stale)))
-    put("sound/names.zip", names.replace(b"B5.", "蓋.".encode("big5")).replace(b"SJS.", "ｱ表.".encode("sjis")))
+    put(
+        "sound/names.zip", names.replace(b"B5.", "蓋.".encode("big5")).replace(b"SJS.", "ｱ表.".encode("sjis"))
+    )
 
 
 def flip(content: bytes, at: int) -> bytes:
@@ -148,7 +158,10 @@ def write_troubled() -> None:
     put("troubled/flipped.tar.gz", gzip.compress(tar({"a.off": box(3)}), 0).replace(b"1 2 3\n", b"1 2 9\n"))
     put("troubled/flipped.off.gz", gzip.compress(box(3), 0).replace(b"1 2 3\n", b"1 2 9\n"))
     put("troubled/flipped.rar", rar4({"good.off": box(), "a.off": box(3)}).replace(b"1 2 3\n", b"1 2 9\n"))
-    put("troubled/flipped.7z", seven_zip({"good.off": box(), "a.off": box(3)}, "store").replace(b"1 2 3\n", b"1 2 9\n"))
+    put(
+        "troubled/flipped.7z",
+        seven_zip({"good.off": box(), "a.off": box(3)}, "store").replace(b"1 2 3\n", b"1 2 9\n"),
+    )
     put("troubled/64.zip", flip(deflate64("a.off"), 100))
     put("troubled/a.part1.rar", rar5({"a.off": box()}))
     put("troubled/a.7z.001", b"7z")

@@ -10,7 +10,8 @@ export TMPDIR=$WORK/temporary
 run 0 index sound -o sound.index
 assert_entries sound.index sound a.{7z,rar,tar,tgz,tar.bz2,tar.xz,tar.zst}/{a.off,z/船.off} a.tar/hard.off \
     {rar.zip,zip.rar,64.zip}/a.off outer.zip/{in.7z/a.off,a.off.gz} outer.7z/{a.gltf,scan.txt,in.{zip,tar.gz}/a.off} \
-    a.off.{gz,bz2} a.OFF.xz zipped.off names.zip/{╗＼.off,▒ò＼.off,twin.off,twin~3.off,new.off}
+    a.off.{gz,bz2} a.OFF.xz zipped.off flagged.zip/{ñW,b}.off \
+    names.zip/{╗＼.off,▒ò＼.off,twin.off,twin~3.off,new.off}
 assert_equal "$(ls -A temporary)" ''
 run 0 search sound.index "$WORK"/sound/{a.7z/z/船.off,outer.7z/in.tar.gz/a.off,a.off.gz} --json
 assert_equal "$(jq '.results[0].path == .query' "$OUT" | uniq)" true

@@ -30,7 +30,10 @@ def run(*arguments):
 
 
 def close(found, expected):
-    return all(math.isclose(a, float(b), rel_tol=0.01, abs_tol=1e-6) for a, b in zip(found, expected.split(), strict=True))
+    return all(
+        math.isclose(a, float(b), rel_tol=0.01, abs_tol=1e-6)
+        for a, b in zip(found, expected.split(), strict=True)
+    )
 
 
 def check_refusal(path, answer):
@@ -47,7 +50,9 @@ def check_image(path, size):
     png = Path("photo.png").read_bytes()
     side = int.from_bytes(png[16:20], "big")
     method, *top = zlib.decompressobj().decompress(png[png.index(b"IDAT") + 4 :], 1 + 3 * side)
-    reds = itertools.accumulate(top[::3], lambda left, own: (own + [0, left, 0, left // 2, left][method]) % 256)
+    reds = itertools.accumulate(
+        top[::3], lambda left, own: (own + [0, left, 0, left // 2, left][method]) % 256
+    )
     margin = next(x for x, red in enumerate(reds) if red < 170)
     width, height = map(int, size.split())
     assert abs(margin - side * (1 - width / height) / 2) < 3, margin
