@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { FINEST_GRID = 1024 };
+enum { FINEST_GRID = 1024, NEARBY_PROBES = 8 };
 
 typedef struct grid_cell {
     uint64_t key;
@@ -49,11 +49,15 @@ static bool keep_once(cell_grid *grid, const uint32_t cells[3]) {
     shape *mesh = &grid->mesh;
     int least = cells[0] < MIN(cells[1], cells[2]) ? 0 : cells[1] < cells[2] ? 1 : 2;
     uint32_t turned[3] = {cells[least], cells[(least + 1) % 3], cells[(least + 2) % 3]};
-    size_t slot =
-        first_slot(grid, ((uint64_t)turned[0] << GRID_KEY_BITS | turned[1]) << GRID_KEY_BITS | turned[2]);
-    for (; grid->triangle_slots[slot]; slot = next_slot(grid, slot))
+    /* The table is larger than the caches, so a triangle first tries slots near its neighbours'. Those may be
+     * full for a long way, and so each later try is anywhere. */
+    random_stream tries = {((uint64_t)turned[0] << GRID_KEY_BITS | turned[1]) << GRID_KEY_BITS | turned[2]};
+    size_t slot = next_slot(grid, 4 * (size_t)turned[0]);
+    for (size_t probes = 1; grid->triangle_slots[slot]; probes++) {
         if (memcmp(mesh->triangles[grid->triangle_slots[slot] - 1], turned, sizeof turned) == 0)
             return false;
+        slot = probes < NEARBY_PROBES ? next_slot(grid, slot) : random_bits(&tries) >> (64 - grid->slot_bits);
+    }
     memcpy(mesh->triangles[mesh->triangle_count], turned, sizeof turned);
     grid->triangle_slots[slot] = (uint32_t)++mesh->triangle_count;
     return true;
@@ -89,9 +93,6 @@ bool grid_locate(const cell_grid *grid, const shape *source, size_t triangle, ui
 
 bool grid_add(cell_grid *grid, const shape *source, size_t triangle, const uint64_t keys[3]) {
     uint32_t cells[3];
-    /* The tables are larger than the caches, and so the three misses overlap. */
-    for (int c = 0; c < 3; c++)
-        __builtin_prefetch(grid->cell_slots + first_slot(grid, keys[c]));
     for (int c = 0; c < 3; c++)
         cells[c] = join_cell(grid, keys[c], source->vertices[source->triangles[triangle][c]]);
     return keep_once(grid, cells);
