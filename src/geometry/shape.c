@@ -34,8 +34,8 @@ ssk_status shape_add_triangle(shape *target, uint32_t a, uint32_t b, uint32_t c)
     return SSK_OK;
 }
 
-/* The length of the UTF-8 character that starts `text`; 0 for a control character or a bad byte. */
-static size_t character_length(const unsigned char *text) {
+size_t shape_letter_length(const char *letter) {
+    const unsigned char *text = (const unsigned char *)letter;
     static const uint32_t least[] = {0, 0, 0xa0, 0x800, 0x10000};
     if (*text < 0x80)
         return *text >= ' ' && *text != 0x7f;
@@ -46,14 +46,15 @@ static size_t character_length(const unsigned char *text) {
             return 0;
         code = code << 6 | (text[i] & 0x3fU);
     }
-    return code >= least[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
+    bool is_reserved = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
+    return code >= least[length] && code <= 0x10ffff && !is_reserved ? length : 0;
 }
 
 /* `name` starts as zeros. */
 static void copy_name(char name[SHAPE_NAME_SIZE], const char *text) {
     size_t used = 0;
     for (text += strspn(text, " \t\r\n"); *text;) {
-        size_t length = character_length((const unsigned char *)text), step = length ? length : 1;
+        size_t length = shape_letter_length(text), step = length ? length : 1;
         if (used + step >= SHAPE_NAME_SIZE)
             break;
         memcpy(name + used, length ? text : (unsigned char)*text < ' ' ? " " : "?", step);
@@ -91,7 +92,7 @@ static bool part_is_sound(const shape *source, size_t number) {
         source->placings[part->first_placing].part != number)
         return false;
     for (size_t at = 0, length; part->name[at]; at += length)
-        if (!(length = character_length((const unsigned char *)part->name + at)))
+        if (!(length = shape_letter_length(part->name + at)))
             return false;
     return true;
 }

@@ -71,6 +71,8 @@ ssk_status shape_add_triangle(shape *target, uint32_t a, uint32_t b, uint32_t c)
  * only then is `name` used, which may be any bytes. Passing a limit is no failure. */
 #define SHAPE_NEW_PART UINT32_MAX
 ssk_status shape_add_placing(shape *target, uint32_t *part, const char *name, size_t first, size_t count);
+/* The length of the UTF-8 character at `letter`; 0 for a bad byte, or one that a name may not hold. */
+size_t shape_letter_length(const char *letter);
 /* Whether parts and placings from another process keep all the promises above. */
 bool shape_parts_are_sound(const shape *source);
 /* A placing as a shape of its own, where it stands, with the whole's origin and units. */

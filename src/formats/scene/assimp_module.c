@@ -1,5 +1,6 @@
 /* FBX through Assimp, which is shown a file system that holds one file. */
 #include "base/error.h"
+#include "formats/scene/fbx_nodes.h"
 #include "formats/scene/scene_module.h"
 
 #include <assimp/cfileio.h>
@@ -11,6 +12,7 @@
 #include <string.h>
 
 #define FILE_NAME "scene.fbx"
+#define ROUNDING 1e-4 /* of a mesh's size: what Assimp's floats lose along a chain of bones */
 
 typedef struct {
     struct aiFile calls;
@@ -52,9 +54,9 @@ static void close_file(struct aiFileIO *system, struct aiFile *file) {
 
 static const struct aiScene *import(const char *bytes, size_t size) {
     static const char *const unwanted[] = {
-        AI_CONFIG_IMPORT_FBX_READ_MATERIALS,  AI_CONFIG_IMPORT_FBX_READ_TEXTURES,
-        AI_CONFIG_IMPORT_FBX_READ_CAMERAS,    AI_CONFIG_IMPORT_FBX_READ_LIGHTS,
-        AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, AI_CONFIG_IMPORT_FBX_READ_WEIGHTS};
+        AI_CONFIG_IMPORT_FBX_READ_MATERIALS, AI_CONFIG_IMPORT_FBX_READ_TEXTURES,
+        AI_CONFIG_IMPORT_FBX_READ_CAMERAS, AI_CONFIG_IMPORT_FBX_READ_LIGHTS,
+        AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS};
     only_file file = {
         {.ReadProc = read_items, .TellProc = tell_place, .FileSizeProc = tell_size, .SeekProc = seek},
         .bytes = bytes,
@@ -70,72 +72,200 @@ static const struct aiScene *import(const char *bytes, size_t size) {
     return scene;
 }
 
-static placement as_placement(const struct aiMatrix4x4 *m) {
-    return (placement){
-        {{m->a1, m->a2, m->a3, m->a4}, {m->b1, m->b2, m->b3, m->b4}, {m->c1, m->c2, m->c3, m->c4}}};
+typedef struct {
+    const struct aiScene *scene;
+    scene_listener *to;
+    fbx_nodes all;
+    fbx_models detail_groups, surfaces;
+    bool offsets_start_from_model;
+} telling;
+
+static ssk_status refuse(scene_listener *to, ssk_status status, const char *cause) {
+    snprintf(to->cause, sizeof to->cause, "%s", cause);
+    return status;
 }
 
-static ssk_status tell_mesh(const struct aiMesh *mesh, scene_listener *to) {
-    size_t group;
-    TRY(to->group(to->user, &group));
-    for (const struct aiVector3D *p = mesh->mVertices; p < mesh->mVertices + mesh->mNumVertices; p++)
-        TRY(to->vertex(to->user, (double[]){p->x, p->y, p->z}));
+/* A vertex where its bones put it, before it is divided by their weights. */
+typedef struct {
+    double sum[3], weight;
+} posed_vertex;
+
+/* `posed` may be NULL. */
+static ssk_status tell_mesh(const struct aiMesh *mesh, const posed_vertex *posed, scene_listener *to,
+                            size_t *group) {
+    TRY(to->group(to->user, group));
+    for (unsigned v = 0; v < mesh->mNumVertices; v++) {
+        const struct aiVector3D *p = mesh->mVertices + v;
+        TRY(to->vertex(to->user, posed ? posed[v].sum : (double[]){p->x, p->y, p->z}));
+    }
     for (unsigned f = 0; f < mesh->mNumFaces; f++)
         TRY(to->face(to->user, mesh->mFaces[f].mIndices, mesh->mFaces[f].mNumIndices));
     return SSK_OK;
 }
 
-/* Mesh m is group m + 1. */
-static ssk_status tell_node(const struct aiNode *node, size_t parent, placement where, scene_listener *to) {
-    size_t group;
-    TRY(to->group(to->user, &group));
-    TRY(to->link(to->user, parent, group, &where));
-    for (unsigned m = 0; m < node->mNumMeshes; m++)
-        TRY(to->link(to->user, group, node->mMeshes[m] + 1, NULL));
-    for (unsigned c = 0; c < node->mNumChildren; c++)
-        TRY(tell_node(node->mChildren[c], group, as_placement(&node->mChildren[c]->mTransformation), to));
+/* Some releases give a bone's offset as the file has it, which starts from the model; others work it out, and
+ * start from the mesh. A file that has the two differ shows which. */
+static bool offsets_start_from_model(void) {
+#define MATRIX(x) "*16 {\na: 1,0,0,0,0,1,0,0,0,0,1,0," #x ",0,0,1\n}\n"
+    static const char probe[] =
+        "FBXHeaderExtension: {\nFBXVersion: 7400\n}\nObjects: {\nModel: 1, \"Model::m\", \"Mesh\" {\n}\n"
+        "Model: 5, \"Model::b\", \"LimbNode\" {\n}\n"
+        "Geometry: 2, \"Geometry::g\", \"Mesh\" {\nVertices: *9 {\na: 0,0,0,1,0,0,0,1,0\n}\n"
+        "PolygonVertexIndex: *3 {\na: 0,1,-3\n}\n}\nDeformer: 3, \"Deformer::s\", \"Skin\" {\n}\n"
+        "Deformer: 4, \"SubDeformer::c\", \"Cluster\" {\nIndexes: *1 {\na: 0\n}\nWeights: *1 {\na: 1\n}\n"
+        "Transform: " MATRIX(1) "TransformLink: " MATRIX(
+            0) "}\n}\n"
+               "Connections: {\nC: \"OO\",1,0\nC: \"OO\",2,1\nC: \"OO\",3,2\nC: \"OO\",4,3\nC: "
+               "\"OO\",5,4\n}\n";
+    const struct aiScene *scene = import(probe, sizeof probe - 1);
+    bool as_in_file = scene && scene->mNumMeshes && scene->mMeshes[0]->mNumBones &&
+                      scene->mMeshes[0]->mBones[0]->mOffsetMatrix.a4 == 1;
+    aiReleaseImport(scene);
+    return as_in_file;
+}
+
+/* From a mesh to the world, by way of a bone. */
+static placement follow_bone(const telling *job, const fbx_node *holder, const struct aiBone *bone) {
+    const fbx_node *joint = fbx_node_named(&job->all, bone->mName.data);
+    if (!joint)
+        return holder->world;
+    placement where = joint->world;
+    placement_append(&where, fbx_placement(&bone->mOffsetMatrix));
+    if (job->offsets_start_from_model)
+        placement_append(&where, fbx_mesh_to_model(&job->all, holder));
+    return where;
+}
+
+/* Returns whether the bones take the mesh anywhere that its node would not. */
+static bool pose_mesh(const telling *job, const fbx_node *holder, const struct aiMesh *mesh,
+                      posed_vertex *posed) {
+    for (unsigned b = 0; b < mesh->mNumBones; b++) {
+        const struct aiBone *bone = mesh->mBones[b];
+        placement where = follow_bone(job, holder, bone);
+        for (unsigned w = 0; bone->mWeights && w < bone->mNumWeights; w++) {
+            struct aiVertexWeight pull = bone->mWeights[w];
+            if (pull.mVertexId >= mesh->mNumVertices || !(pull.mWeight > 0))
+                continue;
+            const struct aiVector3D *p = mesh->mVertices + pull.mVertexId;
+            placement_add(&where, (double[]){p->x, p->y, p->z}, pull.mWeight, posed[pull.mVertexId].sum);
+            posed[pull.mVertexId].weight += pull.mWeight;
+        }
+    }
+    double farthest_move = 0, size = 0, first[3] = {0};
+    for (unsigned v = 0; v < mesh->mNumVertices; v++) {
+        const struct aiVector3D *p = mesh->mVertices + v;
+        double at_rest[3] = {0};
+        placement_add(&holder->world, (double[]){p->x, p->y, p->z}, 1, at_rest);
+        for (int axis = 0; axis < 3; axis++) {
+            posed[v].sum[axis] = posed[v].weight > 0 ? posed[v].sum[axis] / posed[v].weight : at_rest[axis];
+            first[axis] = v ? first[axis] : at_rest[axis];
+            farthest_move = fmax(farthest_move, fabs(posed[v].sum[axis] - at_rest[axis]));
+            size = fmax(size, fabs(at_rest[axis] - first[axis]));
+        }
+    }
+    return farthest_move > ROUNDING * size;
+}
+
+/* Sets `group` to a posed copy, in the world's coordinates, or leaves it if there is no need for one. */
+static ssk_status tell_posed(const telling *job, const fbx_node *holder, const struct aiMesh *mesh,
+                             size_t *group) {
+    if (!mesh->mNumBones || !mesh->mNumVertices)
+        return SSK_OK;
+    posed_vertex *posed = calloc(mesh->mNumVertices, sizeof *posed);
+    if (!posed)
+        return refuse(job->to, SSK_NO_MEMORY, "out of memory");
+    ssk_status status = pose_mesh(job, holder, mesh, posed) ? tell_mesh(mesh, posed, job->to, group) : SSK_OK;
+    free(posed);
+    return status;
+}
+
+/* Adds a mesh to a part, which is made under `parent` if it is still 0. */
+static ssk_status add_to_part(scene_listener *to, const fbx_node *named, size_t parent, size_t *part,
+                              size_t mesh) {
+    if (!*part) {
+        TRY(to->group(to->user, part));
+        TRY(to->describe(to->user, *part, named->source->mName.data, true));
+        TRY(to->link(to->user, parent, *part, NULL));
+    }
+    return to->link(to->user, *part, mesh, NULL);
+}
+
+/* A node has a mesh for each of its materials. Mesh m is group m + 1. */
+static ssk_status tell_part(const telling *job, const fbx_node *node) {
+    size_t part = 0, posed_part = 0;
+    for (unsigned m = 0; m < node->source->mNumMeshes; m++) {
+        size_t mesh = node->source->mMeshes[m], posed = 0;
+        TRY(tell_posed(job, node, job->scene->mMeshes[mesh], &posed));
+        TRY(posed ? add_to_part(job->to, node, job->all.nodes->group, &posed_part, posed)
+                  : add_to_part(job->to, node, node->group, &part, mesh + 1));
+    }
     return SSK_OK;
 }
 
-static double find_setting(const struct aiMetadata *settings, const char *name, double otherwise) {
-    for (unsigned i = 0; settings && i < settings->mNumProperties; i++) {
-        const struct aiMetadataEntry *entry = settings->mValues + i;
-        if (strcmp(settings->mKeys[i].data, name) == 0)
-            return entry->mType == AI_INT32    ? (double)*(const int32_t *)entry->mData
-                   : entry->mType == AI_FLOAT  ? *(const float *)entry->mData
-                   : entry->mType == AI_DOUBLE ? *(const double *)entry->mData
-                                               : otherwise;
-    }
-    return otherwise;
-}
-
-static ssk_status tell_scene(const struct aiScene *scene, scene_listener *to) {
-    double named = find_setting(scene->mMetaData, "UpAxis", 1);
+/* Returns the turn that makes a downward axis point up. */
+static placement tell_settings(const struct aiMetadata *settings, scene_listener *to) {
+    double named = fbx_setting(settings, "UpAxis", 1);
     int axis = named == 0 ? 0 : named == 2 ? 2 : 1;
     to->has_up = true;
     to->up = (ssk_up[]){SSK_UP_X, SSK_UP_Y, SSK_UP_Z}[axis];
-    to->metres = find_setting(scene->mMetaData, "UnitScaleFactor", 1) / 100;
-    /* The root's own transform is left out: some releases put a change of unit and axes there. */
+    to->metres = fbx_setting(settings, "UnitScaleFactor", 1) / 100;
     placement upright = placement_scaling(1);
-    if (find_setting(scene->mMetaData, "UpAxisSign", 1) < 0)
+    if (fbx_setting(settings, "UpAxisSign", 1) < 0)
         upright.rows[axis][axis] = upright.rows[(axis + 1) % 3][(axis + 1) % 3] = -1;
-    for (unsigned m = 0; m < scene->mNumMeshes; m++)
-        TRY(tell_mesh(scene->mMeshes[m], to));
-    return scene->mRootNode ? tell_node(scene->mRootNode, 0, upright, to) : SSK_OK;
+    return upright;
 }
 
-static ssk_status read_scene(scene_format format, const char *bytes, size_t size, scene_listener *to) {
-    const struct aiScene *scene = import(bytes, size);
-    (void)format;
-    if (!scene) {
-        const char *cause = aiGetErrorString();
-        snprintf(to->cause, sizeof to->cause, "Assimp cannot read it: %s", cause);
-        return strstr(cause, "bad_alloc")         ? SSK_NO_MEMORY
-               : strcasestr(cause, "unsupported") ? SSK_UNSUPPORTED
-                                                  : SSK_DAMAGED;
+static ssk_status tell_scene(telling *job, const char *bytes, size_t size) {
+    static const char *const curved[] = {"NurbsSurface", "TrimNurbsSurface", "Nurb", "Patch"};
+    scene_listener *to = job->to;
+    placement upright = tell_settings(job->scene->mMetaData, to);
+    if (!job->scene->mRootNode)
+        return SSK_OK;
+    bool has_memory = fbx_find_models(bytes, size, "LodGroup", &job->detail_groups);
+    for (size_t c = 0; c < sizeof curved / sizeof *curved; c++)
+        has_memory = has_memory && fbx_find_models(bytes, size, curved[c], &job->surfaces);
+    if (!has_memory || !fbx_nodes_list(&job->all, job->scene->mRootNode, &job->detail_groups))
+        return refuse(to, SSK_NO_MEMORY, "out of memory");
+    bool has_skins = false;
+    for (size_t m = 0, group; m < job->scene->mNumMeshes; m++) {
+        TRY(tell_mesh(job->scene->mMeshes[m], NULL, to, &group));
+        has_skins |= job->scene->mMeshes[m]->mNumBones > 0;
     }
-    ssk_status status = tell_scene(scene, to);
-    aiReleaseImport(scene);
+    job->offsets_start_from_model = has_skins && offsets_start_from_model();
+    for (fbx_node *node = job->all.nodes; node < job->all.nodes + job->all.count; node++) {
+        bool is_root = node == job->all.nodes;
+        if (node->role > job->all.last_shown)
+            continue;
+        if (fbx_has_model(&job->surfaces, node->source->mName.data))
+            return refuse(to, SSK_UNSUPPORTED, "NURBS surfaces are not supported; save it as polygons");
+        TRY(to->group(to->user, &node->group));
+        TRY(to->link(to->user, is_root ? 0 : job->all.nodes[node->parent].group, node->group,
+                     is_root ? &upright : &node->local));
+        TRY(tell_part(job, node));
+    }
+    return SSK_OK;
+}
+
+static ssk_status refuse_unread(scene_listener *to) {
+    const char *cause = aiGetErrorString();
+    snprintf(to->cause, sizeof to->cause,
+             to->may_quote ? "Assimp cannot read it: %s" : "Assimp cannot read it as FBX", cause);
+    return strstr(cause, "bad_alloc")         ? SSK_NO_MEMORY
+           : strcasestr(cause, "unsupported") ? SSK_UNSUPPORTED
+                                              : SSK_DAMAGED;
+}
+
+static ssk_status read_scene(scene_format format, char *bytes, size_t size, scene_listener *to) {
+    (void)format;
+    fbx_expose_visibility(bytes, size);
+    telling job = {.scene = import(bytes, size), .to = to};
+    if (!job.scene)
+        return refuse_unread(to);
+    ssk_status status = tell_scene(&job, bytes, size);
+    aiReleaseImport(job.scene);
+    fbx_nodes_free(&job.all);
+    free(job.detail_groups.names);
+    free(job.surfaces.names);
     return status;
 }
 

@@ -1,5 +1,13 @@
 OPTIONAL([assimp], [ASSIMP], [assimp], [FBX files])
-OPTIONAL([expat], [EXPAT], [expat libarchive], [3MF and COLLADA files])
+OPTIONAL([expat], [EXPAT], [expat], [3MF, AMF and COLLADA files])
+OPTIONAL([draco], [DRACO], [draco], [glTF with Draco compression])
+
+dnl meshoptimizer has no pkg-config file. Flags that are set take the place of one.
+AS_IF([test -z "$MESHOPT_LIBS"], [
+  AC_CHECK_HEADER([meshoptimizer.h],
+                  [AC_CHECK_LIB([meshoptimizer], [meshopt_decodeFilterExp],
+                                [MESHOPT_LIBS=-lmeshoptimizer MESHOPT_CFLAGS=${MESHOPT_CFLAGS:-" "}])])])
+OPTIONAL([meshopt], [MESHOPT], [meshoptimizer], [glTF with meshopt compression])
 
 dnl OpenCASCADE has no pkg-config file, and 7.8 renamed its libraries for STEP and IGES.
 AC_PROG_CXX
@@ -14,8 +22,8 @@ AS_IF([test "$with_opencascade" != no], [
   AC_LANG_PUSH([C++])
   saved_cppflags=$CPPFLAGS saved_libs=$LIBS
   CPPFLAGS="$CPPFLAGS $OPENCASCADE_CFLAGS"
-  for exchange in "-lTKSTEP -lTKIGES" "-lTKDESTEP -lTKDEIGES"; do
-    OPENCASCADE_LIBS="$exchange -lTKXSBase -lTKMesh -lTKTopAlgo -lTKBRep -lTKG3d -lTKMath -lTKernel"
+  for exchange in "-lTKSTEP -lTKSTEPBase -lTKIGES" "-lTKDESTEP -lTKDEIGES"; do
+    OPENCASCADE_LIBS="$exchange -lTKXSBase -lTKShHealing -lTKMesh -lTKTopAlgo -lTKBRep -lTKG3d -lTKMath -lTKernel"
     LIBS="$OPENCASCADE_LIBS $saved_libs"
     AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <Standard_Version.hxx>]],
                                     [[static_assert(OCC_VERSION_HEX >= 0x070600, "too old");]])],

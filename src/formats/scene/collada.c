@@ -1,11 +1,13 @@
 /* COLLADA: the nodes of its scene, with the geometries, skins and other nodes that they place. */
 #include "base/memory.h"
-#include "formats/formats.h"
 #include "formats/scene/collada_mesh.h"
+#include "formats/scene/readers.h"
+
+#include <float.h>
 
 typedef struct {
     collada_tree tree;
-    stock store;
+    mesh_store store;
     collada_element *scene;
     placement *joints;
     size_t joint_capacity;
@@ -20,10 +22,8 @@ static placement from_rows(const collada_value *values) {
 
 /* From an axis and an angle in degrees. */
 static placement from_turn(const collada_value *values) {
-    double half = values[3].number * (M_PI / 360);
-    vector3 axis = vector3_scale(
-        vector3_unit((vector3){values[0].number, values[1].number, values[2].number}), sin(half));
-    return placement_turning((double[]){axis.x, axis.y, axis.z, cos(half)});
+    return placement_about((double[]){values[0].number, values[1].number, values[2].number},
+                           values[3].number * (M_PI / 180));
 }
 
 /* Lets one of a node's children act before `where`, if it is a transform. */
@@ -38,6 +38,9 @@ static ssk_status apply_step(const collada_tree *tree, const collada_element *st
         return SSK_OK;
     if (step->value_count != count)
         return collada_wrong(step->name);
+    for (size_t i = 0; i < count; i++)
+        if (!(fabs(values[i].number) < DBL_MAX))
+            return collada_wrong(step->name);
     placement own = count == 16 ? from_rows(values) : count == 4 ? from_turn(values) : placement_scaling(1);
     for (int r = 0; count == 3 && r < 3; r++)
         own.rows[r][moves ? 3 : r] = values[r].number;
@@ -91,7 +94,8 @@ static ssk_status pose_joints(reading *job, const collada_element *use, const co
         return collada_wrong("joints");
     TRY(RESERVE(job->joints, job->joint_capacity, names.count));
     for (size_t j = 0; j < names.count; j++) {
-        const collada_element *node = find_joint(job, use, names.values[j * names.stride].name);
+        const collada_element *node =
+            find_joint(job, use, names.values[j * names.stride + *names.columns].name);
         if (!node)
             return SSK_OK;
         job->joints[j] = from_rows(binds.values + j * binds.stride);
@@ -134,6 +138,8 @@ static ssk_status place_controller(reading *job, size_t parent, const collada_el
         return place_geometry(job, parent, geometry, &skin.bind_shape);
     size_t posed;
     TRY(collada_add_geometry(tree, geometry, &skin, &job->store, &posed));
+    job->store.graph.groups[posed].is_part = true;
+    job->store.graph.groups[posed].name = job->store.graph.groups[parent].name;
     return scene_add_link(&job->store.graph, 0, posed, NULL);
 }
 
@@ -153,9 +159,28 @@ static ssk_status place_child(reading *job, size_t parent, collada_element *chil
     return scene_add_link(&job->store.graph, parent, child->group, &where);
 }
 
+/* Exporters split a thing into a geometry for each material, so a node's geometries are one part. */
+static ssk_status add_part(reading *job, const collada_element *node, const collada_element *use,
+                           size_t *part) {
+    scene *graph = &job->store.graph;
+    const collada_element *geometry = collada_find(&job->tree, use->target, "geometry");
+    const collada_element *named = !node->has_name && geometry && geometry->has_name ? geometry : node;
+    TRY(store_add_group(&job->store, part));
+    graph->groups[*part].is_part = true;
+    if (named->title)
+        TRY(scene_name(graph, *part, job->tree.titles + named->title));
+    return scene_add_link(graph, node->group, *part, NULL);
+}
+
 static ssk_status fill_node(reading *job, const collada_element *node) {
-    for (collada_element *child = NULL; (child = collada_next(&job->tree, node, child));)
-        TRY(place_child(job, node->group, child));
+    size_t part = 0;
+    for (collada_element *child = NULL; (child = collada_next(&job->tree, node, child));) {
+        if (!xml_is(child->name, "instance_geometry") && !xml_is(child->name, "instance_controller"))
+            part = 0;
+        else if (!part)
+            TRY(add_part(job, node, child, &part));
+        TRY(place_child(job, part ? part : node->group, child));
+    }
     /* Cameras and lights use these freely. */
     if ((collada_child(&job->tree, node, "lookat") || collada_child(&job->tree, node, "skew")) &&
         job->store.graph.groups[node->group].first_link)
@@ -171,7 +196,7 @@ static void read_asset(const collada_tree *tree, shape *made) {
     double metres = unit && unit->value_count ? collada_values(tree, unit)->number : 1;
     made->has_up = true;
     made->up = axis == collada_hash("X_UP") ? SSK_UP_X : axis == collada_hash("Z_UP") ? SSK_UP_Z : SSK_UP_Y;
-    made->metres = isfinite(metres) && metres > 0 ? metres : 0;
+    made->metres = metres > 0 && metres < DBL_MAX ? metres : 0;
 }
 
 static ssk_status read_and_build(reading *job, input *in, builder *build) {
@@ -186,21 +211,21 @@ static ssk_status read_and_build(reading *job, input *in, builder *build) {
         TRY(find_target(job, chosen, "visual_scene", &job->scene));
     if (!job->scene)
         return FAIL(SSK_UNSUPPORTED, "it holds no scene");
-    TRY(stock_add_group(&job->store, &job->scene->group));
+    TRY(store_add_group(&job->store, &job->scene->group));
     for (collada_element *node = tree->elements; node < tree->elements + tree->element_count; node++)
         if (is_node(node))
-            TRY(stock_add_group(&job->store, &node->group));
+            TRY(store_add_group(&job->store, &node->group));
     for (collada_element *node = tree->elements; node < tree->elements + tree->element_count; node++)
         if (is_node(node) || node == job->scene)
             TRY(fill_node(job, node));
-    return stock_build(&job->store, build);
+    return store_build(&job->store, build);
 }
 
 ssk_status collada_read(input *in, builder *build) {
     reading job = {0};
     ssk_status status = read_and_build(&job, in, build);
     collada_tree_free(&job.tree);
-    stock_free(&job.store);
+    store_free(&job.store);
     free(job.joints);
     return status;
 }

@@ -12,12 +12,28 @@ typedef struct {
 
 typedef struct {
     collada_tree *tree;
-    stock *store;
+    mesh_store *store;
     uint32_t *corners;
-    size_t capacity;
+    size_t *sizes;
+    size_t capacity, size_capacity;
 } reading;
 
 ssk_status collada_wrong(const char *name) { return FAIL(SSK_DAMAGED, "its <%s> is missing or wrong", name); }
+
+/* A <param> without a name marks a column to pass over. Returns how many columns a row needs. */
+static size_t find_columns(const collada_tree *tree, const collada_element *accessor, size_t width,
+                           size_t columns[3]) {
+    size_t named = 0, place = 0;
+    for (const collada_element *param = NULL; named < 3 && (param = collada_next(tree, accessor, param));
+         place++)
+        if (param->has_name)
+            columns[named++] = place;
+    if (width <= 3 && named >= width)
+        return columns[width - 1] + 1;
+    for (size_t c = 0; c < 3; c++)
+        columns[c] = c;
+    return width;
+}
 
 ssk_status collada_find_rows(collada_tree *tree, const collada_element *owner, const char *semantic,
                              size_t width, collada_rows *rows) {
@@ -34,11 +50,14 @@ ssk_status collada_find_rows(collada_tree *tree, const collada_element *owner, c
         collada_child(tree, collada_child(tree, source, "technique_common"), "accessor");
     if (accessor && !array)
         array = collada_find(tree, accessor->target, "float_array");
+    width = find_columns(tree, accessor, width, rows->columns);
     if (!accessor || !array || accessor->stride < width || accessor->offset > array->value_count ||
         accessor->count >
             (array->value_count - accessor->offset + accessor->stride - width) / accessor->stride)
         return collada_wrong("source");
-    *rows = (collada_rows){collada_values(tree, array) + accessor->offset, accessor->count, accessor->stride};
+    rows->values = collada_values(tree, array) + accessor->offset;
+    rows->count = accessor->count;
+    rows->stride = accessor->stride;
     return SSK_OK;
 }
 
@@ -72,7 +91,7 @@ static ssk_status add_polygon(reading *job, const column *list, size_t first, si
     TRY(RESERVE(job->corners, job->capacity, count));
     for (size_t c = 0; c < count; c++)
         job->corners[c] = whole_at(list, first + c);
-    return stock_add_face(job->store, job->corners, count);
+    return store_add_face(job->store, job->corners, count);
 }
 
 static ssk_status add_polygon_list(reading *job, const collada_element *owner, const column *list) {
@@ -96,16 +115,32 @@ static ssk_status add_list(reading *job, const collada_element *owner, const col
         bool turned = !fan && !apart && last % 2;
         uint32_t corners[3] = {whole_at(list, fan ? 0 : last - 2 + turned), whole_at(list, last - 1 - turned),
                                whole_at(list, last)};
-        TRY(stock_add_face(job->store, corners, 3));
+        TRY(store_add_face(job->store, corners, 3));
     }
     return SSK_OK;
 }
 
+/* <ph> holds the outline, and then each hole. */
+static ssk_status add_holed_polygon(reading *job, const collada_element *polygon, size_t offset,
+                                    size_t stride) {
+    size_t rings = 0, count = 0;
+    for (const collada_element *ring = NULL; (ring = collada_next(job->tree, polygon, ring));) {
+        column list;
+        if (!xml_is(ring->name, rings ? "h" : "p"))
+            return collada_wrong("ph");
+        TRY(find_column(job->tree, ring, offset, stride, &list));
+        TRY(RESERVE(job->corners, job->capacity, count + list.count));
+        TRY(RESERVE(job->sizes, job->size_capacity, rings + 1));
+        job->sizes[rings++] = list.count;
+        for (size_t c = 0; c < list.count; c++)
+            job->corners[count++] = whole_at(&list, c);
+    }
+    return rings ? store_add_face_with_holes(job->store, job->corners, job->sizes, rings) : SSK_OK;
+}
+
 static ssk_status add_faces(reading *job, const collada_element *owner) {
     size_t offset, stride;
-    if (collada_child(job->tree, owner, "ph"))
-        return FAIL(SSK_UNSUPPORTED, "polygons with holes are not supported; save it as triangles");
-    if (!collada_child(job->tree, owner, "p"))
+    if (!collada_child(job->tree, owner, "p") && !collada_child(job->tree, owner, "ph"))
         return SSK_OK;
     TRY(find_offset(job->tree, owner, "VERTEX", &offset, &stride));
     for (const collada_element *child = NULL; (child = collada_next(job->tree, owner, child));)
@@ -113,6 +148,8 @@ static ssk_status add_faces(reading *job, const collada_element *owner) {
             column list;
             TRY(find_column(job->tree, child, offset, stride, &list));
             TRY(add_list(job, owner, &list));
+        } else if (xml_is(child->name, "ph")) {
+            TRY(add_holed_polygon(job, child, offset, stride));
         }
     return SSK_OK;
 }
@@ -143,7 +180,7 @@ static ssk_status pose(const collada_skin *skin, influences *from, size_t vertex
                place = whole_at(&from->weight_places, from->next);
         if (place >= from->weights.count)
             return collada_wrong("vertex_weights");
-        double weight = from->weights.values[place * from->weights.stride].number;
+        double weight = from->weights.values[place * from->weights.stride + *from->weights.columns].number;
         if (joint < skin->joint_count) {
             placement_add(skin->joints + joint, bound, weight, sum);
             total += weight;
@@ -162,10 +199,11 @@ static ssk_status add_mesh(reading *job, const collada_element *mesh, const coll
         TRY(find_influences(job->tree, skin->weights, &moves));
     for (size_t v = 0; v < points.count; v++) {
         const collada_value *row = points.values + v * points.stride;
-        double point[3] = {row[0].number, row[1].number, row[2].number};
+        double point[3] = {row[points.columns[0]].number, row[points.columns[1]].number,
+                           row[points.columns[2]].number};
         if (skin)
             TRY(pose(skin, &moves, v, point));
-        TRY(stock_add_vertex(job->store, point));
+        TRY(store_add_vertex(job->store, point));
     }
     for (const collada_element *child = NULL; (child = collada_next(job->tree, mesh, child));)
         TRY(add_faces(job, child));
@@ -173,13 +211,14 @@ static ssk_status add_mesh(reading *job, const collada_element *mesh, const coll
 }
 
 ssk_status collada_add_geometry(collada_tree *tree, const collada_element *geometry, const collada_skin *skin,
-                                stock *store, size_t *group) {
+                                mesh_store *store, size_t *group) {
     reading job = {.tree = tree, .store = store};
     const collada_element *mesh = collada_child(tree, geometry, "mesh");
     if (collada_child(tree, geometry, "brep"))
         return FAIL(SSK_UNSUPPORTED, "free-form surfaces are not supported; save it as polygons");
-    TRY(stock_add_group(store, group));
+    TRY(store_add_group(store, group));
     ssk_status status = collada_child(tree, mesh, "vertices") ? add_mesh(&job, mesh, skin) : SSK_OK;
     free(job.corners);
+    free(job.sizes);
     return status;
 }

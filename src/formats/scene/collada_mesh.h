@@ -3,12 +3,13 @@
 #define FORMATS_SCENE_COLLADA_MESH_H
 
 #include "formats/scene/collada_tree.h"
-#include "formats/scene/stock.h"
+#include "formats/scene/mesh_store.h"
 
 /* The rows of a <source>. */
 typedef struct {
     const collada_value *values;
     size_t count, stride;
+    size_t columns[3]; /* where in a row its first values are */
 } collada_rows;
 
 typedef struct {
@@ -25,6 +26,6 @@ ssk_status collada_find_rows(collada_tree *tree, const collada_element *owner, c
                              size_t width, collada_rows *rows);
 /* Adds a group for it. `skin` may be NULL. */
 ssk_status collada_add_geometry(collada_tree *tree, const collada_element *geometry, const collada_skin *skin,
-                                stock *store, size_t *group);
+                                mesh_store *store, size_t *group);
 
 #endif

@@ -3,7 +3,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 
-#include <math.h>
+#include "formats/scene/names.h"
+
+#include <float.h>
 
 enum { MAX_ELEMENTS = 10000000, MAX_VALUES = 300000000, WORD_SIZE = 256 };
 typedef enum { NO_TEXT, NUMBERS, NAMES } text_kind;
@@ -29,6 +31,7 @@ static const char *const kept[][40] = {
                  "mesh",
                  "morph",
                  "node",
+                 "param",
                  "ph",
                  "polygons",
                  "polylist",
@@ -44,7 +47,7 @@ static const char *const kept[][40] = {
                  "vertex_weights",
                  "vertices",
                  "visual_scene"},
-    [NUMBERS] = {"p", "bind_shape_matrix", "float_array", "matrix", "rotate", "scale", "translate", "v",
+    [NUMBERS] = {"p", "h", "bind_shape_matrix", "float_array", "matrix", "rotate", "scale", "translate", "v",
                  "vcount"},
     [NAMES] = {"IDREF_array", "Name_array", "skeleton", "up_axis"},
 };
@@ -58,10 +61,18 @@ typedef struct {
     ssk_status status; /* of the callbacks that cannot fail */
 } parsing;
 
-/* Only the start of a long name counts, since a word of text keeps no more. */
+/* Only the start of a long name counts, since a word of text keeps no more. References are URIs, and some
+ * exporters percent-encode ids to match, so both are decoded. */
 uint64_t collada_hash(const char *name) {
+    char start[WORD_SIZE - 1], plain[WORD_SIZE];
     name += *name == '#';
-    return *name ? hash_bytes(name, strnlen(name, WORD_SIZE - 2)).low : 0;
+    if (!*name)
+        return 0;
+    if (!strchr(name, '%'))
+        return hash_bytes(name, strnlen(name, sizeof start - 1)).low;
+    *(char *)mempcpy(start, name, strnlen(name, sizeof start - 1)) = '\0';
+    name = name_from_uri(start, plain, sizeof plain) ? plain : start;
+    return hash_bytes(name, strlen(name)).low;
 }
 
 static const char *kept_name(const char *element, text_kind *text) {
@@ -85,7 +96,7 @@ static ssk_status add_value(collada_tree *tree, collada_value value) {
 
 static collada_value as_number(const char *text) {
     double number;
-    return (collada_value){.number = text_numbers(text, 1, &number) ? number : NAN};
+    return (collada_value){.number = text_numbers(text, 1, &number) ? number : DBL_MAX};
 }
 
 static void end_word(parsing *job) {
@@ -106,6 +117,16 @@ static void on_text(void *user, const char *text, int length) {
             job->word[job->length++] = text[i];
 }
 
+static ssk_status add_title(collada_tree *tree, collada_element *node, const char **attributes) {
+    const char *title = xml_attribute(attributes, node->has_name ? "name" : "id");
+    size_t length = strnlen(title, WORD_SIZE);
+    node->title = MAX(tree->titles_size, 1);
+    TRY(RESERVE(tree->titles, tree->titles_capacity, node->title + length + 1));
+    *(char *)mempcpy(tree->titles + node->title, title, length) = '\0';
+    tree->titles_size = node->title + length + 1;
+    return SSK_OK;
+}
+
 static ssk_status add_element(collada_tree *tree, const char *name, size_t parent, const char **attributes) {
     const char *url = xml_attribute(attributes, "url"), *meter = xml_attribute(attributes, "meter");
     collada_element added = {.name = name,
@@ -115,6 +136,7 @@ static ssk_status add_element(collada_tree *tree, const char *name, size_t paren
                              .target = collada_hash(*url ? url : xml_attribute(attributes, "source")),
                              .semantic = collada_hash(xml_attribute(attributes, "semantic")),
                              .target_is_elsewhere = *url && *url != '#',
+                             .has_name = *xml_attribute(attributes, "name"),
                              .stride = 1,
                              .first_value = tree->value_count};
     text_count(xml_attribute(attributes, "count"), &added.count);
@@ -122,6 +144,8 @@ static ssk_status add_element(collada_tree *tree, const char *name, size_t paren
     text_count(xml_attribute(attributes, "stride"), &added.stride);
     if (tree->element_count == MAX_ELEMENTS)
         return FAIL(SSK_UNSUPPORTED, "more than the limit of %d elements", MAX_ELEMENTS);
+    if (xml_is(name, "node") || xml_is(name, "geometry"))
+        TRY(add_title(tree, &added, attributes));
     if (added.id)
         TRY(xml_label_add(&tree->ids, (xml_label){added.id, collada_hash(name), tree->element_count}));
     TRY(RESERVE(tree->elements, tree->element_capacity, tree->element_count + 1));
@@ -144,30 +168,32 @@ static ssk_status on_open(void *user, const char *element, const char **attribut
     return SSK_OK;
 }
 
-static void on_close(void *user, const char *element) {
+static ssk_status on_close(void *user, const char *element) {
     parsing *job = user;
     (void)element;
     if (job->skipped_levels) {
         job->skipped_levels--;
-        return;
+        return SSK_OK;
     }
     end_word(job);
     job->text = NO_TEXT;
     job->tree->elements[job->open].end = job->tree->element_count;
     job->open = job->tree->elements[job->open].parent;
+    return job->status;
 }
 
 ssk_status collada_tree_read(collada_tree *tree, input *in) {
     parsing job = {.tree = tree};
     TRY(RESERVE(tree->values, tree->value_capacity, 1));
-    TRY(xml_read_text(in, "reading COLLADA",
-                      &(xml_listener){.user = &job, .open = on_open, .text = on_text, .close = on_close}));
+    TRY(xml_read(in, "reading COLLADA", MEND_XML,
+                 &(xml_listener){.user = &job, .open = on_open, .text = on_text, .close = on_close}));
     return job.status;
 }
 
 void collada_tree_free(collada_tree *unused) {
     free(unused->elements);
     free(unused->values);
+    free(unused->titles);
     free(unused->ids.labels);
 }
 

@@ -12,11 +12,13 @@ typedef struct {
     bool target_is_elsewhere;
     size_t count, offset, stride;
     size_t first_value, value_count; /* its text */
-    size_t group;                    /* for the reader; starts as 0 */
+    size_t title;                    /* the place of its name, or else its id, in `titles`; 0 for none */
+    bool has_name;
+    size_t group; /* for the reader; starts as 0 */
 } collada_element;
 
 typedef union {
-    double number; /* NaN where the text is none */
+    double number; /* DBL_MAX where the text is none */
     uint64_t name;
 } collada_value;
 
@@ -24,7 +26,8 @@ typedef union {
 typedef struct {
     collada_element *elements;
     collada_value *values;
-    size_t element_count, element_capacity, value_count, value_capacity;
+    char *titles;
+    size_t element_count, element_capacity, value_count, value_capacity, titles_size, titles_capacity;
     xml_labels ids;
 } collada_tree;
 

@@ -1,10 +1,11 @@
 /* glTF 2.0 and GLB: the nodes of the default scene. Images are never opened. */
+#include "base/file.h"
 #include "base/memory.h"
-#include "formats/formats.h"
 #include "formats/scene/gltf_mesh.h"
 #include "formats/scene/names.h"
+#include "formats/scene/readers.h"
 
-enum { MAX_ANCESTORS = 1000 };
+enum { MAX_ANCESTORS = 1000, MAX_EXTENSIONS = 200 };
 
 typedef struct {
     placement local;
@@ -28,19 +29,71 @@ typedef struct {
     builder *build;
 } reading;
 
-static ssk_status check_extension(const char *name) {
-    /* Those that are read, and those that change only how a surface looks. */
-    static const char *const known[] = {"KHR_mesh_quantization", "EXT_mesh_gpu_instancing",
-                                        "KHR_node_visibility",   "KHR_materials_",
-                                        "KHR_texture_",          "EXT_texture_",
-                                        "MSFT_texture_",         "KHR_lights_",
-                                        "EXT_lights_",           "KHR_technique"};
+/* Whether an entry of one of these lists of `owner`, or a primitive of one, uses the extension. */
+static bool is_used_in(const json_t *owner, const char *const *keys, const char *extension) {
+    for (; *keys; keys++) {
+        const json_t *list = json_object_get(owner, *keys);
+        for (size_t i = 0; i < json_array_size(list); i++)
+            if (gltf_extension(json_array_get(list, i), extension) ||
+                is_used_in(json_array_get(list, i), (const char *[]){"primitives", NULL}, extension))
+                return true;
+    }
+    return false;
+}
+
+/* An unknown extension is harmless if nothing that makes the geometry uses it, and either its name or its use
+ * shows that it is about something else. */
+static bool is_harmless(const json_t *root, const char *name) {
+    static const char *const geometry[] = {"nodes",       "meshes",  "skins", "accessors",
+                                           "bufferViews", "buffers", NULL};
+    static const char *const others[] = {"materials", "textures",   "images", "samplers",
+                                         "cameras",   "animations", "scenes", NULL};
+    static const char *const topics[] = {"material", "texture",  "image",      "technique",
+                                         "shad",     "light",    "camera",     "anim",
+                                         "audio",    "metadata", "interactiv", "physics"};
+    bool is_explained = is_used_in(root, others, name) || gltf_extension(root, name) ||
+                        gltf_extension(json_object_get(root, "asset"), name);
+    for (size_t i = 0; i < COUNT_OF(topics); i++)
+        is_explained |= strstr(name, topics[i]) != NULL;
+    return is_explained && !is_used_in(root, geometry, name);
+}
+
+static ssk_status check_extension(const json_t *root, const char *name) {
+    /* Those that are read, and those that leave a shape as it is though its meshes or nodes use them. */
+    static const char *const known[] = {"KHR_draco_mesh_compression",
+                                        "EXT_meshopt_compression",
+                                        "KHR_meshopt_compression",
+                                        "KHR_mesh_quantization",
+                                        "EXT_mesh_gpu_instancing",
+                                        "KHR_node_",
+                                        "KHR_materials_",
+                                        "KHR_lights_",
+                                        "EXT_lights_",
+                                        "KHR_xmp",
+                                        "KHR_audio",
+                                        "MSFT_audio",
+                                        "KHR_physics_",
+                                        "OMI_",
+                                        "MSFT_lod",
+                                        "EXT_mesh_features",
+                                        "EXT_mesh_manifold",
+                                        "EXT_instance_features",
+                                        "EXT_structural_metadata",
+                                        "EXT_feature_metadata",
+                                        "CESIUM_primitive_outline",
+                                        "KHR_gaussian_splatting",
+                                        "AGI_",
+                                        "VRMC_",
+                                        "MSFT_packing_",
+                                        "CESIUM_RTC"};
     char quote[QUOTE_SIZE];
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (name_starts_with(name, known[i]))
             return SSK_OK;
-    return FAIL(SSK_UNSUPPORTED, "it needs the glTF extension %s, which is not supported%s",
-                name_quote(quote, name), strstr(name, "compression") ? "; save it without compression" : "");
+    return is_harmless(root, name)
+               ? SSK_OK
+               : FAIL(SSK_UNSUPPORTED, "it needs the glTF extension %s, which is not supported",
+                      name_quote(quote, name));
 }
 
 static ssk_status check_version(const json_t *root) {
@@ -52,9 +105,11 @@ static ssk_status check_version(const json_t *root) {
         return gltf_wrong("asset");
     if (!version || *version != '2' || (least && strcmp(least, "2.0") != 0))
         return FAIL(SSK_UNSUPPORTED, "this version of glTF is not supported; save it as glTF 2.0");
+    if (json_array_size(required) > MAX_EXTENSIONS)
+        return gltf_wrong("extensionsRequired");
     for (size_t i = 0; i < json_array_size(required); i++) {
         const char *name = json_string_value(json_array_get(required, i));
-        TRY(name ? check_extension(name) : gltf_wrong("extensionsRequired"));
+        TRY(name ? check_extension(root, name) : gltf_wrong("extensionsRequired"));
     }
     return SSK_OK;
 }
@@ -66,7 +121,7 @@ static ssk_status find_list(const json_t *owner, const char *key, const json_t *
 }
 
 static const json_t *find_extension(const json_t *owner, const char *name, const char *key) {
-    return json_object_get(json_object_get(json_object_get(owner, "extensions"), name), key);
+    return json_object_get(gltf_extension(owner, name), key);
 }
 
 /* ---- Transforms ---- */
@@ -117,16 +172,28 @@ static ssk_status add_group(reading *job, group_content content, size_t *group) 
     return SSK_OK;
 }
 
-/* `holder` is the node that has the mesh, or NULL. */
-static ssk_status add_mesh(reading *job, size_t parent, const json_t *mesh, const json_t *holder) {
-    const json_t *primitives, *weights = json_object_get(holder, "weights");
+static ssk_status name_after(reading *job, size_t group, const json_t *entry) {
+    const char *name = json_string_value(json_object_get(entry, "name"));
+    return name ? scene_name(&job->graph, group, name) : SSK_OK;
+}
+
+/* Makes a part of a mesh. `holder` is the node that has it, or NULL. */
+static ssk_status add_mesh(reading *job, const json_t *mesh, const json_t *holder, size_t *made) {
+    const json_t *primitives, *weights = json_object_get(holder, "weights"),
+                              *skin = json_object_get(holder, "skin");
     TRY(find_list(mesh, "primitives", &primitives));
+    TRY(add_group(job, (group_content){0}, made));
+    job->graph.groups[*made].is_part = true;
+    if (!json_string_length(json_object_get(holder, "name")))
+        TRY(name_after(job, *made, mesh));
     for (size_t p = 0, group; p < json_array_size(primitives); p++) {
         gltf_part part = {.primitive = json_array_get(primitives, p),
                           .morph_weights = weights ? weights : json_object_get(mesh, "weights")};
-        TRY(add_group(job, (group_content){part, json_object_get(holder, "skin")}, &group));
+        const void *alike[] = {part.primitive, part.morph_weights, skin};
+        TRY(add_group(job, (group_content){.part = part, .skin = skin}, &group));
         TRY(gltf_part_measure(&job->file, &part, job->graph.groups + group));
-        TRY(scene_add_link(&job->graph, parent, group, NULL));
+        job->graph.groups[group].likeness = hash_bytes(alike, sizeof alike).low;
+        TRY(scene_add_link(&job->graph, *made, group, NULL));
     }
     return SSK_OK;
 }
@@ -167,14 +234,13 @@ static ssk_status fill_node(reading *job, size_t group, const json_t *entry) {
     const json_t *instances = find_extension(entry, "EXT_mesh_gpu_instancing", "attributes");
     if (json_object_get(entry, "mesh")) {
         json_t *mesh;
-        size_t holder = group;
+        size_t part;
         TRY(gltf_entry(&job->file, "meshes", json_object_get(entry, "mesh"), &mesh));
-        if (instances) {
-            TRY(add_group(job, (group_content){0}, &holder));
-            TRY(add_instances(job, group, holder, instances));
-        }
-        TRY(add_mesh(job, holder, mesh, entry));
+        TRY(add_mesh(job, mesh, entry, &part));
+        TRY(instances ? add_instances(job, group, part, instances)
+                      : scene_add_link(&job->graph, group, part, NULL));
     }
+    TRY(name_after(job, group, entry));
     TRY(add_children(job, group, entry, "children"));
     if (json_is_false(find_extension(entry, "KHR_node_visibility", "visible")))
         job->graph.groups[group] = (scene_group){0};
@@ -195,8 +261,10 @@ static ssk_status fill_root(reading *job) {
     for (size_t n = 0; n < job->node_count; n++)
         if (!job->nodes[n].parent)
             TRY(scene_add_link(&job->graph, 0, n + 1, &job->nodes[n].local));
-    for (size_t m = 0; !job->node_count && m < json_array_size(meshes); m++)
-        TRY(add_mesh(job, 0, json_array_get(meshes, m), NULL));
+    for (size_t m = 0, part; !job->node_count && m < json_array_size(meshes); m++) {
+        TRY(add_mesh(job, json_array_get(meshes, m), NULL, &part));
+        TRY(scene_add_link(&job->graph, 0, part, NULL));
+    }
     return SSK_OK;
 }
 
@@ -261,13 +329,11 @@ static ssk_status read_and_draw(reading *job, input *in) {
     TRY(gltf_open(&job->file, in));
     TRY(check_version(job->file.root));
     TRY(read_scene(job));
-    return scene_draw(&job->graph, draw_part, job);
+    return scene_draw(&job->graph, draw_part, job, job->build);
 }
 
 ssk_status gltf_read(input *in, builder *build) {
     reading job = {.build = build};
-    build->made.has_up = true;
-    build->made.up = SSK_UP_Y;
     build->made.metres = 1;
     ssk_status status = read_and_draw(&job, in);
     gltf_close(&job.file);

@@ -2,7 +2,8 @@
 
 #include "base/c_locale.h"
 #include "base/memory.h"
-#include "formats/origin.h"
+#include "formats/scene/gltf_packed.h"
+#include "formats/scene/mend.h"
 #include "formats/scene/names.h"
 
 #include <errno.h>
@@ -52,30 +53,20 @@ ssk_status gltf_entry(const gltf_file *file, const char *list, const json_t *val
 
 /* ---- The container ---- */
 
-typedef struct {
-    input *in;
-    size_t left;
-} json_source;
-
-static size_t give_json(void *bytes, size_t size, void *user) {
-    json_source *source = user;
-    size = input_copy(source->in, bytes, MIN(size, source->left));
-    source->left -= size;
-    return size;
-}
-
 /* Parses at most `source->left` bytes. Writers pad a chunk with blanks or with zeros. */
-static ssk_status read_json(gltf_file *file, json_source *source) {
+static ssk_status read_json(gltf_file *file, mender *source) {
     json_error_t fault;
     char quote[QUOTE_SIZE];
     if (MIN(source->left, source->in->size) > MAX_JSON)
         return FAIL(SSK_UNSUPPORTED, "its JSON is larger than the limit of %d MiB", MAX_JSON >> 20);
     file->root = json_load_callback(
-        give_json, source, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, &fault);
+        mend_read, source, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, &fault);
     if (file->root)
         return SSK_OK;
     if (!*fault.text || json_error_code(&fault) == json_error_out_of_memory)
         return FAIL(SSK_NO_MEMORY, "out of memory");
+    if (!source->in->recognised) /* Jansson quotes the text */
+        return FAIL(SSK_DAMAGED, "line %d: not glTF's JSON", fault.line);
     return FAIL(SSK_DAMAGED, "line %d: not glTF's JSON: %s", fault.line, name_quote(quote, fault.text));
 }
 
@@ -86,7 +77,7 @@ static ssk_status read_glb(gltf_file *file, input *in) {
                     scalar_word(header + 4));
     if (!header || scalar_word(header + 8) > in->size)
         return FAIL(SSK_DAMAGED, "cut short: it holds less than its header announces");
-    json_source source = {in, scalar_word(header + GLB_HEADER)};
+    mender source = {.in = in, .left = scalar_word(header + GLB_HEADER), .kind = MEND_JSON};
     if (source.left > input_bytes_left(in))
         return gltf_wrong("JSON");
     TRY(read_json(file, &source));
@@ -99,14 +90,15 @@ static ssk_status read_glb(gltf_file *file, input *in) {
 }
 
 ssk_status gltf_open(gltf_file *file, input *in) {
-    *file = (gltf_file){.path = in->path};
+    *file = (gltf_file){.in = in};
     if (input_starts_with(in, "glTF")) {
         TRY(read_glb(file, in));
     } else {
         TRY(input_begin_text(in));
-        TRY(read_json(file, &(json_source){in, SIZE_MAX}));
+        TRY(read_json(file, &(mender){.in = in, .left = SIZE_MAX, .kind = MEND_JSON}));
     }
-    size_t count = json_array_size(json_object_get(file->root, "buffers"));
+    file->first_view = json_array_size(json_object_get(file->root, "buffers"));
+    size_t count = file->first_view + json_array_size(json_object_get(file->root, "bufferViews"));
     if (!(file->buffers = NEW(gltf_buffer, count)))
         return SSK_NO_MEMORY;
     file->buffer_count = count;
@@ -114,7 +106,7 @@ ssk_status gltf_open(gltf_file *file, input *in) {
 }
 
 static void close_buffers(gltf_file *file) {
-    for (size_t b = 0; b < file->buffer_count; b++) {
+    for (size_t b = 0; file->open_count && b < file->first_view; b++) {
         if (file->buffers[b].is_open)
             close(file->buffers[b].descriptor);
         file->buffers[b].is_open = false;
@@ -127,6 +119,8 @@ void gltf_close(gltf_file *file) {
     for (size_t b = 0; b < file->buffer_count; b++)
         free(file->buffers[b].bytes);
     free(file->buffers);
+    if (file->draco)
+        file->draco->release(&file->unpacked);
     json_decref(file->root);
 }
 
@@ -162,7 +156,7 @@ static ssk_status open_companion(const gltf_file *file, const char *uri, gltf_bu
         return FAIL(SSK_UNSUPPORTED, "a buffer lies outside the collection, at %s", name_quote(quote, uri));
     if (!name_from_uri(uri, name, sizeof name))
         return gltf_wrong("uri");
-    return origin_open_companion(file->path, name, &buffer->descriptor, &buffer->size);
+    return input_open_companion(file->in, name, &buffer->descriptor, &buffer->size);
 }
 
 /* A buffer is opened only once it is read, since some hold nothing but images or animations. */
@@ -177,7 +171,7 @@ static ssk_status open_buffer(gltf_file *file, size_t number) {
     if (uri) {
         TRY(open_companion(file, uri, buffer));
     } else if (number == 0 && file->chunk_start) {
-        TRY(origin_open_seekable(file->path, &buffer->descriptor, &buffer->size));
+        TRY(input_open_seekable(file->in, &buffer->descriptor, &buffer->size));
         buffer->start = file->chunk_start;
         buffer->size = file->chunk_size;
     } else {
@@ -188,18 +182,43 @@ static ssk_status open_buffer(gltf_file *file, size_t number) {
     return SSK_OK;
 }
 
-static ssk_status read_bytes(gltf_file *file, size_t number, size_t start, size_t size, char *bytes) {
+static ssk_status unpack_view(gltf_file *file, size_t number) {
+    const json_t *view =
+        json_array_get(json_object_get(file->root, "bufferViews"), number - file->first_view);
+    ssk_buffer unpacked = {0};
+    ssk_status status = gltf_unpack_view(file, gltf_packing(file, view), &unpacked);
+    file->buffers[number] = (gltf_buffer){.bytes = unpacked.bytes, .size = unpacked.size};
+    return status;
+}
+
+static ssk_status reach_bytes(gltf_file *file, size_t number, size_t end) {
     const gltf_buffer *buffer = file->buffers + number;
     if (!buffer->bytes && !buffer->is_open)
-        TRY(open_buffer(file, number));
-    if (start + size > buffer->size)
-        return FAIL(SSK_DAMAGED, "cut short: buffer %zu holds less than is announced", number);
+        TRY(number < file->first_view ? open_buffer(file, number) : unpack_view(file, number));
+    return end <= buffer->size ? SSK_OK
+                               : FAIL(SSK_DAMAGED, "cut short: a buffer holds less than is announced");
+}
+
+static ssk_status read_bytes(gltf_file *file, size_t number, size_t start, size_t size, char *bytes) {
+    const gltf_buffer *buffer = file->buffers + number;
+    TRY(reach_bytes(file, number, start + size));
     if (buffer->bytes) {
         memcpy(bytes, buffer->bytes + start, size);
         return SSK_OK;
     }
     ssize_t got = pread(buffer->descriptor, bytes, size, (off_t)(buffer->start + start));
     return got == (ssize_t)size ? SSK_OK : FAIL(SSK_IO, "%s", c_strerror(got < 0 ? errno : ENODATA));
+}
+
+ssk_status gltf_load_view(gltf_file *file, const json_t *view, ssk_buffer *loaded) {
+    size_t number, start = 0;
+    TRY(gltf_place(file, "buffers", json_object_get(view, "buffer"), &number));
+    TRY(gltf_whole(view, "byteOffset", &start));
+    TRY(gltf_whole(view, "byteLength", &loaded->size));
+    TRY(reach_bytes(file, number, start + loaded->size));
+    if (!(loaded->bytes = memory_aligned(loaded->size + 1)))
+        return SSK_NO_MEMORY;
+    return read_bytes(file, number, start, loaded->size, loaded->bytes);
 }
 
 /* ---- Arrays ---- */
@@ -228,6 +247,11 @@ static ssk_status find_span(const gltf_file *file, const json_t *owner, size_t c
     TRY(gltf_whole(view, "byteOffset", &span->start));
     TRY(gltf_whole(view, "byteLength", &length));
     TRY(gltf_whole(view, "byteStride", &span->stride));
+    if (gltf_packing(file, view)) {
+        TRY(gltf_place(file, "bufferViews", json_object_get(owner, "bufferView"), &span->buffer));
+        span->buffer += file->first_view;
+        span->start = 0;
+    }
     span->start += offset;
     span->stride = span->stride ? span->stride : size;
     if (span->stride < size || span->stride > MAX_STRIDE)
@@ -315,7 +339,8 @@ ssk_status gltf_array_read(gltf_file *file, const gltf_array *array, size_t firs
                            double *values) {
     if (first + count > array->count)
         return FAIL(SSK_DAMAGED, "an accessor has too few elements");
-    TRY(read_span(file, &array->values, first, count, values));
+    TRY(array->source == FROM_BUFFER ? read_span(file, &array->values, first, count, values)
+                                     : gltf_read_unpacked(file, array, first, count, values));
     TRY(read_sparse(file, array, first, count, values));
     for (size_t i = 0; array->unit != 1 && i < count * array->values.width; i++)
         values[i] = fmax(values[i] * array->unit, -1);

@@ -4,15 +4,19 @@
 
 #include "formats/input.h"
 #include "formats/scalar.h"
+#include "formats/scene/gltf_codecs.h"
 
 #include <jansson.h>
 
 typedef struct {
-    const char *path;
+    input *in;
     json_t *root;
     size_t chunk_start, chunk_size; /* a GLB's own buffer */
-    struct gltf_buffer *buffers;
-    size_t buffer_count, open_count;
+    struct gltf_buffer *buffers;    /* the file's, and then one for each view, in case it is packed */
+    size_t buffer_count, first_view, open_count;
+    const draco_module *draco;
+    const json_t *draco_packing; /* that `unpacked` was made from */
+    draco_mesh unpacked;
 } gltf_file;
 
 /* Call gltf_close() in any case. */
@@ -27,6 +31,12 @@ ssk_status gltf_place(const gltf_file *file, const char *list, const json_t *val
 ssk_status gltf_entry(const gltf_file *file, const char *list, const json_t *value, json_t **entry);
 /* Leaves `value` as it is where the key is absent. */
 ssk_status gltf_whole(const json_t *object, const char *key, size_t *value);
+/* NULL where `owner` does not use it. */
+static inline const json_t *gltf_extension(const json_t *owner, const char *name) {
+    return json_object_get(json_object_get(owner, "extensions"), name);
+}
+/* The bytes that a buffer view names, as they are stored. The caller frees them in any case. */
+ssk_status gltf_load_view(gltf_file *file, const json_t *view, ssk_buffer *loaded);
 
 typedef struct {
     size_t buffer, start, stride; /* a stride of 0: all values are zero */
@@ -35,7 +45,8 @@ typedef struct {
 } gltf_span;
 
 typedef struct {
-    size_t count, sparse_count;
+    enum { FROM_BUFFER, FROM_DRACO_ATTRIBUTE, FROM_DRACO_CORNERS } source;
+    size_t count, sparse_count, draco_id;
     gltf_span values, sparse_places, sparse_values;
     double unit; /* what a stored 1 stands for */
 } gltf_array;

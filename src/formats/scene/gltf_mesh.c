@@ -1,6 +1,7 @@
 #include "formats/scene/gltf_mesh.h"
 
 #include "base/memory.h"
+#include "formats/scene/gltf_packed.h"
 
 #include <stdio.h>
 
@@ -10,6 +11,7 @@ enum { BLOCK = 512, PICKED_BLOCK = 32, JOINT_SETS = 4 };
 typedef struct {
     size_t mode, corner_count;
     bool indexed;
+    const json_t *packing; /* its Draco extension, where it has no plain copy */
     gltf_array positions, indices;
 } layout;
 
@@ -32,14 +34,29 @@ static ssk_status find_layout(const gltf_file *file, const json_t *primitive, la
     if (!positions || (arrays->mode != POINTS && arrays->mode < TRIANGLES))
         return SSK_OK;
     TRY(gltf_array_find(file, positions, 3, &arrays->positions));
-    if (!arrays->positions.values.stride && json_object_size(json_object_get(primitive, "extensions")))
-        return FAIL(SSK_UNSUPPORTED, "a mesh is compressed; save it without compression");
+    if (!arrays->positions.values.stride && json_object_size(json_object_get(primitive, "extensions")) &&
+        !(arrays->packing = gltf_extension(primitive, "KHR_draco_mesh_compression")))
+        return FAIL(SSK_UNSUPPORTED, "a mesh is compressed in an unknown way; save it without compression");
     if (indices)
         TRY(gltf_array_find(file, indices, 1, &arrays->indices));
     arrays->corner_count = indices ? arrays->indices.count : arrays->positions.count;
     if (indices && arrays->indices.values.type.kind == SCALAR_REAL)
         return gltf_wrong("indices");
     return arrays->mode == TRIANGLES && arrays->corner_count % 3 ? gltf_wrong("count") : SSK_OK;
+}
+
+/* Draco gives triangles, whatever they were before, and has its own counts. */
+static ssk_status unpack_layout(gltf_file *file, layout *arrays) {
+    size_t announced = arrays->corner_count;
+    TRY(gltf_unpack_mesh(file, arrays->packing));
+    TRY(gltf_use_unpacked(file, "POSITION", &arrays->positions));
+    arrays->indexed = arrays->mode != POINTS;
+    arrays->mode = arrays->indexed ? TRIANGLES : POINTS;
+    arrays->indices = (gltf_array){.values.width = 1, .unit = 1};
+    TRY(gltf_use_unpacked(file, NULL, &arrays->indices));
+    arrays->corner_count = arrays->indexed ? arrays->indices.count : arrays->positions.count;
+    /* The scene's limits were checked against what is announced. */
+    return arrays->corner_count > 3 * announced ? gltf_wrong("count") : SSK_OK;
 }
 
 ssk_status gltf_part_measure(const gltf_file *file, const gltf_part *part, scene_group *group) {
@@ -72,21 +89,27 @@ static ssk_status add_morphs(const drawing *job, double (*points)[3]) {
     return SSK_OK;
 }
 
-static const json_t *find_attribute(const drawing *job, const char *name, int set) {
-    char key[32];
-    snprintf(key, sizeof key, "%s_%d", name, set);
+enum { KEY_SIZE = 32 };
+
+static const json_t *find_attribute(const drawing *job, const char *name, int set, char key[KEY_SIZE]) {
+    snprintf(key, KEY_SIZE, "%s_%d", name, set);
     return json_object_get(json_object_get(job->part->primitive, "attributes"), key);
 }
 
 static ssk_status read_attribute(const drawing *job, const char *name, int set, double (*values)[4]) {
     gltf_array array;
-    TRY(gltf_array_find(job->file, find_attribute(job, name, set), 4, &array));
+    char key[KEY_SIZE];
+    TRY(gltf_array_find(job->file, find_attribute(job, name, set, key), 4, &array));
+    if (job->arrays.packing)
+        TRY(gltf_use_unpacked(job->file, key, &array));
     return gltf_array_read(job->file, &array, job->first, job->count, (double *)values);
 }
 
 /* Adds each point to `posed` as each of its joints moves it, and the joints' weights to `totals`. */
 static ssk_status add_joints(drawing *job, double (*points)[3], double *totals) {
-    for (int set = 0; set < JOINT_SETS && job->part->joints && find_attribute(job, "JOINTS", set); set++) {
+    char key[KEY_SIZE];
+    for (int set = 0; set < JOINT_SETS && job->part->joints && find_attribute(job, "JOINTS", set, key);
+         set++) {
         double joints[BLOCK][4], weights[BLOCK][4];
         TRY(read_attribute(job, "JOINTS", set, joints));
         TRY(read_attribute(job, "WEIGHTS", set, weights));
@@ -146,6 +169,8 @@ ssk_status gltf_part_draw(gltf_file *file, const gltf_part *part, const placemen
     job.file = file, job.part = part, job.where = where, job.first = job.count = 0;
     const layout *arrays = &job.arrays;
     TRY(find_layout(file, part->primitive, &job.arrays));
+    if (arrays->packing)
+        TRY(unpack_layout(file, &job.arrays));
     /* Many primitives may share one array of positions, so one that uses few of them picks those. Triangles
      * that are picked share no vertices, and so each is a part of its own. */
     bool picks = arrays->mode == POINTS || !arrays->indexed || arrays->corner_count < arrays->positions.count;

@@ -1,6 +1,8 @@
 #include "formats/scene/names.h"
 
 #include "base/c_locale.h"
+#include "base/memory.h"
+#include "formats/input.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -27,6 +29,29 @@ bool name_from_uri(const char *uri, char *name, size_t size) {
     }
     *name = '\0';
     return true;
+}
+
+bool name_as_number(const char *word, size_t length, double *value) {
+    char copy[64];
+    if (length >= sizeof copy)
+        return false;
+    *(char *)mempcpy(copy, word, length) = '\0';
+    return text_numbers(copy, 1, value);
+}
+
+bool name_as_unit(const char *name, double *metres) {
+    static const struct {
+        const char *name;
+        double metres;
+    } units[] = {
+        {"", 0},          {"micron", 1e-6}, {"millimeter", 1e-3}, {"millimetre", 1e-3}, {"centimeter", 1e-2},
+        {"inch", 0.0254}, {"foot", 0.3048}, {"feet", 0.3048},     {"meter", 1},         {"metre", 1}};
+    for (size_t u = 0; u < COUNT_OF(units); u++)
+        if (c_strcasecmp(name, units[u].name) == 0) {
+            *metres = units[u].metres;
+            return true;
+        }
+    return false;
 }
 
 bool name_starts_with(const char *name, const char *start) {

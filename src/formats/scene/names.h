@@ -14,6 +14,11 @@ const char *name_quote(char quote[QUOTE_SIZE], const char *text);
  * control character. */
 bool name_from_uri(const char *uri, char *name, size_t size);
 
+/* Whether the `length` bytes at `word` are one number. */
+bool name_as_number(const char *word, size_t length, double *value);
+/* The metres in a unit that 3MF or AMF names, and 0 for "". */
+bool name_as_unit(const char *name, double *metres);
+
 bool name_starts_with(const char *name, const char *start);
 /* In any letter case. */
 bool name_ends_with(const char *name, const char *end);

@@ -2,6 +2,8 @@
 #ifndef FORMATS_SCENE_PLACEMENT_H
 #define FORMATS_SCENE_PLACEMENT_H
 
+#include <math.h>
+
 typedef struct {
     double rows[3][4];
 } placement;
@@ -21,6 +23,25 @@ static inline placement placement_turning(const double quaternion[4]) {
     return turning;
 }
 
+/* From a turn in radians about an axis of any length. */
+static inline placement placement_about(const double axis[3], double angle) {
+    double length = sqrt(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2]);
+    double unit = length > 0 ? 1 / length : 1, sine = sin(angle / 2);
+    const double quaternion[4] = {axis[0] * unit * sine, axis[1] * unit * sine, axis[2] * unit * sine,
+                                  cos(angle / 2)};
+    return placement_turning(quaternion);
+}
+
+static inline placement placement_moving(double x, double y, double z) {
+    placement moving = {{{1, 0, 0, x}, {0, 1, 0, y}, {0, 0, 1, z}}};
+    return moving;
+}
+
+static inline placement placement_stretching(const double scales[3]) {
+    placement stretching = {{{scales[0], 0, 0, 0}, {0, scales[1], 0, 0}, {0, 0, scales[2], 0}}};
+    return stretching;
+}
+
 /* `inner` acts first. */
 static inline placement placement_join(const placement *outer, const placement *inner) {
     placement joined;
@@ -31,6 +52,11 @@ static inline placement placement_join(const placement *outer, const placement *
                 joined.rows[r][c] += outer->rows[r][k] * inner->rows[k][c];
         }
     return joined;
+}
+
+/* Lets `inner` act before all that `where` does. */
+static inline void placement_append(placement *where, placement inner) {
+    *where = placement_join(where, &inner);
 }
 
 /* Adds `weight` times the moved point to `sum`. */

@@ -3,7 +3,7 @@
 #ifndef FORMATS_SCENE_SCENE_H
 #define FORMATS_SCENE_SCENE_H
 
-#include "base/error.h"
+#include "formats/builder.h"
 #include "formats/scene/placement.h"
 
 typedef struct {
@@ -14,26 +14,34 @@ typedef struct {
 typedef struct {
     size_t vertices, triangles;   /* of its own mesh */
     size_t first_link, last_link; /* counted from 1 */
-    scene_load load;              /* with all that it holds */
+    size_t name;                  /* its place in the scene's `names`; 0 for none */
+    /* Alike in groups that hold the same. A reader may set it for a mesh that it has put in several. */
+    uint64_t likeness;
+    bool is_part;    /* with all that it holds; it goes by the nearest name, its own or above */
+    scene_load load; /* with all that it holds */
 } scene_group;
 
 /* Starts as zeros. The first group is the root. */
 typedef struct {
     scene_group *groups;
     struct scene_link *links;
-    size_t group_count, group_capacity, link_count, link_capacity;
+    char *names;
+    size_t group_count, group_capacity, link_count, link_capacity, names_size, names_capacity;
 } scene;
 
 ssk_status scene_add_group(scene *graph, size_t *group);
 /* `where` may be NULL, for no change. */
 ssk_status scene_add_link(scene *graph, size_t parent, size_t child, const placement *where);
 
-/* Finds the root's load, and refuses a loop or a load beyond the limits. */
-ssk_status scene_check(scene *graph);
+/* An empty name changes nothing. */
+ssk_status scene_name(scene *graph, size_t group, const char *name);
 
 typedef ssk_status scene_drawer(void *user, size_t group, const placement *where);
-/* Checks the scene, and calls `draw` for each placing of a group that has vertices. */
-ssk_status scene_draw(scene *graph, scene_drawer *draw, void *user);
+/* Refuses a loop or a load beyond the limits, and then calls `draw` for each placing of a group that has
+ * vertices, from `top` down. */
+ssk_status scene_visit(scene *graph, size_t top, const placement *where, scene_drawer *draw, void *user);
+/* The same from the root, where `draw` adds to `build`. Tells `build` of the parts. */
+ssk_status scene_draw(scene *graph, scene_drawer *draw, void *user, builder *build);
 void scene_free(scene *unused);
 
 #endif

@@ -1,11 +1,11 @@
-/* 3MF: the items of the build, with their components from any of the archive's model files. The archive is
- * read once, in its own order, and references are resolved afterwards. */
+/* 3MF: the items of the build, with their components from any of the package's model files. References are
+ * resolved once all that they name is read. */
 #include "base/c_locale.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "formats/formats.h"
+#include "formats/package.h"
 #include "formats/scene/names.h"
-#include "formats/scene/stock.h"
+#include "formats/scene/readers.h"
 #include "formats/scene/threemf_slicer.h"
 
 #include <limits.h>
@@ -26,19 +26,24 @@ typedef struct {
     size_t parent, place, id; /* an item's parent is the root */
     double metres;
     placement where;
+    size_t negative; /* the group that it cuts out of its parent, if any */
 } reference;
 
 typedef struct {
-    enum { IN_RELATIONS, IN_SETTINGS, IN_MODEL } member;
+    package *members;
+    bool *is_read; /* by member */
+    xml_labels member_numbers;
     uint64_t file, root_file;
     double metres;
     size_t group, component_count; /* of the open object; the root outside one */
-    bool in_mesh, in_helper_mark;
-    stock store;
+    bool in_mesh, in_helper_mark, has_model, has_gcode;
+    mesh_store store;
     object *objects; /* by group */
     reference *references;
     size_t object_capacity, reference_count, reference_capacity;
-    xml_labels files, groups; /* the latter by file and id */
+    xml_labels groups; /* by file and id */
+    cutting cut;
+    bool is_negative; /* what is being added to `cut` */
     slicer_settings settings;
 } reading;
 
@@ -57,19 +62,6 @@ static uint64_t file_key(const char *name) {
     return hash_bytes(plain, strlen(plain)).low;
 }
 
-static bool wants_member(void *user, const char *member) {
-    reading *job = user;
-    char buffer[PATH_MAX];
-    const char *name = plain_name(member, buffer);
-    job->file = file_key(member);
-    job->member = xml_is(name, "_rels/.rels") ? IN_RELATIONS
-                  : slicer_is_settings(name)  ? IN_SETTINGS
-                                              : IN_MODEL;
-    /* A Mac that zips a folder again adds a record of each file's attributes. */
-    return job->member != IN_MODEL ||
-           (name_ends_with(name, ".model") && !name_starts_with(name, "__macosx/"));
-}
-
 static ssk_status bad_attribute(const char *element, const char *name) {
     return FAIL(SSK_DAMAGED, "the attribute %s of <%s> is missing or wrong", name, element);
 }
@@ -85,32 +77,24 @@ static ssk_status check_extension(const char **attributes, const char *prefix, s
         if (name_starts_with(*attributes, "xmlns:") && strlen(*attributes + 6) == length &&
             memcmp(*attributes + 6, prefix, length) == 0)
             return strstr(attributes[1], "/production/") || strstr(attributes[1], "/material/") ||
-                           strstr(attributes[1], "/trianglesets/")
+                           strstr(attributes[1], "/trianglesets/") || strstr(attributes[1], "/slice/")
                        ? SSK_OK
                        : unsupported(attributes[1]);
     return bad_attribute("model", "requiredextensions");
 }
 
 static ssk_status read_model(reading *job, const char **attributes) {
-    static const struct {
-        const char *name;
-        double metres;
-    } units[] = {{"", 0},          {"micron", 1e-6}, {"millimeter", 1e-3}, {"centimeter", 1e-2},
-                 {"inch", 0.0254}, {"foot", 0.3048}, {"meter", 1}};
     const char *required = xml_attribute(attributes, "requiredextensions");
     for (size_t length; (length = strcspn(required += strspn(required, " "), " ")); required += length)
         TRY(check_extension(attributes, required, length));
-    for (size_t u = 0; u < COUNT_OF(units); u++)
-        if (xml_is(xml_attribute(attributes, "unit"), units[u].name)) {
-            job->metres = units[u].metres;
-            return xml_label_add(&job->files, (xml_label){job->file, 0, 0});
-        }
-    return bad_attribute("model", "unit");
+    job->has_model = true;
+    return name_as_unit(xml_attribute(attributes, "unit"), &job->metres) ? SSK_OK
+                                                                         : bad_attribute("model", "unit");
 }
 
 static ssk_status add_object(reading *job, object added) {
     TRY(RESERVE(job->objects, job->object_capacity, job->store.graph.group_count + 1));
-    TRY(stock_add_group(&job->store, &job->group));
+    TRY(store_add_group(&job->store, &job->group));
     job->objects[job->group] = added;
     job->component_count = 0;
     return SSK_OK;
@@ -124,7 +108,9 @@ static ssk_status read_object(reading *job, const char **attributes) {
     if (!text_count(xml_attribute(attributes, "id"), &added.id))
         return bad_attribute("object", "id");
     TRY(add_object(job, added));
-    return xml_label_add(&job->groups, (xml_label){job->file, added.id, job->group});
+    TRY(scene_name(&job->store.graph, job->group, xml_attribute(attributes, "name")));
+    return xml_label_add(&job->groups,
+                         (xml_label){.name = job->file, .number = added.id, .value = job->group});
 }
 
 static ssk_status read_vertex(reading *job, const char **attributes) {
@@ -133,7 +119,7 @@ static ssk_status read_vertex(reading *job, const char **attributes) {
     for (int axis = 0; axis < 3; axis++)
         if (!text_numbers(xml_attribute(attributes, names[axis]), 1, point + axis))
             return bad_attribute("vertex", names[axis]);
-    return stock_add_vertex(&job->store, point);
+    return store_add_vertex(&job->store, point);
 }
 
 static ssk_status read_triangle(reading *job, const char **attributes) {
@@ -145,7 +131,7 @@ static ssk_status read_triangle(reading *job, const char **attributes) {
             return bad_attribute("triangle", names[c]);
         corners[c] = (uint32_t)MIN(vertex, UINT32_MAX);
     }
-    return stock_add_face(&job->store, corners, 3);
+    return store_add_face(&job->store, corners, 3);
 }
 
 static ssk_status read_reference(reading *job, const char *element, const char **attributes) {
@@ -168,7 +154,8 @@ static ssk_status read_reference(reading *job, const char *element, const char *
     return SSK_OK;
 }
 
-static ssk_status open_in_model(reading *job, const char *element, const char **attributes) {
+static ssk_status on_open(void *user, const char *element, const char **attributes) {
+    reading *job = user;
     if (job->in_mesh && xml_is(element, "vertex"))
         return read_vertex(job, attributes);
     if (job->in_mesh && xml_is(element, "triangle"))
@@ -178,23 +165,13 @@ static ssk_status open_in_model(reading *job, const char *element, const char **
         return unsupported(element);
     if (xml_is(element, job->group ? "component" : "item"))
         return read_reference(job, element, attributes);
-    job->in_mesh |= job->group && xml_is(element, "mesh");
+    if (job->group && xml_is(element, "mesh"))
+        job->in_mesh = job->store.graph.groups[job->group].is_part = true;
     job->in_helper_mark =
         job->group && xml_is(element, "metadata") && slicer_is_helper_mark(xml_attribute(attributes, "name"));
     return xml_is(element, "object")  ? read_object(job, attributes)
            : xml_is(element, "model") ? read_model(job, attributes)
                                       : SSK_OK;
-}
-
-static ssk_status on_open(void *user, const char *element, const char **attributes) {
-    reading *job = user;
-    if (job->member == IN_MODEL)
-        return open_in_model(job, element, attributes);
-    if (job->member == IN_SETTINGS)
-        return slicer_read_element(&job->settings, element, attributes);
-    if (name_ends_with(xml_attribute(attributes, "Type"), "/3dmodel"))
-        job->root_file = file_key(xml_attribute(attributes, "Target"));
-    return SSK_OK;
 }
 
 static void on_text(void *user, const char *text, int length) {
@@ -203,15 +180,79 @@ static void on_text(void *user, const char *text, int length) {
         job->objects[job->group].is_helper = true;
 }
 
-static void on_close(void *user, const char *element) {
+static ssk_status on_close(void *user, const char *element) {
     reading *job = user;
     job->in_helper_mark = false;
     if (xml_is(element, "object"))
         job->group = 0;
     job->in_mesh &= job->group && !xml_is(element, "mesh");
+    return SSK_OK;
 }
 
-static ssk_status link_reference(reading *job, const reference *from, builder *build) {
+/* ---- The package ---- */
+
+static ssk_status on_relation(void *user, const char *element, const char **attributes) {
+    (void)element;
+    if (name_ends_with(xml_attribute(attributes, "Type"), "/3dmodel"))
+        ((reading *)user)->root_file = file_key(xml_attribute(attributes, "Target"));
+    return SSK_OK;
+}
+
+static ssk_status parse_relations(input *member, void *job) {
+    return xml_read(member, "reading 3MF", MEND_XML, &(xml_listener){.user = job, .open = on_relation});
+}
+
+static ssk_status parse_settings(input *member, void *settings) {
+    return xml_read(member, "reading 3MF", MEND_XML_VALUES_TOO,
+                    &(xml_listener){.user = settings, .open = slicer_read_element});
+}
+
+static ssk_status parse_model(input *member, void *job) {
+    return xml_read(member, "reading 3MF", MEND_XML,
+                    &(xml_listener){.user = job, .open = on_open, .text = on_text, .close = on_close});
+}
+
+/* One that is missing shows when its objects are sought. */
+static ssk_status read_model_file(reading *job, uint64_t file) {
+    const xml_label *found = xml_label_find(&job->member_numbers, file, 0);
+    if (!found || job->is_read[found->value])
+        return SSK_OK;
+    job->is_read[found->value] = true;
+    job->file = file;
+    job->group = 0;
+    return package_read(job->members, found->value, parse_model, job);
+}
+
+static ssk_status read_members(reading *job) {
+    bool has_models = false;
+    if (!(job->is_read = NEW(bool, package_count(job->members))))
+        return SSK_NO_MEMORY;
+    for (size_t m = 0; m < package_count(job->members); m++) {
+        char buffer[PATH_MAX];
+        const char *member = package_name(job->members, m), *name = plain_name(member, buffer);
+        TRY(xml_label_add(&job->member_numbers, (xml_label){.name = file_key(member), .value = m}));
+        has_models |= name_ends_with(name, ".model");
+        job->has_gcode |= name_ends_with(name, ".gcode");
+        if (xml_is(name, "_rels/.rels"))
+            TRY(package_read(job->members, m, parse_relations, job));
+        if (slicer_is_settings(name))
+            TRY(package_read(job->members, m, parse_settings, &job->settings));
+    }
+    TRY(read_model_file(job, job->root_file));
+    if (job->has_gcode && !job->reference_count)
+        return FAIL(SSK_UNSUPPORTED,
+                    "a sliced file, with G-code and no model; save the slicer's project instead");
+    if (!job->has_model)
+        return has_models ? FAIL(SSK_DAMAGED, "its main model file is missing")
+                          : FAIL(SSK_UNSUPPORTED, "a ZIP archive that holds no 3MF model");
+    for (size_t r = 0; r < job->reference_count; r++)
+        TRY(read_model_file(job, job->references[r].file));
+    return SSK_OK;
+}
+
+/* ---- The scene ---- */
+
+static ssk_status link_reference(reading *job, reference *from, builder *build) {
     const xml_label *found = xml_label_find(&job->groups, from->file, from->id);
     bool in_root = from->from_file == job->root_file;
     if (!from->parent && !in_root) /* only the root file's build counts */
@@ -222,44 +263,83 @@ static ssk_status link_reference(reading *job, const reference *from, builder *b
     double metres = from->metres > 0 ? from->metres : 1e-3;
     if (in_root)
         build->made.metres = metres;
-    if (child->is_helper ||
-        (in_root && from->parent &&
-         slicer_hides_component(&job->settings, job->objects[from->parent].id, from->place, from->id)))
+    volume_role role =
+        in_root && from->parent
+            ? slicer_role_of_component(&job->settings, job->objects[from->parent].id, from->place, from->id)
+            : VOLUME_PRINTED;
+    placement_append(&from->where, placement_scaling(child->metres > 0 ? child->metres / metres : 1));
+    from->negative = role == VOLUME_NEGATIVE ? found->value : 0;
+    if (child->is_helper || role != VOLUME_PRINTED)
         return SSK_OK;
-    placement to_unit = placement_scaling(child->metres > 0 ? child->metres / metres : 1);
-    placement where = placement_join(&from->where, &to_unit);
-    return scene_add_link(&job->store.graph, from->parent, found->value, &where);
+    return scene_add_link(&job->store.graph, from->parent, found->value, &from->where);
+}
+
+static ssk_status add_volume(void *user, size_t group, const placement *where) {
+    reading *job = user;
+    return cut_add(&job->cut, &job->store, group, 0, SIZE_MAX, where, job->is_negative);
+}
+
+/* An object's components are together among the references. */
+static ssk_status cut_components(reading *job) {
+    scene *graph = &job->store.graph;
+    placement unmoved = placement_scaling(1);
+    for (size_t r = 0; r < job->reference_count; r++) {
+        const reference *from = job->references + r;
+        job->is_negative = true;
+        if (from->negative)
+            TRY(scene_visit(graph, from->negative, &from->where, add_volume, job));
+        if (!job->cut.count || (r + 1 < job->reference_count && from[1].parent == from->parent))
+            continue;
+        job->is_negative = false;
+        TRY(scene_visit(graph, from->parent, &unmoved, add_volume, job));
+        TRY(cut_replace(&job->cut, &job->store, from->parent));
+    }
+    return SSK_OK;
+}
+
+/* Elsewhere each mesh is a part, but a slicer's object is one thing with all its volumes. */
+static ssk_status apply_settings(reading *job) {
+    const slicer_settings *settings = &job->settings;
+    for (size_t o = 0; o < settings->object_count; o++) {
+        const xml_label *found = xml_label_find(&job->groups, job->root_file, settings->objects[o].id);
+        if (!found)
+            continue;
+        job->store.graph.groups[found->value].is_part = true;
+        TRY(scene_name(&job->store.graph, found->value, settings->objects[o].name));
+    }
+    for (size_t first = 0, end = 0; first < settings->volume_count; first = end) {
+        while (end < settings->volume_count &&
+               settings->volumes[end].object == settings->volumes[first].object)
+            end++;
+        const xml_label *found =
+            xml_label_find(&job->groups, job->root_file, settings->volumes[first].object);
+        if (found && job->store.graph.groups[found->value].triangles)
+            TRY(slicer_apply_volumes(&job->store, found->value, settings->volumes + first, end - first));
+    }
+    return cut_components(job);
 }
 
 static ssk_status read_and_build(reading *job, input *in, builder *build) {
-    xml_listener listener = {
-        .user = job, .wants = wants_member, .open = on_open, .text = on_text, .close = on_close};
     TRY(add_object(job, (object){0}));
-    TRY(xml_read_archive(in->path, "reading 3MF", &listener));
-    if (!xml_label_find(&job->files, job->root_file, 0))
-        return job->files.count ? FAIL(SSK_DAMAGED, "its main model file is missing")
-                                : FAIL(SSK_UNSUPPORTED, "a ZIP archive that holds no 3MF model");
+    TRY(package_open(in, &job->members));
+    TRY(read_members(job));
     for (size_t r = 0; r < job->reference_count; r++)
         TRY(link_reference(job, job->references + r, build));
-    for (size_t r = 0; r < job->settings.range_count; r++) {
-        const triangle_range *range = job->settings.ranges + r;
-        const xml_label *found = xml_label_find(&job->groups, job->root_file, range->object);
-        if (found && job->store.graph.groups[found->value].triangles)
-            TRY(stock_drop_triangles(&job->store, found->value, range->first, range->last));
-    }
-    return stock_build(&job->store, build);
+    TRY(apply_settings(job));
+    return store_build(&job->store, build);
 }
 
 ssk_status threemf_read(input *in, builder *build) {
     reading job = {.root_file = file_key("3D/3dmodel.model")};
-    build->made.has_up = true;
-    build->made.up = SSK_UP_Z;
     ssk_status status = read_and_build(&job, in, build);
-    stock_free(&job.store);
+    package_close(job.members);
+    store_free(&job.store);
     slicer_settings_free(&job.settings);
+    cut_free(&job.cut);
+    free(job.is_read);
     free(job.objects);
     free(job.references);
-    free(job.files.labels);
+    free(job.member_numbers.labels);
     free(job.groups.labels);
     return status;
 }

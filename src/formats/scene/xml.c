@@ -2,34 +2,16 @@
 
 #include "base/memory.h"
 #include "base/module.h"
-#include "formats/origin.h"
 #include "formats/scene/names.h"
 
-#include <unistd.h>
-
-static ssk_status outcome(ssk_status status, const xml_listener *listener) {
-    char quote[QUOTE_SIZE];
-    return *listener->cause ? FAIL(status, "%s", name_quote(quote, listener->cause)) : status;
-}
-
-static size_t give_text(void *in, void *bytes, size_t most) { return input_copy(in, bytes, most); }
-
-ssk_status xml_read_text(input *in, const char *purpose, xml_listener *listener) {
+ssk_status xml_read(input *in, const char *purpose, mending kind, xml_listener *listener) {
     const void *table;
+    char quote[QUOTE_SIZE];
     TRY(module_load("xml", purpose, &table));
     TRY(input_begin_text(in));
-    return outcome(((const xml_module *)table)->parse_text(give_text, in, listener), listener);
-}
-
-ssk_status xml_read_archive(const char *path, const char *purpose, xml_listener *listener) {
-    const void *table;
-    int descriptor;
-    size_t size;
-    TRY(module_load("xml", purpose, &table));
-    TRY(origin_open_seekable(path, &descriptor, &size));
-    ssk_status status = ((const xml_module *)table)->parse_archive(descriptor, size, listener);
-    close(descriptor);
-    return outcome(status, listener);
+    mender text = {.in = in, .left = SIZE_MAX, .kind = kind};
+    ssk_status status = ((const xml_module *)table)->parse(mend_read, &text, listener);
+    return *listener->cause ? FAIL(status, "%s", name_quote(quote, listener->cause)) : status;
 }
 
 const char *xml_attribute(const char **attributes, const char *name) {

@@ -2,14 +2,13 @@
 #ifndef FORMATS_SCENE_XML_H
 #define FORMATS_SCENE_XML_H
 
-#include "formats/input.h"
+#include "formats/scene/mend.h"
 #include "formats/scene/xml_module.h"
 
 #include <string.h>
 
 /* `purpose` is as for module_load(). */
-ssk_status xml_read_text(input *in, const char *purpose, xml_listener *listener);
-ssk_status xml_read_archive(const char *path, const char *purpose, xml_listener *listener);
+ssk_status xml_read(input *in, const char *purpose, mending kind, xml_listener *listener);
 
 static inline bool xml_is(const char *text, const char *wanted) {
     return *text == *wanted && strcmp(text, wanted) == 0;

@@ -1,4 +1,4 @@
-/* What the optional XML module offers: the elements of a text, or of a ZIP archive's members. Nothing that
+/* What the optional XML module offers: the elements of a text. Nothing that
  * the XML refers to is opened. */
 #ifndef FORMATS_SCENE_XML_MODULE_H
 #define FORMATS_SCENE_XML_MODULE_H
@@ -10,21 +10,19 @@
 /* Elements' names come without their prefixes. A callback's failure ends the parse, and is passed on. */
 typedef struct {
     void *user;
-    bool (*wants)(void *user, const char *member); /* archives only */
     /* `attributes` is a name, its value, the next name and so on, and then NULL. */
     ssk_status (*open)(void *user, const char *element, const char **attributes);
     void (*text)(void *user, const char *text, int length); /* may be NULL */
-    void (*close)(void *user, const char *element);
-    char cause[200]; /* of the module's own failure */
+    ssk_status (*close)(void *user, const char *element);   /* may be NULL */
+    char cause[200];                                        /* of the module's own failure */
 } xml_listener;
 
 /* Gives the next bytes of a text, and 0 at its end. */
-typedef size_t xml_source(void *user, void *bytes, size_t most);
+typedef size_t xml_source(void *bytes, size_t most, void *user);
 
 typedef struct {
-    /* Any byte is a letter: exporters often misstate their encoding. */
-    ssk_status (*parse_text)(xml_source *give, void *user, xml_listener *listener);
-    ssk_status (*parse_archive)(int descriptor, size_t size, xml_listener *listener);
+    /* The text is UTF-8, whatever it says of itself: exporters often misstate their encoding. */
+    ssk_status (*parse)(xml_source *give, void *user, xml_listener *listener);
 } xml_module;
 
 #endif
