@@ -1,5 +1,6 @@
 #include "formats/traits.h"
 
+#include "base/c_locale.h"
 #include "base/memory.h"
 
 #include <string.h>
@@ -84,9 +85,20 @@ const format_traits *format_next(const format_traits *row) {
     return NULL;
 }
 
+/* A walk asks this of every file, so the first letter decides where it can. */
+static bool lists_extension(const format_traits *row, const char *name, char first) {
+    for (const char *at = row->extensions; (at = strchr(at, first)); at++)
+        if (at == row->extensions || at[-1] == ' ')
+            return path_has_extension(name, row->extensions);
+    return false;
+}
+
 static const format_traits *format_named(const char *name) {
     const format_traits *row = NULL;
-    while ((row = format_next(row)) && !path_has_extension(name, row->extensions))
+    char first = (char)c_tolower(*path_extension(name));
+    if (!first)
+        return NULL;
+    while ((row = format_next(row)) && !lists_extension(row, name, first))
         ;
     return row;
 }

@@ -58,6 +58,10 @@ static known_volume look_at_volume(const char *path) {
 
 uint64_t volume_of(const char *path) { return look_at_volume(path).id; }
 
+known_volume volume_of_folder(const char *folder, const known_volume *above) {
+    return above && !is_mount_point(folder, above->device) ? *above : look_at_volume(folder);
+}
+
 /* ---- Stamps ---- */
 
 content_stamp stamp_of_file(const char *path, const struct stat *facts, known_volume *latest) {

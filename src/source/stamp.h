@@ -27,6 +27,9 @@ typedef struct {
     bool keeps_inodes;
 } known_volume;
 
+/* `above` is that of the folder that holds this one, or NULL. */
+known_volume volume_of_folder(const char *folder, const known_volume *above);
+
 /* `latest` saves looking again for the next file of the same folder. */
 content_stamp stamp_of_file(const char *path, const struct stat *facts, known_volume *latest);
 struct finding;

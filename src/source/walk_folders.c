@@ -14,6 +14,7 @@
 typedef struct ancestry {
     dev_t device;
     ino_t inode;
+    known_volume lies_on; /* if stamps are wanted */
     const struct ancestry *parent;
 } ancestry;
 
@@ -108,6 +109,9 @@ static ssk_status read_entries(const descent *down, const char *folder, ancestry
     if (!open_folder)
         return skip_folder(down->job, folder);
     *here = (ancestry){.device = facts.st_dev, .inode = facts.st_ino, .parent = here->parent};
+    if (down->job->rules.stamps)
+        list->lies_on = here->lies_on =
+            volume_of_folder(folder, here->parent ? &here->parent->lies_on : NULL);
     bool is_loop = false;
     for (const ancestry *above = here->parent; above; above = above->parent)
         is_loop |= above->device == here->device && above->inode == here->inode;

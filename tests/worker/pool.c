@@ -82,7 +82,7 @@ static void wait_for_reading(int watch) {
 
 static ssk_status hash_within(const char *path, worker_limits limits) {
     content_hash hash;
-    return worker_ask(&(worker_task){JOB_HASH, path, .limits = limits}, &hash, sizeof hash);
+    return worker_ask(&(worker_task){.job = JOB_HASH, .path = path, .limits = limits}, &hash, sizeof hash);
 }
 
 /* ---- A worker that fails ---- */
@@ -178,6 +178,7 @@ static void limits_follow_the_files_size(void **state) {
     FILE *scene = fopen("greedy.gltf", "w");
     for (int i = 0; i < 40; i++)
         fprintf(scene, "%s{\"uri\": \"hole.glb\"}", i ? "," : "{\"buffers\": [");
+    fputs("]}", scene);
     fclose(scene);
     expect_ok(hash_within("greedy.gltf", (worker_limits){100, 1000, 0}));
     assert_in_range(limit_of(process, RLIMIT_CPU), 30000, 32200);
