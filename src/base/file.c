@@ -128,12 +128,18 @@ ssk_status replacement_open(replacement *file, const char *path) {
     return status;
 }
 
+/* A leftover of our own number is from an earlier run, as in a container. */
+static bool is_another_live_process(pid_t process) {
+    return process != getpid() && (getpgid(process) >= 0 || errno != ESRCH);
+}
+
 static void sweep(const replacement *file) {
     char start[32], *folder = text_format("%.*s.", folder_length(file->target), file->target);
     DIR *listing = folder ? opendir(folder) : NULL;
     int length = snprintf(start, sizeof start, TEMPORARY_START, name_mark(file->target));
     for (const struct dirent *item; listing && (item = readdir(listing));)
-        if (strncmp(item->d_name, start, (size_t)length) == 0)
+        if (strncmp(item->d_name, start, (size_t)length) == 0 &&
+            !is_another_live_process((pid_t)strtol(item->d_name + length, NULL, 10)))
             unlinkat(dirfd(listing), item->d_name, 0);
     if (listing)
         closedir(listing);

@@ -35,7 +35,7 @@ ssk_status replacement_commit(replacement *file, bool durable);
 void replacement_discard(replacement *file);
 
 ssk_status file_check_writable(const char *path);
-/* The same for a file that has one writer. Also removes what a killed one has left half written. */
+/* The same, and removes what a killed writer of `path` has left half written. */
 ssk_status file_claim(const char *path);
 ssk_status file_write(const char *path, const void *bytes, size_t size, bool durable);
 
