@@ -21,12 +21,15 @@ ExclusiveArch:  x86_64 aarch64
 
 BuildRequires:  chrpath
 BuildRequires:  gcc
+BuildRequires:  gcc-c++
 BuildRequires:  make
 BuildRequires:  hdf5-devel
 BuildRequires:  iniparser-devel
+BuildRequires:  meshoptimizer-devel
 BuildRequires:  systemd-rpm-macros
 BuildRequires:  xxhash-devel
 BuildRequires:  pkgconfig(assimp)
+BuildRequires:  pkgconfig(draco)
 BuildRequires:  pkgconfig(expat)
 BuildRequires:  pkgconfig(jansson) >= 2.13
 BuildRequires:  pkgconfig(libarchive)
@@ -37,6 +40,7 @@ BuildRequires:  pkgconfig(libjpeg)
 BuildRequires:  pkgconfig(liblzf)
 BuildRequires:  pkgconfig(libmicrohttpd) >= 0.9.74
 BuildRequires:  pkgconfig(libpng) >= 1.6
+BuildRequires:  pkgconfig(libunarr)
 BuildRequires:  pkgconfig(libwebp)
 BuildRequires:  pkgconfig(nettle)
 BuildRequires:  pkgconfig(sqlite3) >= 3.32
@@ -45,11 +49,9 @@ BuildRequires:  pkgconfig(zlib)
 BuildRequires:  onednn-devel
 %endif
 %if %{with cad}
-BuildRequires:  gcc-c++
 BuildRequires:  opencascade-devel >= 7.6
 %endif
 %if %{with e57}
-BuildRequires:  gcc-c++
 BuildRequires:  libE57Format-devel >= 3
 BuildRequires:  xerces-c-devel
 %endif
@@ -126,8 +128,8 @@ embedding and scoring.
 # Some builds of HDF5 have no pkg-config file.
 pkg-config --exists hdf5 || export HDF5_CFLAGS=-I%{_includedir} HDF5_LIBS=-lhdf5
 %configure --docdir=%{_docdir}/%{name} --with-systemdsystemunitdir=%{_unitdir} --with-archive --with-assimp \
-    --with-curl --with-expat --with-hdf5 --with-heif --with-lzf --with-microhttpd --with-webp \
-    --with%{!?with_mpi:out}-mpi --with%{!?with_cad:out}-opencascade \
+    --with-curl --with-draco --with-expat --with-hdf5 --with-heif --with-lzf --with-meshopt --with-microhttpd \
+    --with-unarr --with-webp --with%{!?with_mpi:out}-mpi --with%{!?with_cad:out}-opencascade \
     --with%{!?with_laszip:out}-laszip --with%{!?with_e57:out}-e57
 %make_build
 
@@ -178,6 +180,7 @@ OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
 %{_libdir}/libshapeseek.so.1*
 %dir %{moduledir}
 %{moduledir}/assimp.so
+%{moduledir}/draco.so
 %if %{with e57}
 %{moduledir}/e57.so
 %endif
@@ -187,6 +190,8 @@ OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
 %if %{with laszip}
 %{moduledir}/laz.so
 %endif
+%{moduledir}/meshopt.so
+%{moduledir}/rar.so
 %{moduledir}/shapeseek-worker
 %{moduledir}/xml.so
 %{moduledir}/zip.so

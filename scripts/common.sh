@@ -6,7 +6,7 @@ cd "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/.."
 build_tools=(gcc g++ make autoconf automake libtool pkg-config ccache openmpi-bin)
 libraries=(libc6-dev libarchive-dev libassimp-dev libcurl4-openssl-dev libdnnl-dev libdraco-dev libexif-dev
     libexpat1-dev libhdf5-dev libheif-dev libiniparser-dev libjansson-dev libjpeg-dev liblzf-dev libmeshoptimizer-dev
-    libmicrohttpd-dev libopenmpi-dev libpng-dev libsqlite3-dev libwebp-dev libxxhash-dev libzip-dev nettle-dev
+    libmicrohttpd-dev libopenmpi-dev libpng-dev libsqlite3-dev libunarr-dev libwebp-dev libxxhash-dev nettle-dev
     zlib1g-dev)
 test_packages=(libcmocka-dev libocct-data-exchange-dev chromium git groff-base jq libarchive-tools locales
     python3 python3-numpy qemu-user zsh)

@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "import/convert.h"
 #include "import/hub.h"
+#include "shapeseek/models.h"
 
 #include <string.h>
 #include <unistd.h>
