@@ -1,0 +1,53 @@
+/* Sums over triangles or points, from which size and closedness follow whatever the pose and the triangles.
+ */
+#ifndef ITEMS_BULK_H
+#define ITEMS_BULK_H
+
+#include "geometry/shape.h"
+
+/* An element is a mesh's triangle, or a cloud's point as a triangle of no size. */
+static inline size_t element_count(const shape *source) {
+    return source->triangle_count ? source->triangle_count : source->vertex_count;
+}
+
+static inline size_t element_vertex(const shape *source, size_t element, int corner) {
+    return source->triangle_count ? source->triangles[element][corner] : element;
+}
+
+static inline void element_corners(const shape *source, size_t element, vector3 corners[3]) {
+    for (int c = 0; c < 3; c++)
+        corners[c] = vector3_load(source->vertices[element_vertex(source, element, c)]);
+}
+
+/* Its length is twice the area. */
+static inline vector3 corners_normal(const vector3 corners[3]) {
+    return vector3_cross(vector3_sub(corners[1], corners[0]), vector3_sub(corners[2], corners[0]));
+}
+
+static inline vector3 corners_centre(const vector3 corners[3]) {
+    return vector3_scale(vector3_add(vector3_add(corners[0], corners[1]), corners[2]), 1.0 / 3);
+}
+
+static inline double squared(vector3 v) { return vector3_dot(v, v); }
+
+typedef struct {
+    double weight;   /* area, or a count of points */
+    vector3 moment;  /* the integral of x */
+    double square;   /* of x.x */
+    vector3 normal;  /* of n */
+    vector3 flux[3]; /* of x n' */
+} bulk;
+
+void bulk_add_element(bulk *sum, const vector3 corners[3], double weight);
+void bulk_add(bulk *sum, const bulk *more);
+
+vector3 bulk_centre(const bulk *sum);
+/* That of a ball which would about hold it: a multiple of the root mean square, which no spike moves. */
+double bulk_radius(const bulk *sum);
+/* The volume of the cones from `apex` to its faces: negative if they face inward. */
+double bulk_flux(const bulk *sum, vector3 apex);
+/* What a closed surface holds, negative if it faces inward. 0 for one that is not closed but for small holes.
+ */
+double bulk_volume(const bulk *sum);
+
+#endif

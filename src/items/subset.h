@@ -1,0 +1,15 @@
+/* Shapes made of some of another's elements. */
+#ifndef ITEMS_SUBSET_H
+#define ITEMS_SUBSET_H
+
+#include "geometry/shape.h"
+
+/* The elements in the order given, where they stand, with the source's origin and units but no parts.
+ * `places` has a zero for each of the source's vertices, and is left so. */
+ssk_status subset_copy(const shape *source, const uint32_t *elements, size_t count, uint32_t *places,
+                       shape *result);
+
+/* All but the marked elements, with the placings that are left. */
+ssk_status subset_without(const shape *source, const bool *marks, shape *result);
+
+#endif
