@@ -6,6 +6,7 @@
 #include "formats/formats.h"
 #include "formats/scene/xml_module.h"
 
+#include <err.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -109,8 +110,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     shape_is_recognised_in(&fuzzed, packed ? "a.3mf" : path);
     if (shape_parse_from(&fuzzed, packed ? "a.3mf" : path, &read) == SSK_OK)
         check(&read);
-    else
-        require(!strpbrk(error_message(), "\r\n"));
+    else if (strpbrk(error_message(), "\r\n"))
+        errx(EXIT_FAILURE, "a message has more than one line: %s", error_message());
     shape_free(&read);
     free(packed);
     return 0;

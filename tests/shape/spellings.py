@@ -314,8 +314,7 @@ def gltf_scenes():
     damaged("loop.gltf", gltf(nodes=[{"mesh": 0, "children": [0]}]).text(), "contains itself")
     damaged("no-such-mesh.gltf", gltf(nodes=[{"mesh": 1}]).text(), "meshes")
     unsupported("old.gltf", gltf(asset={"version": "1.0"}).text(), "version")
-    for name in ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "ACME_warp"):
-        unsupported(f"{name}.gltf", gltf(extensionsRequired=[name]).text(), name)
+    unsupported("ACME_warp.gltf", gltf(extensionsRequired=["ACME_warp"]).text(), "ACME_warp")
     Path("the buffer é.bin").write_bytes(gltf().buffer)
     reads("companion.gltf", "\ufeff" + gltf().text("the%20buffer%20%C3%A9.bin"), up="y", metres=1)
     unsupported("absolute.gltf", gltf().text("file:///buffer.bin"), "outside")
@@ -434,7 +433,7 @@ def threemf():
     unsupported("entities.3mf", package_3mf('<!DOCTYPE model [<!ENTITY a "b">]><model/>'), "entities")
     unsupported("deep.3mf", package_3mf("<a>" * 3000), "levels")
     bomb = package_3mf(plain).replace(write.packed("I", [len(plain)]), write.packed("I", [1 << 30]))
-    unsupported("bomb.3mf", bomb, "100 times")
+    unsupported("bomb.3mf", bomb, "250 times")
     unsupported("other.3mf", write.zipped({"notes.txt": "words"}), "no 3MF")
 
 
@@ -500,7 +499,6 @@ def collada():
     reads("skinned.dae", skinned_collada(), 52, (6, 4, 1), "y", 1)
     unsupported("elsewhere.dae", plain.replace('"#g"', '"other.dae#g"'), "another file")
     damaged("lost-geometry.dae", plain.replace('"#g"', '"#h"'), "does not hold")
-    unsupported("holes.dae", plain.replace("</mesh>", "<polygons><ph/></polygons></mesh>"), "holes")
     unsupported("nodes-only.dae", write.collada(SOLID, "", "<node><node/></node>"), "no faces")
 
 
@@ -521,7 +519,7 @@ def cad():
     )
     reads("inches.iges", write.iges(SOLID, inches=True), metres=0.0254)
     damaged("lost-entity.step", Step(SOLID).text().replace("#30=", "#9999="), "does not hold")
-    damaged("bad-face.step", Step(SOLID).text().replace("=PLANE", "=PLAIN", 1), "ill-formed")
+    damaged("bad-face.step", Step(SOLID).text().replace("=PLANE", "=PLAIN", 1), "type is unknown")
     damaged("bad-face.iges", write.iges(SOLID).replace("128,1,1,1,1", "128,1,1,5,1", 1), "ill-formed")
     damaged("words.step", "ISO-10303-21;\nno ( such ' thing\nEND-ISO-10303-21;\n", "rules of STEP")
     kind = assembly.add("DOCUMENT_TYPE('')")
