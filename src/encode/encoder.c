@@ -13,7 +13,6 @@ ssk_status encoder_create(neural_model *model, const ssk_options *options, ssk_m
                             .options = resolved,
                             .queries.lock = PTHREAD_MUTEX_INITIALIZER,
                             .batches.lock = PTHREAD_MUTEX_INITIALIZER};
-    old_refresh(*encoder);
     return SSK_OK;
 }
 

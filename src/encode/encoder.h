@@ -20,11 +20,6 @@ struct ssk_model {
     bool calibrating;    /* runs in f32, and widens the ranges among the model's weights that int8 needs */
     encoder_programs queries, batches;
     _Atomic size_t program_bytes;
-    /* Copies, for the callers of encode/describe.h. */
-    model_config config;
-    nn_weights weights;
-    json_t *metadata;
-    ssk_buffer file;
 };
 
 /* Takes a reference of its own to `model`. `options` may be NULL. */

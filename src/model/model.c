@@ -1,4 +1,3 @@
-#define MODEL_ALONE
 #include "model/model.h"
 
 #include "base/file.h"

@@ -59,11 +59,4 @@ int model_width(const neural_model *model);
 /* Each descriptor's likeliest class. */
 ssk_status model_classify(const neural_model *model, const float *descriptors, size_t count, int *classes);
 
-#ifndef MODEL_ALONE
-#include "encode/describe.h"
-#ifndef ENCODE_DESCRIBER_H
-#include "encode/encoder.h"
-#endif
-#endif
-
 #endif
