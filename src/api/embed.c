@@ -153,7 +153,7 @@ ssk_status ssk_embed(ssk_model *model, const char *const *paths, size_t count, c
     if (status == SSK_OK)
         status = model_describes_photos(model->model) && !model->options.views
                      ? collection_list_photos(paths, count, true, &model->options, &files)
-                     : collection_survey(paths, count, &model->options, NULL, &files, NULL);
+                     : collection_list_surveyed(paths, count, &model->options, &files);
     if (status == SSK_OK) {
         drop_unlistable(&files, &model->options);
         status = !cluster_leads(model->options.cluster)

@@ -50,6 +50,11 @@ ssk_status dataset_open(const char *folder, dataset_kind kind, const ssk_options
     return status;
 }
 
+void dataset_forget_labels(dataset *data) {
+    for (size_t i = 0; i < data->count; i++)
+        data->entries[i].label = -1;
+}
+
 ssk_status dataset_select(const dataset *data, dataset_split split, size_t **indices, size_t *count) {
     *count = 0;
     if (!(*indices = NEW(size_t, data->count)))

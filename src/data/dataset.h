@@ -56,6 +56,9 @@ typedef enum {
 ssk_status dataset_open(const char *folder, dataset_kind kind, const ssk_options *options, dataset *data);
 void dataset_free(dataset *data);
 
+/* Makes every label -1, for a run that must not read them. */
+void dataset_forget_labels(dataset *data);
+
 /* The entries of one split, in order. The caller frees `indices`. */
 ssk_status dataset_select(const dataset *data, dataset_split split, size_t **indices, size_t *count);
 

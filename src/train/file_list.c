@@ -96,6 +96,8 @@ static size_t sort_unpaired(const side *from, likeness wanted, keyed_file *sorte
 }
 
 static ssk_status pair_files(const side *then, const side *now) {
+    if (!then->files || !now->files)
+        return SSK_OK;
     keyed_file *old = NEW(keyed_file, then->count + now->count);
     if (!old)
         return SSK_NO_MEMORY;

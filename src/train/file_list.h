@@ -6,7 +6,7 @@
 #include "data/dataset.h"
 #include "model/model.h"
 
-/* For a data set that has been hashed. */
+/* For a data set that has been hashed, and whose labels are all -1 if the run does not read them. */
 ssk_status file_list_record(const dataset *data, const char *name, nn_weights *weights);
 /* Gives the entries the list's order, and adds those that are missing as lost ones. Files that the list does
  * not have follow them. */

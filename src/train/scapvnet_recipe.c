@@ -33,7 +33,9 @@ static ssk_status open_folder(training_run *run, scapvnet_run *own, bool adaptin
     if (status != SSK_UNSUPPORTED || !adapting)
         return status;
     own->labels = FROM_CLUSTERS;
-    return dataset_open(run->request->data, DATASET_ANY, &run->context.options, &own->data);
+    TRY(dataset_open(run->request->data, DATASET_ANY, &run->context.options, &own->data));
+    dataset_forget_labels(&own->data);
+    return SSK_OK;
 }
 
 static ssk_status open_data(training_run *run) {

@@ -29,6 +29,7 @@ static ssk_status open_data(training_run *run) {
                     request->preset);
     TRY(dataset_open(request->photos, DATASET_PHOTOS, &run->context.options, &own->data[DOMAIN_PHOTO]));
     TRY(dataset_open(request->data, DATASET_ANY, &run->context.options, &own->data[DOMAIN_VIEW]));
+    dataset_forget_labels(&own->data[DOMAIN_VIEW]);
     own->data[DOMAIN_PHOTO].options.views = 0;
     return run_create_model(run, &own->data[DOMAIN_PHOTO]);
 }

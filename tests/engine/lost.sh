@@ -70,3 +70,11 @@ run 3 "${on_shapes[@]}" -o model
 assert_lost boxes/disc/1.off 'no longer be read'
 run 0 info model --json
 assert_json '.classes == ["cube", "disc", "plate", "rod"]'
+
+# Without labels, a folder that goes with its only file changes nothing for the others.
+mkdir boxes/disc
+write_box boxes/disc/1.off 1 9 9
+interrupted "${on_photos[@]}" --epochs 4
+rm -r boxes/disc
+run 3 "${on_photos[@]}" --epochs 4 -o model
+assert_lost boxes/disc/1.off 'no longer be read'
