@@ -6,6 +6,7 @@
 #include "model/config.h"
 #include "net/network.h"
 #include "nn/safetensors.h"
+#include "shapeseek/models.h"
 
 enum { MODEL_FORMAT = 1 };
 
