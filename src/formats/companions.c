@@ -2,13 +2,14 @@
 #include "formats/companions.h"
 
 #include "base/memory.h"
+#include "formats/scalar.h"
+#include "formats/scene/mend.h"
 #include "formats/scene/names.h"
 
-#include <endian.h>
 #include <jansson.h>
 #include <string.h>
 
-enum { GLB_HEADER = 20, GLB_JSON_SIZE_AT = 12, MAX_JSON = 512 << 20 };
+enum { GLB_HEADER = 20, GLB_JSON_SIZE_AT = 12, MAX_JSON = 512 << 20, BLOCK = 64 << 10 };
 
 /* The value after the next `key`, which has its quotes, or NULL. */
 static const char *next_value(const char *text, const char *key) {
@@ -44,7 +45,9 @@ static ssk_status search(const char *text, const char *end, path_list *names) {
         return SSK_OK;
     do {
         json_error_t parsed;
-        json_t *buffers = json_loadb(text, (size_t)(end - text), JSON_DISABLE_EOF_CHECK, &parsed);
+        json_t *buffers =
+            json_loadb(text, (size_t)(end - text),
+                       JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &parsed);
         status = add_buffers(buffers, names);
         json_decref(buffers);
         text += MIN(MAX(parsed.position, 0), end - text);
@@ -52,24 +55,29 @@ static ssk_status search(const char *text, const char *end, path_list *names) {
     return status;
 }
 
+/* The caller frees the text in any case. */
+static ssk_status load_text(mender *source, char **text, size_t *size) {
+    for (size_t capacity = 0, got = 1; got; *size += got) {
+        TRY(RESERVE(*text, capacity, *size + BLOCK));
+        got = mend_read(*text + *size, BLOCK, source);
+    }
+    (*text)[*size] = '\0';
+    return SSK_OK;
+}
+
 ssk_status gltf_list_buffers(input *in, path_list *names) {
-    size_t most = 2 * in->size; /* UTF-16 may grow */
+    mender source = {.in = in, .left = MAX_JSON, .kind = MEND_JSON};
     if (input_starts_with(in, "glTF")) {
         const char *header = input_take(in, GLB_HEADER);
-        uint32_t size = 0;
-        if (header)
-            memcpy(&size, header + GLB_JSON_SIZE_AT, sizeof size);
-        most = MIN(le32toh(size), in->size);
+        source.left = header ? MIN(scalar_word(header + GLB_JSON_SIZE_AT), MAX_JSON) : 0;
     } else if (input_begin_text(in) != SSK_OK) {
         return SSK_OK;
     }
-    most = MIN(most, MAX_JSON);
-    char *text = memory_aligned(most + 1);
-    if (!text)
-        return SSK_NO_MEMORY;
-    char *end = text + input_copy(in, text, most);
-    *end = '\0';
-    ssk_status status = search(text, end, names);
+    char *text = NULL;
+    size_t size = 0;
+    ssk_status status = load_text(&source, &text, &size);
+    if (status == SSK_OK)
+        status = search(text, text + size, names);
     free(text);
     return status;
 }

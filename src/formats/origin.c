@@ -56,15 +56,3 @@ ssk_status origin_find_companion(const char *path, const char *relative, char fo
                     archive ? "archive" : "folder");
     return SSK_OK;
 }
-
-_Thread_local const file_origin *origin_in_use = &plain_files;
-
-ssk_status origin_open_seekable(const char *path, int *descriptor, size_t *size) {
-    return error_about(path, origin_open_whole(origin_in_use, path, descriptor, size));
-}
-
-ssk_status origin_open_companion(const char *path, const char *relative, int *descriptor, size_t *size) {
-    char found[PATH_MAX];
-    TRY(origin_find_companion(path, relative, found));
-    return origin_open_seekable(found, descriptor, size);
-}

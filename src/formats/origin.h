@@ -27,9 +27,4 @@ ssk_status origin_open_whole(const file_origin *from, const char *path, int *des
  * or below, links resolved, and not be hidden; for a member, anywhere in the same archive. */
 ssk_status origin_find_companion(const char *path, const char *relative, char found[PATH_MAX]);
 
-/* For readers that do not take their bytes from their input yet. */
-extern _Thread_local const file_origin *origin_in_use;
-ssk_status origin_open_seekable(const char *path, int *descriptor, size_t *size);
-ssk_status origin_open_companion(const char *path, const char *relative, int *descriptor, size_t *size);
-
 #endif

@@ -39,7 +39,6 @@ static ssk_status read_content(input *in, builder *build) {
 static ssk_status read_file(const file_origin *from, const char *path, builder *build) {
     const format_traits *named = format_of(path);
     input in;
-    origin_in_use = from;
     /* Many such files are ZIP archives, and would be taken for others. */
     TRY(named && !named->read ? input_open_from(&in, from, path) : input_open_unwrapped(&in, from, path));
     ssk_status status = named && !named->read ? format_refuse(named) : read_content(&in, build);

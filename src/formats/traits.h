@@ -27,7 +27,6 @@ typedef struct {
 
     /* Adds the names of the files that hold a part of the shape, as the file spells them. */
     ssk_status (*list_companions)(input *in, path_list *names);
-    bool stamps_companions;
 
     bool is_meshed; /* from curved surfaces, which takes far longer than parsing */
     bool has_up;    /* unless the file says otherwise */

@@ -22,9 +22,9 @@ enum { LARGEST_OTHER = 32 << 20, ALL_OTHERS = 256 << 20 };
 enum { WORK_PER_BYTE = 4 };
 
 #ifdef HAVE_UNARR
-#define RAR4_UNPACKER UNPACK_RAR4
+static const unpack_kind RAR4_UNPACKER = UNPACK_RAR4;
 #else
-#define RAR4_UNPACKER UNPACK_SEQUENTIAL
+static const unpack_kind RAR4_UNPACKER = UNPACK_SEQUENTIAL;
 #endif
 
 typedef struct {

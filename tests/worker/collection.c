@@ -319,7 +319,7 @@ static void a_gltf_is_known_by_its_buffers_too(void **state) {
     static const char scene[] =
         "\xef\xbb\xbf{\"name\": \"buffers\", \"images\": [{\"uri\": \"skin.png\"}],\r\n"
         "\"extras\": {\"buffers\": [\"\\\"}\\\\\"]}, \"buffers\": [{\"uri\": \"data:,\"},"
-        "{\"name\": \"uri\", \"byteLength\": 1, \"uri\": \"bin\\/\\u0061%20b.bin\"}]}";
+        "{\"name\": \"uri\\ud800\xff\", \"byteLength\": 1, \"uri\": \"bin\\/\\u0061%20b.bin\"}]}";
     (void)state;
     put("one/a.gltf", scene);
     put("two/a.gltf", scene);
