@@ -248,6 +248,8 @@ static ssk_status tell_scene(telling *job, const char *bytes, size_t size) {
 
 static ssk_status refuse_unread(scene_listener *to) {
     const char *cause = aiGetErrorString();
+    if (strstr(cause, "old format version"))
+        return refuse(to, SSK_UNSUPPORTED, "FBX 6 and older are not supported; save it as FBX 7");
     snprintf(to->cause, sizeof to->cause,
              to->may_quote ? "Assimp cannot read it: %s" : "Assimp cannot read it as FBX", cause);
     return strstr(cause, "bad_alloc")         ? SSK_NO_MEMORY
