@@ -73,6 +73,7 @@ include src/base/local.mk
 include src/nn/local.mk
 include src/cluster/local.mk
 include src/geometry/local.mk
+include src/items/local.mk
 include src/formats/local.mk
 include src/reader/local.mk
 include src/worker/local.mk

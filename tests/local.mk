@@ -13,6 +13,7 @@ endif
 include tests/kernels/local.mk
 include tests/shape/local.mk
 include tests/scene/local.mk
+include tests/items/local.mk
 include tests/sample/local.mk
 include tests/image/local.mk
 include tests/generate/local.mk
