@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([Shapeseek], [0.1.0], [], [shapeseek])
+AC_INIT([Shapeseek], [0.2.0], [], [shapeseek])
 AC_CONFIG_SRCDIR([src/shapeseek.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])

@@ -12,7 +12,7 @@
 %global __provides_exclude_from ^(%{moduledir}|%{mpidir})/
 
 Name:           shapeseek
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Find the 3D shapes that resemble a mesh, a scan or a photo
 License:        Apache-2.0
@@ -221,5 +221,8 @@ OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
 %endif
 
 %changelog
+* Sat Jan 02 2027 Shapeseek developers <developers@shapeseek.example> - 0.2.0-1
+- New release, with a new soname; see NEWS
+
 * Sat Jan 02 2027 Shapeseek developers <developers@shapeseek.example> - 0.1.0-1
 - First release
