@@ -6,7 +6,7 @@ ssk_status forest_add(box_forest *forest, uint32_t first, uint32_t count, uint32
     TRY(RESERVE(forest->nodes, forest->node_capacity, forest->node_count + 1));
     box bounds = EMPTY_BOX;
     for (const box_entry *entry = forest->entries + first; entry < forest->entries + first + count; entry++)
-        box_cover(&bounds, entry->bounds.low, entry->bounds.high);
+        box_cover(&bounds, &entry->bounds);
     forest->nodes[forest->node_count++] =
         (box_node){.bounds = bounds, .first = first, .count = count, .depth = depth};
     return SSK_OK;

@@ -2,23 +2,34 @@
 #ifndef ITEMS_BOXES_H
 #define ITEMS_BOXES_H
 
-#include "base/error.h"
-
-#include <math.h>
-#include <stdbool.h>
+#include "base/memory.h"
+#include "items/bulk.h"
 
 enum { BOX_TREE_DEPTH = 80 }; /* no tree is deeper */
 
+/* The fourth lanes mean nothing. They let a compiler cover a box with two instructions. */
 typedef struct {
-    float low[3], high[3];
+    float low[4], high[4];
 } box;
 
 #define EMPTY_BOX ((box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
-static inline void box_cover(box *target, const float low[3], const float high[3]) {
+static inline void box_cover(box *restrict target, const box *restrict other) {
+    for (int axis = 0; axis < 4; axis++) {
+        target->low[axis] = other->low[axis] < target->low[axis] ? other->low[axis] : target->low[axis];
+        target->high[axis] = other->high[axis] > target->high[axis] ? other->high[axis] : target->high[axis];
+    }
+}
+
+static inline void box_of_element(const shape *source, size_t element, box *bounds) {
+    const float *a = source->vertices[element_vertex(source, element, 0)],
+                *b = source->vertices[element_vertex(source, element, 1)],
+                *c = source->vertices[element_vertex(source, element, 2)];
+    bounds->low[3] = bounds->high[3] = 0;
     for (int axis = 0; axis < 3; axis++) {
-        target->low[axis] = low[axis] < target->low[axis] ? low[axis] : target->low[axis];
-        target->high[axis] = high[axis] > target->high[axis] ? high[axis] : target->high[axis];
+        float low = MIN(a[axis], b[axis]), high = MAX(a[axis], b[axis]), third = c[axis];
+        bounds->low[axis] = MIN(low, third);
+        bounds->high[axis] = MAX(high, third);
     }
 }
 
@@ -35,6 +46,10 @@ static inline double box_gap(const box *a, const box *b) {
 
 static inline double box_side(const box *bounds, int axis) {
     return (double)bounds->high[axis] - bounds->low[axis];
+}
+
+static inline double box_girth(const box *bounds) {
+    return box_side(bounds, 0) + box_side(bounds, 1) + box_side(bounds, 2);
 }
 
 typedef struct {

@@ -1,17 +1,5 @@
 #include "items/bulk.h"
 
-void bulk_add_element(bulk *sum, const vector3 corners[3], double weight) {
-    vector3 centre = corners_centre(corners), normal = vector3_scale(corners_normal(corners), 0.5);
-    sum->weight += weight;
-    sum->moment = vector3_step(sum->moment, centre, weight);
-    sum->square +=
-        weight * (squared(corners[0]) + squared(corners[1]) + squared(corners[2]) + 9 * squared(centre)) / 12;
-    sum->normal = vector3_add(sum->normal, normal);
-    sum->flux[0] = vector3_step(sum->flux[0], normal, centre.x);
-    sum->flux[1] = vector3_step(sum->flux[1], normal, centre.y);
-    sum->flux[2] = vector3_step(sum->flux[2], normal, centre.z);
-}
-
 void bulk_add(bulk *sum, const bulk *more) {
     sum->weight += more->weight;
     sum->moment = vector3_add(sum->moment, more->moment);

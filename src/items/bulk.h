@@ -15,8 +15,9 @@ static inline size_t element_vertex(const shape *source, size_t element, int cor
 }
 
 static inline void element_corners(const shape *source, size_t element, vector3 corners[3]) {
-    for (int c = 0; c < 3; c++)
-        corners[c] = vector3_load(source->vertices[element_vertex(source, element, c)]);
+    corners[0] = vector3_load(source->vertices[element_vertex(source, element, 0)]);
+    corners[1] = vector3_load(source->vertices[element_vertex(source, element, 1)]);
+    corners[2] = vector3_load(source->vertices[element_vertex(source, element, 2)]);
 }
 
 /* Its length is twice the area. */
@@ -38,7 +39,18 @@ typedef struct {
     vector3 flux[3]; /* of x n' */
 } bulk;
 
-void bulk_add_element(bulk *sum, const vector3 corners[3], double weight);
+static inline void bulk_add_element(bulk *sum, const vector3 corners[3], double weight) {
+    vector3 centre = corners_centre(corners), normal = vector3_scale(corners_normal(corners), 0.5);
+    double squares = squared(corners[0]) + squared(corners[1]) + squared(corners[2]) + 9 * squared(centre);
+    sum->weight += weight;
+    sum->moment = vector3_step(sum->moment, centre, weight);
+    sum->square += weight * squares * (1.0 / 12);
+    sum->normal = vector3_add(sum->normal, normal);
+    sum->flux[0] = vector3_step(sum->flux[0], normal, centre.x);
+    sum->flux[1] = vector3_step(sum->flux[1], normal, centre.y);
+    sum->flux[2] = vector3_step(sum->flux[2], normal, centre.z);
+}
+
 void bulk_add(bulk *sum, const bulk *more);
 
 vector3 bulk_centre(const bulk *sum);

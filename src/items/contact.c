@@ -1,11 +1,11 @@
 #include "items/contact.h"
 
-enum { WORK_AN_ELEMENT = 256, LEAST_WORK = 1 << 20, TRIANGLE_TEST_WORK = 4 };
+enum { WORK_AN_ELEMENT = 256, LEAST_WORK = 1 << 20, TRIANGLE_TEST_WORK = 4, HASTY_WORK = 48 };
 
 ssk_status contacts_create(const piece_list *pieces, contacts *made) {
     const shape *source = pieces->source;
     *made = (contacts){.pieces = pieces,
-                       .elements.entries = NEW(box_entry, element_count(source)),
+                       .elements.entries = memory_aligned(element_count(source) * sizeof(box_entry)),
                        .whole.entries = NEW(box_entry, pieces->count),
                        .work = LEAST_WORK + WORK_AN_ELEMENT * (int64_t)element_count(source)};
     if (!made->elements.entries || !made->whole.entries)
@@ -13,12 +13,8 @@ ssk_status contacts_create(const piece_list *pieces, contacts *made) {
     for (uint32_t p = 0; p < pieces->count; p++) {
         const piece *one = &pieces->list[p];
         for (uint32_t i = one->first; i < one->first + one->count; i++) {
-            box bounds = EMPTY_BOX;
-            for (int c = 0; c < 3; c++) {
-                const float *corner = source->vertices[element_vertex(source, pieces->members[i], c)];
-                box_cover(&bounds, corner, corner);
-            }
-            made->elements.entries[i] = (box_entry){.bounds = bounds, .id = pieces->members[i]};
+            made->elements.entries[i].id = pieces->members[i];
+            box_of_element(source, pieces->members[i], &made->elements.entries[i].bounds);
         }
         TRY(forest_add(&made->elements, one->first, one->count, 0));
         made->whole.entries[p] = (box_entry){.bounds = contacts_bounds(made, p), .id = p};
@@ -80,10 +76,6 @@ static bool leaves_are_near(contacts *known, const box_node *a, const box_node *
     return false;
 }
 
-static double girth(const box *bounds) {
-    return box_side(bounds, 0) + box_side(bounds, 1) + box_side(bounds, 2);
-}
-
 static double offset(const box *a, const box *b) {
     double square = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -93,6 +85,13 @@ static double offset(const box *a, const box *b) {
     return square;
 }
 
+static vector3 some_corner(const contacts *known, const box_node *node) {
+    const shape *source = known->pieces->source;
+    return vector3_load(
+        source
+            ->vertices[element_vertex(source, known->elements.entries[node->first + node->count / 2].id, 0)]);
+}
+
 static ssk_status surfaces_are_near(contacts *known, uint32_t first, uint32_t second, double reach,
                                     bool *near) {
     box_forest *forest = &known->elements;
@@ -100,19 +99,23 @@ static ssk_status surfaces_are_near(contacts *known, uint32_t first, uint32_t se
     stack[0][0] = first;
     stack[0][1] = second;
     *near = false;
-    for (size_t waiting = 1; waiting && !*near;) {
+    const int64_t spent = known->is_hasty ? known->work - HASTY_WORK : INT64_MIN;
+    for (size_t waiting = 1; waiting && !*near && known->work > spent;) {
         waiting--;
         uint32_t a = stack[waiting][0], b = stack[waiting][1];
         const box_node *one = &forest->nodes[a], *other = &forest->nodes[b];
         *near = --known->work < 0;
         if (*near || box_gap(&one->bounds, &other->bounds) > reach * reach)
             continue;
+        if ((*near =
+                 squared(vector3_sub(some_corner(known, one), some_corner(known, other))) <= reach * reach))
+            break;
         if (box_node_is_leaf(one) && box_node_is_leaf(other)) {
             *near = leaves_are_near(known, one, other, reach);
             continue;
         }
         bool open_a = box_node_is_leaf(other) ||
-                      (!box_node_is_leaf(one) && girth(&one->bounds) > girth(&other->bounds));
+                      (!box_node_is_leaf(one) && box_girth(&one->bounds) > box_girth(&other->bounds));
         uint32_t opened = open_a ? a : b, kept = open_a ? b : a;
         TRY(forest_split(forest, opened));
         /* The nearer child is looked at first. */
@@ -175,5 +178,5 @@ static ssk_status is_inside(contacts *known, uint32_t inner, uint32_t outer, boo
 
 ssk_status contacts_test(contacts *known, uint32_t a, uint32_t b, double reach, bool *near) {
     TRY(surfaces_are_near(known, a, b, reach, near));
-    return *near ? SSK_OK : is_inside(known, a, b, near);
+    return *near || known->is_hasty ? SSK_OK : is_inside(known, a, b, near);
 }

@@ -12,6 +12,9 @@ typedef struct {
     /* What may still be done, in proportion to the shape's size. Once it is spent, all pieces count as near.
      */
     int64_t work;
+    /* Tests give up early and say no. Most pieces touch several others, so that a hasty round leaves few to
+     * prove apart. */
+    bool is_hasty;
 } contacts;
 
 /* `made` needs contacts_free() even after a failure. */

@@ -6,7 +6,7 @@
 enum { HEADINGS = 8, FOOTPRINT_CELLS = 48 };
 
 /* Thicknesses, as shares of the ground's diameter. */
-static const double thickest = 0.04, thickest_sure = 0.015, thickest_sheet = 5e-4;
+static const double thickest = 0.04, thickest_sure = 0.015, thickest_fused = 0.004, thickest_sheet = 5e-4;
 
 typedef struct {
     double low[HEADINGS], high[HEADINGS]; /* along each heading in the plane */
@@ -219,8 +219,8 @@ static backdrop judge(const ground *g, const bool *marks, double cover, double d
     double share = ties.rest / pieces->sum.weight;
     if (share > 0.95 || (!is_mesh && ties.rest < 32) || pieces->source->deflection > 0)
         return BACKDROP_NONE;
-    if (ties.is_made && !sheet)
-        return dwarfing >= 2 && g->thickness <= thickest_sure ? BACKDROP_PERHAPS : BACKDROP_NONE;
+    if (ties.is_made)
+        return !sheet && dwarfing >= 2 && g->thickness <= thickest_fused ? BACKDROP_PERHAPS : BACKDROP_NONE;
     if (dwarfing >= (sheet && !ties.is_fused ? 2 : 3) && g->thickness <= thickest_sure)
         return BACKDROP_SURELY;
     /* Under a table's top are a few legs; on a raft is one thing, or several that dwarf no leg. */

@@ -50,7 +50,7 @@ static ssk_status mark_backdrop(survey *seen) {
         seen->marked = found ? ITEMS_GROUND : 0;
     }
     seen->is_sure = found == BACKDROP_SURELY;
-    return pieces_mark_weightless(pieces, seen->marks);
+    return found ? pieces_mark_weightless(pieces, seen->marks) : SSK_OK;
 }
 
 static ssk_status survey_shape(const shape *source, bool marking, survey *seen) {

@@ -42,15 +42,10 @@ static void gather_things(listing *work, const uint32_t *thing_of) {
         if (pieces->piece_of[e] != NOWHERE && thing_of[pieces->piece_of[e]] < work->count) {
             thing *one = &work->things[thing_of[pieces->piece_of[e]]];
             work->elements[one->first + one->count++] = (uint32_t)e;
-            for (int c = 0; c < 3; c++) {
-                const float *corner = pieces->source->vertices[element_vertex(pieces->source, e, c)];
-                box_cover(&one->bounds, corner, corner);
-            }
+            box bounds;
+            box_of_element(pieces->source, e, &bounds);
+            box_cover(&one->bounds, &bounds);
         }
-}
-
-static double girth(const thing *one) {
-    return box_side(&one->bounds, 0) + box_side(&one->bounds, 1) + box_side(&one->bounds, 2);
 }
 
 /* Returns how many parts there are. */
@@ -65,7 +60,8 @@ static size_t count_copies(listing *work) {
     for (uint32_t t = 0; t < work->count; t++) {
         thing *original = &work->things[work->twins[t].original];
         parts += !original->copies;
-        if (!original->copies++ || girth(&work->things[t]) < 0.999 * girth(&work->things[original->shown]))
+        if (!original->copies++ ||
+            box_girth(&work->things[t].bounds) < 0.999 * box_girth(&work->things[original->shown].bounds))
             original->shown = t;
     }
     return parts;

@@ -69,22 +69,24 @@ static void weigh_points(piece_list *pieces) {
 
 /* Adds up to 0 over a closed surface, where each edge is walked once each way. */
 static uint64_t boundary_hash(const piece_list *pieces, size_t triangle) {
-    uint64_t keys[3], sum = 0;
-    for (int c = 0; c < 3; c++)
-        keys[c] = scrambled(pieces->welded[pieces->source->triangles[triangle][c]] + 1U);
-    for (int c = 0; c < 3; c++)
-        sum += (keys[c] >> 24) * (keys[(c + 1) % 3] - keys[(c + 2) % 3]);
-    return sum;
+    const uint32_t *corners = pieces->source->triangles[triangle];
+    const uint64_t odd = 0x9e3779b97f4a7c15U;
+    uint64_t a = pieces->welded[corners[0]] * odd, b = pieces->welded[corners[1]] * odd,
+             c = pieces->welded[corners[2]] * odd;
+    return (a ^ a >> 29) * (b - c) + (b ^ b >> 29) * (c - a) + (c ^ c >> 29) * (a - b);
 }
 
+/* A sheet with two sides closes too. */
 static bool holds_volume(const piece_list *pieces, size_t first, size_t end) {
-    bulk sum = {0};
+    vector3 apex = shape_corner(pieces->source, first, 0);
+    double volume = 0, area = 0;
     for (size_t t = first; t < end; t++) {
-        vector3 corners[3];
-        element_corners(pieces->source, t, corners);
-        bulk_add_element(&sum, corners, pieces->weights[t]);
+        volume += vector3_dot(shape_normal(pieces->source, t),
+                              vector3_sub(shape_corner(pieces->source, t, 0), apex)) /
+                  6;
+        area += pieces->weights[t];
     }
-    return bulk_volume(&sum) != 0;
+    return fabs(volume) > 1e-5 * area * sqrt(area);
 }
 
 /* Programs write one solid after another. So a run of triangles that closes is a solid of its own, even if it
@@ -168,28 +170,38 @@ static ssk_status number_pieces(piece_list *pieces, uint8_t *fresh) {
     return SSK_OK;
 }
 
+static void sort_members(piece_list *pieces) {
+    size_t count = element_count(pieces->source);
+    for (size_t e = 0; e < count; e++)
+        if (pieces->piece_of[e] != NOWHERE)
+            pieces->list[pieces->piece_of[e]].count++;
+    uint32_t end = 0;
+    for (piece *p = pieces->list; p < pieces->list + pieces->count; p++)
+        p->first = end += p->count;
+    for (size_t e = count; e--;)
+        if (pieces->piece_of[e] != NOWHERE)
+            pieces->members[--pieces->list[pieces->piece_of[e]].first] = (uint32_t)e;
+}
+
 static void measure_pieces(piece_list *pieces, const uint8_t *fresh) {
     const shape *source = pieces->source;
-    for (size_t e = 0; e < element_count(source); e++)
-        if (pieces->piece_of[e] != NOWHERE) {
-            piece *owner = &pieces->list[pieces->piece_of[e]];
-            vector3 corners[3];
-            element_corners(source, e, corners);
-            bulk_add_element(&owner->sum, corners, pieces->weights[e]);
-            owner->holes += 0.25 - 0.5 * fresh[e]; /* Euler: V - F / 2 = 2 - 2 holes */
-            owner->count++;
-        }
-    uint32_t end = 0;
+    sort_members(pieces);
     for (piece *p = pieces->list; p < pieces->list + pieces->count; p++) {
-        p->first = end += p->count;
+        bulk sum = {0};
+        size_t vertices = 0;
+        for (const uint32_t *e = pieces->members + p->first; e < pieces->members + p->first + p->count; e++) {
+            vector3 corners[3];
+            element_corners(source, *e, corners);
+            bulk_add_element(&sum, corners, pieces->weights[*e]);
+            vertices += fresh[*e];
+        }
+        p->sum = sum;
         p->volume = bulk_volume(&p->sum);
-        p->holes = p->volume != 0 && !pieces->are_placings ? p->holes + 1 : 0;
+        /* Euler: V - F / 2 = 2 - 2 holes. */
+        p->holes = p->volume != 0 && !pieces->are_placings ? 1 + p->count / 4.0 - (double)vertices / 2 : 0;
         p->part = NOWHERE;
         bulk_add(&pieces->sum, &p->sum);
     }
-    for (size_t e = element_count(source); e--;)
-        if (pieces->piece_of[e] != NOWHERE)
-            pieces->members[--pieces->list[pieces->piece_of[e]].first] = (uint32_t)e;
     for (size_t p = 0; pieces->are_placings && p < source->placing_count; p++)
         for (size_t e = source->placings[p].first, left = source->placings[p].count; left--; e++)
             if (pieces->piece_of[e] != NOWHERE) {

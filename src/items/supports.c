@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { CUTS = 12, LEAST_ON_RAFT = 5, LEAST_ALONE = 8, LEAST_SURE = 12, MOST_CLIMBS = 16 };
+enum { CUTS = 12, LEAST_ON_RAFT = 5, LEAST_ALONE = 8, LEAST_SURE = 12, MOST_CLIMBS = 16, MOST_FAILURES = 6 };
 
 /* Cuts rise from this share of the height, each by this factor. */
 static const double lowest_cut = 0.01, cut_growth = 1.47;
@@ -21,8 +21,10 @@ typedef struct {
     const piece_list *pieces;
     double radius;
     vector3 up;
-    double cuts[CUTS]; /* along `up` */
-    uint8_t *levels;   /* for each vertex, how many cuts lie below it */
+    double cuts[CUTS];  /* along `up` */
+    uint16_t *levels;   /* for each vertex, a bit for each cut below it */
+    uint32_t *crossing; /* triangles that cross a cut */
+    size_t crossing_count;
     /* Of one cut. */
     int cut;
     uint32_t *parents;
@@ -32,10 +34,9 @@ typedef struct {
 } section;
 
 /* Bit c is set if the triangle crosses cut c. */
-static unsigned crossed_cuts(const section *s, size_t triangle) {
+static inline unsigned crossed_cuts(const section *s, size_t triangle) {
     const uint32_t *corners = s->pieces->source->triangles[triangle];
-    unsigned a = (1U << s->levels[corners[0]]) - 1, b = (1U << s->levels[corners[1]]) - 1,
-             c = (1U << s->levels[corners[2]]) - 1;
+    unsigned a = s->levels[corners[0]], b = s->levels[corners[1]], c = s->levels[corners[2]];
     return (a | b | c) & ~(a & b & c);
 }
 
@@ -45,7 +46,7 @@ static double cross_cut(const section *s, size_t triangle, int cut, vector3 ends
     const uint32_t *corners = source->triangles[triangle];
     ends[0] = ends[1] = (vector3){0};
     for (int c = 0, found = 0; c < 3 && found < 2; c++)
-        if ((s->levels[corners[c]] > cut) != (s->levels[corners[(c + 1) % 3]] > cut)) {
+        if ((s->levels[corners[c]] ^ s->levels[corners[(c + 1) % 3]]) >> cut & 1) {
             vector3 from = shape_corner(source, triangle, c);
             vector3 edge = vector3_sub(shape_corner(source, triangle, (c + 1) % 3), from);
             ends[found++] = vector3_step(
@@ -68,18 +69,23 @@ static unsigned place_cuts(section *s, vector3 up) {
         s->cuts[cut] = low + share * (high - low);
     for (size_t v = 0; v < source->vertex_count; v++) {
         double height = vector3_dot(vector3_load(source->vertices[v]), up);
-        int level = 0;
-        for (int cut = 0; cut < CUTS; cut++)
-            level += height > s->cuts[cut];
-        s->levels[v] = (uint8_t)level;
+        int level = CUTS;
+        while (level && height <= s->cuts[level - 1])
+            level--;
+        s->levels[v] = (uint16_t)((1U << level) - 1);
     }
     unsigned open = high - low > 0.01 * s->radius ? (1U << CUTS) - 1 : 0;
-    for (size_t t = 0; open && t < source->triangle_count; t++)
-        for (unsigned left = crossed_cuts(s, t) & open; left; left &= left - 1) {
+    s->crossing_count = 0;
+    for (size_t t = 0; open && t < source->triangle_count; t++) {
+        unsigned left = s->pieces->weights[t] > 0 ? crossed_cuts(s, t) & open : 0;
+        if (left)
+            s->crossing[s->crossing_count++] = (uint32_t)t;
+        for (; left; left &= left - 1) {
             vector3 ends[2];
             if (cross_cut(s, t, __builtin_ctz(left), ends) > widest * s->radius)
                 open &= ~(left & -left);
         }
+    }
     return open;
 }
 
@@ -89,9 +95,7 @@ static uint32_t welded_corner(const section *s, size_t triangle, int corner) {
     return s->pieces->welded[s->pieces->source->triangles[triangle][corner]];
 }
 
-static bool is_cut(const section *s, size_t triangle) {
-    return crossed_cuts(s, triangle) >> s->cut & 1 && s->pieces->weights[triangle] > 0;
-}
+static bool is_cut(const section *s, size_t triangle) { return crossed_cuts(s, triangle) >> s->cut & 1; }
 
 /* Leaves no loops if one of them is too wide for a pillar. */
 static ssk_status trace_loops(section *s, int cut) {
@@ -102,11 +106,12 @@ static ssk_status trace_loops(section *s, int cut) {
         s->parents[v] = (uint32_t)v;
         s->loop_of[v] = NOWHERE;
     }
-    for (size_t t = 0; t < source->triangle_count; t++)
-        for (int c = 1; c < 3 && is_cut(s, t); c++)
-            sets_join(s->parents, welded_corner(s, t, 0), welded_corner(s, t, c));
+    for (size_t i = 0; i < s->crossing_count; i++)
+        for (int c = 1; c < 3 && is_cut(s, s->crossing[i]); c++)
+            sets_join(s->parents, welded_corner(s, s->crossing[i], 0), welded_corner(s, s->crossing[i], c));
     for (int pass = 0; pass < 2; pass++)
-        for (size_t t = 0; t < source->triangle_count; t++) {
+        for (size_t i = 0; i < s->crossing_count; i++) {
+            size_t t = s->crossing[i];
             vector3 ends[2];
             double length = is_cut(s, t) ? cross_cut(s, t, cut, ends) : 0;
             if (!(length > 0))
@@ -182,7 +187,7 @@ static void mark_supports(section *s, bool *marks) {
         girth += s->loops[i].length / (double)s->loop_count;
     for (size_t t = 0; t < pieces->source->triangle_count; t++)
         for (int c = 0; c < 3; c++)
-            marks[t] |= s->levels[pieces->source->triangles[t][c]] <= s->cut;
+            marks[t] |= !(s->levels[pieces->source->triangles[t][c]] >> s->cut);
     for (const piece *p = pieces->list; p < end; p++)
         if (!has_mark(pieces, p, marks))
             lifted += p->sum.weight;
@@ -205,8 +210,9 @@ static void mark_supports(section *s, bool *marks) {
 }
 
 typedef struct {
-    double area;  /* of the rectangle that they would fill evenly; 0 if they stand in a row, like a fence */
-    bool is_fine; /* a cage, a cot and a temple have thicker bars, or have them only around the edge */
+    double area; /* of the rectangle that they would fill evenly; 0 if they stand in a row, like a fence */
+    bool is_fine,
+        is_filled; /* a cage, a cot and a temple have thicker bars, or have them only around the edge */
 } pillar_field;
 
 static pillar_field measure_field(const section *s) {
@@ -225,7 +231,8 @@ static pillar_field measure_field(const section *s) {
     for (size_t i = 0; i < s->loop_count; i++)
         inner += squared(vector3_sub(loop_centre(&s->loops[i]), centre)) < 0.25 * spread;
     return (pillar_field){.area = breadth > 0.02 * spread ? 12 * breadth : 0,
-                          .is_fine = width < widest_sure * s->radius && 16 * inner >= s->loop_count};
+                          .is_fine = width < widest_sure * s->radius,
+                          .is_filled = 16 * inner >= s->loop_count};
 }
 
 /* The area that faces up or down under the cut, over two. */
@@ -233,7 +240,7 @@ static double raft_area(const section *s) {
     const shape *source = s->pieces->source;
     double area = 0;
     for (size_t t = 0; t < source->triangle_count; t++)
-        if (s->levels[source->triangles[t][0]] <= s->cut && !is_cut(s, t))
+        if (!(s->levels[source->triangles[t][0]] >> s->cut) && !is_cut(s, t))
             area += fabs(vector3_dot(shape_normal(source, t), s->up)) / 4;
     return area;
 }
@@ -242,7 +249,11 @@ static backdrop judge(section *s, bool *marks) {
     const piece_list *pieces = s->pieces;
     pillar_field field = measure_field(s);
     bool on_raft = raft_area(s) > 0.4 * field.area;
-    if (!(field.area > 0) || (!on_raft && s->loop_count < LEAST_ALONE))
+    /* A single solid with pins or ribs is a part, unless they look very much like supports. */
+    bool plausible = pieces->count > s->loop_count / 2
+                         ? on_raft || (field.is_fine && s->loop_count >= LEAST_ALONE)
+                         : on_raft && field.is_fine && s->loop_count >= LEAST_ALONE;
+    if (!(field.area > 0) || !plausible)
         return BACKDROP_NONE;
     mark_supports(s, marks);
     bulk thing = {0};
@@ -254,20 +265,21 @@ static backdrop judge(section *s, bool *marks) {
         }
     if (thing.weight < 0.05 * pieces->sum.weight || bulk_radius(&thing) < 0.3 * s->radius)
         return BACKDROP_NONE;
-    bool sure = on_raft && field.is_fine && s->loop_count >= LEAST_SURE && bulk_volume(&thing) != 0;
+    bool sure = on_raft && field.is_fine && field.is_filled && s->loop_count >= LEAST_SURE &&
+                bulk_volume(&thing) != 0;
     return sure ? BACKDROP_SURELY : BACKDROP_PERHAPS;
 }
 
 static ssk_status try_direction(section *s, vector3 up, bool *marks, backdrop *found) {
-    int best = 0;
+    int best = 0, failures = 0;
     size_t most = 0;
     for (unsigned open = place_cuts(s, up); open; open &= open - 1) {
         TRY(trace_loops(s, __builtin_ctz(open)));
         if (s->loop_count > most) {
             most = s->loop_count;
             best = s->cut;
-        } else if (most) {
-            break; /* past the pillars */
+        } else if (most || ++failures == MOST_FAILURES) {
+            break; /* past the pillars, or there are none */
         }
     }
     if (most < LEAST_ON_RAFT)
@@ -343,13 +355,15 @@ ssk_status supports_find(const piece_list *pieces, const floor_plane *floors, si
         return SSK_OK;
     section s = {.pieces = pieces,
                  .radius = bulk_radius(&pieces->sum),
-                 .levels = NEW(uint8_t, source->vertex_count),
+                 .levels = NEW(uint16_t, source->vertex_count),
+                 .crossing = NEW(uint32_t, source->triangle_count),
                  .parents = NEW(uint32_t, source->vertex_count),
                  .loop_of = NEW(uint32_t, source->vertex_count)};
-    ssk_status status = s.levels && s.parents && s.loop_of
+    ssk_status status = s.levels && s.crossing && s.parents && s.loop_of
                             ? try_directions(&s, floors, floor_count, marks, found)
                             : SSK_NO_MEMORY;
     free(s.levels);
+    free(s.crossing);
     free(s.parents);
     free(s.loop_of);
     free(s.loops);

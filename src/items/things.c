@@ -10,6 +10,8 @@
 /* How far a piece reaches, in its own radii. Parts lie a fraction of a millimetre apart on a plate, while the
  * patches and boxes of a drawn model only nearly meet. */
 static const double tight_reach = 0.002, convex_reach = 0.02, open_reach = 0.06, accessory_reach = 0.25;
+/* In a drawn model every piece reaches at least so far, in radii of the whole. */
+static const double drawn_reach = 0.02;
 /* How far a crumb reaches, in radii of the core. A sparse cloud has wide gaps along its thin limbs. */
 static const double nearby_reach = 0.02, mesh_reach = 0.1, floater_reach = 0.15, cloud_reach = 0.3;
 /* Shares of the whole's weight: of one stray, and of all crumbs together in a shape that has a core. */
@@ -17,7 +19,14 @@ static const double negligible = 0.01, most_crumbs = 0.2;
 /* In radii from the core's centre. Beyond it even a well-made thing is stray, if it is negligible. */
 static const double far_away = 4;
 
-enum { LEAST_FLOATERS = 4, LEAST_FACES = 8, LEAST_POINTS = 32, WIRE_PROBES = 32 };
+enum {
+    LEAST_PATCHES = 8,
+    CELL_BITS = 12,
+    LEAST_FLOATERS = 4,
+    LEAST_FACES = 8,
+    LEAST_POINTS = 32,
+    WIRE_PROBES = 32
+};
 
 /* One for each piece. All but `reach` and `is_convex` holds for its group, and is kept at the root. */
 typedef struct {
@@ -36,6 +45,7 @@ typedef struct {
     group *groups;
     size_t group_count;
     uint32_t reaching;
+    bool is_drawn; /* it has many open patches, and no solid in it is held to a tight reach */
 } grouping;
 
 static group *group_of(const grouping *work, uint32_t number) {
@@ -58,6 +68,10 @@ static void join(grouping *work, uint32_t a, uint32_t b) {
     work->group_count--;
 }
 
+static bool is_most(const grouping *work, uint32_t number) {
+    return group_of(work, number)->sum.weight > work->pieces->sum.weight / 2;
+}
+
 static ssk_status try_neighbour(void *user, uint32_t other, bool *done) {
     grouping *work = user;
     bool near = false;
@@ -65,15 +79,19 @@ static ssk_status try_neighbour(void *user, uint32_t other, bool *done) {
         TRY(contacts_test(&work->near, work->reaching, other, work->groups[work->reaching].reach, &near));
     if (near)
         join(work, work->reaching, other);
-    *done = work->group_count == 1 || --work->near.work < 0;
+    *done =
+        work->group_count == 1 || (work->is_drawn && near && is_most(work, other)) || --work->near.work < 0;
     return SSK_OK;
 }
 
 /* Each piece with a reach joins what lies within it. */
-static ssk_status reach_out(grouping *work) {
+static ssk_status reach_out(grouping *work, bool hasty) {
     for (uint32_t p = 0; p < work->pieces->count && work->group_count > 1; p++) {
-        if (!(work->groups[p].reach > 0))
+        if (!(work->groups[p].reach > 0) || (work->is_drawn && is_most(work, p)))
             continue;
+        if (!work->near.pieces)
+            TRY(contacts_create(work->pieces, &work->near));
+        work->near.is_hasty = hasty;
         work->reaching = p;
         if (work->near.work >= 0)
             TRY(forest_search(&work->near.whole, 0,
@@ -133,25 +151,60 @@ static void start_groups(grouping *work) {
     }
 }
 
+/* A head start that needs no trees: corners that meet in a cell of a grid are tried. */
+static void join_near_corners(grouping *work, double cell) {
+    const piece_list *pieces = work->pieces;
+    struct {
+        uint32_t piece, vertex; /* the last in the cell; the piece is counted from 1 */
+    } cells[1 << CELL_BITS] = {{0}};
+    for (size_t t = 0; t < pieces->source->triangle_count && work->group_count > 1; t++) {
+        uint32_t own = pieces->piece_of[t], vertex = pieces->source->triangles[t][t % 3], key = 0;
+        if (own == NOWHERE)
+            continue;
+        const float *at = pieces->source->vertices[vertex];
+        for (int axis = 0; axis < 3; axis++) {
+            double place = at[axis] * (1 / cell);
+            key = (key + (uint32_t)(int64_t)(fabs(place) < 0x1p50 ? place : 0)) * 0x9e3779b1U;
+        }
+        key >>= 32 - CELL_BITS;
+        uint32_t other = cells[key].piece - 1;
+        if (other != own && other != NOWHERE) {
+            double reach = MAX(work->groups[own].reach, work->groups[other].reach);
+            vector3 step =
+                vector3_sub(vector3_load(at), vector3_load(pieces->source->vertices[cells[key].vertex]));
+            if (squared(step) < reach * reach && may_join(group_of(work, own), group_of(work, other)))
+                join(work, own, other);
+        }
+        cells[key].piece = own + 1;
+        cells[key].vertex = vertex;
+    }
+}
+
 static ssk_status join_touching(grouping *work) {
     const piece_list *pieces = work->pieces;
-    double largest = heaviest(work)->sum.weight;
+    double largest = heaviest(work)->sum.weight, least = drawn_reach * bulk_radius(&pieces->sum);
+    size_t patches = 0;
+    for (uint32_t p = 0; p < pieces->count; p++)
+        patches += pieces->list[p].volume == 0;
+    work->is_drawn = patches >= LEAST_PATCHES && !pieces->are_placings;
     for (uint32_t p = 0; p < pieces->count; p++) {
         group *g = &work->groups[p];
         double reach = g->is_placed || g->intricate > 0 ? tight_reach
                        : !g->is_convex                  ? open_reach
                        : g->sum.weight < 0.05 * largest ? accessory_reach
                                                         : convex_reach;
-        g->reach = g->is_body ? 0 : reach * bulk_radius(&g->sum);
+        g->reach = g->is_body ? 0 : fmax(reach * bulk_radius(&g->sum), work->is_drawn ? least : 0);
     }
-    TRY(reach_out(work));
+    join_near_corners(work, least);
+    TRY(reach_out(work, true));
+    TRY(reach_out(work, false));
     /* Patches reach again, as far as the group that they have made. */
     for (uint32_t p = 0; p < pieces->count; p++) {
         const group *g = group_of(work, p);
-        bool grew = g->elements > pieces->list[p].count;
+        bool grew = g->elements > pieces->list[p].count && !is_most(work, p);
         work->groups[p].reach = grew && !g->is_placed && !is_solid(g) ? open_reach * bulk_radius(&g->sum) : 0;
     }
-    return reach_out(work);
+    return reach_out(work, false);
 }
 
 static bool is_thing(const grouping *work, const group *g, const group *largest) {
@@ -161,6 +214,8 @@ static bool is_thing(const grouping *work, const group *g, const group *largest)
         return size >= 0.01 || g->intricate > 0 || work->pieces->source->deflection > 0;
     if (!work->pieces->source->triangle_count)
         return weight >= 0.03 && g->elements >= LEAST_POINTS;
+    if (work->is_drawn && weight < 0.2) /* a wheel that floats in its arch, or a cushion over its seat */
+        return false;
     if (is_solid(g))
         return size >= (g->intricate > 0 ? 0.015 : 0.05);
     return weight >= 0.03 && g->elements >= LEAST_FACES &&
@@ -224,7 +279,7 @@ static ssk_status attach_crumbs(grouping *work, double radius, double least, dou
         double reach = fmax(least, growth * sqrt(g->sum.weight / work->pieces->sum.weight));
         work->groups[p].reach = g->is_thing || (g->is_core && least > nearby_reach) ? 0 : reach * radius;
     }
-    return reach_out(work);
+    return reach_out(work, false);
 }
 
 /* Whether a crumb is in line with the two nearest others, as the points of a sparsely drawn wire are. */
@@ -259,7 +314,6 @@ static ssk_status group_pieces(grouping *work, bool *floaters) {
     const piece_list *pieces = work->pieces;
     bool is_mesh = pieces->source->triangle_count, diffuse;
     start_groups(work);
-    TRY(contacts_create(pieces, &work->near));
     if (is_mesh)
         TRY(join_touching(work));
     bulk core = choose_things(work, &diffuse);
