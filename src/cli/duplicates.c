@@ -161,8 +161,6 @@ static exit_code write_page(const command_line *line, const ssk_duplicates *foun
 static exit_code run(const command_line *line) {
     ssk_index *index;
     ssk_duplicates found;
-    if (line->text[OPTION_HTML])
-        PROCEED(check_output(line, line->text[OPTION_HTML]));
     PROCEED(outcome(ssk_index_open(line->operands[0], &line->options, &index)));
     exit_code code = outcome(ssk_find_duplicates(index, &line->options, &found));
     ssk_index_close(index);

@@ -6,14 +6,14 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "duplicates/neighbours.h"
-#include "duplicates/shelf.h"
+#include "duplicates/recent.h"
 #include "shapeseek/duplicates.h"
 
 #include <omp.h>
 #include <pthread.h>
 #include <string.h>
 
-enum { LOOSE_CANDIDATES = 2, SHELF_BYTES = 32 << 20, READER_BYTES = 128 << 20 };
+enum { LOOSE_CANDIDATES = 2, RECENT_BYTES = 32 << 20, READER_BYTES = 128 << 20 };
 #define NO_ITEM SIZE_MAX
 
 /* Reports this thread's error message, once for each member. */
@@ -111,16 +111,16 @@ typedef struct {
 /* One thread's work on one item. */
 typedef struct {
     sorting *all;
-    shelf *surfaces;
+    recent_surfaces *surfaces;
     size_t item;
     struct {
         const member *first;
         verdict result;
     } tried[2 * NEIGHBOURS];
     int tried_count;
-} hearing;
+} placing;
 
-static ssk_status compare(hearing *h, member *first, verdict *result) {
+static ssk_status compare(placing *h, member *first, verdict *result) {
     const ssk_options *options = h->all->options;
     member *m = h->all->items[h->item], *pair[] = {m, first};
     surface loaded[2];
@@ -132,14 +132,14 @@ static ssk_status compare(hearing *h, member *first, verdict *result) {
         return SSK_OK;
     }
     for (int i = 0; i < 2; i++)
-        if (shelf_fetch(h->surfaces, &pair[i]->file, loaded + i) != SSK_OK) {
+        if (recent_fetch(h->surfaces, &pair[i]->file, loaded + i) != SSK_OK) {
             skip(pair[i], options);
             return SSK_OK;
         }
     return relate(&first->file, loaded + 1, &m->file, loaded, result);
 }
 
-static ssk_status compare_once(hearing *h, member *first, verdict *result) {
+static ssk_status compare_once(placing *h, member *first, verdict *result) {
     int place = 0;
     while (place < h->tried_count && h->tried[place].first != first)
         place++;
@@ -151,7 +151,7 @@ static ssk_status compare_once(hearing *h, member *first, verdict *result) {
     return SSK_OK;
 }
 
-static ssk_status choose_first(hearing *h, const neighbours *near) {
+static ssk_status choose_first(placing *h, const neighbours *near) {
     member *m = h->all->items[h->item];
     m->first = m;
     m->mirror = NULL;
@@ -185,7 +185,7 @@ static bool is_premature(const sorting *all, size_t item) {
 
 /* The first round runs ahead of the other threads. The second has their results, so that the groups are those
  * that one thread would find, and seldom has anything left to compare. */
-static ssk_status hear(hearing *h) {
+static ssk_status place_item(placing *h) {
     sorting *all = h->all;
     TRY(report_progress(all->options, "comparing", h->item, all->count));
     for (int round = 0; round < 2; round++) {
@@ -202,8 +202,8 @@ static ssk_status hear(hearing *h) {
 /* Settles the thread's item, and returns its next. */
 static size_t exchange_item(sorting *all, size_t *in_hand) {
     pthread_mutex_lock(&all->lock);
-    const member *heard = *in_hand == NO_ITEM ? NULL : all->items[*in_hand];
-    if (heard && heard->first == heard && !heard->skipped)
+    const member *placed = *in_hand == NO_ITEM ? NULL : all->items[*in_hand];
+    if (placed && placed->first == placed && !placed->skipped)
         trait_tree_admit(&all->firsts, *in_hand);
     size_t next = all->next < all->count && all->failure.status == SSK_OK ? all->next++ : NO_ITEM;
     *in_hand = next;
@@ -212,20 +212,21 @@ static size_t exchange_item(sorting *all, size_t *in_hand) {
     return next;
 }
 
-static ssk_status hear_all(sorting *all) {
+static ssk_status place_all(sorting *all) {
     size_t largest = 0;
     for (size_t i = 0; i < all->count; i++)
         largest = MAX(largest, specimen_bytes(&all->items[i]->file));
-    size_t room = MIN(SHELF_BYTES, all->options->memory / 8);
+    size_t room = MIN(RECENT_BYTES, all->options->memory / 8);
     all->threads = threads_within(all->options, 2 * MAX(2 * largest, room));
     for (int t = 0; t < all->threads; t++)
         all->in_hand[t] = NO_ITEM;
 #pragma omp parallel num_threads(all->threads)
     {
-        shelf surfaces = {.room = room};
+        recent_surfaces surfaces = {.room = room};
         for (size_t item; (item = exchange_item(all, all->in_hand + omp_get_thread_num())) != NO_ITEM;)
-            error_keep(&all->failure, hear(&(hearing){.all = all, .surfaces = &surfaces, .item = item}));
-        shelf_clear(&surfaces);
+            error_keep(&all->failure,
+                       place_item(&(placing){.all = all, .surfaces = &surfaces, .item = item}));
+        recent_clear(&surfaces);
     }
     return error_raise(&all->failure);
 }
@@ -239,7 +240,7 @@ static ssk_status sort_distinct(sorting *all) {
     ssk_status status = trait_tree_build(&all->firsts, traits, all->count);
     free(traits);
     if (status == SSK_OK)
-        status = hear_all(all);
+        status = place_all(all);
     trait_tree_free(&all->firsts);
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef DUPLICATES_NEIGHBOURS_H
 #define DUPLICATES_NEIGHBOURS_H
 
-#include "duplicates/signature.h"
+#include "geometry/signature.h"
 
 enum { NEIGHBOURS = 6 };
 

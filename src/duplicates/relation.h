@@ -2,8 +2,8 @@
 #ifndef DUPLICATES_RELATION_H
 #define DUPLICATES_RELATION_H
 
-#include "duplicates/align.h"
 #include "duplicates/specimen.h"
+#include "geometry/align.h"
 
 typedef struct {
     match_kind kind;

@@ -3,7 +3,7 @@
 #define DUPLICATES_SPECIMEN_H
 
 #include "base/file.h"
-#include "duplicates/surface.h"
+#include "geometry/surface.h"
 #include "shapeseek/index.h"
 
 typedef struct {

@@ -2,10 +2,10 @@
 #ifndef GEOMETRY_AXES_H
 #define GEOMETRY_AXES_H
 
-#include "geometry/shape.h"
+#include "geometry/pose.h"
 
 /* Turns a normalised shape so that it spreads most along X and least along Z, and mirrors it so that its
- * longer tail lies on the positive side of each. */
-void shape_pose_principal(shape *target);
+ * longer tail lies on the positive side of each. Returns what it did. */
+pose shape_pose_principal(shape *target);
 
 #endif

@@ -2,5 +2,8 @@ libread_la_SOURCES += \
 	src/geometry/shape.c src/geometry/shape.h src/geometry/vector3.h
 
 libcore_la_SOURCES += \
-	src/geometry/axes.c src/geometry/axes.h src/geometry/diameter.c src/geometry/diameter.h \
-	src/geometry/pose.c src/geometry/pose.h
+	src/geometry/align.c src/geometry/align.h src/geometry/axes.c src/geometry/axes.h \
+	src/geometry/diameter.c src/geometry/diameter.h src/geometry/moments.c src/geometry/moments.h \
+	src/geometry/nearest.c src/geometry/nearest.h src/geometry/pose.c src/geometry/pose.h \
+	src/geometry/proposals.c src/geometry/proposals.h src/geometry/signature.c src/geometry/signature.h \
+	src/geometry/surface.c src/geometry/surface.h

@@ -8,6 +8,8 @@ typedef struct {
     double x, y, z;
 } vector3;
 
+static const vector3 unit_axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+
 static inline vector3 vector3_load(const float p[3]) { return (vector3){p[0], p[1], p[2]}; }
 
 static inline void vector3_store(float p[3], vector3 a) {

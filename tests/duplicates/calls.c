@@ -11,13 +11,20 @@
 static const char *const names[] = {"a.off", "b.off", "c.off", "d.off"};
 static void *folder;
 
+static void write_off(const shape *source, const char *path) {
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    shape_print_off(source, file);
+    assert_int_equal(fclose(file), 0);
+}
+
 /* Four copies, of which b and c are identical. */
 static int open_index(void **state) {
     assert_int_equal(enter_folder(&folder), 0);
     for (uint64_t i = 0; i < 4; i++) {
         shape copy = plate(3, 0.1, 0.1);
         shape_turn_at_random(&copy, random_seeded(i == 2 ? 1 : i));
-        OK(shape_write_off(&copy, names[i]));
+        write_off(&copy, names[i]);
         shape_free(&copy);
     }
     ssk_changes changes;
@@ -70,7 +77,7 @@ static int change_first_file(void *user, const char *task, size_t done, size_t t
     (void)total;
     if (strcmp(task, "comparing") == 0 && done == 0) {
         shape other = plate(7, 0.1, 0.1);
-        OK(shape_write_off(&other, names[0]));
+        write_off(&other, names[0]);
         shape_free(&other);
     }
     return 0;

@@ -1,8 +1,8 @@
 /* Both search trees, against looking at everything. */
 #include "solids.h"
 
-#include "duplicates/nearest.h"
 #include "duplicates/neighbours.h"
+#include "geometry/nearest.h"
 
 static void finds_the_nearest_triangle(void **state) {
     (void)state;

@@ -1,23 +1,23 @@
 /* The surfaces that one thread has used last, so that a group's first is not read again for every copy. */
-#ifndef DUPLICATES_SHELF_H
-#define DUPLICATES_SHELF_H
+#ifndef DUPLICATES_RECENT_H
+#define DUPLICATES_RECENT_H
 
 #include "duplicates/specimen.h"
 
-enum { SHELF_PLACES = 32 };
+enum { RECENT_PLACES = 32 };
 
 /* Starts as zeros, but for `room`. */
 typedef struct {
     size_t room; /* in bytes. The latest two are kept whatever they take */
-    struct shelved {
+    struct recent_place {
         const specimen *owner;
         surface loaded;
-    } places[SHELF_PLACES]; /* the latest first */
+    } places[RECENT_PLACES]; /* the latest first */
     int count;
-} shelf;
+} recent_surfaces;
 
 /* `loaded` is a view, which outlasts the next call and no more. */
-ssk_status shelf_fetch(shelf *from, const specimen *wanted, surface *loaded);
-void shelf_clear(shelf *unused);
+ssk_status recent_fetch(recent_surfaces *from, const specimen *wanted, surface *loaded);
+void recent_clear(recent_surfaces *unused);
 
 #endif

@@ -1,8 +1,9 @@
-#include "duplicates/surface.h"
+#include "geometry/surface.h"
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "duplicates/nearest.h"
+#include "geometry/moments.h"
+#include "geometry/nearest.h"
 
 #include <string.h>
 
@@ -109,7 +110,7 @@ static ssk_status measure_sags(surface *s) {
 }
 
 ssk_status surface_create(const shape *source, const signature *traits, surface *made) {
-    size_t count = source->triangle_count ? source->triangle_count : source->vertex_count;
+    size_t count = facet_count(source);
     *made = (surface){.traits = traits,
                       .mesh = {.vertices = memory_zeroed(source->vertex_count, sizeof *source->vertices),
                                .triangles = memory_zeroed(count, sizeof *source->triangles),

@@ -1,8 +1,8 @@
 /* Whether two surfaces are one: whether some pose lays every part of each on the other. */
-#ifndef DUPLICATES_ALIGN_H
-#define DUPLICATES_ALIGN_H
+#ifndef GEOMETRY_ALIGN_H
+#define GEOMETRY_ALIGN_H
 
-#include "duplicates/poses.h"
+#include "geometry/proposals.h"
 
 typedef enum { MATCH_NONE, MATCH_COPY, MATCH_MIRROR } match_kind;
 

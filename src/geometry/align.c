@@ -1,9 +1,9 @@
 /* A few probes choose among the poses and refine the best. Every vertex and triangle is then checked, and a
  * point that fails becomes a probe: one keyway rules out all the wrong turns of a gear. */
-#include "duplicates/align.h"
+#include "geometry/align.h"
 
 #include "base/memory.h"
-#include "duplicates/nearest.h"
+#include "geometry/nearest.h"
 
 #include <string.h>
 
@@ -184,10 +184,7 @@ static void refine(comparison *c, pose *moving) {
         change.turn[0] = vector3_unit((vector3){1, -spin.z, spin.y});
         change.turn[1] = vector3_unit(off_axis((vector3){spin.z, 1, -spin.x}, change.turn[0]));
         change.turn[2] = vector3_cross(change.turn[0], change.turn[1]);
-        for (int row = 0; row < 3; row++)
-            moving->turn[row] = vector3_transform(way.from[1].turn, change.turn[row]);
-        moving->scale *= change.scale;
-        moving->shift = pose_apply(&change, moving->shift);
+        *moving = pose_then(moving, &change);
         if (vector3_length(spin) + vector3_length(shift) + fabs(x[6]) < c->tolerance / 8)
             return;
     }

@@ -1,8 +1,8 @@
 /* Distances from a point to a surface, through a tree of boxes. */
-#ifndef DUPLICATES_NEAREST_H
-#define DUPLICATES_NEAREST_H
+#ifndef GEOMETRY_NEAREST_H
+#define GEOMETRY_NEAREST_H
 
-#include "duplicates/surface.h"
+#include "geometry/surface.h"
 
 /* Fills `boxes` and `boxed`. */
 ssk_status nearest_prepare(surface *target);

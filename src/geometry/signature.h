@@ -1,7 +1,7 @@
 /* What one pass over a shape says of it: a frame, and traits that its copies share. Every moment is an exact
  * integral over the surface, so cutting triangles changes none. */
-#ifndef DUPLICATES_SIGNATURE_H
-#define DUPLICATES_SIGNATURE_H
+#ifndef GEOMETRY_SIGNATURE_H
+#define GEOMETRY_SIGNATURE_H
 
 #include "geometry/shape.h"
 

@@ -1,4 +1,4 @@
-#include "duplicates/nearest.h"
+#include "geometry/nearest.h"
 
 #include "base/memory.h"
 

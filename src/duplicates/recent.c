@@ -1,19 +1,19 @@
-#include "duplicates/shelf.h"
+#include "duplicates/recent.h"
 
 #include <string.h>
 
-static void make_room(shelf *from, const specimen *wanted) {
+static void make_room(recent_surfaces *from, const specimen *wanted) {
     size_t bytes = specimen_bytes(wanted);
     for (int i = 0; i < from->count; i++)
         bytes += specimen_bytes(from->places[i].owner);
-    while (from->count == SHELF_PLACES || (from->count > 1 && bytes > from->room)) {
-        struct shelved *oldest = from->places + --from->count;
+    while (from->count == RECENT_PLACES || (from->count > 1 && bytes > from->room)) {
+        struct recent_place *oldest = from->places + --from->count;
         bytes -= specimen_bytes(oldest->owner);
         surface_free(&oldest->loaded);
     }
 }
 
-ssk_status shelf_fetch(shelf *from, const specimen *wanted, surface *loaded) {
+ssk_status recent_fetch(recent_surfaces *from, const specimen *wanted, surface *loaded) {
     int place = 0;
     while (place < from->count && from->places[place].owner != wanted)
         place++;
@@ -29,11 +29,11 @@ ssk_status shelf_fetch(shelf *from, const specimen *wanted, surface *loaded) {
         place = from->count++;
     }
     memmove(from->places + 1, from->places, (size_t)place * sizeof *from->places);
-    from->places[0] = (struct shelved){wanted, *loaded};
+    from->places[0] = (struct recent_place){wanted, *loaded};
     return SSK_OK;
 }
 
-void shelf_clear(shelf *unused) {
+void recent_clear(recent_surfaces *unused) {
     while (unused->count > 0)
         surface_free(&unused->places[--unused->count].loaded);
 }

@@ -1,6 +1,7 @@
-#include "duplicates/signature.h"
+#include "geometry/signature.h"
 
 #include "base/memory.h"
+#include "geometry/moments.h"
 
 /* Keeps the thickness of a flat shape, which may be noise, from being stretched to its length. */
 static const double least_spread = 0.05;
@@ -9,59 +10,14 @@ static const double proportion_tolerance = 0.005, recut_proportion_tolerance = 0
 /* A finer step is lost in a float. Numbers on a coarser one were chosen, not rounded. */
 static const double finest_grain = 2e-5, coarsest_grain = 0.01;
 
-static size_t facet_count(const shape *source) {
-    return source->triangle_count ? source->triangle_count : source->vertex_count;
-}
-
-/* Returns the weight of a triangle, or of a cloud's point, which is then all three corners. */
-static inline double facet(const shape *source, size_t index, vector3 corners[3]) {
-    if (!source->triangle_count) {
-        corners[0] = corners[1] = corners[2] = vector3_load(source->vertices[index]);
-        return 1;
-    }
-    for (int c = 0; c < 3; c++)
-        corners[c] = shape_corner(source, index, c);
-    return vector3_length(shape_normal(source, index));
-}
-
-/* Jacobi's method. */
-static void find_axes(const vector3 covariance[3], signature *taken) {
-    vector3 *axes = taken->axes;
-    for (int step = 0; step < 24; step++) {
-        int a = step % 3 / 2, b = step % 3 ? 2 : 1;
-        vector3 u = axes[a], v = axes[b], image = vector3_transform(covariance, v);
-        double excess = vector3_dot(u, vector3_transform(covariance, u)) - vector3_dot(v, image);
-        double angle = atan2(2 * vector3_dot(u, image), excess) / 2; /* leaves the greater variance to a */
-        axes[a] = vector3_step(vector3_scale(u, cos(angle)), v, sin(angle));
-        axes[b] = vector3_step(vector3_scale(v, cos(angle)), u, -sin(angle));
-    }
-    taken->radius = sqrt(covariance[0].x + covariance[1].y + covariance[2].z);
-    for (int a = 0; a < 3; a++)
-        taken->spreads[a] =
-            sqrt(fmax(vector3_dot(axes[a], vector3_transform(covariance, axes[a])), 0)) / taken->radius;
-}
-
 static void find_frame(const shape *source, signature *taken) {
-    vector3 start = vector3_load(source->vertices[0]), mean = {0}, covariance[3] = {0}, corners[3];
-    double total = 0;
-    for (size_t i = 0; i < facet_count(source); i++) {
-        double weight = facet(source, i, corners);
-        vector3 sum = {0};
-        for (int c = 0; c < 3; c++) {
-            vector3 p = vector3_sub(corners[c], start);
-            vector3_add_outer(covariance, p, weight);
-            sum = vector3_add(sum, p);
-        }
-        vector3_add_outer(covariance, sum, weight);
-        mean = vector3_step(mean, sum, weight);
-        total += weight;
+    principal_frame frame = principal_frame_of(source, vector3_load(source->vertices[0]));
+    taken->centre = frame.centre;
+    taken->radius = sqrt(frame.covariance[0].x + frame.covariance[1].y + frame.covariance[2].z);
+    for (int a = 0; a < 3; a++) {
+        taken->axes[a] = frame.axes[a];
+        taken->spreads[a] = sqrt(fmax(frame_covariance(&frame, a, a), 0)) / taken->radius;
     }
-    mean = vector3_scale(mean, 1 / (3 * total));
-    for (int row = 0; row < 3; row++)
-        covariance[row] = vector3_scale(covariance[row], 1 / (12 * total));
-    vector3_add_outer(covariance, mean, -1);
-    taken->centre = vector3_add(start, mean);
-    find_axes(covariance, taken);
 }
 
 /* Weighted sums over w, which is a point once the shape is stretched to spread alike along every axis. */
@@ -95,9 +51,9 @@ static moments integrate(const shape *source, const signature *frame, const doub
         rows[a] = vector3_scale(frame->axes[a], 1 / (frame->radius * stretch[a]));
     moments sums = {0};
     for (size_t i = 0; i < facet_count(source); i++) {
-        double weight = facet(source, i, corners);
+        double weight = facet_corners(source, i, frame->centre, corners);
         for (int c = 0; c < 3; c++)
-            corners[c] = vector3_transform(rows, vector3_sub(corners[c], frame->centre));
+            corners[c] = vector3_transform(rows, corners[c]);
         vector3 sum = vector3_add(vector3_add(corners[0], corners[1]), corners[2]);
         for (int p = 0; p < 6; p++) {
             double near = rule[p / 3].near;
@@ -177,9 +133,7 @@ static double find_grain(const shape *source, double radius) {
 }
 
 void signature_take(const shape *source, signature *taken) {
-    *taken = (signature){.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
-                         .triangles = source->triangle_count,
-                         .vertices = source->vertex_count};
+    *taken = (signature){.triangles = source->triangle_count, .vertices = source->vertex_count};
     find_frame(source, taken);
     find_traits(source, taken);
     taken->grain = find_grain(source, taken->radius);

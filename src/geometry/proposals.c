@@ -1,6 +1,6 @@
 /* Distinct principal axes leave four poses. Where axes tie, outermost vertices settle the rest: they are
  * corners of the shape itself, so each has a partner however the faces are cut. */
-#include "duplicates/poses.h"
+#include "geometry/proposals.h"
 
 #include "base/memory.h"
 
@@ -8,23 +8,6 @@ enum { ANGLES = 1024, MOST_POLES = 256, MOST_POSES = 4096 };
 
 /* Two axes tie when their spreads differ by less than this share. */
 static const double tie = 0.1;
-
-static const vector3 units[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-
-pose pose_between(const vector3 from[3], const vector3 to[3]) {
-    pose made = {.scale = 1};
-    for (int row = 0; row < 3; row++)
-        for (int i = 0; i < 3; i++)
-            made.turn[row] = vector3_step(made.turn[row], from[i], vector3_dot(to[i], units[row]));
-    return made;
-}
-
-pose pose_inverse(const pose *forth) {
-    pose back = pose_between(units, forth->turn);
-    back.scale = 1 / forth->scale;
-    back.shift = vector3_scale(vector3_transform(back.turn, forth->shift), -back.scale);
-    return back;
-}
 
 ssk_status pose_list_add(pose_list *list, pose added) {
     TRY(RESERVE(list->poses, list->capacity, list->count + 1));
@@ -146,7 +129,7 @@ ssk_status poses_propose(const surface *a, const surface *b, bool mirrored, doub
     if (a->mesh.triangle_count == b->mesh.triangle_count)
         TRY(propose_same_order(&p));
     for (int signs = 0; signs < 4; signs++)
-        TRY(propose(&p, (bearing){units[0], units[1]},
+        TRY(propose(&p, (bearing){unit_axes[0], unit_axes[1]},
                     (bearing){{signs & 1 ? -1 : 1, 0, 0}, {0, signs & 2 ? -1 : 1, 0}}));
 
     const double *spreads = a->traits->spreads, noise = a->traits->grain + b->traits->grain + 1e-6;
@@ -154,7 +137,7 @@ ssk_status poses_propose(const surface *a, const surface *b, bool mirrored, doub
                      (spreads[1] - spreads[2]) / (spreads[1] + noise)};
     if (MIN(gaps[0], gaps[1]) >= tie)
         return SSK_OK;
-    bearing on_a = anchored(a, units[gaps[0] > gaps[1] ? 0 : 2]);
+    bearing on_a = anchored(a, unit_axes[gaps[0] > gaps[1] ? 0 : 2]);
     TRY(propose_spins(&p, on_a, on_a.axis));
     TRY(propose_spins(&p, on_a, vector3_scale(on_a.axis, -1)));
     return MAX(gaps[0], gaps[1]) < tie ? propose_poles(&p) : SSK_OK;

@@ -1,8 +1,8 @@
 /* A shape that is ready to be compared: on its signature's axes, centred, with a radius of 1. */
-#ifndef DUPLICATES_SURFACE_H
-#define DUPLICATES_SURFACE_H
+#ifndef GEOMETRY_SURFACE_H
+#define GEOMETRY_SURFACE_H
 
-#include "duplicates/signature.h"
+#include "geometry/signature.h"
 
 typedef struct {
     const signature *traits;
