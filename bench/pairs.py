@@ -32,10 +32,11 @@ QUARTER_TURNS = Rotation.create_group("O").as_matrix()
 
 
 def content(path: Path) -> bytes:
-    archive = next(part for part in (path, *path.parents) if part.exists())
-    if archive == path:
+    """Of a file, or of a member of ZIP archives."""
+    if path.exists():
         return path.read_bytes()
-    return zipfile.ZipFile(archive).read(str(path.relative_to(archive)))
+    archive = next(part for part in path.parents if part.suffix.lower() == ".zip" and not part.is_dir())
+    return zipfile.ZipFile(io.BytesIO(content(archive))).read(str(path.relative_to(archive)))
 
 
 @cache

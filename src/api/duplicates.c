@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "duplicates/grouping.h"
-#include "model/model.h"
+#include "encode/encoder.h"
 
 #include <string.h>
 

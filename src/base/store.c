@@ -14,8 +14,13 @@
 
 enum { DEFAULT_MEGABYTES = 8192, NAME_SIZE = 48, DISK_BLOCK = 4096 };
 
-/* A file holds a hash of the blob, then the blob. */
+/* A file holds a hash of the key and the blob, then the blob. */
 static int64_t file_bytes(size_t size) { return (int64_t)round_up(sizeof(content_hash) + size, DISK_BLOCK); }
+
+static content_hash seal(content_hash key, const void *bytes, size_t size) {
+    content_hash parts[] = {key, hash_bytes(bytes, size)};
+    return hash_bytes(parts, sizeof parts);
+}
 
 static const char *blob_path(const blob_store *store, content_hash key, char path[PATH_MAX]) {
     snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 ".sample", store->folder, key.high, key.low);
@@ -38,7 +43,10 @@ bool store_get(const blob_store *store, content_hash key, void *bytes, size_t si
     struct iovec parts[] = {{&stored, sizeof stored}, {bytes, size}};
     bool whole = readv(descriptor, parts, 2) == (ssize_t)(sizeof stored + size);
     close(descriptor);
-    return whole && hash_equal(stored, hash_bytes(bytes, size));
+    if (whole && hash_equal(stored, seal(key, bytes, size)))
+        return true;
+    unlink(path);
+    return false;
 }
 
 void store_put(blob_store *store, content_hash key, const void *bytes, size_t size) {
@@ -46,7 +54,8 @@ void store_put(blob_store *store, content_hash key, const void *bytes, size_t si
     replacement file;
     if (store->folder && atomic_fetch_sub(&store->room, file_bytes(size)) >= file_bytes(size) &&
         replacement_open(&file, blob_path(store, key, path)) == SSK_OK) {
-        content_hash hash = hash_bytes(bytes, size);
+        content_hash hash = seal(key, bytes, size);
+        fchmod(fileno(file.stream), 0600);
         fwrite(&hash, sizeof hash, 1, file.stream);
         fwrite(bytes, 1, size, file.stream);
         store->own += replacement_commit(&file, false) == SSK_OK;
@@ -96,6 +105,13 @@ static int64_t prune(const char *folder, int64_t limit, size_t hits, int64_t wan
     return limit;
 }
 
+/* Blobs show what the user's shapes look like, and are believed. So nobody else may read or write them. */
+static bool make_private(const char *folder) {
+    struct stat facts;
+    return folder_create(folder) == SSK_OK && stat(folder, &facts) == 0 && facts.st_uid == geteuid() &&
+           (!(facts.st_mode & 077) || chmod(folder, facts.st_mode & 0700) == 0);
+}
+
 ssk_status store_open(blob_store *store) {
     const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME"),
                *megabytes = getenv("SHAPESEEK_CACHE_MB");
@@ -108,8 +124,7 @@ ssk_status store_open(blob_store *store) {
         store->folder = text_format("%s/shapeseek/samples", base);
     else if (home && *home == '/')
         store->folder = text_format("%s/.cache/shapeseek/samples", home);
-    if (store->folder &&
-        (strlen(store->folder) + NAME_SIZE >= PATH_MAX || folder_create(store->folder) != SSK_OK))
+    if (store->folder && (strlen(store->folder) + NAME_SIZE >= PATH_MAX || !make_private(store->folder)))
         store_close(store);
     return SSK_OK;
 }

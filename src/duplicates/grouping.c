@@ -5,26 +5,25 @@
 
 #include "base/memory.h"
 #include "base/options.h"
-#include "duplicates/neighbours.h"
 #include "duplicates/recent.h"
+#include "duplicates/records.h"
 #include "shapeseek/duplicates.h"
 
 #include <omp.h>
 #include <pthread.h>
 #include <string.h>
 
-enum { LOOSE_CANDIDATES = 2, RECENT_BYTES = 32 << 20, READER_BYTES = 128 << 20 };
+enum {
+    LOOSE_CANDIDATES = 2,
+    RECENT_BYTES = 32 << 20,
+    READER_BYTES = 128 << 20,
+    USUAL_CACHED_BYTES = 64 << 10
+};
 #define NO_ITEM SIZE_MAX
 
 /* Reports this thread's error message, once for each member. */
 static void skip(member *m, const ssk_options *options) {
-    bool reported;
-#pragma omp atomic capture
-    {
-        reported = m->skipped;
-        m->skipped = true;
-    }
-    if (!reported)
+    if (!atomic_exchange(&m->skipped, true))
         report_skipped(options);
 }
 
@@ -32,26 +31,71 @@ static int threads_within(const ssk_options *options, size_t bytes_each) {
     return (int)MAX(1, MIN((size_t)options->threads, options->memory / bytes_each));
 }
 
-static ssk_status examine_all(const ssk_entries *entries, const ssk_options *options, member *members) {
-    error_slot failure = {0};
+typedef struct {
+    const ssk_options *options;
+    blob_store store;
+    member **items; /* the earliest member of each content */
+    size_t count;
+    error_slot failure;
+    pthread_mutex_t lock; /* over the rest */
+    pthread_cond_t settled;
+    trait_tree firsts;
+    size_t next;
+    size_t in_hand[MAX_THREADS]; /* each thread's item, or NO_ITEM */
+    int threads;
+} sorting;
+
+/* ---- Reading ---- */
+
+/* Does `work` on every item, and skips those for which it fails. */
+static ssk_status visit_items(sorting *all, const char *task,
+                              ssk_status (*work)(sorting *all, specimen *file)) {
     _Atomic size_t done = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(threads_within(options, READER_BYTES))
-    for (size_t i = 0; i < entries->count; i++) {
-        if (failure.status == SSK_OK)
-            error_keep(&failure, report_progress(options, "reading", done++, entries->count));
-        if (failure.status == SSK_OK &&
-            specimen_examine(entries->entries + i, options->memory, &members[i].file) != SSK_OK)
-            skip(members + i, options);
+#pragma omp parallel for schedule(dynamic) num_threads(threads_within(all->options, READER_BYTES))
+    for (size_t i = 0; i < all->count; i++) {
+        if (all->failure.status == SSK_OK)
+            error_keep(&all->failure, report_progress(all->options, task, done++, all->count));
+        if (all->failure.status == SSK_OK && work(all, &all->items[i]->file) != SSK_OK)
+            skip(all->items[i], all->options);
     }
-    return error_raise(&failure);
+    return error_raise(&all->failure);
+}
+
+static ssk_status verify(sorting *all, specimen *file) {
+    return specimen_verify(file->entry, all->options->memory);
+}
+
+static ssk_status learn(sorting *all, specimen *file) {
+    record known;
+    if (store_get(&all->store, file->key, &known, sizeof known)) {
+        file->facts = known.facts;
+        return SSK_OK;
+    }
+    TRY(specimen_examine(file, all->options->memory, &all->store));
+    known = (record){.facts = file->facts};
+    store_put(&all->store, file->key, &known, sizeof known);
+    return SSK_OK;
+}
+
+static void make_room_in_store(sorting *all) {
+    size_t missing = 0;
+    for (size_t i = 0; i < all->count; i++)
+        missing += !store_touch(&all->store, all->items[i]->file.key);
+    store_make_room(&all->store, missing + 1, USUAL_CACHED_BYTES, 1);
+}
+
+static void drop_skipped(sorting *all) {
+    size_t kept = 0;
+    for (size_t i = 0; i < all->count; i++)
+        if (!all->items[i]->skipped)
+            all->items[kept++] = all->items[i];
+    all->count = kept;
 }
 
 /* ---- Identical files ---- */
 
-/* Two scenes of the same bytes may refer to different files beside them. */
 static int compare_content(const member *a, const member *b) {
-    int order = memcmp(a->file.entry->hash, b->file.entry->hash, sizeof a->file.entry->hash);
-    return order ? order : memcmp(&a->file.geometry, &b->file.geometry, sizeof a->file.geometry);
+    return memcmp(a->file.entry->hash, b->file.entry->hash, sizeof a->file.entry->hash);
 }
 
 static int by_content(const void *first, const void *second) {
@@ -60,20 +104,16 @@ static int by_content(const void *first, const void *second) {
     return order ? order : (a > b) - (a < b);
 }
 
-/* Lists, in order, the earliest member of each content. Returns their number. */
-static size_t list_distinct(member *members, size_t count, member **list) {
-    size_t listed = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!members[i].skipped)
-            list[listed++] = members + i;
-    qsort(list, listed, sizeof *list, by_content);
-    for (size_t i = 0; i < listed; i++)
+/* Leaves, in order, the earliest member of each content. */
+static void drop_twins(sorting *all, member *members, size_t count) {
+    member **list = all->items;
+    qsort(list, all->count, sizeof *list, by_content);
+    for (size_t i = 0; i < all->count; i++)
         list[i]->twin = i > 0 && compare_content(list[i - 1], list[i]) == 0 ? list[i - 1]->twin : list[i];
-    listed = 0;
+    all->count = 0;
     for (size_t i = 0; i < count; i++)
         if (members[i].twin == members + i)
-            list[listed++] = members + i;
-    return listed;
+            list[all->count++] = members + i;
 }
 
 static void follow_twin(member *m) {
@@ -81,7 +121,9 @@ static void follow_twin(member *m) {
     if (!twin || twin == m)
         return;
     m->first = twin->first;
-    m->standing = twin->first == twin ? (verdict){MATCH_COPY, SSK_COPY_IDENTICAL, 1} : twin->standing;
+    m->standing = twin->first == twin
+                      ? (verdict){.kind = MATCH_COPY, .relations = SSK_COPY_IDENTICAL, .scale = 1}
+                      : twin->standing;
 }
 
 /* What rests on a file that was skipped later cannot be vouched for. */
@@ -95,74 +137,56 @@ static void skip_if_unfounded(member *m, const ssk_options *options) {
 
 /* ---- The others ---- */
 
-typedef struct {
-    const ssk_options *options;
-    member **items;
-    size_t count;
-    error_slot failure;
-    pthread_mutex_t lock; /* over the rest */
-    pthread_cond_t settled;
-    trait_tree firsts;
-    size_t next;
-    size_t in_hand[MAX_THREADS]; /* each thread's item, or NO_ITEM */
-    int threads;
-} sorting;
-
 /* One thread's work on one item. */
 typedef struct {
     sorting *all;
     recent_surfaces *surfaces;
     size_t item;
-    struct {
-        const member *first;
-        verdict result;
-    } tried[2 * NEIGHBOURS];
-    int tried_count;
+    record known;
+    bool has_learnt;
 } placing;
 
-static ssk_status compare(placing *h, member *first, verdict *result) {
-    const ssk_options *options = h->all->options;
-    member *m = h->all->items[h->item], *pair[] = {m, first};
+/* Leaves `result` alone if it has to skip either. */
+static ssk_status compare(placing *p, member *first, verdict *result) {
+    const ssk_options *options = p->all->options;
+    member *m = p->all->items[p->item], *pair[] = {m, first};
+    const verdict *recorded = record_find(&p->known, first->file.key);
     surface loaded[2];
-    *result = (verdict){0};
-    if (specimen_bytes(&m->file) + specimen_bytes(&first->file) > options->memory) {
+    if (m->skipped || first->skipped)
+        return SSK_OK;
+    if (recorded) {
+        *result = *recorded;
+        return SSK_OK;
+    }
+    if (surface_bytes(&m->file.facts.traits) + surface_bytes(&first->file.facts.traits) > options->memory) {
         error_set("%s: comparing it with %s needs more than the memory limit", m->file.entry->path,
                   first->file.entry->path);
         skip(m, options);
         return SSK_OK;
     }
     for (int i = 0; i < 2; i++)
-        if (recent_fetch(h->surfaces, &pair[i]->file, loaded + i) != SSK_OK) {
+        if (recent_fetch(p->surfaces, &pair[i]->file, loaded + i) != SSK_OK) {
             skip(pair[i], options);
             return SSK_OK;
         }
-    return relate(&first->file, loaded + 1, &m->file, loaded, result);
-}
-
-static ssk_status compare_once(placing *h, member *first, verdict *result) {
-    int place = 0;
-    while (place < h->tried_count && h->tried[place].first != first)
-        place++;
-    if (place == h->tried_count) {
-        h->tried[h->tried_count++].first = first;
-        TRY(compare(h, first, &h->tried[place].result));
-    }
-    *result = h->tried[place].result;
+    TRY(relate(&first->file, loaded + 1, &m->file, loaded, result));
+    record_add(&p->known, first->file.key, *result);
+    p->has_learnt = true;
     return SSK_OK;
 }
 
-static ssk_status choose_first(placing *h, const neighbours *near) {
-    member *m = h->all->items[h->item];
+static ssk_status choose_first(placing *p, const neighbours *near) {
+    member *m = p->all->items[p->item];
     m->first = m;
     m->mirror = NULL;
     for (int i = 0, loose = 0; i < near->count; i++) {
-        member *first = h->all->items[near->items[i]];
-        const signature *a = &first->file.traits, *b = &m->file.traits;
+        member *first = p->all->items[near->items[i]];
+        const signature *a = &first->file.facts.traits, *b = &m->file.facts.traits;
         if (!signatures_agree(a, b, near->distances[i]) ||
             (!signatures_coincide(a, b, near->distances[i]) && ++loose > LOOSE_CANDIDATES))
             continue;
-        verdict result;
-        TRY(compare_once(h, first, &result));
+        verdict result = {0};
+        TRY(compare(p, first, &result));
         if (result.kind == MATCH_NONE || (result.kind == MATCH_MIRROR && m->mirror))
             continue;
         m->standing = result;
@@ -185,17 +209,22 @@ static bool is_premature(const sorting *all, size_t item) {
 
 /* The first round runs ahead of the other threads. The second has their results, so that the groups are those
  * that one thread would find, and seldom has anything left to compare. */
-static ssk_status place_item(placing *h) {
-    sorting *all = h->all;
-    TRY(report_progress(all->options, "comparing", h->item, all->count));
+static ssk_status place_item(placing *p) {
+    sorting *all = p->all;
+    TRY(report_progress(all->options, "comparing", p->item, all->count));
+    const specimen *file = &all->items[p->item]->file;
+    if (!store_get(&all->store, file->key, &p->known, sizeof p->known))
+        p->known = (record){.facts = file->facts};
     for (int round = 0; round < 2; round++) {
         pthread_mutex_lock(&all->lock);
-        while (round == 1 && is_premature(all, h->item))
+        while (round == 1 && is_premature(all, p->item))
             pthread_cond_wait(&all->settled, &all->lock);
-        neighbours near = trait_tree_search(&all->firsts, h->item);
+        neighbours near = trait_tree_search(&all->firsts, p->item);
         pthread_mutex_unlock(&all->lock);
-        TRY(choose_first(h, &near));
+        TRY(choose_first(p, &near));
     }
+    if (p->has_learnt)
+        store_put(&all->store, file->key, &p->known, sizeof p->known);
     return SSK_OK;
 }
 
@@ -215,14 +244,14 @@ static size_t exchange_item(sorting *all, size_t *in_hand) {
 static ssk_status place_all(sorting *all) {
     size_t largest = 0;
     for (size_t i = 0; i < all->count; i++)
-        largest = MAX(largest, specimen_bytes(&all->items[i]->file));
+        largest = MAX(largest, surface_bytes(&all->items[i]->file.facts.traits));
     size_t room = MIN(RECENT_BYTES, all->options->memory / 8);
     all->threads = threads_within(all->options, 2 * MAX(2 * largest, room));
     for (int t = 0; t < all->threads; t++)
         all->in_hand[t] = NO_ITEM;
 #pragma omp parallel num_threads(all->threads)
     {
-        recent_surfaces surfaces = {.room = room};
+        recent_surfaces surfaces = {.store = &all->store, .room = room};
         for (size_t item; (item = exchange_item(all, all->in_hand + omp_get_thread_num())) != NO_ITEM;)
             error_keep(&all->failure,
                        place_item(&(placing){.all = all, .surfaces = &surfaces, .item = item}));
@@ -236,7 +265,7 @@ static ssk_status sort_distinct(sorting *all) {
     if (!traits)
         return SSK_NO_MEMORY;
     for (size_t i = 0; i < all->count; i++)
-        traits[i] = &all->items[i]->file.traits;
+        traits[i] = &all->items[i]->file.facts.traits;
     ssk_status status = trait_tree_build(&all->firsts, traits, all->count);
     free(traits);
     if (status == SSK_OK)
@@ -245,20 +274,33 @@ static ssk_status sort_distinct(sorting *all) {
     return status;
 }
 
+static ssk_status sort_members(sorting *all, const ssk_entries *entries, member *members) {
+    for (size_t i = 0; i < entries->count; i++) {
+        members[i].file = (specimen){.entry = entries->entries + i, .key = record_key(entries->entries + i)};
+        all->items[all->count++] = members + i;
+    }
+    TRY(visit_items(all, "checking", verify));
+    drop_skipped(all);
+    drop_twins(all, members, entries->count);
+    make_room_in_store(all);
+    TRY(visit_items(all, "reading", learn));
+    drop_skipped(all);
+    return sort_distinct(all);
+}
+
 ssk_status group_entries(const ssk_entries *entries, const ssk_options *options, member *members) {
-    TRY(examine_all(entries, options, members));
     sorting all = {.options = options,
                    .items = NEW(member *, entries->count),
                    .lock = PTHREAD_MUTEX_INITIALIZER,
                    .settled = PTHREAD_COND_INITIALIZER};
-    if (!all.items)
-        return SSK_NO_MEMORY;
-    all.count = list_distinct(members, entries->count, all.items);
-    ssk_status status = sort_distinct(&all);
+    ssk_status status = all.items ? store_open(&all.store) : SSK_NO_MEMORY;
+    if (status == SSK_OK)
+        status = sort_members(&all, entries, members);
     for (size_t i = 0; status == SSK_OK && i < entries->count; i++) {
         follow_twin(members + i);
         skip_if_unfounded(members + i, options);
     }
+    store_close(&all.store);
     free(all.items);
     return status;
 }

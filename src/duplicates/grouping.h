@@ -6,7 +6,7 @@
 
 typedef struct member {
     specimen file;
-    bool skipped;          /* then the rest means nothing */
+    atomic_bool skipped;   /* then the rest means nothing */
     struct member *first;  /* of its group, which may be itself; always earlier than the rest */
     struct member *mirror; /* for a first: an earlier first that is its other hand, or NULL */
     verdict standing;      /* to `first`; or, for a first, to `mirror` */

@@ -74,15 +74,8 @@ void trait_tree_admit(trait_tree *tree, size_t item) {
     tree->nodes[place].admitted = true;
 }
 
-static double distance_between(const trait_node *a, const trait_node *b) {
-    float square = 0;
-    for (int t = 0; t < TRAITS; t++)
-        square += (a->traits[t] - b->traits[t]) * (a->traits[t] - b->traits[t]);
-    return sqrtf(square);
-}
-
 double trait_tree_distance(const trait_tree *tree, size_t a, size_t b) {
-    return distance_between(tree->nodes + tree->places[a], tree->nodes + tree->places[b]);
+    return traits_distance(tree->nodes[tree->places[a]].traits, tree->nodes[tree->places[b]].traits);
 }
 
 static double reach(const neighbours *found) {
@@ -107,7 +100,7 @@ static void search(const trait_node *nodes, size_t count, const trait_node *quer
     if (count == 0 || !root->any_admitted)
         return;
     if (root->admitted && root->item < query->item)
-        offer(found, root->item, distance_between(root, query));
+        offer(found, root->item, traits_distance(root->traits, query->traits));
     const trait_node *halves[] = {nodes, root + 1};
     size_t counts[] = {count / 2, (count - 1) / 2};
     float beyond = query->traits[root->axis] - root->traits[root->axis];

@@ -3,12 +3,12 @@
 #include <string.h>
 
 static void make_room(recent_surfaces *from, const specimen *wanted) {
-    size_t bytes = specimen_bytes(wanted);
+    size_t bytes = surface_bytes(&wanted->facts.traits);
     for (int i = 0; i < from->count; i++)
-        bytes += specimen_bytes(from->places[i].owner);
+        bytes += surface_bytes(&from->places[i].owner->facts.traits);
     while (from->count == RECENT_PLACES || (from->count > 1 && bytes > from->room)) {
         struct recent_place *oldest = from->places + --from->count;
-        bytes -= specimen_bytes(oldest->owner);
+        bytes -= surface_bytes(&oldest->owner->facts.traits);
         surface_free(&oldest->loaded);
     }
 }
@@ -21,7 +21,7 @@ ssk_status recent_fetch(recent_surfaces *from, const specimen *wanted, surface *
         *loaded = from->places[place].loaded;
     } else {
         make_room(from, wanted);
-        ssk_status status = specimen_load(wanted, loaded);
+        ssk_status status = specimen_load(wanted, from->store, loaded);
         if (status != SSK_OK) {
             surface_free(loaded);
             return status;
@@ -29,7 +29,7 @@ ssk_status recent_fetch(recent_surfaces *from, const specimen *wanted, surface *
         place = from->count++;
     }
     memmove(from->places + 1, from->places, (size_t)place * sizeof *from->places);
-    from->places[0] = (struct recent_place){wanted, *loaded};
+    from->places[0] = (struct recent_place){.owner = wanted, .loaded = *loaded};
     return SSK_OK;
 }
 

@@ -6,8 +6,9 @@
 
 enum { RECENT_PLACES = 32 };
 
-/* Starts as zeros, but for `room`. */
+/* Starts as zeros, but for `store` and `room`. */
 typedef struct {
+    blob_store *store;
     size_t room; /* in bytes. The latest two are kept whatever they take */
     struct recent_place {
         const specimen *owner;

@@ -2,26 +2,29 @@
 #ifndef DUPLICATES_SPECIMEN_H
 #define DUPLICATES_SPECIMEN_H
 
-#include "base/file.h"
+#include "base/store.h"
 #include "geometry/surface.h"
 #include "shapeseek/index.h"
 
 typedef struct {
-    const ssk_entry *entry;
     signature traits;
     content_hash geometry; /* of the vertices and triangles as they were read */
-    vector3 centre;        /* in the file's own coordinates */
-    double metres;         /* in one of its units; 0 if unknown */
     ssk_up up;
+} shape_facts;
+
+typedef struct {
+    const ssk_entry *entry;
+    content_hash key; /* of its record */
+    shape_facts facts;
 } specimen;
 
 /* Fails, naming the file, unless it is a shape and still has the content that was indexed. */
-ssk_status specimen_examine(const ssk_entry *entry, size_t memory, specimen *examined);
+ssk_status specimen_verify(const ssk_entry *entry, size_t memory);
 
-/* Reads the file again, and fails likewise. `made` needs surface_free() in any case. */
-ssk_status specimen_load(const specimen *known, surface *made);
+/* Reads the file and fills `facts`. A mesh that was slow to make is kept in the store. */
+ssk_status specimen_examine(specimen *known, size_t memory, blob_store *store);
 
-/* The most memory that loading takes. */
-size_t specimen_bytes(const specimen *known);
+/* Fails if the file has changed since. `made` needs surface_free() in any case. */
+ssk_status specimen_load(const specimen *known, blob_store *store, surface *made);
 
 #endif

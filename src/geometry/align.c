@@ -3,16 +3,19 @@
 #include "geometry/align.h"
 
 #include "base/memory.h"
-#include "geometry/nearest.h"
+#include "geometry/fitting.h"
+#include "geometry/sags.h"
 
 #include <string.h>
 
-enum { SPREAD_PROBES = 16, MOST_CHECKS = 24, MOST_REFINEMENTS = 3, REFINING_STEPS = 6, UNKNOWNS = 7 };
-/* Each side's spread probes and six ends, and one for each failed check of search()'s six passes. */
-enum { MOST_PROBES = 2 * (2 * SPREAD_PROBES + 6) + 6 * MOST_CHECKS };
+enum { SPREAD_PROBES = 16, MOST_CHECKS = 24, MOST_REFINEMENTS = 3, REFINING_STEPS = 12 };
+/* Each side's spread probes and six ends, and one for each failed check of search()'s twelve passes. */
+enum { MOST_PROBES = 2 * (2 * SPREAD_PROBES + 6) + 12 * MOST_CHECKS };
 
 /* As shares of the radius. A proposed pose may be out by its slack, and is then refined. */
-static const double least_tolerance = 5e-4, slack = 0.015, loose_slack = 0.05;
+static const double slack = 0.015, loose_slack = 0.05;
+/* Nobody scales a shape by less than the first. Two tessellations' radii differ by less than the second. */
+static const double least_scaling = 0.0015, recut_scaling = 0.02;
 
 typedef struct {
     vector3 point;
@@ -20,77 +23,80 @@ typedef struct {
     bool is_vertex;
     double sag;
     size_t hint;
+    double urgency; /* multiplies its pull */
 } probe;
 
 typedef struct {
     const surface *sides[2];
     double tolerance;
-    bool recut; /* the numbers of triangles differ */
-    bool loose; /* sags count for vertices too, as between two tessellations of a curved face */
-    bool still; /* refining may not turn */
+    bool recut;   /* the numbers of triangles differ */
+    bool loose;   /* sags count for vertices too, as between two tessellations of a curved face */
+    bool torn;    /* either side is, and so a sag counts all over its triangle */
+    bool still;   /* refining may not turn */
+    double scale; /* that every pose must have; or 0 */
     probe probes[MOST_PROBES];
     int probe_count;
-} comparison;
+} matching;
 
-/* A pose from each side to the other. */
-typedef struct {
-    pose from[2];
-} crossing;
-
-static crossing cross_by(const pose *forth) { return (crossing){{*forth, pose_inverse(forth)}}; }
-
-static probe vertex_probe(const comparison *c, int side, size_t vertex, size_t hint) {
+/* A vertex lies on the true surface, so only the other side's sag counts for it. But a torn mesh may have
+ * vertices amid its edges, and does not show its sags. */
+static probe vertex_probe(const matching *c, int side, size_t triangle, int corner, size_t hint) {
     const surface *s = c->sides[side];
-    return (probe){surface_vertex(s, vertex), side, true, s->vertex_sags[vertex], hint};
+    return (probe){.point = shape_corner(&s->mesh, triangle, corner),
+                   .side = side,
+                   .is_vertex = true,
+                   .sag = c->torn && !s->on_curved_face ? s->sags[triangle] : 0,
+                   .hint = hint};
 }
 
-static probe face_probe(const comparison *c, int side, size_t triangle, size_t hint) {
+static probe face_probe(const matching *c, int side, size_t triangle, vector3 point, size_t hint) {
     const surface *s = c->sides[side];
-    return (probe){surface_centroid(s, triangle), side, false, s->sags[triangle], hint};
+    return (probe){.point = point,
+                   .side = side,
+                   .sag = c->torn || s->sags[triangle] == 0 ? s->sags[triangle]
+                                                            : surface_sag_at(s, triangle, point),
+                   .hint = hint};
 }
 
 /* A face's middle always counts its sag: a bent quadrangle may be cut along either diagonal. */
-static bool is_curved(const comparison *c, const probe *p) { return c->loose || !p->is_vertex; }
+static bool is_curved(const matching *c, const probe *p) { return c->loose || !p->is_vertex; }
 
-static void spread_probes(comparison *c, int side) {
+/* The outermost vertices, vertices from all over the mesh, and points from all over the area. */
+static void spread_probes(matching *c, int side) {
     const shape *mesh = &c->sides[side]->mesh;
-    size_t ends[6] = {0};
-    for (size_t v = 0; v < mesh->vertex_count; v++)
-        for (int axis = 0; axis < 3; axis++) {
-            ends[axis] = mesh->vertices[v][axis] < mesh->vertices[ends[axis]][axis] ? v : ends[axis];
-            ends[3 + axis] =
-                mesh->vertices[v][axis] > mesh->vertices[ends[3 + axis]][axis] ? v : ends[3 + axis];
+    size_t corners[6 + SPREAD_PROBES] = {0};
+    float ends[6] = {0};
+    for (size_t corner = 0; corner < 3 * mesh->triangle_count; corner++)
+        for (int end = 0; end < 6; end++) {
+            float along = mesh->vertices[mesh->triangles[corner / 3][corner % 3]][end / 2];
+            if ((end % 2 ? along : -along) > ends[end]) {
+                ends[end] = fabsf(along);
+                corners[end] = corner;
+            }
         }
-    for (int i = 0; i < 6; i++)
-        c->probes[c->probe_count++] = vertex_probe(c, side, ends[i], 0);
-    for (int i = 0; i < SPREAD_PROBES; i++) {
-        double share = fmod((i + 0.5) * 0.6180339887, 1); /* in step with no pattern of the mesh's */
-        c->probes[c->probe_count++] = vertex_probe(c, side, (size_t)(share * (double)mesh->vertex_count), 0);
-        c->probes[c->probe_count++] = face_probe(c, side, (size_t)(share * (double)mesh->triangle_count), 0);
-    }
+    for (int i = 0; i < SPREAD_PROBES; i++) /* in step with no pattern of the mesh's */
+        corners[6 + i] = (size_t)(fmod((i + 0.5) * 0.6180339887, 1) * 3 * (double)mesh->triangle_count);
+    for (size_t i = 0; i < COUNT_OF(corners); i++)
+        c->probes[c->probe_count++] = vertex_probe(c, side, corners[i] / 3, (int)(corners[i] % 3), 0);
+    surface_point points[SPREAD_PROBES];
+    surface_sample(c->sides[side], SPREAD_PROBES, points);
+    for (int i = 0; i < SPREAD_PROBES; i++)
+        c->probes[c->probe_count++] = face_probe(c, side, points[i].triangle, points[i].at, 0);
 }
 
 /* Where the probe meets the other side, with a gap below `limit`. A gap within the tolerance is enough. */
-static nearest_hit measure(const comparison *c, const crossing *way, const probe *p, double limit) {
+static nearest_hit measure(const matching *c, const crossing *way, const probe *p, double limit) {
     return nearest_find(c->sides[!p->side],
                         &(nearest_query){.point = pose_apply(way->from + p->side, p->point),
                                          .curved = is_curved(c, p),
+                                         .whole_sags = c->torn,
                                          .sag = p->sag,
                                          .enough = c->tolerance,
                                          .limit = limit,
                                          .hint = p->hint});
 }
 
-/* The same for the nearest point itself. */
-static nearest_hit project(const comparison *c, const crossing *way, const probe *p) {
-    return nearest_find(c->sides[!p->side],
-                        &(nearest_query){.point = pose_apply(way->from + p->side, p->point),
-                                         .enough = 1e-6,
-                                         .limit = INFINITY,
-                                         .hint = p->hint});
-}
-
-static void put_first(comparison *c, int place) {
+static void put_first(matching *c, int place) {
     probe moved = c->probes[place];
     memmove(c->probes + 1, c->probes, (size_t)place * sizeof moved);
     c->probes[0] = moved;
@@ -98,8 +104,8 @@ static void put_first(comparison *c, int place) {
 
 /* The probes' widest gap, or `limit`. The probe that reaches that goes first, as it may stop the next pose.
  */
-static double misfit(comparison *c, const pose *tried, double limit) {
-    crossing way = cross_by(tried);
+static double misfit(matching *c, const pose *tried, double limit) {
+    crossing way = crossing_of(c->sides, tried);
     double widest = 0;
     for (int i = 0; i < c->probe_count; i++) {
         nearest_hit hit = measure(c, &way, c->probes + i, limit);
@@ -115,77 +121,39 @@ static double misfit(comparison *c, const pose *tried, double limit) {
 
 /* ---- Refining ---- */
 
-/* Least squares in a small turn, a shift and a change of scale. The last column is the right-hand side. */
-typedef double equations[UNKNOWNS][UNKNOWNS + 1];
-
-/* Asks that `from` should move as far as `to` along the unit vector `direction`. */
-static void add_equation(equations sums, vector3 from, vector3 to, vector3 direction, double weight) {
-    vector3 torque = vector3_cross(from, direction);
-    double row[] = {torque.x,
-                    torque.y,
-                    torque.z,
-                    direction.x,
-                    direction.y,
-                    direction.z,
-                    vector3_dot(from, direction),
-                    vector3_dot(vector3_sub(to, from), direction)};
-    for (int i = 0; i < UNKNOWNS; i++)
-        for (int j = 0; j <= UNKNOWNS; j++)
-            sums[i][j] += weight * row[i] * row[j];
-}
-
-/* The damping leaves alone what the probes do not fix, such as a cylinder's spin. */
-static void solve(equations sums, double solution[UNKNOWNS]) {
-    double damping = 1e-5 * (sums[3][3] + sums[4][4] + sums[5][5]) + 1e-9;
-    for (int i = 0; i < UNKNOWNS; i++)
-        sums[i][i] += damping;
-    for (int i = 0; i < UNKNOWNS; i++)
-        for (int other = 0; other < UNKNOWNS; other++) {
-            double factor = other == i ? 0 : sums[other][i] / sums[i][i];
-            for (int j = 0; j <= UNKNOWNS; j++)
-                sums[other][j] -= factor * sums[i][j];
-        }
-    for (int i = 0; i < UNKNOWNS; i++)
-        solution[i] = sums[i][UNKNOWNS] / sums[i][i];
-}
-
-static void pull_probe(const comparison *c, const crossing *way, probe *p, equations sums) {
+/* A probe that a sag may explain pulls less. One that stays too far pulls harder at every step, since the
+ * widest gap is what counts. Returns the gap. */
+static double pull_probe(const matching *c, const crossing *way, probe *p, fit_equations *fit) {
     const surface *other = c->sides[!p->side];
-    nearest_hit hit = project(c, way, p);
+    nearest_hit hit = crossing_project(way, p->side, p->point, p->hint, INFINITY);
     p->hint = hit.triangle;
-    vector3 from = pose_apply(way->from, p->side ? hit.point : p->point), to = p->side ? p->point : hit.point;
-    double allowed = c->tolerance + (is_curved(c, p) ? MAX(p->sag, other->sags[hit.triangle]) : 0);
-    double weight = 1 / (allowed * allowed);
-    if (!other->traits->triangles) {
-        for (int axis = 0; axis < 3; axis++)
-            add_equation(sums, from, to, (vector3){axis == 0, axis == 1, axis == 2}, weight);
-        return;
+    double gap = hit.gap, sag = 0;
+    if (is_curved(c, p)) {
+        gap = gap > c->tolerance ? measure(c, way, p, gap).gap : gap;
+        sag = fmax(fmax(p->sag, surface_sag_at(other, hit.triangle, hit.point)), hit.gap - gap);
     }
-    vector3 normal = shape_normal(&other->mesh, hit.triangle);
-    vector3 direction = hit.gap > 1e-5 ? vector3_sub(to, from)
-                        : p->side      ? vector3_transform(way->from[0].turn, normal)
-                                       : normal;
-    add_equation(sums, from, to, vector3_unit(direction), weight);
+    double share = hit.gap > sag / 2 ? 1 - sag / 2 / hit.gap : 0, allowed = c->tolerance + sag;
+    fit_pull(fit, way, p->side, p->point, &hit, share, p->urgency / (allowed * allowed));
+    p->urgency *= gap >= c->tolerance ? 3 : 1;
+    return gap;
 }
 
-/* Iterated closest points, from both sides. */
-static void refine(comparison *c, pose *moving) {
+static void refine(matching *c, pose *moving) {
+    for (int i = 0; i < c->probe_count; i++)
+        c->probes[i].urgency = 1;
+    double before = INFINITY;
     for (int step = 0; step < REFINING_STEPS; step++) {
-        crossing way = cross_by(moving);
-        equations sums = {0};
-        double x[UNKNOWNS];
+        crossing way = crossing_of(c->sides, moving);
+        fit_equations fit = {0};
+        double widest = 0;
         for (int i = 0; i < c->probe_count; i++)
-            pull_probe(c, &way, c->probes + i, sums);
-        for (int i = 0; c->still && i < 3; i++)
-            sums[i][i] = 1e30;
-        solve(sums, x);
-        vector3 spin = {x[0], x[1], x[2]}, shift = {x[3], x[4], x[5]};
-        pose change = {.scale = exp(x[6]), .shift = shift};
-        change.turn[0] = vector3_unit((vector3){1, -spin.z, spin.y});
-        change.turn[1] = vector3_unit(off_axis((vector3){spin.z, 1, -spin.x}, change.turn[0]));
-        change.turn[2] = vector3_cross(change.turn[0], change.turn[1]);
-        *moving = pose_then(moving, &change);
-        if (vector3_length(spin) + vector3_length(shift) + fabs(x[6]) < c->tolerance / 8)
+            widest = fmax(widest, pull_probe(c, &way, c->probes + i, &fit));
+        bool is_hopeless = step >= 4 && widest > 4 * c->tolerance && widest > 0.8 * before;
+        if (is_hopeless || (step >= 3 && widest < c->tolerance / 2))
+            return;
+        before = widest;
+        double change = fit_move(&fit, (fit_locks){.turn = c->still, .scale = c->scale > 0}, moving);
+        if (change < c->tolerance / 8 && widest < c->tolerance)
             return;
     }
 }
@@ -193,7 +161,7 @@ static void refine(comparison *c, pose *moving) {
 /* ---- Checking ---- */
 
 /* Keeps a probe that fails. */
-static bool holds(comparison *c, const crossing *way, probe *p) {
+static bool holds(matching *c, const crossing *way, probe *p) {
     nearest_hit hit = measure(c, way, p, c->tolerance);
     if (hit.gap < c->tolerance) {
         p->hint = hit.triangle;
@@ -206,31 +174,36 @@ static bool holds(comparison *c, const crossing *way, probe *p) {
 
 /* A sheet with a hole lies wholly on the sheet without it, whose own probes may all miss the hole. So if the
  * other's triangle goes on beyond an open edge, this surface must too. */
-static bool edge_holds(comparison *c, const crossing *way, int side, size_t t, int corner, size_t hint) {
+static bool edge_holds(matching *c, const crossing *way, int side, size_t t, int corner, size_t hint) {
     const shape *mesh = &c->sides[side]->mesh;
     vector3 start = shape_corner(mesh, t, corner);
     vector3 edge = vector3_sub(shape_corner(mesh, t, (corner + 1) % 3), start);
-    probe middle = {vector3_step(start, edge, 0.5), side, false, c->sides[side]->sags[t], hint};
+    probe middle = {
+        .point = vector3_step(start, edge, 0.5), .side = side, .sag = c->sides[side]->sags[t], .hint = hint};
     if (!holds(c, way, &middle))
         return false;
     vector3 outward = vector3_unit(vector3_cross(edge, shape_normal(mesh, t)));
     vector3 beyond = vector3_step(middle.point, outward, fmax(0.4 * vector3_length(edge), 4 * c->tolerance));
     nearest_hit hit = nearest_on_triangle(c->sides[!side], middle.hint, pose_apply(way->from + side, beyond));
-    return hit.gap >= 2 * c->tolerance ||
-           holds(c, way, &(probe){hit.point, !side, false, c->sides[!side]->sags[hit.triangle], t});
+    return hit.gap >= 2 * c->tolerance || holds(c, way,
+                                                &(probe){.point = hit.point,
+                                                         .side = !side,
+                                                         .sag = c->sides[!side]->sags[hit.triangle],
+                                                         .hint = t});
 }
 
-static bool side_holds(comparison *c, const crossing *way, int side) {
+static bool side_holds(matching *c, const crossing *way, int side) {
     const surface *s = c->sides[side];
     size_t next_vertex = 0, hint = 0;
     for (size_t t = 0; t < s->mesh.triangle_count; t++) {
-        probe face = face_probe(c, side, t, hint);
+        probe face = face_probe(c, side, t, surface_centroid(s, t), hint);
         if (!holds(c, way, &face))
             return false;
         hint = face.hint + 1;
         for (int corner = 0; s->traits->triangles && corner < 3; corner++) {
             if (s->mesh.triangles[t][corner] == next_vertex) {
-                probe vertex = vertex_probe(c, side, next_vertex++, face.hint);
+                probe vertex = vertex_probe(c, side, t, corner, face.hint);
+                next_vertex++;
                 if (!holds(c, way, &vertex))
                     return false;
             }
@@ -244,7 +217,7 @@ static bool side_holds(comparison *c, const crossing *way, int side) {
 /* ---- Searching ---- */
 
 /* NULL if none is near. */
-static pose *best_pose(comparison *c, const pose_list *list, bool *fits) {
+static pose *best_pose(matching *c, const pose_list *list, bool *fits) {
     double limit = 4 * c->tolerance + (c->loose ? loose_slack : slack);
     pose *best = NULL;
     *fits = false;
@@ -260,7 +233,9 @@ static pose *best_pose(comparison *c, const pose_list *list, bool *fits) {
 }
 
 /* A pose that cannot be made to fit is struck out, by a scale of 0. */
-static bool find_pose(comparison *c, pose_list *list, pose *found) {
+static bool find_pose(matching *c, pose_list *list, pose *found) {
+    for (size_t i = 0; c->scale > 0 && i < list->count; i++)
+        list->poses[i].scale = c->scale;
     for (int checks = 0, refinements = 0; checks < MOST_CHECKS && refinements < MOST_REFINEMENTS;) {
         bool fits;
         pose *best = best_pose(c, list, &fits);
@@ -273,7 +248,7 @@ static bool find_pose(comparison *c, pose_list *list, pose *found) {
             refinements++;
             continue;
         }
-        crossing way = cross_by(best);
+        crossing way = crossing_of(c->sides, best);
         if (side_holds(c, &way, 0) && side_holds(c, &way, 1)) {
             *found = *best;
             return true;
@@ -283,7 +258,7 @@ static bool find_pose(comparison *c, pose_list *list, pose *found) {
     return false;
 }
 
-static bool lays_triangles_alike(const comparison *c, const pose *tried) {
+static bool lays_triangles_alike(const matching *c, const pose *tried) {
     nearest_query query = {.centroid = true, .enough = c->tolerance, .limit = c->tolerance};
     for (size_t t = 0; t < c->sides[0]->mesh.triangle_count; t++) {
         query.point = pose_apply(tried, surface_centroid(c->sides[0], t));
@@ -295,10 +270,10 @@ static bool lays_triangles_alike(const comparison *c, const pose *tried) {
     return true;
 }
 
-static void describe_match(comparison *c, const pose_list *list, alignment *result) {
-    crossing way = cross_by(&result->found);
-    for (int i = 0; i < c->probe_count; i++)
-        result->error = fmax(result->error, project(c, &way, c->probes + i).gap);
+static void describe_match(matching *c, const pose_list *list, alignment *result) {
+    crossing way = crossing_of(c->sides, &result->found);
+    for (const probe *p = c->probes; p < c->probes + c->probe_count; p++)
+        result->error = fmax(result->error, crossing_project(&way, p->side, p->point, p->hint, INFINITY).gap);
     if (c->recut || result->kind == MATCH_MIRROR)
         return;
     /* A symmetric shape's triangles may agree in just one of its poses. */
@@ -307,7 +282,7 @@ static void describe_match(comparison *c, const pose_list *list, alignment *resu
         result->same_triangles = list->poses[i].scale > 0 && lays_triangles_alike(c, list->poses + i);
 }
 
-static ssk_status search_hand(comparison *c, bool mirrored, pose_list *list, alignment *result) {
+static ssk_status search_hand(matching *c, bool mirrored, pose_list *list, alignment *result) {
     double reach = 3 * c->tolerance + (c->loose ? 0.03 : 0.002);
     c->still = false;
     list->count = 0;
@@ -317,7 +292,7 @@ static ssk_status search_hand(comparison *c, bool mirrored, pose_list *list, ali
     return SSK_OK;
 }
 
-static ssk_status search_still(comparison *c, const pose *still, size_t count, pose_list *list,
+static ssk_status search_still(matching *c, const pose *still, size_t count, pose_list *list,
                                alignment *result) {
     c->still = true;
     list->count = 0;
@@ -329,7 +304,7 @@ static ssk_status search_still(comparison *c, const pose *still, size_t count, p
 }
 
 /* With as many triangles, two meshes are one tessellation or different shapes, so no search is loose. */
-static ssk_status search(comparison *c, const pose *still, size_t count, pose_list *list, alignment *result) {
+static ssk_status search(matching *c, const pose *still, size_t count, pose_list *list, alignment *result) {
     for (int mirrored = 0; mirrored < 2; mirrored++)
         for (int loose = 0; loose <= c->recut && result->kind == MATCH_NONE; loose++) {
             c->loose = loose;
@@ -342,16 +317,60 @@ static ssk_status search(comparison *c, const pose *still, size_t count, pose_li
     return SSK_OK;
 }
 
+/* The scale of a pose that keeps the real size. If only one file states a unit, the other may share it. */
+static double natural_scale(const signature *a, const signature *b) {
+    double real = signatures_real_scale(a, b), plain = a->radius / b->radius;
+    return (a->metres > 0) != (b->metres > 0) && fabs(log(plain)) < fabs(log(real)) ? plain : real;
+}
+
+/* Shapes of nearly one size must first try to match at that size: scaling could hide a small change. */
+static ssk_status search_sizes(matching *c, const pose *still, size_t count, pose_list *list,
+                               alignment *result) {
+    double natural = natural_scale(c->sides[0]->traits, c->sides[1]->traits), apart = fabs(log(natural));
+    if (apart < (c->recut ? recut_scaling : least_scaling)) {
+        c->scale = natural;
+        TRY(search(c, still, count, list, result));
+        result->same_size = result->kind != MATCH_NONE;
+        if (result->same_size || apart < least_scaling)
+            return SSK_OK;
+    }
+    c->scale = 0;
+    TRY(search(c, still, count, list, result));
+    if (result->kind != MATCH_NONE && fabs(log(result->found.scale / natural)) < least_scaling)
+        result->kind = MATCH_NONE;
+    return SSK_OK;
+}
+
+/* How far the file's numbers may be out, in radii. Six digits are the fewest that programs write unasked. A
+ * step that is coarse both in millimetres and beside the walls was chosen, as in a wall of 3.5. */
+static double rounding_of(const surface *s, double thickness) {
+    const signature *t = s->traits;
+    double reach = t->farthest + vector3_length(t->position) / t->radius;
+    double digits = fmax(5e-6 * t->farthest, fmin(fmin(5e-6 * reach, 0.02 * thickness), 2.5e-4));
+    bool is_chosen = t->grain * t->radius * signature_millimetres(t) > 0.09 && t->grain > 0.02 * thickness;
+    return fmax(digits, is_chosen ? 0 : 1.5 * t->grain);
+}
+
+/* The least of 0.05% of the radius, 1% of the walls and 0.05 mm; and what rounding explains. */
+static double tolerance_between(const surface *a, const surface *b) {
+    double thickness = fmax(a->thickness, b->thickness);
+    double millimetres = fmin(a->traits->radius * signature_millimetres(a->traits),
+                              b->traits->radius * signature_millimetres(b->traits));
+    return fmin(fmin(5e-4, 0.01 * thickness), 0.05 / millimetres) + rounding_of(a, thickness) +
+           rounding_of(b, thickness);
+}
+
 ssk_status align_surfaces(const surface *a, const surface *b, const pose *still, size_t still_count,
                           alignment *result) {
-    comparison c = {.sides = {a, b},
-                    .tolerance = least_tolerance + 1.5 * (a->traits->grain + b->traits->grain),
-                    .recut = a->traits->triangles != b->traits->triangles};
+    matching c = {.sides = {a, b},
+                  .tolerance = tolerance_between(a, b),
+                  .torn = a->is_torn || b->is_torn,
+                  .recut = a->traits->triangles != b->traits->triangles};
     spread_probes(&c, 0);
     spread_probes(&c, 1);
     *result = (alignment){0};
     pose_list list = {0};
-    ssk_status status = search(&c, still, still_count, &list, result);
+    ssk_status status = search_sizes(&c, still, still_count, &list, result);
     if (status == SSK_OK && result->kind != MATCH_NONE)
         describe_match(&c, &list, result);
     free(list.poses);

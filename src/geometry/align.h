@@ -11,6 +11,7 @@ typedef struct {
     pose found;
     double error; /* how far the surfaces lie apart in that pose, and so how far it may be out */
     bool turned, same_triangles;
+    bool same_size; /* in millimetres, or else in the files' own numbers */
 } alignment;
 
 /* The `still` poses count as not turned. They are tried first, for the sake of symmetric shapes. */

@@ -1,6 +1,7 @@
 #include "geometry/nearest.h"
 
 #include "base/memory.h"
+#include "geometry/sags.h"
 
 /* Below UNEVEN_DEPTH a box is halved by count, which bounds the depth. */
 enum { LEAF = 4, UNEVEN_DEPTH = 40, GREATEST_DEPTH = UNEVEN_DEPTH + 32 };
@@ -132,7 +133,12 @@ static double allowance(const nearest_query *query, double sag) {
 static void try_triangle(const surface *target, const nearest_query *query, size_t t, nearest_hit *hit) {
     vector3 way = query->centroid ? vector3_sub(surface_centroid(target, t), query->point)
                                   : way_to_triangle(&target->mesh, t, query->point);
-    double gap = vector3_length(way) - allowance(query, target->sags[t]);
+    double gap = vector3_length(way);
+    if (query->curved && gap - allowance(query, target->sags[t]) < hit->gap) {
+        bool is_settled = query->whole_sags || target->sags[t] <= query->sag || gap <= query->enough;
+        gap -= allowance(query, is_settled ? target->sags[t]
+                                           : surface_sag_at(target, t, vector3_add(query->point, way)));
+    }
     if (gap < hit->gap)
         *hit = (nearest_hit){gap, vector3_add(query->point, way), t};
 }
@@ -181,4 +187,47 @@ nearest_hit nearest_find(const surface *target, const nearest_query *query) {
         }
     }
     return hit;
+}
+
+/* ---- Along a line ---- */
+
+typedef struct {
+    vector3 point, direction;
+    double least, found;
+} line_search;
+
+static bool meets_box(const line_search *line, const box_node *box) {
+    const double from[] = {line->point.x, line->point.y, line->point.z};
+    const double along[] = {line->direction.x, line->direction.y, line->direction.z};
+    double enter = -line->found, leave = line->found;
+    for (int axis = 0; axis < 3; axis++) {
+        double slope = fabs(along[axis]) > 1e-12 ? along[axis] : 1e-12;
+        double low = (box->low[axis] - 1e-6 - from[axis]) / slope;
+        double high = (box->high[axis] + 1e-6 - from[axis]) / slope;
+        enter = MAX(enter, MIN(low, high));
+        leave = MIN(leave, MAX(low, high));
+    }
+    return enter <= leave;
+}
+
+static void cross_box(const surface *target, const box_node *box, line_search *line) {
+    if (!meets_box(line, box))
+        return;
+    for (uint32_t child = 0; !box->count && child < 2; child++)
+        cross_box(target, target->boxes + box->first + child, line);
+    for (uint32_t i = 0; i < box->count; i++) {
+        size_t t = target->boxed[box->first + i];
+        vector3 normal = shape_normal(&target->mesh, t);
+        double way = vector3_dot(vector3_sub(shape_corner(&target->mesh, t, 0), line->point), normal) /
+                     vector3_dot(line->direction, normal);
+        if (fabs(way) > line->least && fabs(way) < line->found &&
+            nearest_on_triangle(target, t, vector3_step(line->point, line->direction, way)).gap < 1e-7)
+            line->found = fabs(way);
+    }
+}
+
+double nearest_along(const surface *target, vector3 point, vector3 direction, double least) {
+    line_search line = {.point = point, .direction = direction, .least = least, .found = INFINITY};
+    cross_box(target, target->boxes, &line);
+    return line.found;
 }

@@ -13,6 +13,8 @@ static const double finest_grain = 2e-5, coarsest_grain = 0.01;
 static void find_frame(const shape *source, signature *taken) {
     principal_frame frame = principal_frame_of(source, vector3_load(source->vertices[0]));
     taken->centre = frame.centre;
+    taken->position =
+        vector3_add(frame.centre, (vector3){source->origin[0], source->origin[1], source->origin[2]});
     taken->radius = sqrt(frame.covariance[0].x + frame.covariance[1].y + frame.covariance[2].z);
     for (int a = 0; a < 3; a++) {
         taken->axes[a] = frame.axes[a];
@@ -73,6 +75,7 @@ static void find_traits(const shape *source, signature *taken) {
         vector3 p = vector3_sub(vector3_load(source->vertices[v]), taken->centre);
         farthest = MAX(farthest, vector3_dot(p, p));
     }
+    taken->farthest = sqrt(farthest) / taken->radius;
     moments m = integrate(source, taken, stretch);
     vector3 skew = {0}, plain_skew = {0}, diagonal = {m.cubic[0].x, m.cubic[1].y, m.cubic[2].z};
     double cubic_norm = 6 * m.product * m.product - 2 * vector3_dot(diagonal, diagonal);
@@ -84,7 +87,7 @@ static void find_traits(const shape *source, signature *taken) {
     double quartic_norm = vector3_dot(m.quartic, m.quartic) + 2 * vector3_dot(m.mixed, m.mixed);
     double traits[TRAITS] = {log(stretch[1] / stretch[0]),
                              log(stretch[2] / stretch[0]),
-                             log(sqrt(farthest) / taken->radius) / 2,
+                             log(taken->farthest) / 2,
                              asinh(sqrt(fmax(cubic_norm, 0)) / m.weight) / 2,
                              asinh(vector3_length(skew) / m.weight) / 2,
                              asinh(vector3_length(plain_skew) / m.weight) / 2,
@@ -132,11 +135,39 @@ static double find_grain(const shape *source, double radius) {
     return grain > 0 && is_rectilinear(source) ? 0 : grain;
 }
 
-void signature_take(const shape *source, signature *taken) {
-    *taken = (signature){.triangles = source->triangle_count, .vertices = source->vertex_count};
+ssk_status signature_take(const shape *source, signature *taken) {
+    *taken = (signature){
+        .metres = source->metres, .triangles = source->triangle_count, .vertices = source->vertex_count};
     find_frame(source, taken);
     find_traits(source, taken);
+    for (int i = 0; i < TRAITS; i++)
+        if (!isfinite(taken->traits[i]))
+            return FAIL(SSK_UNSUPPORTED, "its surface is too small to measure");
+    taken->deflection = source->deflection / taken->radius;
     taken->grain = find_grain(source, taken->radius);
+    return SSK_OK;
+}
+
+pose signature_pose(const signature *s) {
+    pose made = {.turn = {s->axes[0], s->axes[1], s->axes[2]}, .scale = 1 / s->radius};
+    made.shift = vector3_scale(pose_apply(&made, s->position), -1);
+    return made;
+}
+
+pose signature_upright(const signature *s, ssk_up up) {
+    /* For each up axis, the file's directions that become X, Y and Z. */
+    static const vector3 upright[][3] = {[SSK_UP_Z] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+                                         [SSK_UP_Y] = {{1, 0, 0}, {0, 0, -1}, {0, 1, 0}},
+                                         [SSK_UP_X] = {{0, 1, 0}, {0, 0, 1}, {1, 0, 0}}};
+    pose made = {.scale = 1};
+    for (int i = 0; i < 3; i++)
+        made.turn[i] = vector3_transform(s->axes, upright[up][i]);
+    return made;
+}
+
+pose signatures_unturned(const signature *a, ssk_up a_up, const signature *b, ssk_up b_up) {
+    pose from = signature_upright(a, a_up), to = signature_upright(b, b_up);
+    return pose_between(from.turn, to.turn);
 }
 
 bool signatures_coincide(const signature *a, const signature *b, double distance) {

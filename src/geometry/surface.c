@@ -1,29 +1,16 @@
 #include "geometry/surface.h"
 
 #include "base/memory.h"
-#include "base/random.h"
 #include "geometry/moments.h"
 #include "geometry/nearest.h"
+#include "geometry/number_table.h"
+#include "geometry/sags.h"
 
 #include <string.h>
 
-/* A bend of under 26 degrees is taken for a curve, so a circle may have as few as 14 sides. */
-static const double smooth_cosine = 0.9, folded_cosine = -0.9999;
-static const double sag_margin = 1.25, greatest_sag = 0.015;
+enum { THICKNESS_SAMPLES = 48 };
 
-/* An open hash table whose slots hold a number plus 1. */
-typedef struct {
-    uint32_t *slots;
-    size_t size;
-} table;
-
-static size_t first_slot(const table *t, uint64_t key) {
-    return (size_t)((random_bits(&(random_stream){key}) >> 32) * t->size >> 32);
-}
-
-static size_t next_slot(const table *t, size_t slot) { return slot + 1 < t->size ? slot + 1 : 0; }
-
-static uint32_t weld_vertex(surface *s, table *seen, const float point[3]) {
+static uint32_t weld_vertex(surface *s, number_table *seen, const float point[3]) {
     float p[3];
     uint32_t bits[3];
     vector3 turned = vector3_transform(s->traits->axes, vector3_sub(vector3_load(point), s->traits->centre));
@@ -41,7 +28,7 @@ static uint32_t weld_vertex(surface *s, table *seen, const float point[3]) {
 }
 
 static ssk_status weld(const shape *source, surface *s) {
-    table seen = {NEW(uint32_t, 2 * source->vertex_count), 2 * source->vertex_count};
+    number_table seen = {.slots = NEW(uint32_t, 2 * source->vertex_count), .size = 2 * source->vertex_count};
     uint32_t *numbers = NEW(uint32_t, source->vertex_count); /* plus 1 */
     ssk_status status = seen.slots && numbers ? SSK_OK : SSK_NO_MEMORY;
     for (size_t t = 0; status == SSK_OK && t < s->mesh.triangle_count; t++)
@@ -56,57 +43,42 @@ static ssk_status weld(const shape *source, surface *s) {
     return status;
 }
 
-/* Edge 3 t + c goes from corner c of triangle t to the next. Corner 2 of an edge is the one opposite. */
-static uint32_t edge_corner(const surface *s, uint32_t edge, uint32_t corner) {
-    return s->mesh.triangles[edge / 3][(edge + corner) % 3];
+static double area_of(const surface *s, size_t triangle) {
+    return s->area > 0 ? vector3_length(shape_normal(&s->mesh, triangle)) / 2 : 1;
 }
 
-static uint64_t edge_key(const surface *s, uint32_t edge) {
-    uint64_t a = edge_corner(s, edge, 0), b = edge_corner(s, edge, 1);
-    return MIN(a, b) << 32 | MAX(a, b);
-}
-
-/* A chord of width w that bends by a from the next lies w a / 8 inside its arc. Winding plays no part. */
-static void join_edges(surface *s, const uint32_t edges[2]) {
-    vector3 start = surface_vertex(s, edge_corner(s, edges[0], 0)), arms[2];
-    vector3 along = vector3_unit(vector3_sub(surface_vertex(s, edge_corner(s, edges[0], 1)), start));
-    for (int i = 0; i < 2; i++)
-        arms[i] = off_axis(vector3_sub(surface_vertex(s, edge_corner(s, edges[i], 2)), start), along);
-    double widths[] = {vector3_length(arms[0]), vector3_length(arms[1])};
-    double cosine = -vector3_dot(arms[0], arms[1]) / (widths[0] * widths[1]);
-    if (!(cosine > folded_cosine)) /* a sheet's other side, or a triangle of no area */
-        return;
-    double bend = cosine > smooth_cosine ? sqrt(MAX(2 - 2 * cosine, 0)) : 0;
-    for (int i = 0; i < 2; i++) {
-        s->open_edges[edges[i] / 3] &= ~(1U << edges[i] % 3);
-        s->sags[edges[i] / 3] += (float)(sag_margin * MIN(widths[0], widths[1]) * bend / 8);
+void surface_sample(const surface *s, size_t count, surface_point *points) {
+    double spacing = (s->area > 0 ? s->area : (double)s->mesh.triangle_count) / (double)count;
+    double passed = area_of(s, s->boxed[0]);
+    for (size_t i = 0, place = 0; i < count; i++) {
+        while (passed < ((double)i + 0.5) * spacing && place + 1 < s->mesh.triangle_count)
+            passed += area_of(s, s->boxed[++place]);
+        /* A sequence of low discrepancy, folded into the triangle. */
+        size_t t = s->boxed[place];
+        double u = fmod((double)(i + 1) * 0.7548776662, 1), v = fmod((double)(i + 1) * 0.5698402910, 1);
+        bool folded = u + v > 1;
+        vector3 first = shape_corner(&s->mesh, t, 0), at = first;
+        at = vector3_step(at, vector3_sub(shape_corner(&s->mesh, t, 1), first), folded ? 1 - u : u);
+        at = vector3_step(at, vector3_sub(shape_corner(&s->mesh, t, 2), first), folded ? 1 - v : v);
+        points[i] = (surface_point){.at = at, .triangle = t};
     }
 }
 
-static ssk_status measure_sags(surface *s) {
-    size_t count = s->mesh.triangle_count;
-    table seen = {NEW(uint32_t, 4 * count), 4 * count};
-    if (!seen.slots)
-        return SSK_NO_MEMORY;
-    memset(s->open_edges, 7, count);
-    for (uint32_t edge = 0; edge < 3 * count; edge++) {
-        uint64_t key = edge_key(s, edge);
-        size_t slot = first_slot(&seen, key);
-        while (seen.slots[slot] && edge_key(s, seen.slots[slot] - 1) != key)
-            slot = next_slot(&seen, slot);
-        if (seen.slots[slot])
-            join_edges(s, (uint32_t[]){seen.slots[slot] - 1, edge});
-        seen.slots[slot] = edge + 1;
-    }
-    free(seen.slots);
-    for (size_t t = 0; t < count; t++) {
-        s->sags[t] = (float)MIN(s->sags[t], greatest_sag);
-        for (int c = 0; c < 3; c++) {
-            float *around = s->vertex_sags + s->mesh.triangles[t][c];
-            *around = MAX(*around, s->sags[t]);
-        }
-    }
-    return SSK_OK;
+static int rising(const void *first, const void *second) {
+    double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+/* The lower quartile of the way to the next face along the normal. A doubled face is no wall. */
+static double measure_thickness(const surface *s) {
+    surface_point points[THICKNESS_SAMPLES];
+    double ways[THICKNESS_SAMPLES];
+    surface_sample(s, THICKNESS_SAMPLES, points);
+    for (int i = 0; i < THICKNESS_SAMPLES; i++)
+        ways[i] =
+            nearest_along(s, points[i].at, vector3_unit(shape_normal(&s->mesh, points[i].triangle)), 1e-5);
+    qsort(ways, THICKNESS_SAMPLES, sizeof *ways, rising);
+    return ways[THICKNESS_SAMPLES / 4];
 }
 
 ssk_status surface_create(const shape *source, const signature *traits, surface *made) {
@@ -116,21 +88,24 @@ ssk_status surface_create(const shape *source, const signature *traits, surface 
                                .triangles = memory_zeroed(count, sizeof *source->triangles),
                                .triangle_count = count},
                       .sags = NEW(float, count),
-                      .vertex_sags = NEW(float, source->vertex_count),
+                      .bends = memory_zeroed(count, sizeof *made->bends),
                       .open_edges = NEW(uint8_t, count)};
-    if (!made->mesh.vertices || !made->mesh.triangles || !made->sags || !made->vertex_sags ||
-        !made->open_edges)
+    if (!made->mesh.vertices || !made->mesh.triangles || !made->sags || !made->bends || !made->open_edges)
         return SSK_NO_MEMORY;
     TRY(weld(source, made));
     if (source->triangle_count)
-        TRY(measure_sags(made));
-    return nearest_prepare(made);
+        TRY(sags_prepare(source, made));
+    TRY(nearest_prepare(made));
+    made->area = shape_area(&made->mesh);
+    made->thickness = made->area > 0 ? measure_thickness(made) : INFINITY;
+    return SSK_OK;
 }
 
 void surface_free(surface *unused) {
     shape_free(&unused->mesh);
     free(unused->sags);
-    free(unused->vertex_sags);
+    free(unused->bends);
+    free(unused->on_curved_face);
     free(unused->open_edges);
     free(unused->boxes);
     free(unused->boxed);

@@ -21,6 +21,7 @@ static void write_off(const shape *source, const char *path) {
 /* Four copies, of which b and c are identical. */
 static int open_index(void **state) {
     assert_int_equal(enter_folder(&folder), 0);
+    assert_int_equal(setenv("XDG_CACHE_HOME", folder, 1), 0);
     for (uint64_t i = 0; i < 4; i++) {
         shape copy = plate(3, 0.1, 0.1);
         shape_turn_at_random(&copy, random_seeded(i == 2 ? 1 : i));
@@ -44,7 +45,7 @@ static int count_down(void *left, const char *task, size_t done, size_t total) {
 
 static void can_be_cancelled_at_every_step(void **state) {
     ssk_duplicates found;
-    for (int step = 0; step < 4 + 3; step++) {
+    for (int step = 0; step < 4 + 3 + 3; step++) {
         ssk_options options = {.threads = 3, .progress = count_down, .user = &(int){step}};
         assert_int_equal(ssk_find_duplicates(*state, &options, &found), SSK_CANCELLED);
         assert_null(found.groups);
@@ -93,8 +94,23 @@ static void skips_a_file_that_changes_between_its_readings(void **state) {
     ssk_duplicates_free(&found);
 }
 
+static void compares_only_what_is_new(void **state) {
+    ssk_duplicates found;
+    OK(ssk_find_duplicates(*state, NULL, &found));
+    ssk_duplicates_free(&found);
+    /* Any further reading would now skip the first file. */
+    OK(ssk_find_duplicates(*state, &(ssk_options){.threads = 1, .progress = change_first_file}, &found));
+    assert_int_equal(found.skipped, 0);
+    assert_int_equal(found.groups[0].count, 4);
+    ssk_duplicates_free(&found);
+    OK(ssk_find_duplicates(*state, NULL, &found));
+    assert_int_equal(found.skipped, 1);
+    ssk_duplicates_free(&found);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(compares_only_what_is_new, open_index, close_index),
         cmocka_unit_test_setup_teardown(can_be_cancelled_at_every_step, open_index, close_index),
         cmocka_unit_test_setup_teardown(skips_what_the_memory_cannot_hold, open_index, close_index),
         cmocka_unit_test_setup_teardown(skips_a_file_that_changes_between_its_readings, open_index,

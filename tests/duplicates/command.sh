@@ -2,18 +2,8 @@
 # The duplicates command: its groups, words and page, and entries whose files have changed.
 # shellcheck source=tests/common.sh
 source "$SOURCE_DIR/tests/common.sh"
-
-# write_corner FILE EXPRESSION: a tetrahedron with a hand, as OFF or OBJ, with each x, y, z replaced.
-write_corner() {
-    local vertex='' faces=('3 0 2 1' '3 0 1 3' '3 0 3 2' '3 1 2 3') header=$'OFF\n4 4 0'
-    [[ $1 == *.off ]] || vertex=v faces=('f 1 3 2' 'f 1 2 4' 'f 1 4 3' 'f 2 3 4') header='# a corner'
-    {
-        echo "$header"
-        printf '%s\n' '0 0 0' '30 0 0' '0 20 0' '0 0 10' |
-            awk -v OFMT=%.12g "{ x = \$1; y = \$2; z = \$3; print \"$vertex\", $2 }"
-        printf '%s\n' "${faces[@]}"
-    } >"$1"
-}
+# shellcheck source=tests/duplicates/corner.sh
+source "$SOURCE_DIR/tests/duplicates/corner.sh"
 
 # assert_member NAME WORDS SCALE
 assert_member() {
@@ -53,8 +43,28 @@ assert_member turned.off turned 1
 assert_member scaled.obj 'converted scaled' 25.4
 assert_json '[.mirrors[][] | sub(".*/"; "")] == ["a.off", "left-turned.off"]'
 alone=$(<"$OUT")
-run 0 duplicates parts.index --json --threads 5
-assert_equal "$(<"$OUT")" "$alone"
+same_groups() {
+    run 0 duplicates parts.index --json "$@"
+    assert_equal "$(<"$OUT")" "$alone"
+}
+XDG_CACHE_HOME=$WORK/parts/a.off/unwritable same_groups --threads 5
+
+# The cache is private and is used as it is. Files that are swapped, cut or changed in it are not believed.
+records=("$XDG_CACHE_HOME"/shapeseek/*/*)
+assert_equal "${#records[@]}" 11
+assert_equal "$(find "$XDG_CACHE_HOME"/shapeseek/* -perm /077)" ''
+inodes=$(stat -c %i "${records[@]}")
+same_groups
+assert_equal "$(stat -c %i "${records[@]}")" "$inodes"
+for record in "${records[@]:1}"; do cp "${records[0]}" "$record"; done
+same_groups
+truncate -s 100 "${records[@]}"
+same_groups
+for record in "${records[@]}"; do
+    printf '\x55%.0s' {1..400} | dd of="$record" bs=1 seek=16 conv=notrunc status=none
+done
+same_groups
+SHAPESEEK_CACHE_MB=0 same_groups
 
 run 0 duplicates parts.index --html page.html
 assert_output "  $WORK/parts/scaled.obj  (converted, scaled by 25.4)"

@@ -130,6 +130,31 @@ shape cloud_of(shape mesh) {
     return made;
 }
 
+shape joined(shape whole, shape part, double scale, vector3 shift) {
+    size_t first = whole.vertex_count;
+    for (size_t t = 0; t < part.triangle_count; t++) {
+        uint32_t corners[3];
+        for (int c = 0; c < 3; c++) {
+            vector3 at = vector3_step(shift, shape_corner(&part, t, c), scale);
+            size_t v = first;
+            while (v < whole.vertex_count &&
+                   vector3_length(vector3_sub(vector3_load(whole.vertices[v]), at)) > 1e-3 * scale)
+                v++;
+            if (v == whole.vertex_count)
+                OK(shape_add_vertex(&whole, at));
+            corners[c] = (uint32_t)v;
+        }
+        OK(shape_add_triangle(&whole, corners[0], corners[1], corners[2]));
+    }
+    shape_free(&part);
+    return whole;
+}
+
+shape scaled(shape source, double x, double y, double z) {
+    stretch(&source, x, y, z);
+    return source;
+}
+
 shape copy_of(const shape *source) {
     shape made = {0};
     for (size_t t = 0; t < source->triangle_count; t++)

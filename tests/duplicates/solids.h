@@ -32,6 +32,10 @@ shape generated(int family);
 /* The centroids of a mesh, which it frees. */
 shape cloud_of(shape mesh);
 
+/* Adds `part`, which it frees, with equal vertices as one, as in a face of a CAD file. */
+shape joined(shape whole, shape part, double scale, vector3 shift);
+shape scaled(shape source, double x, double y, double z);
+
 shape copy_of(const shape *source);
 void stretch(shape *target, double x, double y, double z);
 void shuffle(shape *target, random_stream *random);

@@ -11,7 +11,7 @@ static void finds_the_nearest_triangle(void **state) {
     OK(shape_add_triangle(&mesh, 0, 0, 200)); /* of no area */
     signature traits;
     surface made;
-    signature_take(&mesh, &traits);
+    OK(signature_take(&mesh, &traits));
     OK(surface_create(&mesh, &traits, &made));
     enum { STEPS = 24 };
     for (int i = 0; i < 50; i++) {

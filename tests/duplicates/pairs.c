@@ -21,16 +21,13 @@ static verdict judge(const shape *a, const shape *b) {
     specimen files[2];
     surface surfaces[2];
     for (int i = 0; i < 2; i++) {
-        files[i] = (specimen){.entry = &entry, .metres = shapes[i]->metres, .up = shapes[i]->up};
-        signature_take(shapes[i], &files[i].traits);
-        files[i].centre = files[i].traits.centre;
-        OK(surface_create(shapes[i], &files[i].traits, surfaces + i));
+        files[i] = (specimen){.entry = &entry, .facts.up = shapes[i]->up};
+        OK(signature_take(shapes[i], &files[i].facts.traits));
+        OK(surface_create(shapes[i], &files[i].facts.traits, surfaces + i));
     }
-    double distance = 0;
-    for (int t = 0; t < TRAITS; t++)
-        distance = hypot(distance, files[0].traits.traits[t] - files[1].traits.traits[t]);
+    double distance = traits_distance(surfaces[0].traits->traits, surfaces[1].traits->traits);
     verdict result = {0};
-    if (distance < TRAIT_REACH && signatures_agree(&files[0].traits, &files[1].traits, distance))
+    if (distance < TRAIT_REACH && signatures_agree(surfaces[0].traits, surfaces[1].traits, distance))
         OK(relate(files, surfaces, files + 1, surfaces + 1, &result));
     surface_free(surfaces);
     surface_free(surfaces + 1);
@@ -70,9 +67,15 @@ static void expect(const char *name, match_kind wanted, shape a, shape b) {
 #define EXPECT_OWN_COPY(a) expect(#a, MATCH_COPY, a, a) /* evaluated twice, to make two */
 #define WHEEL(...) wheel((wheel_form){__VA_ARGS__})
 
-static shape mirrored(shape source) {
-    stretch(&source, -1, 1, 1);
-    return source;
+static shape mirrored(shape source) { return scaled(source, -1, 1, 1); }
+
+/* As they are, in both orders. Frees the shapes. */
+static verdict judged(shape a, shape b) {
+    verdict there = judge(&a, &b);
+    assert_int_equal(judge(&b, &a).kind, there.kind);
+    shape_free(&a);
+    shape_free(&b);
+    return there;
 }
 
 static void finds_copies_whose_axes_tie(void **state) {
@@ -124,6 +127,86 @@ static void parts_local_differences(void **state) {
            WHEEL(4 * 61, .height = 0.2, .tooth = 0.05));
     EXPECT(MATCH_NONE, WHEEL(96, .height = 1, .bore = 0.2),
            WHEEL(96, .height = 1, .bore = 0.2, .keyway = 0.03));
+}
+
+/* Lengths below are millimetres. */
+static shape tube(int sides, double diameter, double wall, double length) {
+    return scaled(WHEEL(sides, .height = length, .bore = 1 - 2 * wall / diameter), diameter / 2, diameter / 2,
+                  1);
+}
+
+static shape rod(int sides) { return scaled(WHEEL(sides, .height = 3000), 4, 4, 1); }
+
+static shape angle_iron(double wall) {
+    return joined(box(40, wall, 6000), box(wall, 40, 6000), 1, (vector3){0});
+}
+
+static shape two_apart(shape one, double scale) {
+    shape other = copy_of(&one);
+    return joined(joined((shape){0}, one, scale, (vector3){0}), other, scale, (vector3){10000, 0, 0});
+}
+
+static shape centred_cube(void) { return joined((shape){0}, box(2, 2, 2), 1, (vector3){-1, -1, -1}); }
+
+static void follows_the_thin_dimension(void **state) {
+    (void)state;
+    for (int sides = 32; sides <= 64; sides += 16) {
+        assert_int_equal(judged(tube(32, 114.3, 3.0, 6000), tube(sides, 114.3, 3.6, 6000)).kind, MATCH_NONE);
+        assert_int_equal(judged(tube(32, 114.3, 3.0, 6000), tube(sides, 114.3, 3.0, 6000)).kind, MATCH_COPY);
+    }
+    assert_int_equal(judged(tube(4, 141.4, 3.0 * M_SQRT2, 6000), tube(4, 141.4, 3.5 * M_SQRT2, 6000)).kind,
+                     MATCH_NONE);
+    assert_int_equal(judged(angle_iron(3.0), angle_iron(3.5)).kind, MATCH_NONE);
+    assert_int_equal(judged(rod(48), rod(6)).kind, MATCH_NONE);
+    assert_int_equal(judged(two_apart(centred_cube(), 1), two_apart(ball(2), 1.4)).kind, MATCH_NONE);
+    /* The same in metres, in files that do not say so. */
+    assert_int_equal(judged(scaled(tube(32, 114.3, 3.0, 6000), 1e-3, 1e-3, 1e-3),
+                            scaled(tube(48, 114.3, 3.6, 6000), 1e-3, 1e-3, 1e-3))
+                         .kind,
+                     MATCH_NONE);
+    EXPECT_OWN_COPY(tube(32, 114.3, 3.0, 6000));
+    EXPECT_OWN_COPY(angle_iron(3.0));
+}
+
+static shape block_with_boss(double size, int sides, double offset) {
+    return joined(box(size, 0.7 * size, 0.4 * size), WHEEL(sides, .height = 0.5), 20,
+                  (vector3){0.3 * size + offset, 0.3 * size, 0.4 * size});
+}
+
+static void sees_a_fifth_of_a_millimetre(void **state) {
+    (void)state;
+    for (int size = 100; size <= 1600; size *= 4)
+        for (int sides = 20; sides <= 60; sides += 20) {
+            assert_int_equal(judged(block_with_boss(size, 20, 0), block_with_boss(size, sides, 0)).kind,
+                             MATCH_COPY);
+            assert_int_equal(judged(block_with_boss(size, 20, 0), block_with_boss(size, sides, 0.2)).kind,
+                             MATCH_NONE);
+        }
+}
+
+/* A CAD file's mesh has few triangles on a small curved face, as here with `levels` of 1. */
+static shape knob(int levels, double height, double offset) {
+    shape made = joined(box(30, 20, height), ball(levels), 0.5, (vector3){8 + offset, 6, 10});
+    made.deflection = levels == 1 ? 0.06 : 0;
+    return made;
+}
+
+static void allows_for_the_mesher_on_curved_faces_alone(void **state) {
+    (void)state;
+    assert_int_equal(judged(knob(1, 10, 0), knob(3, 10, 0)).kind, MATCH_COPY);
+    assert_int_equal(judged(knob(1, 10, 0), knob(3, 10, 0.05)).kind, MATCH_NONE);
+    assert_int_equal(judged(knob(1, 10, 0), knob(3, 10.04, 0)).kind, MATCH_NONE);
+}
+
+static void never_scales_by_nearly_one(void **state) {
+    (void)state;
+    verdict rounded = judged(bracket(2), scaled(bracket(2), 0.9998, 0.9998, 0.9998));
+    assert_int_equal(rounded.kind, MATCH_COPY);
+    assert_false(rounded.relations & SSK_COPY_SCALED);
+    assert_int_equal(judged(tube(32, 20, 3, 6000), tube(32, 20, 3, 6002)).kind, MATCH_NONE);
+    verdict shrunk = judged(bracket(2), scaled(bracket(2), 1.005, 1.005, 1.005));
+    assert_true(shrunk.relations & SSK_COPY_SCALED);
+    assert_float_equal(shrunk.scale, 1.005, 1e-5);
 }
 
 static void tells_hands_apart(void **state) {
@@ -182,6 +265,13 @@ static void knows_units_and_up_axes(void **state) {
     verdict stated = judge(&scene, &print);
     assert_int_equal(stated.relations, SSK_COPY_CONVERTED | SSK_COPY_SCALED);
     assert_float_equal(stated.scale, 10, 1e-4);
+
+    /* A model at a tenth of the size is no conversion to centimetres. */
+    shape model = scaled(bracket(2), 0.1, 0.1, 0.1), whole = bracket(2);
+    whole.metres = 0.001;
+    verdict tenth = judged(whole, model);
+    assert_true(tenth.relations & SSK_COPY_SCALED);
+    assert_float_equal(tenth.scale, 0.1, 1e-6);
     shape_free(&print);
     shape_free(&scene);
 }
@@ -190,7 +280,12 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(finds_copies_whose_axes_tie),
                                        cmocka_unit_test(finds_other_tessellations),
                                        cmocka_unit_test(parts_local_differences),
+                                       cmocka_unit_test(follows_the_thin_dimension),
+                                       cmocka_unit_test(sees_a_fifth_of_a_millimetre),
+                                       cmocka_unit_test(allows_for_the_mesher_on_curved_faces_alone),
+                                       cmocka_unit_test(never_scales_by_nearly_one),
                                        cmocka_unit_test(tells_hands_apart),
+
                                        cmocka_unit_test(matches_clouds_point_for_point),
                                        cmocka_unit_test(finds_generated_copies_and_no_near_misses),
                                        cmocka_unit_test(knows_units_and_up_axes)};

@@ -1,0 +1,128 @@
+/* The public calls that compare two shapes. */
+#include "geometry/compare.h"
+#include "base/memory.h"
+#include "base/options.h"
+#include "geometry/heat_map.h"
+#include "source/fetch.h"
+
+enum { LEAST_MESH_LIMIT = 1000, SHADES = 16 };
+
+const char *ssk_relation_name(ssk_relation relation) {
+    static const char *const names[] = {[SSK_SAME] = "same",
+                                        [SSK_MIRROR] = "mirror",
+                                        [SSK_VARIANT] = "variant",
+                                        [SSK_DIFFERENT] = "different"};
+    return (size_t)relation < COUNT_OF(names) ? names[relation] : NULL;
+}
+
+typedef struct {
+    signature traits;
+    surface ready;
+    ssk_up up;
+} operand;
+
+static ssk_status prepare(const shape *source, size_t memory, operand *made) {
+    TRY(signature_take(source, &made->traits));
+    if (surface_bytes(&made->traits) > memory / 2)
+        return FAIL(SSK_NO_MEMORY, "comparing it needs more than the memory limit");
+    return surface_create(source, &made->traits, &made->ready);
+}
+
+static ssk_status load(const char *path, const ssk_options *options, operand *made) {
+    shape loaded;
+    TRY(shape_read_within(path, options->memory, &loaded));
+    made->up = shape_up(&loaded, options);
+    ssk_status status = error_about(path, prepare(&loaded, options->memory, made));
+    shape_free(&loaded);
+    return status;
+}
+
+static void write_matrix(const pose *p, double matrix[4][4]) {
+    const double shift[] = {p->shift.x, p->shift.y, p->shift.z};
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++)
+            matrix[row][column] = p->scale * vector3_dot(p->turn[row], unit_axes[column]);
+        matrix[row][3] = shift[row];
+    }
+    matrix[3][3] = 1;
+}
+
+static ssk_status draw(const operand pair[2], const comparison *found, int side, size_t limit,
+                       ssk_compared_mesh *drawn) {
+    crossing way = crossing_of((const surface *[]){&pair[0].ready, &pair[1].ready}, &found->forth);
+    pose standing = signature_upright(&pair[0].traits, pair[0].up);
+    standing.scale = pair[0].traits.radius * signature_millimetres(&pair[0].traits);
+    pose shown = side ? pose_then(way.from + 1, &standing) : standing;
+    heat_map map;
+    ssk_status status =
+        heat_map_create(&way, side, limit, fmax(found->most / standing.scale / SHADES, 1e-4), &map);
+    if (status != SSK_OK) {
+        heat_map_free(&map);
+        return status;
+    }
+    for (size_t v = 0; v < map.mesh.vertex_count; v++) {
+        vector3_store(map.mesh.vertices[v], pose_apply(&shown, vector3_load(map.mesh.vertices[v])));
+        map.distances[v] = (float)fmin(map.distances[v] * standing.scale, found->most);
+    }
+    *drawn = (ssk_compared_mesh){.vertices = map.mesh.vertices,
+                                 .distances = map.distances,
+                                 .triangles = map.mesh.triangles,
+                                 .vertex_count = map.mesh.vertex_count,
+                                 .triangle_count = map.mesh.triangle_count};
+    return SSK_OK;
+}
+
+static ssk_status compare(const operand pair[2], const ssk_compare_settings *settings,
+                          ssk_comparison *result) {
+    comparison found;
+    TRY(surfaces_compare(&pair[0].ready, &pair[1].ready, EFFORT_FULL, settings->tolerance, &found));
+    *result = (ssk_comparison){.relation = found.relation,
+                               .mirrored = pose_mirrors(&found.placement),
+                               .scale = found.scale,
+                               .max_deviation = found.most,
+                               .mean_deviation = found.mean,
+                               .fit = found.fit};
+    write_matrix(&found.placement, result->pose);
+    for (int side = 0; settings->mesh_limit && side < 2; side++)
+        TRY(draw(pair, &found, side, settings->mesh_limit, result->meshes + side));
+    return SSK_OK;
+}
+
+ssk_status ssk_compare(const char *first, const char *second, const ssk_compare_settings *settings,
+                       const ssk_options *options, ssk_comparison *result) {
+    NOT_NULL(result);
+    *result = (ssk_comparison){0};
+    NOT_NULL(first, second);
+    CLEARED(settings);
+    ssk_compare_settings chosen = settings ? *settings : (ssk_compare_settings){0};
+    if (!(chosen.tolerance >= 0))
+        return FAIL(SSK_INVALID, "a tolerance of %g mm is not a length", chosen.tolerance);
+    if (chosen.mesh_limit && chosen.mesh_limit < LEAST_MESH_LIMIT)
+        return FAIL(SSK_INVALID, "a mesh's limit is %d or more, not %zu", LEAST_MESH_LIMIT,
+                    chosen.mesh_limit);
+    ssk_options resolved;
+    TRY(options_resolve(options, &resolved));
+
+    operand pair[2] = {0};
+    ssk_status status = load(first, &resolved, pair);
+    if (status == SSK_OK)
+        status = load(second, &resolved, pair + 1);
+    if (status == SSK_OK)
+        status = compare(pair, &chosen, result);
+    surface_free(&pair[0].ready);
+    surface_free(&pair[1].ready);
+    if (status != SSK_OK)
+        ssk_comparison_free(result);
+    return status;
+}
+
+void ssk_comparison_free(ssk_comparison *result) {
+    if (!result)
+        return;
+    for (int side = 0; side < 2; side++) {
+        free(result->meshes[side].vertices);
+        free(result->meshes[side].distances);
+        free(result->meshes[side].triangles);
+    }
+    *result = (ssk_comparison){0};
+}

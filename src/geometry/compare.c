@@ -1,0 +1,56 @@
+#include "geometry/compare.h"
+
+#include "geometry/align.h"
+#include "geometry/deviation.h"
+
+static const size_t sample_counts[] = {[EFFORT_QUICK] = 128, [EFFORT_FULL] = 16384};
+
+/* In radii. */
+static const double near = 0.02, variant_mean = 0.03;
+static const double variant_fit = 0.6;
+
+static ssk_status find_pose(const surface *const sides[2], effort spent, alignment *match) {
+    const signature *a = sides[0]->traits, *b = sides[1]->traits;
+    double distance = traits_distance(a->traits, b->traits);
+    pose unturned = signatures_unturned(a, SSK_UP_Z, b, SSK_UP_Z);
+    *match = (alignment){0};
+    if (distance < TRAIT_REACH && signatures_agree(a, b, distance))
+        TRY(align_surfaces(sides[0], sides[1], &unturned, 1, match));
+    if (match->kind == MATCH_NONE)
+        return overlay_surfaces(sides, spent, &match->found);
+    return spent == EFFORT_FULL ? overlay_refine(sides, !match->same_size, &match->found) : SSK_OK;
+}
+
+static void describe_pose(const signature *a, const signature *b, comparison *result) {
+    pose into_a = signature_pose(a), into_b = signature_pose(b), onto_b = pose_then(&into_a, &result->forth);
+    pose from_b = pose_inverse(&onto_b);
+    result->placement = pose_then(&into_b, &from_b);
+    result->scale = result->forth.scale / signatures_real_scale(a, b);
+    if (fabs(log(result->scale)) < 1e-6)
+        result->scale = 1;
+}
+
+ssk_status surfaces_compare(const surface *first, const surface *second, effort spent, double tolerance,
+                            comparison *result) {
+    const surface *const sides[] = {first, second};
+    alignment match;
+    sampled_deviation sampled;
+    TRY(find_pose(sides, spent, &match));
+    crossing way = crossing_of(sides, &match.found);
+    TRY(deviation_sample(&way, sample_counts[spent], near, &sampled));
+    if (spent == EFFORT_FULL)
+        TRY(deviation_find_greatest(&way, &sampled.most));
+
+    double millimetres = first->traits->radius * signature_millimetres(first->traits);
+    *result = (comparison){.forth = match.found,
+                           .most = sampled.most * millimetres,
+                           .mean = sampled.mean * millimetres,
+                           .fit = fmin(sampled.shared, 1)};
+    describe_pose(first->traits, second->traits, result);
+    if (tolerance > 0 ? result->most <= tolerance : match.kind != MATCH_NONE)
+        result->relation = pose_mirrors(&match.found) ? SSK_MIRROR : SSK_SAME;
+    else
+        result->relation =
+            sampled.mean <= variant_mean && result->fit >= variant_fit ? SSK_VARIANT : SSK_DIFFERENT;
+    return SSK_OK;
+}
