@@ -1,6 +1,5 @@
 #include "formats/traits.h"
 
-#include "base/c_locale.h"
 #include "base/memory.h"
 
 #include <string.h>
@@ -85,39 +84,56 @@ const format_traits *format_next(const format_traits *row) {
     return NULL;
 }
 
-/* A walk asks this of every file, so the first letter decides where it can. */
-static bool lists_extension(const format_traits *row, const char *name, char first) {
-    for (const char *at = row->extensions; (at = strchr(at, first)); at++)
-        if (at == row->extensions || at[-1] == ' ')
-            return path_has_extension(name, row->extensions);
-    return false;
-}
-
 static const format_traits *format_named(const char *name) {
     const format_traits *row = NULL;
-    char first = (char)c_tolower(*path_extension(name));
-    if (!first)
-        return NULL;
-    while ((row = format_next(row)) && !lists_extension(row, name, first))
+    while ((row = format_next(row)) && !path_has_extension(name, row->extensions))
         ;
     return row;
 }
 
-const format_traits *format_of(const char *path) {
+/* In both cases the extension before the last gives the format. */
+static bool is_compressed(const char *name) { return path_has_extension(name, "gz bz2 xz zst"); }
+static bool is_numbered(const char *name) {
+    const char *extension = path_extension(name);
+    return !extension[strspn(extension, "0123456789")];
+}
+
+static const format_traits *find_format(const char *path) {
     char inner[PATH_MAX];
     const char *name = path_name(path), *extension = path_extension(name);
     if (!*extension)
         return NULL;
-    bool is_compressed = path_has_extension(name, "gz bz2 xz zst");
-    bool is_numbered = !extension[strspn(extension, "0123456789")];
-    if (!is_compressed && !is_numbered)
+    if (!is_compressed(name) && !is_numbered(name))
         return format_named(name);
     path_print(inner, "%.*s", (int)(extension - 1 - name), name);
     /* Creo numbers each saved version. */
-    if (is_numbered)
+    if (is_numbered(name))
         return format_named(path_has_extension(inner, "prt asm") ? ".prt" : name);
     /* Logs are compressed too, and only unpacking all of one could tell it from a cloud. */
     return path_has_extension(inner, "txt") ? NULL : format_named(inner);
+}
+
+/* A walk asks several times of every file, and meets few extensions: each has a place by its letters. */
+const format_traits *format_of(const char *path) {
+    static _Thread_local struct {
+        uint64_t letters;
+        const format_traits *format;
+    } recent[31];
+    const char *extension = path_extension(path);
+    size_t length = strlen(extension);
+    uint64_t letters = 0;
+    if (length > sizeof letters)
+        return find_format(path);
+    memcpy(&letters, extension, length);
+    size_t place = letters % COUNT_OF(recent);
+    if (recent[place].letters == letters)
+        return recent[place].format;
+    const format_traits *found = find_format(path);
+    if (!is_compressed(path) && !is_numbered(path)) {
+        recent[place].letters = letters;
+        recent[place].format = found;
+    }
+    return found;
 }
 
 bool shape_has_extension(const char *path) {

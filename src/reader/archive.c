@@ -30,17 +30,22 @@ ssk_status archive_check_member(const archive *holder, const member *wanted) {
     return SSK_OK;
 }
 
+static bool may_be_unpacked(const archive *holder, const member *each) {
+    return (shape_has_extension(each->name) || path_is_archive(each->name) ||
+            path_has_extension(each->name, "bin")) &&
+           archive_check_member(holder, each) == SSK_OK;
+}
+
+/* Names need a look only where all the members together pass the limit. */
 static ssk_status open_zip(archive *opened) {
-    double total = 0;
+    const directory *list = &opened->list;
+    double total = 0, allowed = (double)expansion_allowed(opened->on_disk, MAX_EXPANSION), wanted = 0;
     TRY(zip_read_directory(&opened->bytes, &opened->list));
-    for (size_t i = 0; i < opened->list.count; i++) {
-        const member *each = opened->list.members + i;
-        if ((shape_has_extension(each->name) || path_is_archive(each->name) ||
-             path_has_extension(each->name, "bin")) &&
-            archive_check_member(opened, each) == SSK_OK)
-            total += (double)each->size;
-    }
-    return expansion_check(opened->on_disk, MAX_EXPANSION, total);
+    for (size_t i = 0; i < list->count; i++)
+        total += (double)list->members[i].size;
+    for (size_t i = 0; total > allowed && i < list->count; i++)
+        wanted += may_be_unpacked(opened, list->members + i) ? (double)list->members[i].size : 0;
+    return expansion_check(opened->on_disk, MAX_EXPANSION, wanted);
 }
 
 static bool is_part_of_rar(const char *name) {

@@ -43,8 +43,6 @@ ssk_status collection_walk(const char *root, const ssk_options *options, const s
 /* The same for several roots, as a list. */
 ssk_status collection_list_surveyed(const char *const *roots, size_t count, const ssk_options *options,
                                     path_list *list);
-#define collection_survey(roots, count, options, hooks, list, stamps)                                        \
-    collection_list_surveyed(roots, count, options, list)
 
 /* Identifies the content of a listed shape or photo, which may be several files or a part of one. A photo
  * needs options without `views`. */

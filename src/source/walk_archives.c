@@ -145,7 +145,12 @@ static ssk_status add_members(walk *job, const char *archive, content_stamp file
         members[i] = (listed){.name = text, .found = found + i};
         text += found[i].kind == FOUND_UNLISTED ? strlen(text) + 1 : 0;
     }
-    qsort(members, count, sizeof *members, by_name);
+    /* Only inner archives can have upset the order. */
+    size_t sorted = 1;
+    while (sorted < count && by_name(members + sorted - 1, members + sorted) <= 0)
+        sorted++;
+    if (sorted < count)
+        qsort(members, count, sizeof *members, by_name);
     ssk_status status = SSK_OK;
     for (size_t i = 0; status == SSK_OK && i < count; i++)
         /* An archive may hold both an archive and a folder of one name. */

@@ -7,6 +7,11 @@
 #include <string.h>
 
 static bool is_utf8(const uint8_t *text, size_t size) {
+    size_t ascii = 0;
+    while (ascii < size && text[ascii] < 0x80)
+        ascii++;
+    if (ascii == size)
+        return true;
     json_t *checked = json_stringn((const char *)text, size);
     json_decref(checked);
     return checked != NULL;
@@ -95,19 +100,27 @@ static ssk_status add_number(member *twin) {
     return SSK_OK;
 }
 
+/* Sorts, and returns whether two members have one name. */
+static bool sort_by_name(directory *list) {
+    bool is_sorted = true, has_twins = false;
+    for (size_t i = 1; is_sorted && i < list->count; i++)
+        is_sorted = strcmp(list->members[i - 1].name, list->members[i].name) < 0;
+    if (is_sorted)
+        return false;
+    qsort(list->members, list->count, sizeof *list->members, by_name_then_place);
+    for (size_t i = 1; !has_twins && i < list->count; i++)
+        has_twins = strcmp(list->members[i - 1].name, list->members[i].name) == 0;
+    return has_twins;
+}
+
 ssk_status directory_sort(directory *list) {
-    if (!list->count)
+    if (!sort_by_name(list))
         return SSK_OK;
     drop_replaced(list);
-    for (bool renamed = true; renamed;) {
-        renamed = false;
-        qsort(list->members, list->count, sizeof *list->members, by_name_then_place);
+    while (sort_by_name(list))
         for (member *each = list->members; each + 1 < list->members + list->count; each++)
-            if (strcmp(each->name, each[1].name) == 0) {
+            if (strcmp(each->name, each[1].name) == 0)
                 TRY(add_number(each));
-                renamed = true;
-            }
-    }
     return SSK_OK;
 }
 
