@@ -26,19 +26,20 @@ page_state *pages_state(sqlite3_file *file) { return &extension_of(file)->state;
 
 enum { LANES = 16 };
 typedef uint64_t page_word __attribute__((aligned(1), may_alias));
+typedef uint64_t four_lanes __attribute__((vector_size(32), aligned(1), may_alias));
 
 /* Fletcher's two sums, in lanes. A first search reads every page of codes, and these keep up with the cache,
  * which a hash does not. */
 #ifdef __x86_64__
-__attribute__((target_clones("avx512f", "avx2", "default")))
+__attribute__((target_clones("avx2", "default")))
 #endif
 static void
-sum_lanes(const page_word *words, uint64_t sums[2][LANES]) {
-    uint64_t plain[LANES] = {0}, weighted[LANES] = {0};
-    for (size_t first = 0; first < PAGE_BYTES / sizeof *words; first += LANES)
-#pragma GCC unroll 16
-        for (size_t lane = 0; lane < LANES; lane++)
-            weighted[lane] += plain[lane] += words[first + lane];
+sum_lanes(const four_lanes *words, uint64_t sums[2][LANES]) {
+    four_lanes plain[LANES / 4] = {0}, weighted[LANES / 4] = {0};
+    for (size_t first = 0; first < PAGE_BYTES / sizeof *words; first += LANES / 4)
+#pragma GCC unroll 4
+        for (size_t i = 0; i < LANES / 4; i++)
+            weighted[i] += plain[i] += words[first + i];
     memcpy(sums[0], plain, sizeof plain);
     memcpy(sums[1], weighted, sizeof weighted);
 }
