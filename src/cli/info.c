@@ -31,6 +31,19 @@ static exit_code show_shape(const command_line *line, const char *path) {
     return EXIT_DONE;
 }
 
+static exit_code show_image(const command_line *line, const char *path) {
+    int width, height;
+    PROCEED(outcome(ssk_inspect_image(path, &width, &height)));
+    if (line->text[OPTION_JSON]) {
+        print_json(
+            json_pack("{so ss s[ii]}", "path", json_path(path), "kind", "image", "extent", width, height));
+        return EXIT_DONE;
+    }
+    print_line("%s: image", path);
+    print_line("extent      %d x %d", width, height);
+    return EXIT_DONE;
+}
+
 static json_t *model_as_json(const ssk_model *model) {
     ssk_model_info info;
     ssk_model_inspect(model, &info);
@@ -159,14 +172,14 @@ static exit_code run(const command_line *line) {
     if (line->text[OPTION_CHECK]) /* damage may have made an index look like something else */
         return show_index(line, path);
     if (kind == SSK_FILE_SHAPE)
-        return show_shape(line, path);
+        return ssk_is_image(path) ? show_image(line, path) : show_shape(line, path);
     return kind == SSK_FILE_MODEL ? show_model(line, path) : show_index(line, path);
 }
 
 const command info_command = {
     .name = "info",
     .usage = "FILE",
-    .summary = "Show what a shape, a model or an index holds",
+    .summary = "Show what a shape, an image, a model or an index holds",
     .details = "A shape is measured in its file's own units and axes. For an index, it lists the files\n"
                "that were skipped, with their causes.",
     .least_operands = 1,

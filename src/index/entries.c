@@ -17,8 +17,16 @@ entry_options entry_options_of(const ssk_options *options) {
                            .keep_points = options->keep_points};
 }
 
+/* An update asks for every file, and most have the extension of the one before. */
 reading reading_now(const char *path) {
-    return (reading){.reader = (int)format_reading_version(path), .sampler = SAMPLE_VERSION};
+    static _Thread_local char latest[16];
+    static _Thread_local unsigned version;
+    const char *ending = strchr(path_name(path), '.');
+    if (!ending || strcmp(ending, latest) != 0) {
+        version = format_reading_version(path);
+        snprintf(latest, sizeof latest, "%s", ending && strlen(ending) < sizeof latest ? ending : "");
+    }
+    return (reading){.reader = (int)version, .sampler = SAMPLE_VERSION};
 }
 
 bool same_reader(const char *a, const char *b) {
@@ -51,14 +59,15 @@ ssk_status entries_count(database *db, int64_t *count) {
     return *count < 0 || *count > INT32_MAX ? database_damage(db) : SSK_OK;
 }
 
-ssk_status entry_find(database *db, const char *path, const entry_options *options, entry *found) {
-    sqlite3_stmt *row;
+#define SELECT_ENTRIES                                                                                       \
+    "SELECT " RECORD                                                                                         \
+    ", readings.reader, sampler, path FROM files LEFT JOIN readings ON file = key AND space = 0"
+
+/* `row`, which may be NULL, is one of SELECT_ENTRIES. */
+static ssk_status read_entry(database *db, sqlite3_stmt *row, const char *path, const entry_options *options,
+                             entry *found) {
     entry_content record;
     *found = (entry){.key = NO_KEY};
-    TRY(database_query(db,
-                       "SELECT " RECORD ", readings.reader, sampler FROM files"
-                       " LEFT JOIN readings ON file = key AND space = 0 WHERE path = ?",
-                       SQL_VALUES(SQL_STRING(path)), &row));
     if (!row)
         return SSK_OK;
     TRY(read_record(db, row, &record));
@@ -72,6 +81,31 @@ ssk_status entry_find(database *db, const char *path, const entry_options *optio
     found->is_current = found->same_options && found->reader == now.reader &&
                         sqlite3_column_int(row, AFTER_RECORD + 1) == now.sampler;
     return read_key(db, row, &found->key);
+}
+
+ssk_status entry_find(database *db, const char *path, const entry_options *options, entry *found) {
+    sqlite3_stmt *row;
+    TRY(database_query(db, SELECT_ENTRIES " WHERE path = ?", SQL_VALUES(SQL_STRING(path)), &row));
+    return read_entry(db, row, path, options, found);
+}
+
+static bool is_at(sqlite3_stmt *row, const char *path) {
+    const void *stored = row ? sqlite3_column_blob(row, AFTER_RECORD + 2) : NULL;
+    size_t length = strlen(path);
+    return stored && (size_t)sqlite3_column_bytes(row, AFTER_RECORD + 2) == length &&
+           memcmp(stored, path, length) == 0;
+}
+
+ssk_status entry_find_next(database *db, entry_cursor *cursor, const char *path, const entry_options *options,
+                           entry *found) {
+    if (strlen(path) >= sizeof cursor->start)
+        return entry_find(db, path, options, found);
+    if (cursor->row)
+        TRY(database_next(db, &cursor->row));
+    if (!is_at(cursor->row, path))
+        TRY(database_query(db, SELECT_ENTRIES " WHERE path >= ? ORDER BY path",
+                           SQL_VALUES(SQL_STRING(path_print(cursor->start, "%s", path))), &cursor->row));
+    return read_entry(db, is_at(cursor->row, path) ? cursor->row : NULL, path, options, found);
 }
 
 static ssk_status select_key(database *db, const char *sql, const sql_value *values, int32_t *key) {

@@ -49,6 +49,17 @@ typedef struct {
 
 ssk_status entries_count(database *db, int64_t *count);
 ssk_status entry_find(database *db, const char *path, const entry_options *options, entry *found);
+
+/* Starts as zeros, and lasts for one transaction. */
+typedef struct {
+    sqlite3_stmt *row;
+    char start[PATH_MAX];
+} entry_cursor;
+
+/* The same, but faster where `path` is that of the entry after the last that was found. */
+ssk_status entry_find_next(database *db, entry_cursor *cursor, const char *path, const entry_options *options,
+                           entry *found);
+
 /* These three give NO_KEY where there is none. */
 ssk_status entry_key_of_id(database *db, int64_t id, int32_t *key);
 ssk_status entry_key_of_path(database *db, const char *path, int32_t *key);

@@ -9,19 +9,23 @@ typedef struct {
     const char *const *named;
     size_t count;
     int64_t entries;
+    entry_cursor cursor;
     error_slot failure; /* of a hook that cannot return one */
 } survey;
 
-static ssk_status find_old(index_update *update, const char *path, entry *old) {
+static ssk_status find_old(index_update *update, entry_cursor *cursor, const char *path, entry *old) {
     char buffer[PATH_MAX];
     const char *stored = path_if_stored(&update->old_moves, path, buffer);
     *old = (entry){.key = NO_KEY};
-    return update->old && stored ? entry_find(&update->old->db, stored, &update->read_with, old) : SSK_OK;
+    if (!update->old || !stored)
+        return SSK_OK;
+    return cursor ? entry_find_next(&update->old->db, cursor, stored, &update->read_with, old)
+                  : entry_find(&update->old->db, stored, &update->read_with, old);
 }
 
 static bool is_known(void *user, const char *path, content_stamp stamp) {
     entry old;
-    return find_old(((survey *)user)->update, path, &old) == SSK_OK && old.is_current &&
+    return find_old(((survey *)user)->update, NULL, path, &old) == SSK_OK && old.is_current &&
            stamp_equal(old.stamp, stamp);
 }
 
@@ -31,9 +35,9 @@ static void note_unlisted(void *user, const char *path, ssk_status status) {
     error_keep(&s->failure, agenda_add_unlisted(&s->update->plan, path));
 }
 
-static ssk_status compare_file(index_update *update, const found_file *file) {
+static ssk_status compare_file(index_update *update, entry_cursor *cursor, const found_file *file) {
     entry old;
-    TRY(find_old(update, file->path, &old));
+    TRY(find_old(update, cursor, file->path, &old));
     bool has_entry = old.key != NO_KEY;
     if (has_entry && agenda_is_listed(&update->plan, old.key)) /* through another of the named paths */
         return SSK_OK;
@@ -61,7 +65,7 @@ static ssk_status compare_files(void *user, const found_file *files, size_t coun
                         MAX(update->found + count, (size_t)s->entries)));
     update->found += count;
     for (size_t i = 0; i < count; i++)
-        TRY(compare_file(update, &files[i]));
+        TRY(compare_file(update, &s->cursor, &files[i]));
     return SSK_OK;
 }
 
