@@ -13,8 +13,7 @@
 enum { REMOVALS_PER_TRANSACTION = 2048 };
 
 static const char EMPTY[] = "is empty", UNREADABLE[] = "cannot be read",
-                  DANGLING[] = "is a link that leads nowhere",
-                  ABSENT[] = "a disk that was mounted here or below is absent";
+                  DANGLING[] = "is a link that leads nowhere", ABSENT[] = "its disk is absent";
 
 typedef struct pruning {
     index_update *update;
@@ -24,6 +23,7 @@ typedef struct pruning {
     char witness[PATH_MAX]; /* the latest that was examined, since neighbours share theirs */
     const char *doubt;      /* why it proves nothing, or NULL */
     uint64_t disk;          /* that it lies on */
+    enum { UNKNOWN, ALONE, WITH_FILES } company; /* whether the survey has met entries below it */
 } pruning;
 
 /* ---- Judging an entry ---- */
@@ -56,14 +56,40 @@ static void examine_witness(pruning *p, const char *path, bool exists) {
         memcpy(p->witness, witness, strlen(witness) + 1);
         p->doubt = doubt_about(witness);
         p->disk = volume_of(witness);
+        p->company = UNKNOWN;
     }
     if (denied)
         p->doubt = UNREADABLE;
 }
 
-static ssk_status report_doubt(pruning *p, const char *doubt) {
-    error_set("%s: %s, so its entries are kept until they are forgotten", p->witness, doubt);
-    return skip_report(p->update, p->witness, SSK_IO, NULL);
+static ssk_status find_company(pruning *p) {
+    index_update *update = p->update;
+    char buffer[PATH_MAX];
+    sqlite3_stmt *row;
+    TRY(database_query(
+        &update->old->db, "SELECT key FROM files WHERE " SQL_BELOW("?1"),
+        SQL_VALUES(SQL_STRING(update->is_rebuild ? path_as_stored(&update->old_moves, p->witness, buffer)
+                                                 : p->witness)),
+        &row));
+    while (row && !agenda_is_listed(&update->plan, sqlite3_column_int(row, 0)))
+        TRY(database_next(&update->old->db, &row));
+    p->company = row ? WITH_FILES : ALONE;
+    sqlite3_reset(row);
+    return SSK_OK;
+}
+
+/* The report names what could be forgotten. Where the witness also holds files that are present, that is the
+ * thing that is missing from it. */
+static ssk_status report_doubt(pruning *p, const char *path, const char *doubt) {
+    char subject[PATH_MAX];
+    size_t length = strlen(p->witness);
+    if (doubt == ABSENT && p->company == UNKNOWN)
+        TRY(find_company(p));
+    if (doubt == ABSENT && p->company == WITH_FILES)
+        length += 1 + strcspn(path + length + 1, "/");
+    path_print(subject, "%.*s", (int)length, path);
+    error_set("%s: %s, so its entries are kept until they are forgotten", subject, doubt);
+    return skip_report(p->update, subject, SSK_IO, NULL);
 }
 
 typedef enum { ENTRY_GONE, ENTRY_PRESENT, ENTRY_OUT_OF_REACH } verdict;
@@ -95,7 +121,7 @@ static ssk_status judge(pruning *p, const char *path, const entry *old, verdict 
     bool is_absent = !exists && old->stamp.volume && old->stamp.volume != p->disk && !is_transferred;
     const char *doubt = p->doubt == EMPTY && has_arrived ? NULL : p->doubt;
     if (doubt || is_absent)
-        return report_doubt(p, doubt ? doubt : ABSENT);
+        return report_doubt(p, path, doubt ? doubt : ABSENT);
     *found = ENTRY_GONE;
     return SSK_OK;
 }

@@ -21,7 +21,7 @@ all='parts/disk/a.off parts/disk/sub/b.off parts/home.off'
 # The mount point vanishes with its disk.
 rm parts/disk
 changes 3 '0 0 0 1 1' parts
-assert_message 'is absent'
+assert_message 'parts/disk: its disk is absent'
 assert_message --forget
 changes 3 '1 0 0 0 1' parts --rebuild
 finds "$all"
