@@ -49,10 +49,9 @@ static exit_code run(const command_line *line) {
         print_note(
             "%s: was damaged, and is mended. Entries lost: %zu; `shapeseek info` lists any that are not back",
             index, changes.lost);
-    print_result(json_pack("{so so so so so sb}", "added", json_count(changes.added), "updated",
+    print_result(json_pack("{so so so so so}", "added", json_count(changes.added), "updated",
                            json_count(changes.updated), "removed", json_count(changes.removed), "unchanged",
-                           json_count(changes.unchanged), "skipped", json_count(changes.skipped), "repaired",
-                           changes.repaired),
+                           json_count(changes.unchanged), "skipped", json_count(changes.skipped)),
                  "%s: %zu added, %zu updated, %zu removed, %zu unchanged, %zu skipped", index, changes.added,
                  changes.updated, changes.removed, changes.unchanged, changes.skipped);
     return EXIT_DONE;

@@ -76,12 +76,24 @@ static ssk_status copy_entry(salvage *s, int32_t key) {
     return status;
 }
 
-static ssk_status copy_entries(salvage *s) {
-    int64_t by_rows = 0, by_paths;
-    TRY(database_open_scratch(&s->paths, "CREATE TABLE paths(key INTEGER PRIMARY KEY, path)"));
+static ssk_status gather_paths(salvage *s, int64_t *keys) {
     TRY(copy_from_both_ends(s, BOTH_WAYS("SELECT key, path FROM files"), &s->paths,
                             "REPLACE INTO paths VALUES(?, ?)"));
-    TRY(database_number(&s->paths, "SELECT max(key) + 1 FROM paths", NULL, &by_paths));
+    return database_number(&s->paths, "SELECT max(key) + 1 FROM paths", NULL, keys);
+}
+
+static ssk_status copy_entries(salvage *s) {
+    int64_t by_rows = 0, by_paths;
+    page_state *pages = database_pages(&s->source->db);
+    TRY(database_open_scratch(&s->paths, "CREATE TABLE paths(key INTEGER PRIMARY KEY, path)"));
+    TRY(gather_paths(s, &by_paths));
+    /* Paths only name what is lost, so doubtful ones are better than none. Nothing else reads their pages. */
+    if (!by_paths) {
+        page_verifying verifying = pages->verifying;
+        pages->verifying = VERIFY_NONE;
+        TRY(gather_paths(s, &by_paths));
+        pages->verifying = verifying;
+    }
     TRY(unless_damaged(database_number(&s->source->db, "SELECT max(key) + 1 FROM files", NULL, &by_rows)));
     size_t keys = (size_t)MIN(MAX(MAX(by_rows, by_paths), 0), INT32_MAX);
     if (!(s->checkers = NEW(code_checker, s->source->space_count)))

@@ -63,10 +63,17 @@ refused 1 'flipped: the index is damaged' info flipped --check
 run 0 index box.off -o flipped
 assert_message 'flipped: was damaged, and is mended'
 run 0 index other.off -o again --check --json
-assert_json '.repaired and .added == 1 and .updated == 1'
+assert_json '.added == 1 and .updated == 1'
 run 0 info flipped --check
 run 0 search flipped box.off
 assert_equal "$(cat "$OUT")" "$sound"
+
+# Another program has rewritten every page. What the update cannot describe again, it names.
+python3 -c 'import sqlite3; sqlite3.connect("again").execute("VACUUM")'
+run 0 index other.off -o again
+assert_message 'Entries lost: 2'
+run 0 info again --check --json
+assert_json '.entries == 1 and (.skipped | length == 1 and (.[0].path | endswith("/box.off")))'
 
 refused 1 'missing: No such file' search missing box.off
 refused 1 'is a folder' search . box.off
