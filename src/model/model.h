@@ -6,7 +6,6 @@
 #include "model/config.h"
 #include "net/network.h"
 #include "nn/safetensors.h"
-#include "shapeseek/models.h"
 
 enum { MODEL_FORMAT = 1 };
 
@@ -59,10 +58,5 @@ int model_width(const neural_model *model);
 
 /* Each descriptor's likeliest class. */
 ssk_status model_classify(const neural_model *model, const float *descriptors, size_t count, int *classes);
-
-/* For api/duplicates.c, until it includes this itself. */
-#ifndef ENCODE_DESCRIBER_H
-#include "encode/encoder.h"
-#endif
 
 #endif
