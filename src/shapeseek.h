@@ -19,6 +19,7 @@ extern "C" {
 #endif
 
 #include "shapeseek/base.h"
+#include "shapeseek/compare.h"
 #include "shapeseek/duplicates.h"
 #include "shapeseek/index.h"
 #include "shapeseek/models.h"

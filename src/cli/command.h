@@ -76,9 +76,9 @@ typedef struct {
     exit_code (*run)(const command_line *line);
 } command;
 
-extern const command bench_command, duplicates_command, embed_command, eval_command, generate_command,
-    import_command, index_command, info_command, quantize_command, render_command, search_command,
-    serve_command, train_command;
+extern const command bench_command, compare_command, duplicates_command, embed_command, eval_command,
+    generate_command, import_command, index_command, info_command, quantize_command, render_command,
+    search_command, serve_command, train_command;
 
 /* options.c. `line` needs command_line_free() even after a failure. */
 exit_code command_line_parse(int count, char **arguments, command_line *line);

@@ -7,13 +7,9 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &index_command,      &search_command,
-    &duplicates_command, &serve_command,
-    &train_command,      &eval_command,
-    &embed_command,      &import_command,
-    &quantize_command,   &info_command,
-    &render_command,     &generate_command,
-    &bench_command,      NULL,
+    &index_command, &search_command, &duplicates_command, &compare_command, &serve_command,
+    &train_command, &eval_command,   &embed_command,      &import_command,  &quantize_command,
+    &info_command,  &render_command, &generate_command,   &bench_command,   NULL,
 };
 
 static void print_overview(void) {
