@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "formats/archive/expansion.h"
 #include "formats/archive/zip.h"
+#include "formats/scene/names.h"
 
 #include <unistd.h>
 
@@ -73,5 +74,6 @@ static ssk_status read_member(package *pack, size_t number, ssk_status (*use)(in
 
 ssk_status package_read(package *pack, size_t number, ssk_status (*use)(input *content, void *user),
                         void *user) {
-    return error_about(package_name(pack, number), read_member(pack, number, use, user));
+    char quote[QUOTE_SIZE];
+    return error_about(name_quote(quote, package_name(pack, number)), read_member(pack, number, use, user));
 }
