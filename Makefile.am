@@ -29,8 +29,8 @@ libshapeseek_la_LIBADD = libcore.la
 libshapeseek_la_LDFLAGS = -version-info 1:0:0 -no-undefined
 include_HEADERS = src/shapeseek.h
 pkginclude_HEADERS = \
-	src/shapeseek/base.h src/shapeseek/duplicates.h src/shapeseek/index.h src/shapeseek/models.h \
-	src/shapeseek/scoring.h src/shapeseek/shapes.h src/shapeseek/training.h
+	src/shapeseek/base.h src/shapeseek/compare.h src/shapeseek/duplicates.h src/shapeseek/index.h \
+	src/shapeseek/models.h src/shapeseek/scoring.h src/shapeseek/shapes.h src/shapeseek/training.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = shapeseek.pc
 
