@@ -477,6 +477,13 @@ def cad():
         metres=0.0254,
         parts=[("p", 2, 22)],
     )
+    step = assembly()
+    nut = step.add(f"CLOSED_SHELL('',({write.words(map(step.face, CUBE.corners()), ',')}))")
+    nut = step.add(f"FACETED_BREP('Body2',{nut})")
+    bodies = step.text().replace(
+        "FACETED_BREP_SHAPE_REPRESENTATION('',(", f"FACETED_BREP_SHAPE_REPRESENTATION('',({nut},"
+    )
+    reads("bodies.step", bodies, 56, (16, 2, 3), parts=[("p Body2", 2, 6), ("p", 2, 22)])
     reads("twice.step", with_tessellation(assembly(), BOX, False), 44, (11, 2, 3))
     reads("mixed.step", with_tessellation(assembly(), CUBE, False), 56, (16, 2, 3))
     reads(

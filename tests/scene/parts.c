@@ -14,7 +14,7 @@ static void names_are_made_fit_to_print(void **state) {
     uint32_t first = SHAPE_NEW_PART, second = SHAPE_NEW_PART;
     (void)state;
     for (size_t i = 0; i + 2 < sizeof endless; i += 2)
-        memcpy(endless + i, "\xc3\xa9", 2);
+        memcpy(endless + i, "\xc3\xa9", 3);
     assert_int_equal(shape_add_placing(&made, &first, " a\x1b[1m\xff\xed\xa0\x80 \xe7\xab\x8b\n", 0, 1),
                      SSK_OK);
     assert_int_equal(shape_add_placing(&made, &second, endless, 1, 1), SSK_OK);

@@ -18,7 +18,7 @@ struct failure {
 // What a file says of a shape that was made from it.
 struct label {
     std::string name;
-    bool is_product = false, holds_products = false;
+    bool is_body = false, is_product = false, holds_products = false;
     const ready_mesh *stands_for = nullptr;
 };
 using labels = std::map<const TopoDS_TShape *, label>;

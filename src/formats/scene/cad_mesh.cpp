@@ -179,11 +179,7 @@ bool is_numbered_body(const std::string &name) {
 
 class teller {
   public:
-    teller(const labels &found, scene_listener *listener) : known(found), to(listener) {
-        products = std::count_if(known.begin(), known.end(), [](const auto &entry) {
-            return entry.second.is_product && !entry.second.holds_products;
-        });
-    }
+    teller(const labels &found, scene_listener *listener) : known(found), to(listener) {}
 
     // OpenCASCADE works in millimetres.
     void tell_all(XSControl_Reader &reader, double millimetres_a_unit) {
@@ -210,7 +206,6 @@ class teller {
     scene_listener *to;
     std::map<const TopoDS_TShape *, size_t> groups;
     std::set<const ready_mesh *> met;
-    std::ptrdiff_t products; // that hold no others
     double faces = 0, area = 0, lost_area = 0, coarsest = 0;
 
     // `product` is the nearest one that holds the shape.
@@ -226,15 +221,11 @@ class teller {
         check(to->link(to->user, parent, groups[key], &where));
     }
 
-    // A part is a product that holds no others, or a solid outside one. Where the file has only one such
-    // product, its solids are the parts.
+    // A part is a body, or a product that holds at most one and no other products.
     void fill(size_t group, const TopoDS_Shape &shape, const TopoDS_Shape &product) {
         auto found = known.find(shape.TShape().get());
         label own = found == known.end() ? label() : found->second;
-        bool is_leaf = own.is_product && !own.holds_products,
-             splits = products == 1 && count_solids(shape) > 1;
-        bool is_part = (is_leaf && !splits) || shape.ShapeType() == TopAbs_SOLID ||
-                       (own.stands_for && own.stands_for->is_body);
+        bool is_part = is_body(shape) || (own.is_product && !own.holds_products && count_bodies(shape) < 2);
         auto holder = known.find(product.TShape().get());
         if (!own.is_product && is_numbered_body(own.name) && holder != known.end() &&
             holder->second.is_product)
@@ -249,10 +240,17 @@ class teller {
             tell_part(shape);
     }
 
-    static int count_solids(const TopoDS_Shape &shape) {
-        int count = 0;
-        for (TopExp_Explorer solid(shape, TopAbs_SOLID); solid.More() && count < 2; solid.Next())
-            count++;
+    bool is_body(const TopoDS_Shape &shape) const {
+        auto found = known.find(shape.TShape().get());
+        return shape.ShapeType() == TopAbs_SOLID || (found != known.end() && found->second.is_body);
+    }
+
+    // Stops at two.
+    int count_bodies(const TopoDS_Shape &shape) const {
+        int count = is_body(shape);
+        if (!count && shape.ShapeType() == TopAbs_COMPOUND)
+            for (TopoDS_Iterator child(shape); child.More() && count < 2; child.Next())
+                count += count_bodies(child.Value());
         return count;
     }
 

@@ -144,8 +144,10 @@ void label_item(const StepRepr_RepresentationItem &item, const scene_listener &l
     if (item.IsKind("StepShape_GeometricSet") && name.rfind(STAND_IN, 0) == 0) {
         size_t number = std::strtoul(name.c_str() + std::strlen(STAND_IN), nullptr, 10);
         found.stands_for = number < listener.ready_count ? listener.ready + number : nullptr;
-    } else if (!found.is_product) {
-        found.name = name;
+        found.is_body = found.stands_for && found.stands_for->is_body;
+    } else if (item.IsKind("StepShape_SolidModel")) {
+        found.is_body = true; // even if it has gaps, and has become shells
+        found.name = found.is_product ? found.name : name;
     }
 }
 

@@ -298,8 +298,9 @@ static ssk_status replace_text(reading *job, ssk_buffer *text) {
 
 static ssk_status take_meshes(reading *job, ssk_buffer *text) {
     TRY(list_records(job, text->bytes));
-    if (job->record_count)
-        TRY(add_meshes(job));
+    if (!job->records)
+        return SSK_OK;
+    TRY(add_meshes(job));
     return job->found->count ? replace_text(job, text) : SSK_OK;
 }
 
