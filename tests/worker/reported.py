@@ -14,7 +14,7 @@ CAUSES = {
     "splat.compressed.ply": "compressed",
     "lost-part.3mf": "does not hold",
     "sliced.gcode.3mf": "sliced",
-    "version-6.fbx": "old format version",
+    "version-6.fbx": "FBX 6",
     "tessellated.step": "tessellated",
     "brep-and-tessellated.step": "tessellated",
     "phone.usdz": "USDZ files are not read",
