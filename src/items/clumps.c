@@ -84,7 +84,7 @@ static uint32_t *bucket(const leader_grid *grid, vector3 at, unsigned toward) {
 static ssk_status place_point(leader_grid *grid, vector3 at, uint32_t element, uint32_t *parents) {
     const double square = grid->link * grid->link;
     /* The first look is for a leader to follow; the second joins a new leader to its neighbours. */
-    for (int leading = 0; leading < 2; leading++)
+    for (int leading = 0; grid->leaders && leading < 2; leading++)
         for (unsigned toward = 0; toward < 8; toward++)
             for (uint32_t n = *bucket(grid, at, toward); n; n = grid->leaders[n - 1].next) {
                 const leader *other = &grid->leaders[n - 1];

@@ -25,7 +25,7 @@ static void draw_voters(const piece_list *pieces, random_stream *random, ballot 
             passed += pieces->weights[next++];
         vector3 corners[3];
         element_corners(pieces->source, next - 1, corners);
-        double along = sqrt(random_unit(random)), across = random_unit(random);
+        double along = sqrtf(random_unit(random)), across = random_unit(random);
         vector3 far = vector3_step(corners[1], vector3_sub(corners[2], corners[1]), across);
         votes->points[i] = vector3_step(corners[0], vector3_sub(far, corners[0]), along);
         votes->normals[i] = vector3_unit(corners_normal(corners));
@@ -35,7 +35,7 @@ static void draw_voters(const piece_list *pieces, random_stream *random, ballot 
 static void propose(ballot *votes, vector3 at, vector3 up, double tolerance, int least_votes) {
     floor_plane plane = {.at = at, .up = up};
     double low = 0, high = 0, score = 0, sum = 0;
-    int count = 0;
+    int count = 0, exactly = 0;
     for (int i = 0; i < VOTERS; i++) {
         double height = floor_height(&plane, votes->points[i]) / votes->radius;
         low = MIN(low, height);
@@ -44,6 +44,7 @@ static void propose(ballot *votes, vector3 at, vector3 up, double tolerance, int
             return;
         if (fabs(height) < tolerance) {
             count++;
+            exactly += fabs(height) < exact;
             sum += fabs(height);
             /* An exact fit beats a tilted plane that catches both faces of a slab. */
             score += fabs(height) < exact ? 3 : 1 - fabs(height) / tolerance;
@@ -52,7 +53,7 @@ static void propose(ballot *votes, vector3 at, vector3 up, double tolerance, int
     if (count < least_votes || squared(up) == 0)
         return;
     plane.share = (double)count / VOTERS;
-    plane.noise = votes->radius * sum / count;
+    plane.noise = 3 * exactly > count ? 0 : votes->radius * sum / count;
     votes->scores[votes->count] = score;
     votes->floors[votes->count++] = plane;
 }

@@ -87,7 +87,7 @@ static bool measure_outlines(ground *g) {
         }
     }
     g->tallest = above + below;
-    return g->tallest > (g->high - g->low) / 2 && fmin(above, below) <= 0.25 * g->tallest;
+    return g->tallest > (g->high - g->low) / 10 && fmin(above, below) <= 0.25 * g->tallest;
 }
 
 /* `cover` is the least ratio of the slab's width to that of what stands on it, along one heading; 0 if that

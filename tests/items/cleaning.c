@@ -168,6 +168,11 @@ static void a_wide_ground_goes(void **state) {
     shape slab = bracket();
     add_box(&slab, (vector3){-15, -15, -0.2}, (vector3){30, 30, 0.2});
     expect_bracket_left(slab, ITEMS_GROUND);
+    shape flat = {0};
+    add_cubes(&flat, "11111\n10101\n11111", (vector3){0}, (vector3){1, 1, 0.05});
+    double area = shape_area(&flat);
+    add_sheet(&flat, (vector3){0}, 12, 1);
+    expect_items(flat, ITEMS_GROUND, area / shape_area(&flat), 0, 1e-4);
 }
 
 static void a_ground_leaves_a_cloud(void **state) {

@@ -78,15 +78,15 @@ shape generated(int family) {
 
 shape cloud_on(shape mesh, int points, random_stream *random) {
     shape made = {0};
-    double area = shape_area(&mesh), next = -log(1 - random_unit(random));
+    double area = shape_area(&mesh), next = -logf(1 - random_unit(random));
     for (size_t t = 0; t < mesh.triangle_count; t++) {
         next -= vector3_length(shape_normal(&mesh, t)) / 2 * points / area;
         while (next < 0) {
-            double along = sqrt(random_unit(random)), across = random_unit(random);
+            double along = sqrtf(random_unit(random)), across = random_unit(random);
             vector3 point = vector3_scale(shape_corner(&mesh, t, 0), 1 - along);
             point = vector3_step(point, shape_corner(&mesh, t, 1), along * across);
             OK(shape_add_vertex(&made, vector3_step(point, shape_corner(&mesh, t, 2), along * (1 - across))));
-            next -= log(1 - random_unit(random));
+            next -= logf(1 - random_unit(random));
         }
     }
     shape_free(&mesh);
