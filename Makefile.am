@@ -27,10 +27,6 @@ lib_LTLIBRARIES = libshapeseek.la
 libshapeseek_la_SOURCES =
 libshapeseek_la_LIBADD = libcore.la
 libshapeseek_la_LDFLAGS = -version-info 1:0:0 -no-undefined
-include_HEADERS = src/shapeseek.h
-pkginclude_HEADERS = \
-	src/shapeseek/base.h src/shapeseek/compare.h src/shapeseek/duplicates.h src/shapeseek/index.h \
-	src/shapeseek/models.h src/shapeseek/scoring.h src/shapeseek/shapes.h src/shapeseek/training.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = shapeseek.pc
 
@@ -90,6 +86,7 @@ include src/import/local.mk
 include src/eval/local.mk
 include src/train/local.mk
 include src/index/local.mk
+include src/shapeseek/local.mk
 include src/api/local.mk
 include src/serve/local.mk
 include src/cli/local.mk

@@ -25,7 +25,7 @@ assert_output 'mAP, strict'
 run 0 index shapes -o shapes.index -m model --precision f32 --json
 assert_json '. == {added: 120, updated: 0, removed: 0, unchanged: 0, skipped: 0}'
 run 0 info shapes.index --json
-assert_json '.kind == "index" and .format == 2 and .entries == 120 and .model.descriptor == 266'
+assert_json '.kind == "index" and .format == 3 and .entries == 120 and .model.descriptor == 266'
 
 run 0 embed shapes -o rows.npy -m model --precision f32 --json
 assert_json '.rows == 120'
