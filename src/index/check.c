@@ -10,8 +10,7 @@ static const char *const CONTRADICTIONS[] = {
     "SELECT 1 FROM items WHERE file NOT IN (SELECT key FROM files)",
     "SELECT 1 FROM readings WHERE NOT EXISTS (SELECT 1 FROM files WHERE key = file)",
     "SELECT 1 FROM readings WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE owner = file AND id >> 32 = space)",
-    "SELECT 1 FROM vectors WHERE NOT EXISTS (SELECT 1 FROM readings WHERE file = owner AND space = id >> "
-    "32)"};
+    "SELECT 1 FROM vectors LEFT JOIN readings ON file = owner AND space = id >> 32 WHERE file ISNULL"};
 
 static ssk_status check_space(index_file *file, space *checked, const ssk_options *options) {
     ssk_model *encoder;

@@ -137,7 +137,7 @@ ssk_status block_read_labels(database *db, const vector_set *set, size_t block, 
 void code_cache_free(code_cache *cache) {
     code_rows_free(&cache->rows);
     free(cache->marks);
-    *cache = (code_cache){0};
+    memset(cache, 0, sizeof *cache);
 }
 
 static ssk_status refresh_block(code_cache *cache, database *db, const vector_set *set, size_t block,
