@@ -64,7 +64,8 @@ static ssk_status draft_finish(draft *d, const writer *w, ssk_status status) {
 
 static ssk_status read_own_model(index_file *file, const ssk_options *options, ssk_model **encoder) {
     ssk_status status = database_begin(&file->db, DATABASE_READ);
-    return database_end(&file->db, status == SSK_OK ? space_read_model(file, 0, options, encoder) : status);
+    TRY(database_end(&file->db, status == SSK_OK ? space_read_model(file, 0, options, encoder) : status));
+    return *encoder ? SSK_OK : database_damage(&file->db);
 }
 
 static ssk_status load_spaces(void *file) { return spaces_load(file); }
@@ -142,6 +143,7 @@ static ssk_status recover_model(writer *w, ssk_model **encoder) {
         space_adopt_model(w->file.spaces, (*encoder)->model))
         return SSK_OK;
     encoder_free(*encoder);
+    *encoder = NULL;
     status = read_own_model(&w->file, &w->options, encoder);
     return status != SSK_DAMAGED
                ? status
@@ -236,7 +238,7 @@ static ssk_status create(writer *w) {
     TRY(create_file(w));
     ssk_status status = synchronise(&w->update, &w->file);
     error_slot first = {0};
-    int64_t entries;
+    int64_t entries = 0;
     error_keep(&first, status == SSK_OK ? require_shapes(w, w->changes->added) : status);
     if (first.status != SSK_OK && count_entries(&w->file, &entries) == SSK_OK && !entries)
         unlink(w->real);

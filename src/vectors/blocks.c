@@ -164,7 +164,9 @@ ssk_status code_cache_refresh(code_cache *cache, database *db, const vector_set 
         if (blocks > most)
             return SSK_OK;
         size_t room = MIN(blocks + blocks / 4 + 4, most); /* what is never filled takes no memory */
-        *cache = (code_cache){.marks = NEW(int64_t, room), .blocks = room, .width = set->width};
+        cache->marks = NEW(int64_t, room);
+        cache->blocks = room;
+        cache->width = set->width;
         status = cache->marks ? code_rows_create(&cache->rows, room * rows, set->width) : SSK_NO_MEMORY;
     }
     sqlite3_blob *cursor = NULL;
