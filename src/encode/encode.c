@@ -15,6 +15,13 @@
  * is reduced while it is read. */
 enum { FILE_GROWTH = 3, ORDINARY_FILE = 4 << 20, LARGEST_FILE = 100 << 20 };
 
+/* One input's, until all are known and can be laid out in order. */
+typedef struct {
+    encoded_item *items;
+    float *vectors;
+    size_t count;
+} encoded_parts;
+
 typedef struct {
     ssk_model *encoder;
     const encode_request *request;
@@ -22,6 +29,7 @@ typedef struct {
     const ssk_cluster *cluster; /* NULL unless the ranks share the work */
     encoding *result;
     input_kind *kinds;
+    encoded_parts *parts;
     atomic_size_t finished;
 } encode_run;
 
@@ -33,26 +41,72 @@ static void note_failure(const encode_run *run, size_t i, ssk_status status) {
 }
 
 static bool read_input(const encode_run *run, size_t i, input_content *content) {
-    ssk_status status = input_read(run->request->inputs[i], run->kinds[i], &run->encoder->model->config,
-                                   run->reading, content);
+    ssk_status status =
+        (run->request->with_parts || run->request->with_sizes ? input_read_items : input_read)(
+            run->request->inputs[i], run->kinds[i], &run->encoder->model->config, run->reading, content);
     if (status != SSK_OK)
         note_failure(run, i, status);
     return status == SSK_OK;
 }
 
-static bool sample_input(const encode_run *run, size_t i, input_content *content, int threads,
-                         const sample_space *space) {
-    if (run->request->with_sizes)
-        run->result->items[i].size = input_size(content);
-    ssk_status status = input_sample(content, &run->encoder->model->config, run->reading, threads, space);
-    if (status != SSK_OK)
-        note_failure(run, i, status);
-    return status == SSK_OK;
+static int by_falling_share(const void *left, const void *right) {
+    const encoded_item *a = left, *b = right;
+    int order = (a->share < b->share) - (a->share > b->share);
+    return order ? order : (a->number > b->number) - (a->number < b->number);
 }
 
-static ssk_status run_network(const encode_run *run, size_t i, const describer *program, int lane) {
-    TRY(describer_run(program, lane, run->result->vectors + i * run->result->width));
-    run->result->outcomes[i] = (encode_outcome){.status = SSK_OK, .first_item = i, .item_count = 1};
+static int by_number(const void *left, const void *right) {
+    const encoded_item *a = left, *b = right;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+static ssk_status choose_parts(const encode_run *run, const input_content *content, encoded_parts *parts) {
+    size_t count = content->items.part_count, most = run->request->most_parts;
+    if (!run->request->with_parts || !count)
+        return SSK_OK;
+    if (!(parts->items = NEW(encoded_item, count)))
+        return SSK_NO_MEMORY;
+    for (uint32_t p = 0; p < count; p++)
+        parts->items[p] = input_item(content, p + 1, &run->encoder->model->config, run->reading, true);
+    if (most && count > most) {
+        qsort(parts->items, count, sizeof *parts->items, by_falling_share);
+        qsort(parts->items, count = most, sizeof *parts->items, by_number);
+    }
+    parts->count = count;
+    return (parts->vectors = NEW(float, count * run->result->width)) ? SSK_OK : SSK_NO_MEMORY;
+}
+
+static bool recall_part(const encode_run *run, const encoded_item *part, float *vector) {
+    bool known = false;
+    if (run->request->recall) {
+#pragma omp critical(encode_recall)
+        known = run->request->recall(run->request->user, part->geometry, vector);
+    }
+    return known;
+}
+
+/* An input that cannot be sampled fails alone. A network that cannot run fails the call. */
+static ssk_status describe_input(const encode_run *run, size_t i, input_content *content,
+                                 const describer *program, int lane, int threads) {
+    const model_config *config = &run->encoder->model->config;
+    const sample_space *space = &program->spaces[lane];
+    encoding *result = run->result;
+    encoded_parts *parts = &run->parts[i];
+    result->items[i] = input_item(content, 0, config, run->reading, run->request->with_sizes);
+    ssk_status status = choose_parts(run, content, parts);
+    if (status == SSK_OK && (status = input_sample(content, config, run->reading, threads, space)) == SSK_OK)
+        TRY(describer_run(program, lane, result->vectors + i * result->width));
+    for (size_t p = 0; status == SSK_OK && p < parts->count; p++) {
+        float *vector = parts->vectors + p * result->width;
+        if (!recall_part(run, &parts->items[p], vector) &&
+            (status = input_sample_part(content, parts->items[p].number, config, run->reading, threads,
+                                        space)) == SSK_OK)
+            TRY(describer_run(program, lane, vector));
+    }
+    if (status == SSK_OK)
+        result->outcomes[i] = (encode_outcome){.status = SSK_OK, .first_item = i, .item_count = 1};
+    else
+        note_failure(run, i, status);
     return SSK_OK;
 }
 
@@ -64,8 +118,8 @@ static ssk_status answer_query(const encode_run *run, size_t i, input_content *c
     pthread_mutex_lock(&encoder->queries.lock);
     ssk_status status =
         encoder_program(encoder, &encoder->queries, content->kind == INPUT_PHOTO, run->reading, &team);
-    if (status == SSK_OK && sample_input(run, i, content, encoder->options.threads, team->spaces))
-        status = run_network(run, i, team, 0);
+    if (status == SSK_OK)
+        status = describe_input(run, i, content, team, 0, encoder->options.threads);
     pthread_mutex_unlock(&encoder->queries.lock);
     return status;
 }
@@ -97,10 +151,11 @@ static ssk_status run_in_lane(const encode_run *run, size_t i, const describer *
     size_t bytes = extra_bytes(run->request->inputs[i]);
     input_content content;
     budget_take(spare, bytes);
-    bool sampled = read_input(run, i, &content) && sample_input(run, i, &content, 1, &lanes->spaces[lane]);
+    ssk_status status =
+        read_input(run, i, &content) ? describe_input(run, i, &content, lanes, lane, 1) : SSK_OK;
     input_free(&content);
     budget_return(spare, bytes);
-    return sampled ? run_network(run, i, lanes, lane) : SSK_OK;
+    return status;
 }
 
 /* A model that takes no photos refuses them on reading, along with the shapes. */
@@ -142,7 +197,7 @@ static ssk_status run_batch(encode_run *run) {
     if (status == SSK_OK)
         status = run_lanes(run, true);
     pthread_mutex_unlock(&encoder->batches.lock);
-    return status == SSK_OK && run->cluster ? ranks_merge_results(run->cluster, run->result) : status;
+    return status;
 }
 
 /* ---- Both ---- */
@@ -151,12 +206,64 @@ static ssk_status allocate_result(size_t count, size_t width, encoding *result) 
     *result = (encoding){.outcomes = NEW(encode_outcome, count),
                          .items = NEW(encoded_item, count),
                          .vectors = memory_zeroed(count, width * sizeof(float)),
+                         .item_count = count,
                          .width = width};
     if (!result->outcomes || !result->items || !result->vectors)
         return SSK_NO_MEMORY;
     for (; result->count < count; result->count++)
-        result->outcomes[result->count].status = SSK_CANCELLED;
+        result->outcomes[result->count] =
+            (encode_outcome){.status = SSK_CANCELLED, .first_item = result->count};
     return SSK_OK;
+}
+
+/* Each input's parts come to follow its whole. With `cluster`, room is left for the other ranks' parts. */
+static ssk_status lay_out_parts(const encode_run *run, const ssk_cluster *cluster) {
+    encoding *result = run->result;
+    size_t *counts = NEW(size_t, result->count), total = result->count, row = result->width * sizeof(float);
+    if (!counts)
+        return SSK_NO_MEMORY;
+    for (size_t i = 0; i < result->count; i++)
+        counts[i] = result->outcomes[i].status == SSK_OK ? run->parts[i].count : 0;
+    if (cluster)
+        cluster_merge(cluster, counts, result->count * sizeof *counts);
+    for (size_t i = 0; i < result->count; i++)
+        total += counts[i];
+    encoded_item *items = NEW(encoded_item, total);
+    float *vectors = memory_zeroed(total, row);
+    bool has_room = items && vectors;
+    for (size_t i = 0, first = 0; has_room && i < result->count; first += 1 + counts[i++]) {
+        encode_outcome *outcome = &result->outcomes[i];
+        items[first] = result->items[i];
+        memcpy(vectors + first * result->width, encoded_vector(result, i), row);
+        if (outcome->status == SSK_OK && counts[i]) {
+            memcpy(items + first + 1, run->parts[i].items, counts[i] * sizeof *items);
+            memcpy(vectors + (first + 1) * result->width, run->parts[i].vectors, counts[i] * row);
+        }
+        outcome->first_item = first;
+        outcome->item_count = outcome->status == SSK_OK ? 1 + counts[i] : 0;
+    }
+    free(has_room ? result->items : items);
+    free(has_room ? result->vectors : vectors);
+    if (has_room) {
+        result->items = items;
+        result->vectors = vectors;
+        result->item_count = total;
+    }
+    free(counts);
+    return has_room ? SSK_OK : SSK_NO_MEMORY;
+}
+
+static ssk_status run_all(encode_run *run) {
+    const encode_request *request = run->request;
+    /* It may have to look into each file. */
+#pragma omp parallel for schedule(dynamic) num_threads(run->encoder->options.threads) if (!request->query)
+    for (size_t i = 0; i < request->count; i++)
+        run->kinds[i] = input_kind_of(request->inputs[i], run->reading);
+    ssk_status status = request->query ? run_queries(run) : run_batch(run);
+    const ssk_cluster *cluster = status == SSK_OK && !request->query ? run->cluster : NULL;
+    if (request->with_parts)
+        TRY(lay_out_parts(run, cluster));
+    return cluster ? ranks_merge_results(cluster, run->result) : status;
 }
 
 ssk_status encode(ssk_model *encoder, const encode_request *request, encoding *result) {
@@ -166,14 +273,14 @@ ssk_status encode(ssk_model *encoder, const encode_request *request, encoding *r
                       .reading = request->reading ? request->reading : &encoder->options,
                       .cluster = request->shared ? encoder->options.cluster : NULL,
                       .result = result,
-                      .kinds = NEW(input_kind, request->count)};
-    if (!run.kinds)
-        return SSK_NO_MEMORY;
-        /* It may have to look into each file. */
-#pragma omp parallel for schedule(dynamic) num_threads(encoder->options.threads) if (!request->query)
-    for (size_t i = 0; i < request->count; i++)
-        run.kinds[i] = input_kind_of(request->inputs[i], run.reading);
-    ssk_status status = request->query ? run_queries(&run) : run_batch(&run);
+                      .kinds = NEW(input_kind, request->count),
+                      .parts = NEW(encoded_parts, request->count)};
+    ssk_status status = run.kinds && run.parts ? run_all(&run) : SSK_NO_MEMORY;
+    for (size_t i = 0; run.parts && i < request->count; i++) {
+        free(run.parts[i].items);
+        free(run.parts[i].vectors);
+    }
+    free(run.parts);
     free(run.kinds);
     return status;
 }

@@ -5,12 +5,21 @@
 #include "encode/encoder.h"
 #include "encode/input.h"
 
+/* Copies the vector of a part that the caller has from another file, or returns false. It is called from any
+ * thread, one at a time. */
+typedef bool encode_recall(void *user, content_hash geometry, float *vector);
+
 typedef struct {
     const encode_input *inputs;
     size_t count;
     const ssk_options
         *reading; /* how inputs are read, and how much is kept; NULL for the encoder's options */
     bool with_sizes;
+    /* A shape's parts are items too, each once however often it is placed. See items/items.h. */
+    bool with_parts;
+    size_t most_parts;     /* of one input, the largest; 0 for all */
+    encode_recall *recall; /* may be NULL */
+    void *user;
     /* A query is answered soonest: all threads work on each input in turn, and no progress is reported. Else
      * each thread takes whole inputs. The vectors are the same. */
     bool query;
@@ -22,17 +31,14 @@ typedef struct {
 typedef struct {
     ssk_status status;
     char *cause;                   /* of a failure, without the input's name: see encode_failure() */
-    size_t first_item, item_count; /* none after a failure. The first is the whole input */
+    size_t first_item, item_count; /* none after a failure. The whole input, then its parts in order */
 } encode_outcome;
-
-typedef struct {
-    float size; /* the diameter in millimetres; 0 for images, and without `with_sizes` */
-} encoded_item;
 
 typedef struct {
     encode_outcome *outcomes; /* one an input */
     size_t count;
     encoded_item *items;
+    size_t item_count;
     float *vectors; /* [items][width], each of unit length */
     size_t width;
 } encoding;

@@ -32,8 +32,8 @@ static ssk_status read_photo(encode_input input, const model_config *config, inp
                       : photo_from_pixels(input.photo, &config->photo, content->rgb);
 }
 
-ssk_status input_read(encode_input input, input_kind kind, const model_config *config,
-                      const ssk_options *reading, input_content *content) {
+static ssk_status read_content(encode_input input, input_kind kind, const model_config *config,
+                               const ssk_options *reading, input_content *content) {
     *content = (input_content){.kind = kind, .path = input.path};
     if (kind != INPUT_SHAPE)
         return kind == INPUT_PHOTO ? read_photo(input, config, content) : SSK_OK;
@@ -41,10 +41,57 @@ ssk_status input_read(encode_input input, input_kind kind, const model_config *c
                       : shape_from_arrays(input.geometry, &content->surface);
 }
 
-float input_size(const input_content *content) {
-    const shape *surface = &content->surface;
+ssk_status input_read(encode_input input, input_kind kind, const model_config *config,
+                      const ssk_options *reading, input_content *content) {
+    TRY(read_content(input, kind, config, reading, content));
+    return kind == INPUT_SHAPE ? items_clean(&content->surface, &content->items.removed) : SSK_OK;
+}
+
+ssk_status input_read_items(encode_input input, input_kind kind, const model_config *config,
+                            const ssk_options *reading, input_content *content) {
+    TRY(read_content(input, kind, config, reading, content));
+    return kind == INPUT_SHAPE ? items_find(&content->surface, &content->items) : SSK_OK;
+}
+
+static float narrowed(double value) { return (float)fmin(value, FLT_MAX); }
+
+/* A model that keeps a shape upright sees a turned part as another. */
+static content_hash geometry_key(const item_part *part, const model_config *config,
+                                 const ssk_options *reading) {
+    const shape *mesh = &part->mesh;
+    uint64_t words[6] = {part->hash, mesh->triangle_count,
+                         (uint64_t)reading->keep_views << 32 | (uint32_t)reading->keep_points};
+    if (config->sample.pose != POSE_PRINCIPAL || reading->turn) {
+        words[3] = hash_bytes(mesh->vertices, mesh->vertex_count * sizeof *mesh->vertices).low;
+        words[4] = shape_up(mesh, reading);
+        words[5] = reading->turn;
+    }
+    return hash_bytes(words, sizeof words);
+}
+
+encoded_item input_item(const input_content *content, uint32_t number, const model_config *config,
+                        const ssk_options *reading, bool with_sizes) {
+    const item_part *part = number ? &content->items.parts[number - 1] : NULL;
+    encoded_item item = {
+        .number = number, .count = part ? part->count : 1, .share = part ? (float)part->share : 1};
+    if (part) {
+        memcpy(item.name, part->name, sizeof item.name);
+        item.geometry = geometry_key(part, config, reading);
+    } else {
+        item.removed = content->items.removed;
+        item.too_many_parts = content->items.too_many_parts;
+    }
+    if (content->kind != INPUT_SHAPE || !(part || with_sizes))
+        return item;
+    const shape *surface = part ? &part->mesh : &content->surface;
     double millimetres = surface->metres > 0 ? 1000 * surface->metres : 1;
-    return content->kind == INPUT_SHAPE ? (float)fmin(shape_diameter(surface) * millimetres, FLT_MAX) : 0;
+    float low[3], high[3];
+    shape_bounds(surface, low, high);
+    for (int axis = 0; axis < 3; axis++)
+        item.extent[axis] = narrowed(((double)high[axis] - low[axis]) * millimetres);
+    item.size = narrowed(shape_diameter(surface) * millimetres);
+    item.volume = narrowed((part ? part->volume : content->items.volume) * pow(millimetres, 3));
+    return item;
 }
 
 static ssk_status read_ready_made(const sample_space *space, const model_config *config,
@@ -85,7 +132,13 @@ ssk_status input_sample(input_content *content, const model_config *config, cons
     return SSK_OK;
 }
 
+ssk_status input_sample_part(input_content *content, uint32_t number, const model_config *config,
+                             const ssk_options *reading, int threads, const sample_space *space) {
+    return sample_surface(space, config, reading, &content->items.parts[number - 1].mesh, threads);
+}
+
 void input_free(input_content *content) {
+    items_free(&content->items);
     shape_free(&content->surface);
     free(content->rgb);
 }

@@ -2,7 +2,9 @@
 #ifndef ENCODE_INPUT_H
 #define ENCODE_INPUT_H
 
+#include "base/file.h"
 #include "encode/space.h"
+#include "items/items.h"
 #include "shapeseek/shapes.h"
 
 /* One of the three is set. A file that is an image is a photo, unless the options say `views`. */
@@ -20,18 +22,40 @@ input_kind input_kind_of(encode_input input, const ssk_options *reading);
 typedef struct {
     input_kind kind;
     const char *path;
-    shape surface;
+    shape surface; /* without its strays */
+    item_list items;
     uint8_t *rgb; /* a photo as the network sees it */
 } input_content;
+
+/* Lengths are in millimetres. Without `with_sizes` or for an image, the whole's are 0. */
+typedef struct {
+    uint32_t number; /* 0 for the whole; parts count from 1, as in items_take() */
+    uint32_t count;  /* of placings */
+    float size;      /* the diameter */
+    float extent[3], volume;
+    float share; /* of the whole's surface, in one placing */
+    /* Of a part. */
+    char name[SHAPE_NAME_SIZE];
+    content_hash geometry; /* the same in any file that holds it so that this model sees it alike */
+    /* Of the whole. */
+    unsigned removed; /* as in item_list */
+    bool too_many_parts;
+} encoded_item;
 
 /* Needs no program, and so no lock. `content` needs input_free() even after a failure. */
 ssk_status input_read(encode_input input, input_kind kind, const model_config *config,
                       const ssk_options *reading, input_content *content);
-/* The diameter in millimetres; 0 for images. Ask before sampling, which poses the shape in place. */
-float input_size(const input_content *content);
+/* The same, and finds a shape's parts and volume. */
+ssk_status input_read_items(encode_input input, input_kind kind, const model_config *config,
+                            const ssk_options *reading, input_content *content);
+/* Ask before sampling, which poses the item in place. */
+encoded_item input_item(const input_content *content, uint32_t number, const model_config *config,
+                        const ssk_options *reading, bool with_sizes);
 /* `reading` gives the up axis and `turn`. */
 ssk_status input_sample(input_content *content, const model_config *config, const ssk_options *reading,
                         int threads, const sample_space *space);
+ssk_status input_sample_part(input_content *content, uint32_t number, const model_config *config,
+                             const ssk_options *reading, int threads, const sample_space *space);
 void input_free(input_content *content);
 
 /* The cause of this thread's failure to read or sample the input, without the file's name. */

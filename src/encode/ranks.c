@@ -63,7 +63,7 @@ ssk_status ranks_agree_on_request(const ssk_model *encoder, const encode_request
 }
 
 typedef struct {
-    uint32_t status, cause_length;
+    uint32_t status, cause_length, item_count;
 } sent_outcome;
 
 /* `causes` comes as zeros, with room for all of them, one after another. */
@@ -75,22 +75,24 @@ static void merge_outcomes(const ssk_cluster *cluster, const sent_outcome *sent,
     cluster_merge(cluster, causes, size);
     for (size_t i = 0, at = 0; i < result->count; at += sent[i++].cause_length)
         if (!cluster_owns(cluster, i))
-            result->outcomes[i] = sent[i].status == SSK_OK
-                                      ? (encode_outcome){.first_item = i, .item_count = 1}
-                                      : (encode_outcome){.status = (ssk_status)sent[i].status,
-                                                         .cause = strndup(causes + at, sent[i].cause_length)};
+            result->outcomes[i] = (encode_outcome){
+                .status = (ssk_status)sent[i].status,
+                .cause = sent[i].status == SSK_OK ? NULL : strndup(causes + at, sent[i].cause_length),
+                .first_item = result->outcomes[i].first_item,
+                .item_count = sent[i].item_count};
 }
 
 ssk_status ranks_merge_results(const ssk_cluster *cluster, encoding *result) {
-    cluster_merge(cluster, result->vectors, result->count * result->width * sizeof(float));
-    cluster_merge(cluster, result->items, result->count * sizeof *result->items);
+    cluster_merge(cluster, result->vectors, result->item_count * result->width * sizeof(float));
+    cluster_merge(cluster, result->items, result->item_count * sizeof *result->items);
     sent_outcome *sent = NEW(sent_outcome, result->count);
     if (!sent)
         return SSK_NO_MEMORY;
     for (size_t i = 0; i < result->count; i++)
         if (cluster_owns(cluster, i))
-            sent[i] = (sent_outcome){result->outcomes[i].status,
-                                     (uint32_t)strlen(encode_cause(&result->outcomes[i]))};
+            sent[i] = (sent_outcome){.status = result->outcomes[i].status,
+                                     .cause_length = (uint32_t)strlen(encode_cause(&result->outcomes[i])),
+                                     .item_count = (uint32_t)result->outcomes[i].item_count};
     cluster_merge(cluster, sent, result->count * sizeof *sent);
     size_t size = 0;
     for (size_t i = 0; i < result->count; i++)

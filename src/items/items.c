@@ -170,3 +170,18 @@ ssk_status items_clean(shape *whole, unsigned *removed) {
         *removed = kinds;
     return status;
 }
+
+ssk_status items_take(shape *whole, uint32_t number) {
+    if (!number)
+        return items_clean(whole, NULL);
+    item_list found;
+    TRY(items_find(whole, &found));
+    bool exists = number <= found.part_count;
+    if (exists) {
+        shape_free(whole);
+        *whole = found.parts[number - 1].mesh;
+        found.parts[number - 1].mesh = (shape){0};
+    }
+    items_free(&found);
+    return exists ? SSK_OK : FAIL(SSK_INVALID, "has no part %u", number);
+}

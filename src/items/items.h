@@ -41,5 +41,7 @@ void items_free(item_list *unused);
 
 /* The same whole, for a caller that wants no parts. `removed` may be NULL. */
 ssk_status items_clean(shape *whole, unsigned *removed);
+/* Replaces a shape by one of its items: 0 is that whole, and parts count from 1. */
+ssk_status items_take(shape *whole, uint32_t number);
 
 #endif

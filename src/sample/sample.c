@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "geometry/axes.h"
+#include "items/items.h"
 #include "sample/fingerprint.h"
 #include "sample/patches.h"
 #include "sample/render.h"
@@ -152,7 +153,9 @@ ssk_status sample_file(sampler *buffers, const char *path, ssk_up up, int thread
                        uint8_t *views) {
     shape loaded;
     TRY(shape_read(path, &loaded));
-    ssk_status status = sample_shape(buffers, &loaded, up, threads, points, views);
+    ssk_status status = items_clean(&loaded, NULL);
+    if (status == SSK_OK)
+        status = sample_shape(buffers, &loaded, up, threads, points, views);
     shape_free(&loaded);
     return error_about(path, status);
 }

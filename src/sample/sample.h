@@ -5,8 +5,10 @@
 
 #include "geometry/shape.h"
 
-/* Part of a model: raise it whenever the same shape and settings would give other points or pixels. */
-enum { SAMPLE_VERSION = 1 };
+/* Part of a model and of an index's entries: raise it whenever the same shape and settings would give other
+ * items, points or pixels. Version 1 kept strays, found no parts, and posed some symmetric shapes by chance.
+ */
+enum { SAMPLE_VERSION = 2 };
 
 enum { SHADING_PHONG, SHADING_DEPTH };
 enum { FRAMING_SPHERE, FRAMING_TIGHT };
@@ -62,7 +64,7 @@ ssk_status sample_posed(sampler *buffers, const shape *source, int threads, floa
 /* Both, in place. */
 ssk_status sample_shape(sampler *buffers, shape *source, ssk_up up, int threads, float *points,
                         uint8_t *views);
-/* The same for a file. */
+/* The same for a file, without its strays. */
 ssk_status sample_file(sampler *buffers, const char *path, ssk_up up, int threads, float *points,
                        uint8_t *views);
 

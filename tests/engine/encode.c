@@ -127,6 +127,75 @@ static void a_model_outlives_its_first_encoder(void **state) {
     encoder_free(second);
 }
 
+/* Tetrahedra in a row, each `sizes` times the first shape of the batch. */
+typedef struct {
+    double vertices[4][4][3];
+    int32_t faces[4][4][3];
+    ssk_shape geometry;
+} row_of_four;
+
+static void make_row(const batch *b, const double sizes[4], row_of_four *row) {
+    const int32_t *faces = b->shapes[0].triangles.data;
+    for (int i = 0; i < 4; i++)
+        for (int j = 0; j < 12; j++) {
+            row->vertices[i][j / 3][j % 3] = sizes[i] * b->vertices[0][j / 3][j % 3] + 16 * i;
+            row->faces[i][j / 3][j % 3] = 4 * i + faces[j];
+        }
+    row->geometry = (ssk_shape){.vertices = {.data = row->vertices, .count = 16, .type = SSK_FLOAT64},
+                                .triangles = {.data = row->faces, .count = 16, .type = SSK_INT32}};
+}
+
+static bool recall_one(void *user, content_hash geometry, float *vector) {
+    vector[0] = 7;
+    return memcmp(user, &geometry, sizeof geometry) == 0;
+}
+
+static void parts_follow_their_whole(void **state) {
+    batch *b = *state;
+    row_of_four row;
+    make_row(b, (double[]){1, 2, 1, 1.5}, &row);
+    encode_input inputs[] = {
+        {.geometry = &row.geometry}, {.geometry = &b->shapes[BAD]}, {.geometry = &b->shapes[0]}};
+    encode_request request = {
+        .inputs = inputs, .count = COUNT_OF(inputs), .with_sizes = true, .with_parts = true};
+    ssk_model *encoder = open_released("shapes", (ssk_options){.threads = 2, .precision = SSK_F32});
+    encoding all, some;
+    assert_int_equal(encode(encoder, &request, &all), SSK_OK);
+    assert_int_equal(all.outcomes[0].item_count, 4);
+    assert_int_equal(all.outcomes[1].item_count, 0);
+    assert_int_equal(all.outcomes[2].item_count, 1);
+    size_t alone = all.outcomes[2].first_item;
+    assert_int_equal(all.items[1].count, 2);
+    assert_float_equal(all.items[2].volume / all.items[alone].volume, 8, 1e-3);
+    assert_float_equal(all.items[3].size / all.items[alone].size, 1.5, 1e-4);
+    assert_memory_equal(encoded_vector(&all, 1), encoded_vector(&all, alone), all.width * sizeof(float));
+
+    request.query = true;
+    request.most_parts = 2;
+    request.recall = recall_one;
+    request.user = &all.items[2].geometry;
+    assert_int_equal(encode(encoder, &request, &some), SSK_OK);
+    assert_int_equal(some.outcomes[0].item_count, 3);
+    assert_int_equal(some.items[1].number, 2);
+    assert_float_equal(encoded_vector(&some, 1)[0], 7, 0);
+    assert_memory_equal(encoded_vector(&some, 2), encoded_vector(&all, 3), all.width * sizeof(float));
+    encoding_free(&all);
+    encoding_free(&some);
+    encoder_free(encoder);
+}
+
+static void a_speck_changes_no_descriptor(void **state) {
+    batch *b = *state;
+    row_of_four row;
+    make_row(b, (double[]){1, 1e-3, 1e-3, 1e-3}, &row);
+    ssk_model *encoder = open_released("shapes", (ssk_options){0});
+    float clean[MOST_WIDTH] = {0}, specked[MOST_WIDTH] = {0};
+    assert_int_equal(ssk_describe_shape(encoder, &b->shapes[0], clean), SSK_OK);
+    assert_int_equal(ssk_describe_shape(encoder, &row.geometry, specked), SSK_OK);
+    assert_memory_equal(clean, specked, sizeof clean);
+    encoder_free(encoder);
+}
+
 static atomic_int reading, most_reading;
 
 /* The linker puts this in the reader's place. */
@@ -173,6 +242,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_BATCH(shapes_are_described_as_alone),      WITH_BATCH(photos_are_described_as_alone),
         WITH_BATCH(reserved_words_are_refused),         WITH_BATCH(a_cancelled_batch_keeps_what_is_done),
+        WITH_BATCH(parts_follow_their_whole),           WITH_BATCH(a_speck_changes_no_descriptor),
         WITH_BATCH(a_model_outlives_its_first_encoder), cmocka_unit_test(large_files_take_turns)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
