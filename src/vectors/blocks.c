@@ -136,7 +136,7 @@ ssk_status block_read_labels(database *db, const vector_set *set, size_t block, 
 
 void code_cache_free(code_cache *cache) {
     code_rows_free(&cache->rows);
-    free(cache->marks);
+    free(cache->marks); /* NOLINT(clang-analyzer-unix.Malloc): it misses that a refresh allocates anew */
     memset(cache, 0, sizeof *cache);
 }
 
