@@ -1,0 +1,1 @@
+libcore_la_SOURCES += src/scan/surfels.c src/scan/surfels.h
