@@ -69,18 +69,18 @@ finds other/c.off --max-size 10
 changes 3 '0 0 0 3 1' parts
 finds 'other/c.off parts/a.off parts/cloud.xyz' --max-size 10
 
-# Of format 2's, only the cloud is, whose reader has changed.
+# So are format 2's, since the sampler has changed.
 INDEX=2.index
-changes 0 '0 0 0 1 0' other
+changes 0 '0 1 0 0 0' other --precision f32
 searches_alike 3
 lists_skipped parts/bad.off
-changes 3 '0 1 0 2 1' parts
+changes 3 '0 3 0 0 1' parts
 changes 3 '0 0 0 3 1' parts
 finds 'other/c.off parts/a.off parts/cloud.xyz' --max-size 10
 
 # A migration does not give damage a checksum.
 INDEX=flipped.index
 refused 1 'is damaged' info $INDEX --check
-changes 0 '0 1 0 1 0' other --precision f32
+changes 0 '0 2 0 0 0' other --precision f32
 assert_message 'is mended'
 searches_alike 3
