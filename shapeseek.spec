@@ -175,6 +175,7 @@ OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
 %exclude %{_docdir}/%{name}/examples
 %{_mandir}/man1/*
 %{_mandir}/man5/*
+%{_mandir}/man7/*
 
 %files libs
 %{_libdir}/libshapeseek.so.1*
