@@ -87,6 +87,8 @@ static int folder_length(const char *path) {
 }
 
 #define TEMPORARY_START ".shapeseek-%08x-"
+/* Tells a temporary file from a leftover. It covers one byte, far from those that SQLite locks in a draft. */
+#define WRITERS_LOCK ((struct flock){.l_type = F_WRLCK, .l_len = 1})
 
 static unsigned name_mark(const char *path) {
     path += folder_length(path);
@@ -115,6 +117,7 @@ static ssk_status open_temporary(replacement *file, const char *path) {
         if (!(file->stream = fopen(file->temporary, "wxe")) && errno != EEXIST)
             return FAIL_ERRNO(path);
     }
+    fcntl(fileno(file->stream), F_OFD_SETLK, &WRITERS_LOCK);
     if (exists)
         fchmod(fileno(file->stream), old.st_mode & 0777);
     return SSK_OK;
@@ -128,9 +131,14 @@ ssk_status replacement_open(replacement *file, const char *path) {
     return status;
 }
 
-/* A leftover of our own number is from an earlier run, as in a container. */
-static bool is_another_live_process(pid_t process) {
-    return process != getpid() && (getpgid(process) >= 0 || errno != ESRCH);
+static bool is_being_written(int folder, const char *name) {
+    struct flock lock = WRITERS_LOCK;
+    int descriptor = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+    if (descriptor < 0)
+        return false;
+    bool is_locked = fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    close(descriptor);
+    return is_locked;
 }
 
 static void sweep(const replacement *file) {
@@ -139,7 +147,7 @@ static void sweep(const replacement *file) {
     int length = snprintf(start, sizeof start, TEMPORARY_START, name_mark(file->target));
     for (const struct dirent *item; listing && (item = readdir(listing));)
         if (strncmp(item->d_name, start, (size_t)length) == 0 &&
-            !is_another_live_process((pid_t)strtol(item->d_name + length, NULL, 10)))
+            !is_being_written(dirfd(listing), item->d_name))
             unlinkat(dirfd(listing), item->d_name, 0);
     if (listing)
         closedir(listing);
