@@ -6,10 +6,12 @@
 
 #include <complex.h>
 
-enum { HIGHEST_ORDER = 8, TIE_SWEEPS = 4 };
+enum { HIGHEST_ORDER = 8, DIRECTIONS = 400, CLIMB_HALVINGS = 20 };
 
 /* Two axes tie when their variances differ by less than this share of their sum. */
 static const double tie = 0.08;
+/* A moment without a unit that is below this is rounding, and the shape has a symmetry that cancels it. */
+static const double negligible = 1e-4;
 
 static bool ties(const principal_frame *f, int a, int b) {
     return fabs(frame_covariance(f, a, a) - frame_covariance(f, b, b)) <
@@ -40,51 +42,212 @@ static void measure_harmonics(const shape *source, const principal_frame *f, int
         means[m] /= total * (m + 1) * (m + 2) / 2;
 }
 
+/* The direction of the vertex that lies farthest from the centre, or from `axis` through it unless that is 0.
+ */
+static vector3 outermost(const shape *source, vector3 centre, vector3 axis) {
+    vector3 best = {0};
+    for (size_t v = 0; v < source->vertex_count; v++) {
+        vector3 step = vector3_sub(vector3_load(source->vertices[v]), centre);
+        step = vector3_step(step, axis, -vector3_dot(step, axis));
+        best = vector3_dot(step, step) > vector3_dot(best, best) ? step : best;
+    }
+    return vector3_unit(best);
+}
+
 /* Lets the strongest symmetry of order 3 or more settle a tie, with a square's or a hexagon's sides across
- * the axes. Of the equivalent turns, it takes the nearest to the principal one. */
-static void settle_tie(const shape *source, principal_frame *f, int a, int b, bool square_only) {
+ * the axes. Of the equivalent turns, it takes the nearest to the principal one. A higher order, as a gear's,
+ * leaves no harmonic, and then a tooth's tip settles it. */
+static void settle_tie(const shape *source, principal_frame *f, int a, int b) {
     double complex means[HIGHEST_ORDER + 1];
     measure_harmonics(source, f, a, b, means);
     int order = 4;
     /* A square has a strong harmonic of order 8 too, and noise grows with the order. */
-    for (int m = 3; !square_only && m <= HIGHEST_ORDER; m++)
+    for (int m = 3; m <= HIGHEST_ORDER; m++)
         order = cabs(means[m]) / (m * m) > cabs(means[order]) / (order * order) ? m : order;
-    if (cabs(means[order]) > cabs(means[2])) {
+    if (fmax(cabs(means[order]), cabs(means[2])) < negligible) {
+        vector3 tip = outermost(source, f->centre, f->axes[3 - a - b]);
+        frame_turn(f, a, b, atan2(vector3_dot(tip, f->axes[b]), vector3_dot(tip, f->axes[a])));
+    } else if (cabs(means[order]) > cabs(means[2])) {
         double step = 2 * M_PI / order, angle = carg(order % 2 ? means[order] : -means[order]) / order;
-        double aim = square_only ? 0 : frame_principal_angle(f, a, b);
+        double aim = frame_principal_angle(f, a, b);
         frame_turn(f, a, b, aim + remainder(angle - aim, order % 2 ? step / 2 : step));
     }
 }
 
-static void orient_axes(const shape *source, principal_frame *f) {
-    double skews[3] = {0};
+/* ---- Three axes that tie ---- */
+
+/* The mean of (u.p)^4 over the surface, as a polynomial in u: terms[i][j] goes with x^i y^j z^(4 - i - j). */
+typedef struct {
+    double terms[5][5];
+    const vector3 *covariance;
+} quartic;
+
+static quartic measure_quartic(const shape *source, const principal_frame *f) {
+    quartic mean = {.covariance = f->covariance};
+    double total = 0;
+    for (size_t facet = 0; facet < facet_count(source); facet++) {
+        vector3 corners[3];
+        double sums[5][5][5] = {{{facet_corners(source, facet, f->centre, corners)}}}; /* by degree */
+        for (int c = 0; c < 3; c++)
+            for (int m = 0; m < 4; m++)
+                for (int i = 0; i <= m; i++)
+                    for (int j = 0; i + j <= m; j++) {
+                        sums[m + 1][i + 1][j] += corners[c].x * sums[m][i][j];
+                        sums[m + 1][i][j + 1] += corners[c].y * sums[m][i][j];
+                        sums[m + 1][i][j] += corners[c].z * sums[m][i][j];
+                    }
+        total += sums[0][0][0];
+        for (int term = 0; term < 25; term++)
+            mean.terms[term / 5][term % 5] += sums[4][term / 5][term % 5];
+    }
+    for (int term = 0; term < 25; term++)
+        mean.terms[term / 5][term % 5] /= 15 * total;
+    return mean;
+}
+
+static double kurtosis(const quartic *moment, vector3 u) {
+    double sum = 0, x = 1, z[5] = {1, u.z, u.z * u.z, u.z * u.z * u.z, u.z * u.z * u.z * u.z};
+    for (int i = 0; i <= 4; i++, x *= u.x) {
+        double y = 1;
+        for (int j = 0; i + j <= 4; j++, y *= u.y)
+            sum += moment->terms[i][j] * x * y * z[4 - i - j];
+    }
+    double variance = vector3_dot(u, vector3_transform(moment->covariance, u));
+    return sum / (variance * variance);
+}
+
+/* Evenly over half a sphere. */
+static vector3 direction(int number) {
+    double z = (number + 0.5) / DIRECTIONS;
+    return vector3_step((vector3){0, 0, z}, vector3_heading(137.507764 * number), sqrt(1 - z * z));
+}
+
+static vector3 climb(const quartic *moment, vector3 u, double sign) {
+    double step = 0.1;
+    for (int halving = 0; halving < CLIMB_HALVINGS; halving++, step /= 2)
+        for (int turn = 0; turn < 24; turn++) {
+            vector3 across = vector3_across(u), side = turn % 2 ? vector3_cross(u, across) : across;
+            vector3 next = vector3_unit(vector3_step(u, side, turn % 4 < 2 ? step : -step));
+            u = sign * kurtosis(moment, next) > sign * kurtosis(moment, u) ? next : u;
+        }
+    return u;
+}
+
+/* The direction whose kurtosis is most unlike the others'. That is a fourfold axis of a cube and of an
+ * octahedron, and a cylinder's or a cone's own. An icosahedron has none, and takes a vertex. */
+static vector3 distinct_axis(const shape *source, const principal_frame *f) {
+    quartic moment = measure_quartic(source, f);
+    double values[DIRECTIONS], mean = 0;
+    int least = 0, most = 0;
+    for (int d = 0; d < DIRECTIONS; d++) {
+        mean += (values[d] = kurtosis(&moment, direction(d))) / DIRECTIONS;
+        least = values[d] < values[least] ? d : least;
+        most = values[d] > values[most] ? d : most;
+    }
+    if (!(values[most] - values[least] > negligible))
+        return outermost(source, f->centre, (vector3){0});
+    vector3 low = climb(&moment, direction(least), -1), high = climb(&moment, direction(most), 1);
+    return mean - kurtosis(&moment, low) > kurtosis(&moment, high) - mean ? low : high;
+}
+
+static void settle_three(const shape *source, principal_frame *f) {
+    vector3 axis = distinct_axis(source, f);
+    f->axes[0] = vector3_across(axis);
+    f->axes[1] = vector3_cross(axis, f->axes[0]);
+    f->axes[2] = axis;
+    frame_turn(f, 0, 1, frame_principal_angle(f, 0, 1));
+    settle_tie(source, f, 0, 1);
+    /* Rounding must not reorder axes whose variances are equal. */
+    double variances[3];
+    for (int a = 0; a < 3; a++)
+        variances[a] = frame_covariance(f, a, a);
+    for (int i = 0; i < 3; i++) {
+        int a = i % 2;
+        if (variances[a + 1] > variances[a] * (1 + negligible)) {
+            double lower = variances[a];
+            variances[a] = variances[a + 1];
+            variances[a + 1] = lower;
+            frame_turn(f, a, a + 1, M_PI / 2);
+        }
+    }
+}
+
+/* ---- The pose ---- */
+
+/* Bit a of a set of flips reverses axis a. */
+static vector3 flipped_axis(const principal_frame *f, int axis, unsigned flips) {
+    return vector3_scale(f->axes[axis], flips >> axis & 1 ? -1 : 1);
+}
+
+/* Where symmetry leaves no longer tail, as in a tetrahedron or a pinwheel, the moments along an oblique line
+ * choose among the `undecided` flips. */
+static unsigned choose_flips(const shape *source, const principal_frame *f, unsigned undecided,
+                             double radius) {
+    static const double oblique[3] = {0.8, 0.45, 0.4};
+    double scores[8] = {0};
+    vector3 lines[4] = {{0}};
+    for (unsigned flips = 0; flips < 4; flips++)
+        for (int axis = 0; axis < 3; axis++)
+            lines[flips] = vector3_step(lines[flips], flipped_axis(f, axis, flips), oblique[axis] / radius);
     for (size_t i = 0; i < facet_count(source); i++) {
         vector3 corners[3];
         double weight = facet_corners(source, i, f->centre, corners);
-        for (int axis = 0; axis < 3; axis++) {
-            double sums[4] = {weight};
+        for (unsigned flips = 0; flips < 4; flips++) {
+            double sums[HIGHEST_ORDER + 1] = {weight};
             for (int c = 0; c < 3; c++)
-                for (int m = 1; m <= 3; m++)
-                    sums[m] += vector3_dot(corners[c], f->axes[axis]) * sums[m - 1];
-            skews[axis] += sums[3];
+                for (int m = 1; m <= HIGHEST_ORDER; m++)
+                    sums[m] += vector3_dot(corners[c], lines[flips]) * sums[m - 1];
+            /* Reversing all three axes reverses the odd moments. */
+            double odd = sums[3] / 10 + sums[5] / 21 + sums[7] / 36,
+                   even = sums[4] / 15 + sums[6] / 28 + sums[8] / 45;
+            scores[flips] += even + odd;
+            scores[7 - flips] += even - odd;
         }
     }
+    unsigned best = 0;
+    for (unsigned flips = 1; flips < 8; flips++)
+        best = !(flips & ~undecided) && scores[flips] > scores[best] ? flips : best;
+    return best;
+}
+
+static void flip_axes(principal_frame *f, unsigned flips) {
     for (int axis = 0; axis < 3; axis++)
-        f->axes[axis] = vector3_scale(f->axes[axis], skews[axis] < 0 ? -1 : 1);
+        f->axes[axis] = flipped_axis(f, axis, flips);
+}
+
+static void orient_axes(const shape *source, principal_frame *f, bool tied) {
+    double skews[3] = {0}, total = 0;
+    for (size_t i = 0; i < facet_count(source); i++) {
+        vector3 corners[3];
+        double weight = facet_corners(source, i, f->centre, corners);
+        total += weight;
+        for (int axis = 0; axis < 3; axis++) {
+            double a = vector3_dot(corners[0], f->axes[axis]), b = vector3_dot(corners[1], f->axes[axis]),
+                   c = vector3_dot(corners[2], f->axes[axis]);
+            double a1 = a * weight, a2 = a * a1, a3 = a * a2;
+            double b1 = a1 + b * weight, b2 = a2 + b * b1, b3 = a3 + b * b2;
+            skews[axis] += b3 + c * (b2 + c * (b1 + c * weight));
+        }
+    }
+    double radius = sqrt(f->covariance[0].x + f->covariance[1].y + f->covariance[2].z);
+    unsigned flips = 0, undecided = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        flips |= (unsigned)(skews[axis] < 0) << axis;
+        undecided |= (unsigned)(fabs(skews[axis]) < negligible * total * pow(radius, 3)) << axis;
+    }
+    flip_axes(f, flips);
+    if (tied && undecided)
+        flip_axes(f, choose_flips(source, f, undecided, radius));
 }
 
 pose shape_pose_principal(shape *target) {
-    static const int pairs[][2] = {{0, 1}, {0, 2}, {1, 2}};
     principal_frame f = principal_frame_of(target, (vector3){0});
-    if (ties(&f, 0, 1) && ties(&f, 1, 2)) {
-        for (int i = 0; i < 3 * TIE_SWEEPS; i++)
-            settle_tie(target, &f, pairs[i % 3][0], pairs[i % 3][1], true);
-        frame_sort_axes(&f);
-    } else if (ties(&f, 0, 1) || ties(&f, 1, 2)) {
-        int first = ties(&f, 0, 1) ? 0 : 1;
-        settle_tie(target, &f, first, first + 1, false);
-    }
-    orient_axes(target, &f);
+    bool first_two = ties(&f, 0, 1), last_two = ties(&f, 1, 2);
+    if (first_two && last_two)
+        settle_three(target, &f);
+    else if (first_two || last_two)
+        settle_tie(target, &f, last_two, last_two + 1);
+    orient_axes(target, &f, first_two || last_two);
     shape_transform(target, f.axes);
     return (pose){.turn = {f.axes[0], f.axes[1], f.axes[2]}, .scale = 1};
 }

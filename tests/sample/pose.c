@@ -77,6 +77,74 @@ static void tied_axes_follow_the_sides(void **state) {
     }
 }
 
+/* Around Z, with `radii` repeated `repeats` times; a cone if the top is narrow. */
+static shape prism(const double *radii, int count, int repeats, double height, double top, double twist) {
+    shape made = {0};
+    uint32_t sides = (uint32_t)(count * repeats);
+    for (uint32_t i = 0; i < 2 * sides + 2; i++) {
+        uint32_t side = i / 2;
+        double angle = 2 * M_PI * side / sides + i % 2 * twist;
+        double radius = side == sides ? 0 : radii[side % count] * (i % 2 ? top : 1);
+        expect_ok(
+            shape_add_vertex(&made, (vector3){radius * cos(angle), radius * sin(angle), i % 2 * height}));
+    }
+    for (uint32_t i = 0; i < 2 * sides; i += 2) {
+        uint32_t next = (i + 2) % (2 * sides);
+        expect_ok(shape_add_triangle(&made, i, next, next + 1));
+        expect_ok(shape_add_triangle(&made, i, next + 1, i + 1));
+        expect_ok(shape_add_triangle(&made, 2 * sides, next, i));
+        expect_ok(shape_add_triangle(&made, 2 * sides + 1, i + 1, next + 1));
+    }
+    return made;
+}
+
+static shape symmetric(int kind) {
+    static const double round[] = {1}, teeth[] = {1, 1, 0.75, 0.75}, ratchet[] = {1, 0.65, 0.3};
+    switch (kind) {
+    case 0: /* an octahedron */
+        return prism(round, 1, 3, M_SQRT2, 1, -M_PI / 3);
+    case 1: /* a tetrahedron */
+        return prism(round, 1, 3, M_SQRT2, 0, 0);
+    case 2: /* a cube */
+        return prism(round, 1, 4, M_SQRT2, 1, 0);
+    case 3: /* a hexagonal nut's blank, whose three axes tie */
+        return prism(round, 1, 6, 1.6, 1, 0);
+    case 4:
+        return prism(round, 1, 32, 3, 1, 0);
+    case 5:
+        return prism(round, 1, 4, 0.1, 1, 0);
+    case 6:
+        return prism(teeth, 4, 11, 0.3, 1, 0);
+    default:
+        return prism(ratchet, 3, 4, 0.2, 1, 0);
+    }
+}
+
+static void symmetric_shapes_get_one_pose(void **state) {
+    (void)state;
+    for (int kind = 0; kind < 8; kind++) {
+        shape first = symmetric(kind);
+        sample_pose(&settings, &first, SSK_UP_Z);
+        for (uint64_t seed = 0; seed < 12; seed++) {
+            shape turned = symmetric(kind);
+            retriangulate(&turned);
+            shape_turn_at_random(&turned, random_seeded(seed));
+            sample_pose(&settings, &turned, SSK_UP_Z);
+            for (size_t v = 0; v < first.vertex_count - 2; v++) { /* the caps' middles are no corners */
+                double nearest = INFINITY;
+                for (size_t other = 0; other < first.vertex_count; other++)
+                    nearest =
+                        fmin(nearest, vector3_length(vector3_sub(vector3_load(first.vertices[v]),
+                                                                 vector3_load(turned.vertices[other]))));
+                if (nearest > 1e-3)
+                    fail_msg("shape %d, turn %d: a vertex moved by %g", kind, (int)seed, nearest);
+            }
+            shape_free(&turned);
+        }
+        shape_free(&first);
+    }
+}
+
 static void inner_faces_give_no_points(void **state) {
     (void)state;
     assembly work = {0};
@@ -101,8 +169,8 @@ static void inner_faces_give_no_points(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(copies_get_one_pose),
-                                       cmocka_unit_test(tied_axes_follow_the_sides),
-                                       cmocka_unit_test(inner_faces_give_no_points)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(copies_get_one_pose), cmocka_unit_test(tied_axes_follow_the_sides),
+        cmocka_unit_test(symmetric_shapes_get_one_pose), cmocka_unit_test(inner_faces_give_no_points)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
