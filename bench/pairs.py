@@ -18,13 +18,14 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
-import igl
 import numpy as np
 import trimesh
 from OCP.BRepMesh import BRepMesh_IncrementalMesh
 from OCP.STEPControl import STEPControl_Reader
 from OCP.StlAPI import StlAPI_Writer
 from scipy.spatial.transform import Rotation
+
+from comparing import Surface, farthest
 
 AGREED, CHANGED = 0.05, 0.2  # millimetres
 STEP_SUFFIXES = (".step", ".stp")
@@ -57,26 +58,6 @@ def mesh_step(path: Path, target: Path) -> None:
     writer.Write(solid, str(target))
 
 
-class Surface:
-    def __init__(self, mesh: trimesh.Trimesh) -> None:
-        self.mesh = mesh
-        self.vertices, self.faces = np.array(mesh.vertices), np.array(mesh.faces, np.int64)
-        self.tree = igl.AABB()
-        self.tree.init(self.vertices, self.faces)
-        self.samples = np.array(trimesh.sample.sample_surface(mesh, 10_000, seed=0)[0])
-        self.centre = np.average(mesh.triangles_center, axis=0, weights=mesh.area_faces)
-        middles = (mesh.triangles + np.roll(mesh.triangles, 1, axis=1)).reshape(-1, 3) / 2
-        variances, axes = np.linalg.eigh(np.cov(middles.T, aweights=mesh.area_faces.repeat(3), ddof=0))
-        self.radius, self.axes = np.sqrt(variances.sum()), axes * np.linalg.det(axes)
-
-    def nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Distances, faces and places."""
-        squares, faces, places = self.tree.squared_distance(
-            self.vertices, self.faces, np.ascontiguousarray(points)
-        )
-        return np.sqrt(squares), faces, places
-
-
 def load(path: Path, work: Path) -> trimesh.Trimesh:
     if path.suffix.lower() not in STEP_SUFFIXES:
         return trimesh.load(io.BytesIO(content(path)), path.suffix.lower()[1:], force="mesh")
@@ -97,11 +78,6 @@ def settle(a: Surface, points: np.ndarray, turn: np.ndarray, shift: np.ndarray) 
         spin = Rotation.from_rotvec(step[:3] / a.radius).as_matrix()
         turn, shift = spin @ turn, spin @ (shift - a.centre) + a.centre + step[3:]
     return np.block([[turn, shift[:, None]], [np.zeros(3), 1]])
-
-
-def farthest(source: Surface, target: Surface, pose: np.ndarray) -> float:
-    points = trimesh.transform_points(np.vstack([source.vertices, source.samples]), pose)
-    return float(target.nearest(points)[0].max())
 
 
 def distance(first: trimesh.Trimesh, second: trimesh.Trimesh) -> float:

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "geometry/heat_map.h"
+#include "items/items.h"
 #include "source/fetch.h"
 
 enum { LEAST_MESH_LIMIT = 1000, SHADES = 16 };
@@ -19,6 +20,7 @@ typedef struct {
     signature traits;
     surface ready;
     ssk_up up;
+    unsigned removed;
 } operand;
 
 static ssk_status prepare(const shape *source, size_t memory, operand *made) {
@@ -28,23 +30,27 @@ static ssk_status prepare(const shape *source, size_t memory, operand *made) {
     return surface_create(source, &made->traits, &made->ready);
 }
 
-static ssk_status load(const char *path, const ssk_options *options, operand *made) {
-    shape loaded;
-    TRY(shape_read_within(path, options->memory, &loaded));
-    made->up = shape_up(&loaded, options);
-    ssk_status status = error_about(path, prepare(&loaded, options->memory, made));
-    shape_free(&loaded);
+/* Part 0 is the whole. */
+static ssk_status prepare_item(shape *whole, size_t part, size_t memory, operand *made) {
+    if (!part) {
+        TRY(items_clean(whole, &made->removed));
+        return prepare(whole, memory, made);
+    }
+    item_list items;
+    TRY(items_find(whole, &items));
+    ssk_status status = part <= items.part_count ? prepare(&items.parts[part - 1].mesh, memory, made)
+                                                 : FAIL(SSK_INVALID, "it has no part %zu", part);
+    items_free(&items);
     return status;
 }
 
-static void write_matrix(const pose *p, double matrix[4][4]) {
-    const double shift[] = {p->shift.x, p->shift.y, p->shift.z};
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 3; column++)
-            matrix[row][column] = p->scale * vector3_dot(p->turn[row], unit_axes[column]);
-        matrix[row][3] = shift[row];
-    }
-    matrix[3][3] = 1;
+static ssk_status load(const char *path, size_t part, const ssk_options *options, operand *made) {
+    shape loaded;
+    TRY(shape_read_within(path, options->memory, &loaded));
+    made->up = shape_up(&loaded, options);
+    ssk_status status = error_about(path, prepare_item(&loaded, part, options->memory, made));
+    shape_free(&loaded);
+    return status;
 }
 
 static ssk_status draw(const operand pair[2], const comparison *found, int side, size_t limit,
@@ -81,8 +87,9 @@ static ssk_status compare(const operand pair[2], const ssk_compare_settings *set
                                .scale = found.scale,
                                .max_deviation = found.most,
                                .mean_deviation = found.mean,
-                               .fit = found.fit};
-    write_matrix(&found.placement, result->pose);
+                               .fit = found.fit,
+                               .cleaned = {pair[0].removed != 0, pair[1].removed != 0}};
+    pose_matrix(&found.placement, result->pose);
     for (int side = 0; settings->mesh_limit && side < 2; side++)
         TRY(draw(pair, &found, side, settings->mesh_limit, result->meshes + side));
     return SSK_OK;
@@ -104,9 +111,9 @@ ssk_status ssk_compare(const char *first, const char *second, const ssk_compare_
     TRY(options_resolve(options, &resolved));
 
     operand pair[2] = {0};
-    ssk_status status = load(first, &resolved, pair);
+    ssk_status status = load(first, chosen.parts[0], &resolved, pair);
     if (status == SSK_OK)
-        status = load(second, &resolved, pair + 1);
+        status = load(second, chosen.parts[1], &resolved, pair + 1);
     if (status == SSK_OK)
         status = compare(pair, &chosen, result);
     surface_free(&pair[0].ready);

@@ -73,6 +73,44 @@ static ssk_status list_mirrors(const member *members, ssk_duplicates *found) {
     return SSK_OK;
 }
 
+static int by_text(const void *first, const void *second) {
+    return strcmp(*(char *const *)first, *(char *const *)second);
+}
+
+static ssk_status add_holders(const member *m, ssk_contained *listed) {
+    size_t capacity = 0;
+    for (size_t i = 0; i < m->twin->holder_count; i++)
+        for (const member *holder = m->twin->holders[i]; holder; holder = holder->next_twin) {
+            if (holder->skipped)
+                continue;
+            TRY(RESERVE(listed->in, capacity, listed->count + 1));
+            if (!(listed->in[listed->count++] = text_copy(holder->file.entry->path)))
+                return SSK_NO_MEMORY;
+        }
+    qsort(listed->in, listed->count, sizeof *listed->in, by_text);
+    return SSK_OK;
+}
+
+static bool is_contained(const member *m) {
+    for (size_t i = 0; !m->skipped && i < m->twin->holder_count; i++)
+        if (!m->twin->holders[i]->skipped)
+            return true;
+    return false;
+}
+
+static ssk_status list_contained(const member *members, ssk_duplicates *found) {
+    size_t capacity = 0;
+    for (const member *m = members; m < members + found->entries; m++) {
+        if (!is_contained(m))
+            continue;
+        TRY(RESERVE(found->contained, capacity, found->contained_count + 1));
+        ssk_contained *listed = found->contained + found->contained_count++;
+        *listed = (ssk_contained){.path = text_copy(m->file.entry->path)};
+        TRY(listed->path ? add_holders(m, listed) : SSK_NO_MEMORY);
+    }
+    return SSK_OK;
+}
+
 static ssk_status find_among(const ssk_entries *entries, const ssk_options *options, ssk_duplicates *found) {
     member *members = NEW(member, entries->count);
     size_t *tally = NEW(size_t, entries->count);
@@ -84,7 +122,9 @@ static ssk_status find_among(const ssk_entries *entries, const ssk_options *opti
         status = list_groups(members, tally, found);
     if (status == SSK_OK)
         status = list_mirrors(members, found);
-    free(members);
+    if (status == SSK_OK)
+        status = list_contained(members, found);
+    members_free(members, entries->count);
     free(tally);
     return status;
 }
@@ -116,6 +156,13 @@ void ssk_duplicates_free(ssk_duplicates *found) {
         free(found->mirrors[i].paths[0]);
         free(found->mirrors[i].paths[1]);
     }
+    for (size_t c = 0; c < found->contained_count; c++) {
+        for (size_t i = 0; i < found->contained[c].count; i++)
+            free(found->contained[c].in[i]);
+        free(found->contained[c].in);
+        free(found->contained[c].path);
+    }
+    free(found->contained);
     free(found->groups);
     free(found->mirrors);
     *found = (ssk_duplicates){0};

@@ -22,6 +22,8 @@ static content_hash seal(content_hash key, const void *bytes, size_t size) {
     return hash_bytes(parts, sizeof parts);
 }
 
+content_hash store_subkey(content_hash key, const char *name) { return seal(key, name, strlen(name)); }
+
 static const char *blob_path(const blob_store *store, content_hash key, char path[PATH_MAX]) {
     snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 ".sample", store->folder, key.high, key.low);
     return path;

@@ -17,6 +17,9 @@ typedef struct {
 ssk_status store_open(blob_store *store);
 void store_close(blob_store *store);
 
+/* The key of a blob that belongs to another. */
+content_hash store_subkey(content_hash key, const char *name);
+
 /* Whether the blob is there. Marks it as just used. */
 bool store_touch(blob_store *store, content_hash key);
 /* Removes other runs' oldest blobs until `count` more of `size` bytes fit. Each of `writers` processes gets

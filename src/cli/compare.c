@@ -1,4 +1,3 @@
-#include "shapeseek/compare.h"
 #include "cli/output.h"
 
 #include <math.h>
@@ -38,6 +37,9 @@ static exit_code run(const command_line *line) {
     ssk_compare_settings settings = {.tolerance = line->real[OPTION_TOLERANCE]};
     ssk_comparison found;
     PROCEED(outcome(ssk_compare(line->operands[0], line->operands[1], &settings, &line->options, &found)));
+    for (int i = 0; i < 2; i++)
+        if (found.cleaned[i])
+            print_note("%s: stray geometry, a ground plane or supports are left out", line->operands[i]);
     (line->text[OPTION_JSON] ? print_as_json : print_text)(&found);
     ssk_comparison_free(&found);
     return EXIT_DONE;

@@ -34,10 +34,11 @@ static char *summarise(const ssk_duplicates *found) {
     size_t copies = 0;
     for (size_t g = 0; g < found->group_count; g++)
         copies += found->groups[g].count - 1;
-    return formatted("%zu shape%s: %zu group%s, with %zu further cop%s; %zu mirror image%s; %zu skipped",
-                     found->entries, plural(found->entries), found->group_count, plural(found->group_count),
-                     copies, copies == 1 ? "y" : "ies", found->mirror_count, plural(found->mirror_count),
-                     found->skipped);
+    return formatted(
+        "%zu shape%s: %zu group%s, with %zu further cop%s; %zu mirror image%s; %zu contained; %zu skipped",
+        found->entries, plural(found->entries), found->group_count, plural(found->group_count), copies,
+        copies == 1 ? "y" : "ies", found->mirror_count, plural(found->mirror_count), found->contained_count,
+        found->skipped);
 }
 
 /* ---- Text and JSON ---- */
@@ -63,6 +64,14 @@ static void print_text(const ssk_duplicates *found) {
         print_member(found->mirrors[i].paths[1], describe_mirror(found->mirrors + i));
         print_line("%s", "");
     }
+    if (found->contained_count)
+        print_line("Files that others contain:");
+    for (size_t c = 0; c < found->contained_count; c++) {
+        print_line("%s", found->contained[c].path);
+        for (size_t i = 0; i < found->contained[c].count; i++)
+            print_line("  in %s", found->contained[c].in[i]);
+        print_line("%s", "");
+    }
     char *summary = summarise(found);
     print_line("%s", summary);
     free(summary);
@@ -72,6 +81,17 @@ static json_t *append(json_t *list, json_t *value) {
     if (json_array_append_new(list, value) != 0)
         allocated(NULL);
     return value;
+}
+
+static json_t *contained_as_json(const ssk_duplicates *found) {
+    json_t *list = json_array();
+    for (size_t c = 0; c < found->contained_count; c++) {
+        json_t *holders = json_array();
+        for (size_t i = 0; i < found->contained[c].count; i++)
+            append(holders, json_text(found->contained[c].in[i]));
+        append(list, json_pack("{so so}", "path", json_text(found->contained[c].path), "in", holders));
+    }
+    return list;
 }
 
 static void print_as_json(const ssk_duplicates *found) {
@@ -92,9 +112,9 @@ static void print_as_json(const ssk_duplicates *found) {
     for (size_t i = 0; i < found->mirror_count; i++)
         append(mirrors, json_pack("[oo]", json_text(found->mirrors[i].paths[0]),
                                   json_text(found->mirrors[i].paths[1])));
-    print_json(json_pack("{so so so so so so}", "groups", groups, "relations", relations, "scales", scales,
-                         "mirrors", mirrors, "entries", json_count(found->entries), "skipped",
-                         json_count(found->skipped)));
+    print_json(json_pack("{so so so so so so so}", "groups", groups, "relations", relations, "scales", scales,
+                         "mirrors", mirrors, "contained", contained_as_json(found), "entries",
+                         json_count(found->entries), "skipped", json_count(found->skipped)));
 }
 
 /* ---- The page ---- */
@@ -130,6 +150,19 @@ static exit_code add_group(report *r, const ssk_copy_group *group) {
     return code;
 }
 
+static exit_code add_contained(report *r, const ssk_contained *inner) {
+    const char **paths = allocated(calloc(inner->count + 1, sizeof *paths));
+    char **notes = allocated(calloc(inner->count + 1, sizeof *notes));
+    for (size_t i = 0; i <= inner->count; i++) {
+        paths[i] = i ? inner->in[i - 1] : inner->path;
+        notes[i] = formatted("%s", i ? "holds it" : "contained");
+    }
+    exit_code code = add_section(r, paths, notes, inner->count + 1);
+    free(paths);
+    free(notes);
+    return code;
+}
+
 static exit_code fill_page(report *r, const ssk_duplicates *found) {
     for (size_t g = 0; g < found->group_count; g++)
         PROCEED(add_group(r, found->groups + g));
@@ -141,11 +174,15 @@ static exit_code fill_page(report *r, const ssk_duplicates *found) {
         char *notes[] = {formatted("one hand"), describe_mirror(pair)};
         PROCEED(add_section(r, (const char *const *)pair->paths, notes, 2));
     }
+    if (found->contained_count)
+        fputs("<h2>Files that others contain</h2>\n", r->page.stream);
+    for (size_t c = 0; c < found->contained_count; c++)
+        PROCEED(add_contained(r, found->contained + c));
     return EXIT_DONE;
 }
 
 static exit_code write_page(const command_line *line, const ssk_duplicates *found) {
-    report r = {.sections = found->group_count + found->mirror_count};
+    report r = {.sections = found->group_count + found->mirror_count + found->contained_count};
     char *summary = summarise(found);
     exit_code code = page_open(&r.page, &line->options, "Duplicates", summary);
     free(summary);
@@ -177,7 +214,8 @@ const command duplicates_command = {
     .usage = "INDEX",
     .summary = "Group the indexed files that hold the same shape",
     .details = "Reads the indexed files, and says of each copy whether it is identical, converted, turned,\n"
-               "moved, scaled or re-triangulated. Mirror images are listed apart. Nothing is deleted.",
+               "moved, scaled or re-triangulated. Mirror images, and files that others contain, are listed\n"
+               "apart. Nothing is deleted.",
     .least_operands = 1,
     .most_operands = 1,
     .options = TAKES(HTML),

@@ -3,8 +3,7 @@
  * near misses. */
 #include "duplicates/grouping.h"
 
-#include "base/memory.h"
-#include "base/options.h"
+#include "duplicates/contained.h"
 #include "duplicates/recent.h"
 #include "duplicates/records.h"
 #include "shapeseek/duplicates.h"
@@ -20,16 +19,6 @@ enum {
     USUAL_CACHED_BYTES = 64 << 10
 };
 #define NO_ITEM SIZE_MAX
-
-/* Reports this thread's error message, once for each member. */
-static void skip(member *m, const ssk_options *options) {
-    if (!atomic_exchange(&m->skipped, true))
-        report_skipped(options);
-}
-
-static int threads_within(const ssk_options *options, size_t bytes_each) {
-    return (int)MAX(1, MIN((size_t)options->threads, options->memory / bytes_each));
-}
 
 typedef struct {
     const ssk_options *options;
@@ -56,7 +45,7 @@ static ssk_status visit_items(sorting *all, const char *task,
         if (all->failure.status == SSK_OK)
             error_keep(&all->failure, report_progress(all->options, task, done++, all->count));
         if (all->failure.status == SSK_OK && work(all, &all->items[i]->file) != SSK_OK)
-            skip(all->items[i], all->options);
+            member_skip(all->items[i], all->options);
     }
     return error_raise(&all->failure);
 }
@@ -66,15 +55,7 @@ static ssk_status verify(sorting *all, specimen *file) {
 }
 
 static ssk_status learn(sorting *all, specimen *file) {
-    record known;
-    if (store_get(&all->store, file->key, &known, sizeof known)) {
-        file->facts = known.facts;
-        return SSK_OK;
-    }
-    TRY(specimen_examine(file, all->options->memory, &all->store));
-    known = (record){.facts = file->facts};
-    store_put(&all->store, file->key, &known, sizeof known);
-    return SSK_OK;
+    return record_learn(file, all->options->memory, &all->store);
 }
 
 static void make_room_in_store(sorting *all) {
@@ -108,8 +89,12 @@ static int by_content(const void *first, const void *second) {
 static void drop_twins(sorting *all, member *members, size_t count) {
     member **list = all->items;
     qsort(list, all->count, sizeof *list, by_content);
-    for (size_t i = 0; i < all->count; i++)
-        list[i]->twin = i > 0 && compare_content(list[i - 1], list[i]) == 0 ? list[i - 1]->twin : list[i];
+    for (size_t i = 0; i < all->count; i++) {
+        bool follows = i > 0 && compare_content(list[i - 1], list[i]) == 0;
+        list[i]->twin = follows ? list[i - 1]->twin : list[i];
+        if (follows)
+            list[i - 1]->next_twin = list[i];
+    }
     all->count = 0;
     for (size_t i = 0; i < count; i++)
         if (members[i].twin == members + i)
@@ -131,7 +116,7 @@ static void skip_if_unfounded(member *m, const ssk_options *options) {
     const member *basis = m->skipped ? NULL : m->twin->skipped ? m->twin : m->first;
     if (basis && basis->skipped) {
         error_set("%s: it matched %s, which was skipped", m->file.entry->path, basis->file.entry->path);
-        skip(m, options);
+        member_skip(m, options);
     }
 }
 
@@ -158,15 +143,16 @@ static ssk_status compare(placing *p, member *first, verdict *result) {
         *result = *recorded;
         return SSK_OK;
     }
-    if (surface_bytes(&m->file.facts.traits) + surface_bytes(&first->file.facts.traits) > options->memory) {
+    if (surface_bytes(&m->file.facts.whole.traits) + surface_bytes(&first->file.facts.whole.traits) >
+        options->memory) {
         error_set("%s: comparing it with %s needs more than the memory limit", m->file.entry->path,
                   first->file.entry->path);
-        skip(m, options);
+        member_skip(m, options);
         return SSK_OK;
     }
     for (int i = 0; i < 2; i++)
         if (recent_fetch(p->surfaces, &pair[i]->file, loaded + i) != SSK_OK) {
-            skip(pair[i], options);
+            member_skip(pair[i], options);
             return SSK_OK;
         }
     TRY(relate(&first->file, loaded + 1, &m->file, loaded, result));
@@ -181,7 +167,7 @@ static ssk_status choose_first(placing *p, const neighbours *near) {
     m->mirror = NULL;
     for (int i = 0, loose = 0; i < near->count; i++) {
         member *first = p->all->items[near->items[i]];
-        const signature *a = &first->file.facts.traits, *b = &m->file.facts.traits;
+        const signature *a = &first->file.facts.whole.traits, *b = &m->file.facts.whole.traits;
         if (!signatures_agree(a, b, near->distances[i]) ||
             (!signatures_coincide(a, b, near->distances[i]) && ++loose > LOOSE_CANDIDATES))
             continue;
@@ -244,7 +230,7 @@ static size_t exchange_item(sorting *all, size_t *in_hand) {
 static ssk_status place_all(sorting *all) {
     size_t largest = 0;
     for (size_t i = 0; i < all->count; i++)
-        largest = MAX(largest, surface_bytes(&all->items[i]->file.facts.traits));
+        largest = MAX(largest, surface_bytes(&all->items[i]->file.facts.whole.traits));
     size_t room = MIN(RECENT_BYTES, all->options->memory / 8);
     all->threads = threads_within(all->options, 2 * MAX(2 * largest, room));
     for (int t = 0; t < all->threads; t++)
@@ -265,7 +251,7 @@ static ssk_status sort_distinct(sorting *all) {
     if (!traits)
         return SSK_NO_MEMORY;
     for (size_t i = 0; i < all->count; i++)
-        traits[i] = &all->items[i]->file.facts.traits;
+        traits[i] = &all->items[i]->file.facts.whole.traits;
     ssk_status status = trait_tree_build(&all->firsts, traits, all->count);
     free(traits);
     if (status == SSK_OK)
@@ -285,7 +271,8 @@ static ssk_status sort_members(sorting *all, const ssk_entries *entries, member 
     make_room_in_store(all);
     TRY(visit_items(all, "reading", learn));
     drop_skipped(all);
-    return sort_distinct(all);
+    TRY(sort_distinct(all));
+    return find_holders(all->items, all->count, all->options, &all->store);
 }
 
 ssk_status group_entries(const ssk_entries *entries, const ssk_options *options, member *members) {
@@ -303,4 +290,12 @@ ssk_status group_entries(const ssk_entries *entries, const ssk_options *options,
     store_close(&all.store);
     free(all.items);
     return status;
+}
+
+void members_free(member *members, size_t count) {
+    for (size_t i = 0; members && i < count; i++) {
+        free(members[i].file.parts);
+        free(members[i].holders);
+    }
+    free(members);
 }

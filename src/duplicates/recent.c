@@ -3,12 +3,12 @@
 #include <string.h>
 
 static void make_room(recent_surfaces *from, const specimen *wanted) {
-    size_t bytes = surface_bytes(&wanted->facts.traits);
+    size_t bytes = surface_bytes(&wanted->facts.whole.traits);
     for (int i = 0; i < from->count; i++)
-        bytes += surface_bytes(&from->places[i].owner->facts.traits);
+        bytes += surface_bytes(&from->places[i].owner->facts.whole.traits);
     while (from->count == RECENT_PLACES || (from->count > 1 && bytes > from->room)) {
         struct recent_place *oldest = from->places + --from->count;
-        bytes -= surface_bytes(&oldest->owner->facts.traits);
+        bytes -= surface_bytes(&oldest->owner->facts.whole.traits);
         surface_free(&oldest->loaded);
     }
 }

@@ -20,6 +20,9 @@ typedef struct {
 
 content_hash record_key(const ssk_entry *entry);
 
+/* Fills a specimen that has its entry and its key: from the store, or else from its file. */
+ssk_status record_learn(specimen *file, size_t memory, blob_store *store);
+
 /* NULL if the record has none. */
 const verdict *record_find(const record *known, content_hash first);
 void record_add(record *known, content_hash first, verdict result);

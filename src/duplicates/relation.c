@@ -32,7 +32,7 @@ static bool has_moved(const signature *first, const signature *second, const pos
 
 ssk_status relate(const specimen *first, const surface *first_surface, const specimen *second,
                   const surface *second_surface, verdict *result) {
-    const signature *a = &first->facts.traits, *b = &second->facts.traits;
+    const signature *a = &first->facts.whole.traits, *b = &second->facts.whole.traits;
     bool same_up = first->facts.up == second->facts.up;
     /* Some converters stand a shape up anew, and others copy its numbers. */
     pose still[] = {signatures_unturned(a, first->facts.up, b, second->facts.up),

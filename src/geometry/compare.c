@@ -5,16 +5,14 @@
 
 static const size_t sample_counts[] = {[EFFORT_QUICK] = 128, [EFFORT_FULL] = 16384};
 
-/* In radii. */
-static const double near = 0.02, variant_mean = 0.03;
-static const double variant_fit = 0.6;
+/* Among real parts, unrelated ones share under 40% of their area, and sizes of a series mostly over 60%. */
+static const double near = 0.02, variant_fit = 0.55;
 
 static ssk_status find_pose(const surface *const sides[2], effort spent, alignment *match) {
     const signature *a = sides[0]->traits, *b = sides[1]->traits;
-    double distance = traits_distance(a->traits, b->traits);
     pose unturned = signatures_unturned(a, SSK_UP_Z, b, SSK_UP_Z);
     *match = (alignment){0};
-    if (distance < TRAIT_REACH && signatures_agree(a, b, distance))
+    if (signatures_may_match(a, b))
         TRY(align_surfaces(sides[0], sides[1], &unturned, 1, match));
     if (match->kind == MATCH_NONE)
         return overlay_surfaces(sides, spent, &match->found);
@@ -50,7 +48,6 @@ ssk_status surfaces_compare(const surface *first, const surface *second, effort 
     if (tolerance > 0 ? result->most <= tolerance : match.kind != MATCH_NONE)
         result->relation = pose_mirrors(&match.found) ? SSK_MIRROR : SSK_SAME;
     else
-        result->relation =
-            sampled.mean <= variant_mean && result->fit >= variant_fit ? SSK_VARIANT : SSK_DIFFERENT;
+        result->relation = result->fit >= variant_fit ? SSK_VARIANT : SSK_DIFFERENT;
     return SSK_OK;
 }

@@ -5,14 +5,19 @@
 
 #include "base/memory.h"
 
-enum { ROUNDS = 3, DIRECTION_SAMPLES = 128, SPINS = 24 };
+#include <string.h>
+
+enum { ROUNDS = 3, DIRECTION_SAMPLES = 128, SPINS = 24, SLIDERS = 8 };
+
+/* In reaches. A point that is farther away is wholly lost, and does not pull. */
+static const double horizon = 6;
 
 typedef struct {
     size_t survivors;
     size_t points; /* on each side: a power of two */
     int steps;
     double first_reach, last_reach; /* where a point's pull has faded to a quarter */
-    double scoring_reach;           /* where a point counts as half lost */
+    double scoring_reach;           /* where a point counts as about half lost */
 } round_plan;
 
 static const round_plan plans[][ROUNDS] = {
@@ -46,7 +51,7 @@ static const round_plan plans[][ROUNDS] = {
 typedef struct {
     pose forth;
     bool resized;
-    double loss;
+    double loss;   /* as odds, with its handicap */
     size_t number; /* the earlier wins a tie */
 } entrant;
 
@@ -55,15 +60,16 @@ typedef struct {
     surface_point *points[2]; /* a round uses every so many */
     size_t *hints[2];
     size_t point_count;
+    vector3 axes[3]; /* of the second side: its faces', or else its principal ones */
     entrant *entrants;
-    size_t count, capacity;
+    size_t count, capacity, entered;
 } contest;
 
 /* ---- Rough poses ---- */
 
 static ssk_status enter(contest *c, pose forth, bool resized) {
     TRY(RESERVE(c->entrants, c->capacity, c->count + 1));
-    c->entrants[c->count] = (entrant){.forth = forth, .resized = resized, .number = c->count};
+    c->entrants[c->count] = (entrant){.forth = forth, .resized = resized, .number = c->entered++};
     c->count++;
     return SSK_OK;
 }
@@ -147,10 +153,48 @@ static ssk_status enter_all(contest *c, effort spent) {
 
     vector3 faces[2][3];
     bool has_faces = find_face_frame(c->sides[0], faces[0]) && find_face_frame(c->sides[1], faces[1]);
+    memcpy(c->axes, has_faces ? faces[1] : unit_axes, sizeof c->axes);
     if (has_faces)
         TRY(enter_frames(c, faces[0], faces[1], 6));
     TRY(enter_frames(c, unit_axes, unit_axes, spent == EFFORT_FULL || !has_faces ? 6 : 1));
     return spent == EFFORT_FULL ? enter_spins(c) : SSK_OK;
+}
+
+/* How far the second side's low and high ends along `axis` lie beyond those of the first, in this pose. */
+static void measure_overhangs(const contest *c, const pose *forth, vector3 axis, double overhangs[2]) {
+    overhangs[0] = overhangs[1] = 0;
+    for (int side = 0; side < 2; side++) {
+        double low = INFINITY, high = -INFINITY;
+        for (const surface_point *p = c->points[side]; p < c->points[side] + c->point_count; p++) {
+            double along = vector3_dot(side ? p->at : pose_apply(forth, p->at), axis);
+            low = MIN(low, along);
+            high = MAX(high, along);
+        }
+        overhangs[0] += side ? low : -low;
+        overhangs[1] += side ? high : -high;
+    }
+}
+
+/* Two lengths of one part share an end, and not their centres. So the leaders enter again, slid to each end
+ * of the axis along which the two differ most. */
+static ssk_status enter_slides(contest *c) {
+    for (size_t i = 0, leaders = MIN(c->count, SLIDERS); i < leaders; i++) {
+        entrant leader = c->entrants[i];
+        double overhangs[3][2];
+        int best = 0;
+        for (int a = 0; a < 3; a++) {
+            measure_overhangs(c, &leader.forth, c->axes[a], overhangs[a]);
+            best = fabs(overhangs[a][1] - overhangs[a][0]) > fabs(overhangs[best][1] - overhangs[best][0])
+                       ? a
+                       : best;
+        }
+        for (int end = 0; end < 2 && fabs(overhangs[best][1] - overhangs[best][0]) > 0.05; end++) {
+            pose slid = leader.forth;
+            slid.shift = vector3_step(slid.shift, c->axes[best], overhangs[best][end]);
+            TRY(enter(c, slid, leader.resized));
+        }
+    }
+    return SSK_OK;
 }
 
 /* ---- Rounds ---- */
@@ -172,7 +216,7 @@ static double visit_points(contest *c, const pose *forth, size_t count, double r
                            fit_equations *fit) {
     crossing way = crossing_of(c->sides, forth);
     size_t stride = c->point_count / count;
-    double loss = 0, limit = 6 * reach;
+    double loss = 0, limit = horizon * reach;
     for (size_t i = 0; i < 2 * count && loss < hopeless; i++) {
         int side = (int)(i % 2);
         size_t place = i / 2 * stride + i / 2 % MIN(stride, 4), *hint = c->hints[side] + place;
@@ -181,7 +225,7 @@ static double visit_points(contest *c, const pose *forth, size_t count, double r
         vector3 point = c->points[side][place].at;
         nearest_hit hit = crossing_project(&way, side, point, *hint, limit * unit);
         double distance = hit.gap / unit / reach, fading = 1 / (1 + distance * distance);
-        loss += distance / (1 + distance) / (double)(2 * count);
+        loss += distance / (1 + distance) * (1 + horizon) / horizon / (double)(2 * count);
         if (hit.gap >= limit * unit)
             continue;
         *hint = hit.triangle;
@@ -234,8 +278,9 @@ static void hold_round(contest *c, const round_plan *plan) {
     for (entrant *e = c->entrants; e < c->entrants + c->count; e++) {
         refine(c, plan, e);
         double loss = visit_points(c, &e->forth, plan->points, plan->scoring_reach, least + 0.3, NULL);
-        double handicap = (e->resized ? 1.15 : 1) * (pose_mirrors(&e->forth) ? 1.05 : 1);
-        e->loss = (loss + 1e-3) * handicap * (e->number ? 1.02 : 1);
+        double handicap =
+            (e->resized ? 1.3 : 1) * (pose_mirrors(&e->forth) ? 1.07 : 1) * (e->number ? 1.02 : 1);
+        e->loss = handicap * (loss + 1e-3) / (1 - loss + 1e-3);
         least = MIN(least, loss);
     }
     keep_best(c, plan->survivors);
@@ -246,8 +291,11 @@ static ssk_status hold_rounds(contest *c, effort spent, const entrant *start, po
     TRY(choose_points(c, 0));
     TRY(choose_points(c, 1));
     TRY(start ? enter(c, start->forth, start->resized) : enter_all(c, spent));
-    for (int round = start ? ROUNDS - 1 : 0; round < ROUNDS; round++)
+    for (int round = start ? ROUNDS - 1 : 0; round < ROUNDS; round++) {
         hold_round(c, plans[spent] + round);
+        if (round == 0 && spent == EFFORT_FULL)
+            TRY(enter_slides(c));
+    }
     *found = c->entrants->forth;
     return SSK_OK;
 }

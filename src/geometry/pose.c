@@ -23,6 +23,17 @@ pose pose_then(const pose *first, const pose *second) {
     return both;
 }
 
+void pose_matrix(const pose *p, double matrix[4][4]) {
+    const double shift[] = {p->shift.x, p->shift.y, p->shift.z};
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++)
+            matrix[row][column] = p->scale * vector3_dot(p->turn[row], unit_axes[column]);
+        matrix[row][3] = shift[row];
+        matrix[3][row] = 0;
+    }
+    matrix[3][3] = 1;
+}
+
 void shape_transform(shape *target, const vector3 axes[3]) {
     for (size_t i = 0; i < target->vertex_count; i++)
         vector3_store(target->vertices[i], vector3_transform(axes, vector3_load(target->vertices[i])));

@@ -17,6 +17,8 @@ pose pose_between(const vector3 from[3], const vector3 to[3]);
 pose pose_inverse(const pose *forth);
 /* Applies `first`, and then `second`. */
 pose pose_then(const pose *first, const pose *second);
+/* As rows that act on (x, y, z, 1). */
+void pose_matrix(const pose *p, double matrix[4][4]);
 
 static inline vector3 pose_apply(const pose *p, vector3 point) {
     return vector3_step(p->shift, vector3_transform(p->turn, point), p->scale);

@@ -56,4 +56,10 @@ bool signatures_coincide(const signature *a, const signature *b, double distance
 /* Whether the two are worth aligning. */
 bool signatures_agree(const signature *a, const signature *b, double distance);
 
+/* The same, for two that have not been found near one another. It is false for nearly all but copies. */
+static inline bool signatures_may_match(const signature *a, const signature *b) {
+    double distance = traits_distance(a->traits, b->traits);
+    return distance < TRAIT_REACH && signatures_agree(a, b, distance);
+}
+
 #endif

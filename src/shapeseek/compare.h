@@ -22,7 +22,8 @@ typedef struct {
     double tolerance;
     /* Unless 0, the result has meshes of at most this many vertices and triangles each: 1,000 or more. */
     size_t mesh_limit;
-    uint64_t reserved[6];
+    size_t parts[2]; /* for each file, the number of a part, from 1; or 0 for the whole */
+    uint64_t reserved[4];
 } ssk_compare_settings;
 
 /* A shape for a picture of the differences. Lengths are the first shape's millimetres. */
@@ -42,6 +43,7 @@ typedef struct {
     double scale;      /* the second's real size over the first's; 1 unless the pose resizes it */
     double max_deviation, mean_deviation; /* over both surfaces, in the first's millimetres */
     double fit;                           /* the share of both surfaces that nearly coincides, from 0 to 1 */
+    int cleaned[2]; /* whether stray geometry, a ground plane or supports of that file were left out */
     ssk_compared_mesh meshes[2];
     uint64_t reserved[8];
 } ssk_comparison;

@@ -39,20 +39,30 @@ typedef struct {
     uint64_t reserved[2];
 } ssk_mirror_pair;
 
+/* A file that others hold whole, at its size: as one of their parts, or all its parts among theirs. */
+typedef struct {
+    char *path;
+    char **in; /* the others, bytewise. None is in its group */
+    size_t count;
+    uint64_t reserved[4];
+} ssk_contained;
+
 typedef struct {
     ssk_copy_group *groups; /* by their first paths, bytewise */
     size_t group_count;
     ssk_mirror_pair *mirrors; /* likewise */
     size_t mirror_count;
-    size_t entries; /* of the index */
-    size_t skipped; /* entries whose files are gone, changed or unreadable */
-    uint64_t reserved[8];
+    size_t entries;           /* of the index */
+    size_t skipped;           /* entries whose files are gone, changed or unreadable */
+    ssk_contained *contained; /* by path */
+    size_t contained_count;
+    uint64_t reserved[6];
 } ssk_duplicates;
 
-/* Groups the entries that are the same shape, however it was saved. It reads the indexed files, and changes
- * nothing. `options` gives the threads, the memory and the callbacks: `progress` may cancel, and `skipped`
- * names each entry that is left out. NULL stands for the options that the index was opened with. After a
- * failure, `found` is empty. */
+/* Groups the entries that are the same shape, however it was saved. It reads the indexed files, and writes
+ * only to the user's cache. `options` gives the threads, the memory and the callbacks: `progress` may cancel,
+ * and `skipped` names each entry that is left out. NULL stands for the options that the index was opened
+ * with. After a failure, `found` is empty. */
 SSK_API ssk_status ssk_find_duplicates(ssk_index *index, const ssk_options *options, ssk_duplicates *found);
 SSK_API void ssk_duplicates_free(ssk_duplicates *found);
 

@@ -70,7 +70,7 @@ run 0 duplicates parts.index --html page.html
 assert_output "  $WORK/parts/scaled.obj  (converted, scaled by 25.4)"
 assert_output "  $WORK/parts/left-turned.off  (mirror image)"
 assert_output 'odd <b>&\x1b[31m.off  (identical)'
-assert_output '14 shapes: 3 groups, with 10 further copies; 1 mirror image; 0 skipped'
+assert_output '14 shapes: 3 groups, with 10 further copies; 1 mirror image; 0 contained; 0 skipped'
 assert_equal "$(grep -c 'data:image/png' page.html)" 15
 assert grep -qF 'odd &#60;b&#62;&#38;\x1b[31m.off' page.html
 expect_exit 1 grep -F '<b>' page.html

@@ -26,6 +26,14 @@ assert_json '.relation == "variant" and .scale == 1 and (.deviation.max - 0.3 | 
 run 0 compare a.off taller.off --tolerance 0.04cm
 assert_output 'relation   same'
 
+# A distant speck is no difference.
+write_corner speck.obj 'x / 1000 + 900, y / 1000, z / 1000'
+write_corner whole.obj 'x, y, z'
+join_corners whole.obj speck.obj >stray.obj
+run 0 compare a.off stray.obj --json
+assert_json '.relation == "same"'
+assert_message 'stray.obj: stray geometry'
+
 refused 1 'missing.off' compare a.off missing.off
 refused 2 'tolerance' compare a.off left.off --tolerance wide
 run 2 compare a.off

@@ -11,3 +11,8 @@ write_corner() {
         printf '%s\n' "${faces[@]}"
     } >"$1"
 }
+
+# join_corners FILE...: prints the tetrahedra of these OBJ files as one.
+join_corners() {
+    awk 'FNR == 1 { first = vertices } $1 == "v" { vertices++ } $1 == "f" { $2 += first; $3 += first; $4 += first } 1' "$@"
+}

@@ -15,5 +15,6 @@ tests_duplicates_overlay_test_LDADD = $(UNIT_LDADD)
 tests_duplicates_trees_test_SOURCES = tests/duplicates/trees.c $(duplicates_solids)
 tests_duplicates_trees_test_LDADD = $(UNIT_LDADD)
 
-TESTS += tests/duplicates/command.sh tests/duplicates/compare.sh
-EXTRA_DIST += tests/duplicates/command.sh tests/duplicates/compare.sh tests/duplicates/corner.sh
+TESTS += tests/duplicates/command.sh tests/duplicates/compare.sh tests/duplicates/contained.sh
+EXTRA_DIST += tests/duplicates/command.sh tests/duplicates/compare.sh tests/duplicates/contained.sh \
+	tests/duplicates/corner.sh

@@ -22,12 +22,11 @@ static verdict judge(const shape *a, const shape *b) {
     surface surfaces[2];
     for (int i = 0; i < 2; i++) {
         files[i] = (specimen){.entry = &entry, .facts.up = shapes[i]->up};
-        OK(signature_take(shapes[i], &files[i].facts.traits));
-        OK(surface_create(shapes[i], &files[i].facts.traits, surfaces + i));
+        OK(signature_take(shapes[i], &files[i].facts.whole.traits));
+        OK(surface_create(shapes[i], &files[i].facts.whole.traits, surfaces + i));
     }
-    double distance = traits_distance(surfaces[0].traits->traits, surfaces[1].traits->traits);
     verdict result = {0};
-    if (distance < TRAIT_REACH && signatures_agree(surfaces[0].traits, surfaces[1].traits, distance))
+    if (signatures_may_match(surfaces[0].traits, surfaces[1].traits))
         OK(relate(files, surfaces, files + 1, surfaces + 1, &result));
     surface_free(surfaces);
     surface_free(surfaces + 1);
