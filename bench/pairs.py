@@ -21,6 +21,7 @@ from pathlib import Path
 import numpy as np
 import trimesh
 from OCP.BRepMesh import BRepMesh_IncrementalMesh
+from OCP.BRepTools import BRepTools
 from OCP.STEPControl import STEPControl_Reader
 from OCP.StlAPI import StlAPI_Writer
 from scipy.spatial.transform import Rotation
@@ -28,6 +29,7 @@ from scipy.spatial.transform import Rotation
 from comparing import Surface, farthest
 
 AGREED, CHANGED = 0.05, 0.2  # millimetres
+FACE_FAILED = 4  # IMeshData_Failure
 STEP_SUFFIXES = (".step", ".stp")
 QUARTER_TURNS = Rotation.create_group("O").as_matrix()
 
@@ -46,14 +48,20 @@ def digest(path: Path) -> str:
 
 
 def mesh_step(path: Path, target: Path) -> None:
-    """To within 0.005 mm."""
+    """To within 0.005 mm, or a little more where the mesher would then leave faces out."""
     reader, writer = STEPControl_Reader(), StlAPI_Writer()
     with tempfile.NamedTemporaryFile(suffix=".step") as file:
         Path(file.name).write_bytes(content(path))
         reader.ReadFile(file.name)
     reader.TransferRoots()
     solid = reader.OneShape()
-    BRepMesh_IncrementalMesh(solid, 0.005, False, 0.3, False)
+    for deflection, angle in (0.005, 0.3), (0.003, 0.1), (0.01, 0.2), (0.02, 0.35):
+        BRepTools.Clean_s(solid)
+        if (
+            not BRepMesh_IncrementalMesh(solid, deflection, False, angle, False).GetStatusFlags()
+            & FACE_FAILED
+        ):
+            break
     writer.ASCIIMode = False
     writer.Write(solid, str(target))
 
