@@ -32,6 +32,11 @@ static ssk_status check_vit(const model_config *config) {
 ssk_status config_check(model_config *config) {
     const network_kind *kind = net_kind(config);
     TRY(keys_check_given(&model_keys, config->given, config));
+    if (kind->takes_sides) {
+        config->backbone = BACKBONE_SMALL;
+        config->sample.side = SIDE_PICTURE_SIZE;
+        config->sample.shading = SHADING_DEPTH;
+    }
     config->photo.side = config->sample.side;
     if (!kind->takes_points)
         config->sample.points = 0;

@@ -15,7 +15,7 @@ enum {
  * computes. */
 #define KEYS_OF model_config
 static const config_key keys[] = {
-    CHOICE(ALL, "network.kind", network, "sca-pvnet", NETWORK_NAMES),
+    CHOICE(ALL | KEY_SIDES, "network.kind", network, "sca-pvnet", NETWORK_NAMES),
     CHOICE(ALL, "shape.pose", sample.pose, "upright", "upright principal"),
     NUMBER(KEY_SCA, "points.count", INTEGER, sample.points, "1024", 8, SAMPLE_MAX_POINTS),
     NUMBER(KEY_SCA, "points.candidates", INTEGER, sample.candidates, "4", 1, 16),
@@ -34,7 +34,7 @@ static const config_key keys[] = {
     CHOICE(ALL, "views.rig", sample.rig, "ring", "ring cube"),
     CHOICE(IMAGE_NET, "views.backbone", backbone, "alexnet",
            "alexnet resnet18 resnet34 resnet50 resnet101 resnet152 small vit"),
-    NUMBER(IMAGE_NET, "views.widths", LIST, view_widths, "32 64 128 256", 1, 2048),
+    NUMBER(IMAGE_NET | KEY_SIDES, "views.widths", LIST, view_widths, "32 64 128 256", 1, 2048),
     NUMBER(IMAGE_NET, "pixels.mean", TRIPLE, pixel_mean, "0 0 0", -10, 10),
     NUMBER(IMAGE_NET, "pixels.deviation", TRIPLE, pixel_deviation, "1 1 1", 0.001, 10),
     CHOICE(PHOTO | KEY_OF_WEIGHTS, "photos.filter", photo.filter, "bilinear", "bilinear bicubic"),
@@ -56,8 +56,8 @@ static const config_key keys[] = {
     FLAG(KEY_SCA, "descriptor.norm", descriptor_norm, "no"),
     FLAG(KEY_SCA, "descriptor.fingerprint", fingerprint, "no"),
     CHOICE(PHOTO, "descriptor.pooling", pooling, "max", "max mean"),
-    NUMBER(KEY_TRAINED, "descriptor.classes", REAL, class_share, "0", 0, 1),
-    NUMBER(KEY_TRAINED, "descriptor.sharpness", REAL, class_sharpness, "1", 0.001, 100),
+    NUMBER(KEY_CLASSIFIER, "descriptor.classes", REAL, class_share, "0", 0, 1),
+    NUMBER(KEY_CLASSIFIER, "descriptor.sharpness", REAL, class_sharpness, "1", 0.001, 100),
     NUMBER(KEY_SCA, "loss.scale", REAL, scale, "64", 0.01, 1000),
     FLAG(KEY_T3DRN, "svam.enabled", adapt.svam, "yes"),
     NUMBER(KEY_T3DRN, "svam.lambda", REAL, adapt.lambda, "0.3", 0, 10),

@@ -8,7 +8,9 @@
 enum {
     KEY_SCA = 1 << NETWORK_SCAPVNET,
     KEY_T3DRN = 1 << NETWORK_T3DRN,
-    KEY_TRAINED = KEY_SCA | KEY_T3DRN,
+    KEY_SIDES = 1 << NETWORK_SIDES,
+    KEY_CLASSIFIER = KEY_SCA | KEY_T3DRN,
+    KEY_TRAINED = KEY_CLASSIFIER | KEY_SIDES,
     KEY_OF_VIT = 1 << NETWORK_COUNT,    /* matters only with a ViT */
     KEY_OF_WEIGHTS = 2 << NETWORK_COUNT /* comes with an image network's weights */
 };

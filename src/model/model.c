@@ -88,10 +88,14 @@ ssk_status model_declare(neural_model *model) {
     nn_graph *graph = nn_graph_create(&model->weights, NN_INFERENCE, NN_F32);
     if (!graph)
         return SSK_NO_MEMORY;
-    net_inputs inputs = net_make_inputs(graph, config, 1, config->sample.points, config->sample.views);
-    net_outputs made = net_kind(config)->describe(graph, config, &inputs, model->class_count);
-    if (net_kind(config)->cosine_scores && model->class_count)
-        net_cosines(graph, made.embedding, model->class_count);
+    if (net_kind(config)->takes_sides) {
+        net_sides(graph, config, net_make_side_input(graph, 1));
+    } else {
+        net_inputs inputs = net_make_inputs(graph, config, 1, config->sample.points, config->sample.views);
+        net_outputs made = net_kind(config)->describe(graph, config, &inputs, model->class_count);
+        if (net_kind(config)->cosine_scores && model->class_count)
+            net_cosines(graph, made.embedding, model->class_count);
+    }
     ssk_status status = nn_graph_status(graph);
     nn_graph_free(graph);
     return status;
@@ -229,15 +233,21 @@ static ssk_status map_file(const char *path, neural_model **result) {
     return error_about(path, hand_over(model, parse_file(model), result));
 }
 
-ssk_status model_load(const char *path, neural_model **result) {
-    struct stat facts;
-    if (path && (strcmp(path, "starter") != 0 || (stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode))))
-        return map_file(path, result);
-    char *installed = installed_file("starter.safetensors");
+static ssk_status map_installed(const char *name, neural_model **result) {
+    char *installed = installed_file(name);
     *result = NULL;
     ssk_status status = installed ? map_file(installed, result) : SSK_NO_MEMORY;
     free(installed);
     return status;
+}
+
+ssk_status model_load_sides(neural_model **result) { return map_installed("sides.safetensors", result); }
+
+ssk_status model_load(const char *path, neural_model **result) {
+    struct stat facts;
+    if (path && (strcmp(path, "starter") != 0 || (stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode))))
+        return map_file(path, result);
+    return map_installed("starter.safetensors", result);
 }
 
 ssk_status model_write(const neural_model *model, const nn_weights *tensors, const char *training,

@@ -31,6 +31,8 @@ ssk_status model_note_recipe(neural_model *model, json_t *recipe);
 
 /* A NULL path, or "starter" where no such file exists, is the installed starter. Messages name the file. */
 ssk_status model_load(const char *path, neural_model **model);
+/* The installed model for scans. */
+ssk_status model_load_sides(neural_model **model);
 /* Takes over `file`, whose bytes come from memory_aligned, even on failure. */
 ssk_status model_parse(ssk_buffer file, neural_model **model);
 

@@ -33,6 +33,14 @@ static net_outputs pooled_image_vectors(nn_graph *graph, const model_config *con
                              net_pool_views(graph, config, net_image_vectors(graph, config, inputs->views))};
 }
 
+static net_outputs refuse_shapes(nn_graph *graph, const model_config *config, const net_inputs *inputs,
+                                 int classes) {
+    (void)config, (void)classes;
+    nn_graph_fail(
+        graph, FAIL(SSK_UNSUPPORTED, "this model matches scans with sides, and describes no whole shapes"));
+    return (net_outputs){.embedding = inputs->views};
+}
+
 static int chosen_width(const model_config *config) { return config->descriptor; }
 
 static int image_vector_width(const model_config *config) {
@@ -73,7 +81,13 @@ const network_kind *net_kind(const model_config *config) {
                               .takes_photos = true,
                               .describe = pooled_image_vectors,
                               .embedding_width = image_vector_width,
-                              .training = TRAINS_NEVER}};
+                              .training = TRAINS_NEVER},
+        [NETWORK_SIDES] = {.name = "sides",
+                           .title = "the network for sides",
+                           .takes_sides = true,
+                           .describe = refuse_shapes,
+                           .embedding_width = chosen_width,
+                           .training = TRAINS_ON_SCANS}};
     return &kinds[config->network];
 }
 

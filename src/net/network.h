@@ -84,13 +84,20 @@ typedef struct {
     nn_value *scores;    /* for each class; may be NULL where descriptor.classes is 0 */
 } net_outputs;
 
-typedef enum { TRAINS_NEVER, TRAINS_IN_STAGES, TRAINS_ON_PHOTOS, TRAINING_WAYS } net_training;
+typedef enum {
+    TRAINS_NEVER,
+    TRAINS_IN_STAGES,
+    TRAINS_ON_PHOTOS,
+    TRAINS_ON_SCANS,
+    TRAINING_WAYS
+} net_training;
 
 /* What a network takes, besides a shape's views, and what it gives. */
 typedef struct {
     const char *name, *title; /* in presets, and in messages */
     bool takes_points, takes_photos;
     bool takes_cameras, takes_slots; /* how it learns which views it has: see net_inputs */
+    bool takes_sides;                /* and nothing else: see net_sides() */
     bool needs_vit;
     /* For one shape or photo. */
     net_outputs (*describe)(nn_graph *graph, const model_config *config, const net_inputs *inputs,
@@ -114,6 +121,17 @@ net_inputs net_make_photo_input(nn_graph *graph, const model_config *config);
 void net_soften(float *scores, int count, float sharpness);
 /* From a row an image to one row. */
 nn_value *net_pool_views(nn_graph *graph, const model_config *config, nn_value *x);
+
+/* ---- sides.c, matching.c ---- */
+
+enum { SIDE_PICTURE_SIZE = 32 };
+nn_value *net_make_side_input(nn_graph *graph, int items);
+/* A vector of unit length for each picture of a side. */
+nn_value *net_sides(nn_graph *graph, const model_config *config, nn_value *pictures);
+/* `vectors` are n scans and then their n sides, and `labels` give each pair's shape. Each scan must pick a
+ * side of its shape, and each side a scan. Controls and results are those of nn_cross_entropy(), without
+ * margin or smoothing. The scale is at most 40. */
+nn_value *net_matching_loss(nn_graph *graph, nn_value *vectors, nn_value *labels, nn_value *controls);
 
 /* ---- t3drn.c ---- */
 

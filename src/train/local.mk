@@ -8,4 +8,7 @@ libcore_la_SOURCES += \
 	src/base/store.c src/base/store.h src/train/t3drn_images.c src/train/t3drn_images.h \
 	src/train/t3drn_recipe.c src/train/t3drn_step.c src/train/t3drn_step.h src/train/vary.c src/train/vary.h \
 	src/train/context.h src/train/file_list.c src/train/file_list.h src/train/lost.c src/train/lost.h \
-	src/train/preset.c src/train/preset.h src/train/samples.c src/train/samples.h
+	src/train/preset.c src/train/preset.h src/train/samples.c src/train/samples.h src/train/side_pairs.c \
+	src/train/side_pairs.h src/train/sides_recipe.c
+
+include src/sides/local.mk

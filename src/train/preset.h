@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     int labels, families, cluster_size;
     int trained_layers; /* a ViT's last ones */
-    float margin, margin_ramp, smoothing, branch_weight, dropout;
+    float margin, margin_ramp, smoothing, branch_weight, dropout, contrast;
     int class_loss;
     struct {
         float alpha, threshold, reversal;

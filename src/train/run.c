@@ -262,8 +262,9 @@ static ssk_status open_run(run_driver *driver) {
         TRY(model_load(request->from, &run->source));
     TRY(preset_read(request->preset, run->source ? &run->source->config : NULL, request->overrides,
                     request->override_count, &run->context.preset));
-    static const training_recipe *const recipes[TRAINING_WAYS] = {
-        [TRAINS_IN_STAGES] = &scapvnet_recipe, [TRAINS_ON_PHOTOS] = &t3drn_recipe};
+    static const training_recipe *const recipes[TRAINING_WAYS] = {[TRAINS_IN_STAGES] = &scapvnet_recipe,
+                                                                  [TRAINS_ON_PHOTOS] = &t3drn_recipe,
+                                                                  [TRAINS_ON_SCANS] = &sides_recipe};
     const network_kind *kind = net_kind(&run->context.preset.model);
     if (!(driver->recipe = recipes[kind->training]))
         return FAIL(SSK_INVALID, "%s: %s is imported, not trained; it can be the model to start from",

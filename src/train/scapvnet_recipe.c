@@ -1,6 +1,7 @@
 /* SCA-PVNet's training: on class folders, on generated families, or on clusters of unlabelled shapes. */
 #include "base/memory.h"
 #include "generate/generate.h"
+#include "items/items.h"
 #include "source/fetch.h"
 #include "train/clusters.h"
 #include "train/lost.h"
@@ -109,8 +110,9 @@ static ssk_status make_member(const void *user, size_t family, random_stream ran
 static ssk_status read_shape(const void *user, size_t index, random_stream random, shape *made) {
     (void)random;
     dataset *data = ((const sample_cache *)user)->data;
-    return file_check_reading(data, index,
-                              shape_read_within(data->entries[index].path, data->options.memory, made));
+    TRY(file_check_reading(data, index,
+                           shape_read_within(data->entries[index].path, data->options.memory, made)));
+    return items_clean(made, NULL);
 }
 
 static ssk_status labels_tensor(const training_run *run, nn_tensor **labels) {
