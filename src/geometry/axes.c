@@ -22,42 +22,67 @@ static bool ties(const principal_frame *f, int a, int b) {
 static void measure_harmonics(const shape *source, const principal_frame *f, int a, int b,
                               double complex means[HIGHEST_ORDER + 1]) {
     double scale = 1 / sqrt(frame_covariance(f, a, a) + frame_covariance(f, b, b)), total = 0;
-    for (int m = 0; m <= HIGHEST_ORDER; m++)
-        means[m] = 0;
+    double real[HIGHEST_ORDER + 1] = {0}, imaginary[HIGHEST_ORDER + 1] = {0};
     for (size_t i = 0; i < facet_count(source); i++) {
         vector3 corners[3];
-        double weight = facet_corners(source, i, f->centre, corners);
-        double complex sums[HIGHEST_ORDER + 1] = {weight};
+        double weight = facet_corners(source, i, f->centre, corners), x[3], y[3];
+        double re[3] = {weight, weight, weight}, im[3] = {0}; /* over the first one, two and three corners */
+#pragma GCC unroll 3
         for (int c = 0; c < 3; c++) {
-            double complex z =
-                scale * vector3_dot(corners[c], f->axes[a]) + scale * vector3_dot(corners[c], f->axes[b]) * I;
-            for (int m = 1; m <= HIGHEST_ORDER; m++)
-                sums[m] += z * sums[m - 1];
+            x[c] = scale * vector3_dot(corners[c], f->axes[a]);
+            y[c] = scale * vector3_dot(corners[c], f->axes[b]);
         }
         total += weight;
-        for (int m = 0; m <= HIGHEST_ORDER; m++)
-            means[m] += sums[m];
+        for (int m = 1; m <= HIGHEST_ORDER; m++) {
+#pragma GCC unroll 3
+            for (int c = 0; c < 3; c++) {
+                double next = (c ? re[c - 1] : 0) + (x[c] * re[c] - y[c] * im[c]);
+                im[c] = (c ? im[c - 1] : 0) + (x[c] * im[c] + y[c] * re[c]);
+                re[c] = next;
+            }
+            real[m] += re[2];
+            imaginary[m] += im[2];
+        }
     }
     for (int m = 0; m <= HIGHEST_ORDER; m++)
-        means[m] /= total * (m + 1) * (m + 2) / 2;
+        means[m] = (real[m] + imaginary[m] * I) / (total * (m + 1) * (m + 2) / 2);
 }
 
-/* The direction of the vertex that lies farthest from the centre, or from `axis` through it unless that is 0.
+static vector3 off_axis(const shape *source, size_t vertex, vector3 centre, vector3 axis) {
+    vector3 step = vector3_sub(vector3_load(source->vertices[vertex]), centre);
+    return vector3_step(step, axis, -vector3_dot(step, axis));
+}
+
+/* The step to the vertex that lies farthest from the centre, or from `axis` through it unless that is 0.
  */
 static vector3 outermost(const shape *source, vector3 centre, vector3 axis) {
     vector3 best = {0};
     for (size_t v = 0; v < source->vertex_count; v++) {
-        vector3 step = vector3_sub(vector3_load(source->vertices[v]), centre);
-        step = vector3_step(step, axis, -vector3_dot(step, axis));
+        vector3 step = off_axis(source, v, centre, axis);
         best = vector3_dot(step, step) > vector3_dot(best, best) ? step : best;
     }
-    return vector3_unit(best);
+    return best;
+}
+
+/* Toward the middle between an outermost vertex and the next that is as far out, which is a line of symmetry.
+ */
+static vector3 tooth_direction(const shape *source, vector3 centre, vector3 axis) {
+    vector3 tip = outermost(source, centre, axis), next = {0};
+    double square = vector3_dot(tip, tip);
+    for (size_t v = 0; v < source->vertex_count; v++) {
+        vector3 step = off_axis(source, v, centre, axis);
+        double along = vector3_dot(step, tip);
+        if (vector3_dot(step, step) > (1 - negligible) * square && along < (1 - negligible) * square &&
+            along > vector3_dot(next, tip))
+            next = step;
+    }
+    return vector3_add(tip, next);
 }
 
 /* Lets the strongest symmetry of order 3 or more settle a tie, with a square's or a hexagon's sides across
  * the axes. Of the equivalent turns, it takes the nearest to the principal one. A higher order, as a gear's,
- * leaves no harmonic, and then a tooth's tip settles it. */
-static void settle_tie(const shape *source, principal_frame *f, int a, int b) {
+ * leaves no harmonic, and then a tooth settles it. Returns a bit for an axis whose sign is settled too. */
+static unsigned settle_tie(const shape *source, principal_frame *f, int a, int b) {
     double complex means[HIGHEST_ORDER + 1];
     measure_harmonics(source, f, a, b, means);
     int order = 4;
@@ -65,13 +90,16 @@ static void settle_tie(const shape *source, principal_frame *f, int a, int b) {
     for (int m = 3; m <= HIGHEST_ORDER; m++)
         order = cabs(means[m]) / (m * m) > cabs(means[order]) / (order * order) ? m : order;
     if (fmax(cabs(means[order]), cabs(means[2])) < negligible) {
-        vector3 tip = outermost(source, f->centre, f->axes[3 - a - b]);
+        vector3 tip = tooth_direction(source, f->centre, f->axes[3 - a - b]);
         frame_turn(f, a, b, atan2(vector3_dot(tip, f->axes[b]), vector3_dot(tip, f->axes[a])));
-    } else if (cabs(means[order]) > cabs(means[2])) {
+        return 1U << a;
+    }
+    if (cabs(means[order]) > cabs(means[2])) {
         double step = 2 * M_PI / order, angle = carg(order % 2 ? means[order] : -means[order]) / order;
         double aim = frame_principal_angle(f, a, b);
         frame_turn(f, a, b, aim + remainder(angle - aim, order % 2 ? step / 2 : step));
     }
+    return 0;
 }
 
 /* ---- Three axes that tie ---- */
@@ -145,7 +173,7 @@ static vector3 distinct_axis(const shape *source, const principal_frame *f) {
         most = values[d] > values[most] ? d : most;
     }
     if (!(values[most] - values[least] > negligible))
-        return outermost(source, f->centre, (vector3){0});
+        return vector3_unit(outermost(source, f->centre, (vector3){0}));
     vector3 low = climb(&moment, direction(least), -1), high = climb(&moment, direction(most), 1);
     return mean - kurtosis(&moment, low) > kurtosis(&moment, high) - mean ? low : high;
 }
@@ -215,12 +243,13 @@ static void flip_axes(principal_frame *f, unsigned flips) {
         f->axes[axis] = flipped_axis(f, axis, flips);
 }
 
-static void orient_axes(const shape *source, principal_frame *f, bool tied) {
+static void orient_axes(const shape *source, principal_frame *f, bool tied, unsigned settled) {
     double skews[3] = {0}, total = 0;
     for (size_t i = 0; i < facet_count(source); i++) {
         vector3 corners[3];
         double weight = facet_corners(source, i, f->centre, corners);
         total += weight;
+#pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
             double a = vector3_dot(corners[0], f->axes[axis]), b = vector3_dot(corners[1], f->axes[axis]),
                    c = vector3_dot(corners[2], f->axes[axis]);
@@ -235,19 +264,20 @@ static void orient_axes(const shape *source, principal_frame *f, bool tied) {
         flips |= (unsigned)(skews[axis] < 0) << axis;
         undecided |= (unsigned)(fabs(skews[axis]) < negligible * total * pow(radius, 3)) << axis;
     }
-    flip_axes(f, flips);
-    if (tied && undecided)
-        flip_axes(f, choose_flips(source, f, undecided, radius));
+    flip_axes(f, flips & ~(undecided & settled));
+    if (tied && undecided & ~settled)
+        flip_axes(f, choose_flips(source, f, undecided & ~settled, radius));
 }
 
 pose shape_pose_principal(shape *target) {
     principal_frame f = principal_frame_of(target, (vector3){0});
     bool first_two = ties(&f, 0, 1), last_two = ties(&f, 1, 2);
+    unsigned settled = 0;
     if (first_two && last_two)
         settle_three(target, &f);
     else if (first_two || last_two)
-        settle_tie(target, &f, last_two, last_two + 1);
-    orient_axes(target, &f, first_two || last_two);
+        settled = settle_tie(target, &f, last_two, last_two + 1);
+    orient_axes(target, &f, first_two || last_two, settled);
     shape_transform(target, f.axes);
     return (pose){.turn = {f.axes[0], f.axes[1], f.axes[2]}, .scale = 1};
 }

@@ -42,7 +42,10 @@ static void count_radius(int *bins, double square) {
 ssk_status fingerprint_take(const shape *source, point_pool *pool, float fingerprint[FINGERPRINT_SIZE]) {
     int count = source->triangle_count ? SAMPLES : (int)MIN(source->vertex_count, 4 * (size_t)SAMPLES);
     TRY(pool_reset(pool, count));
-    (source->triangle_count ? pool_draw_surface : pool_draw_vertices)(pool, source, count);
+    if (source->triangle_count)
+        TRY(pool_draw_surface(pool, source, count));
+    else
+        pool_draw_vertices(pool, source, count);
     vector3 centre = {0}, covariance[3] = {0}, inverse[3];
     for (int i = 0; i < count; i++) {
         centre = vector3_step(centre, pool_point(pool, i), 1.0 / count);

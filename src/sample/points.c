@@ -24,6 +24,7 @@ ssk_status pool_reset(point_pool *pool, int capacity) {
 void pool_free(point_pool *pool) {
     free(pool->columns);
     free(pool->chosen);
+    free(pool->passed);
     *pool = (point_pool){0};
 }
 
@@ -54,16 +55,21 @@ static vector3 point_inside(const shape *mesh, size_t triangle, random_stream *r
                         shape_corner(mesh, triangle, 2), v);
 }
 
-void pool_draw_surface(point_pool *pool, const shape *mesh, int count) {
+ssk_status pool_draw_surface(point_pool *pool, const shape *mesh, int count) {
+    TRY(RESERVE(pool->passed, pool->passed_capacity, mesh->triangle_count));
+    double total = 0;
+    for (size_t t = 0; t < mesh->triangle_count; t++)
+        pool->passed[t] = total += vector3_length(shape_normal(mesh, t));
     random_stream random = random_seeded(SEED);
-    double stratum = 2 * shape_area(mesh) / count, passed = 0;
-    size_t next = 0;
+    double stratum = total / count;
+    size_t triangle = 0;
     for (int i = 0; i < count; i++) {
         double target = (i + (double)random_unit(&random)) * stratum;
-        while (passed <= target && next < mesh->triangle_count)
-            passed += vector3_length(shape_normal(mesh, next++));
-        add(pool, point_inside(mesh, next - 1, &random));
+        while (pool->passed[triangle] <= target && triangle + 1 < mesh->triangle_count)
+            triangle++;
+        add(pool, point_inside(mesh, triangle, &random));
     }
+    return SSK_OK;
 }
 
 void pool_filter(point_pool *pool, bool (*test)(const void *user, vector3 point), const void *user,

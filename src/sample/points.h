@@ -10,6 +10,8 @@ typedef struct {
     int32_t *chosen;
     size_t stride;
     int count;
+    double *passed; /* for each triangle, twice the area up to its end */
+    size_t passed_capacity;
 } point_pool;
 
 /* Empties the pool, with room for `capacity` points. */
@@ -18,7 +20,7 @@ void pool_free(point_pool *pool);
 
 /* Each adds `count` points, one from each of as many equal strata. */
 void pool_draw_vertices(point_pool *pool, const shape *cloud, int count);
-void pool_draw_surface(point_pool *pool, const shape *mesh, int count);
+ssk_status pool_draw_surface(point_pool *pool, const shape *mesh, int count);
 
 /* Drops the points that fail `test`, unless fewer than `least` would be left. */
 void pool_filter(point_pool *pool, bool (*test)(const void *user, vector3 point), const void *user,

@@ -23,8 +23,10 @@ static void lay_out(const shape *mesh, size_t number, triangle_block *block) {
     for (int t = 0; t < block->count; t++) {
         float normal[3];
         vector3_store(normal, vector3_unit(shape_normal(mesh, first + (size_t)t)));
+#pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
             block->normal[axis][t] = normal[axis];
+#pragma GCC unroll 3
             for (int c = 0; c < 3; c++)
                 block->corner[c][axis][t] = mesh->vertices[mesh->triangles[first + (size_t)t][c]][axis];
         }

@@ -99,7 +99,7 @@ static ssk_status choose_points(sampler *buffers, const shape *source, const uin
         TRY(patches_build(source, pool, &buffers->patches));
     TRY(pool_reset(pool, own + candidates));
     pool_draw_vertices(pool, source, own);
-    pool_draw_surface(pool, own ? &buffers->patches : source, candidates);
+    TRY(pool_draw_surface(pool, own ? &buffers->patches : source, candidates));
     choose_visible(buffers, views, wanted);
     return SSK_OK;
 }
@@ -179,7 +179,7 @@ static ssk_status keep_one_side(sampler *buffers, const shape *mesh) {
 
 ssk_status sample_cloud(sampler *buffers, const shape *mesh, int count, bool one_sided, shape *cloud) {
     TRY(pool_reset(&buffers->pool, count));
-    pool_draw_surface(&buffers->pool, mesh, count);
+    TRY(pool_draw_surface(&buffers->pool, mesh, count));
     if (one_sided)
         TRY(keep_one_side(buffers, mesh));
     for (int i = 0; i < buffers->pool.count; i++)
