@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* As OFF, to six decimals, the same in every locale. */
+/* As OFF, to six decimals, the same in every locale. The last line is left open. */
 void shape_print_off(const shape *source, FILE *stream);
 
 #endif

@@ -11,9 +11,9 @@
 
 enum { TEST_EVERY = 5 };
 
-/* ModelNet has the same names and the same digits, so a file says that it is generated. It says so last,
- * where the simplest readers of OFF never look. */
-static const char MARK[] = "# shapeseek generate\n";
+/* ModelNet has the same names and the same digits, so a generated file ends in a mark. It is made of blanks,
+ * since many scripts that read OFF know no comments. */
+static const char MARK[] = " \t \t\n";
 
 typedef struct {
     const generated_set *set;
@@ -50,7 +50,8 @@ static bool is_generated(const char *start, size_t size, const void *user) {
     size_t length = 0;
     FILE *stream = open_memstream(&text, &length);
     bool printed = stream && print_member(*(const set_member *)user, stream) == SSK_OK;
-    bool same = stream && fclose(stream) == 0 && printed && length >= size && memcmp(text, start, size) == 0;
+    bool same =
+        stream && fclose(stream) == 0 && printed && length >= size && memcmp(text, start, size - 1) == 0;
     free(text);
     return same;
 }

@@ -41,8 +41,8 @@ write_box modelnet/chair/train/chair_0001.off 1 2 3
 keeps modelnet/chair/train/chair_0001.off generate modelnet -n 10
 assert_equal "$(find modelnet -type f | wc -l)" 1
 
-# Without their last line, the same shapes are still known.
-sed -i '$d' shapes/*/*/*.off
+# Without the blanks that end them, the same shapes are still known.
+sed -i 's/[[:blank:]]*$//' shapes/*/*/*.off
 run 0 generate shapes -n 10 --families 2 --seed 1
 
 run 0 render --help

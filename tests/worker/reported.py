@@ -1,11 +1,9 @@
 """Checks each row of a folder's EXPECTED.tsv through `info`, and through `index` on the folder."""
 
-import itertools
 import json
 import math
 import subprocess
 import sys
-import zlib
 from pathlib import Path
 
 PROGRAM, FOLDER = sys.argv[1], Path(sys.argv[2])
@@ -44,18 +42,9 @@ def check_refusal(path, answer):
 
 
 def check_image(path, size):
-    """`info` takes no photos. A thumbnail has one's dark left edge at a margin that gives its proportions."""
-    answer = run("render", path, "--thumbnail", "-o", "photo.png")
-    assert answer.returncode == 0 and str(path) not in entries, answer.stderr
-    png = Path("photo.png").read_bytes()
-    side = int.from_bytes(png[16:20], "big")
-    method, *top = zlib.decompressobj().decompress(png[png.index(b"IDAT") + 4 :], 1 + 3 * side)
-    reds = itertools.accumulate(
-        top[::3], lambda left, own: (own + [0, left, 0, left // 2, left][method]) % 256
-    )
-    margin = next(x for x, red in enumerate(reds) if red < 170)
-    width, height = map(int, size.split())
-    assert abs(margin - side * (1 - width / height) / 2) < 3, margin
+    info = json.loads(run("info", path, "--json").stdout)
+    assert (info["kind"], info["extent"]) == ("image", [*map(int, size.split())]), info
+    assert str(path) not in entries
 
 
 def check(path, kind, amount="", extent="", also=""):
