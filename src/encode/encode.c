@@ -44,6 +44,8 @@ static bool read_input(const encode_run *run, size_t i, input_content *content) 
     ssk_status status =
         (run->request->with_parts || run->request->with_sizes ? input_read_items : input_read)(
             run->request->inputs[i], run->kinds[i], &run->encoder->model->config, run->reading, content);
+    if (status == SSK_OK && run->request->visit && content->kind == INPUT_SHAPE)
+        status = run->request->visit(run->request->user, i, content);
     if (status != SSK_OK)
         note_failure(run, i, status);
     return status == SSK_OK;
@@ -310,9 +312,9 @@ ssk_status encode_query(ssk_model *encoder, encode_input input, float *vector) {
     ssk_status status =
         encode(encoder, &(encode_request){.inputs = &input, .count = 1, .query = true}, &result);
     if (status == SSK_OK)
-        status = encode_failure(input.path       ? input.path
-                                : input.geometry ? "the shape"
-                                                 : "the photo",
+        status = encode_failure(input.path     ? input.path
+                                : !input.photo ? "the shape"
+                                               : "the photo",
                                 result.outcomes);
     if (status == SSK_OK)
         memcpy(vector, encoded_vector(&result, result.outcomes->first_item), result.width * sizeof(float));

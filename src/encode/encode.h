@@ -19,6 +19,9 @@ typedef struct {
     bool with_parts;
     size_t most_parts;     /* of one input, the largest; 0 for all */
     encode_recall *recall; /* may be NULL */
+    /* May be NULL. Sees each shape and its parts before they are posed, on several threads at once. Its
+     * failure is that input's. */
+    ssk_status (*visit)(void *user, size_t input, const input_content *content);
     void *user;
     /* A query is answered soonest: all threads work on each input in turn, and no progress is reported. Else
      * each thread takes whole inputs. The vectors are the same. */

@@ -5,6 +5,7 @@
 #include "formats/image/image.h"
 #include "geometry/diameter.h"
 #include "geometry/pose.h"
+#include "items/subset.h"
 #include "net/network.h"
 #include "sample/views.h"
 #include "source/fetch.h"
@@ -13,7 +14,7 @@
 #include <string.h>
 
 input_kind input_kind_of(encode_input input, const ssk_options *reading) {
-    if (!input.path)
+    if (!input.path || input.loaded)
         return input.photo ? INPUT_PHOTO : INPUT_SHAPE;
     return !image_is_recognised(input.path) ? INPUT_SHAPE : reading->views ? INPUT_VIEWS : INPUT_PHOTO;
 }
@@ -37,6 +38,8 @@ static ssk_status read_content(encode_input input, input_kind kind, const model_
     *content = (input_content){.kind = kind, .path = input.path};
     if (kind != INPUT_SHAPE)
         return kind == INPUT_PHOTO ? read_photo(input, config, content) : SSK_OK;
+    if (input.loaded)
+        return shape_copy(input.loaded, &content->surface);
     return input.path ? shape_fetch(input.path, reading->memory, &content->surface)
                       : shape_from_arrays(input.geometry, &content->surface);
 }

@@ -5,6 +5,26 @@
 
 #include <string.h>
 
+static void *copied(const void *array, size_t count, size_t size) {
+    void *copy = memory_zeroed(count, size);
+    return copy && count ? memcpy(copy, array, count * size) : copy;
+}
+
+ssk_status shape_copy(const shape *source, shape *copy) {
+    *copy = *source;
+    copy->vertices =
+        copied(source->vertices, copy->vertex_capacity = source->vertex_count, sizeof *source->vertices);
+    copy->triangles = copied(source->triangles, copy->triangle_capacity = source->triangle_count,
+                             sizeof *source->triangles);
+    copy->parts = copied(source->parts, copy->part_capacity = source->part_count, sizeof *source->parts);
+    copy->placings =
+        copied(source->placings, copy->placing_capacity = source->placing_count, sizeof *source->placings);
+    if (copy->vertices && copy->triangles && copy->parts && copy->placings)
+        return SSK_OK;
+    shape_free(copy);
+    return SSK_NO_MEMORY;
+}
+
 static ssk_status copy_element(const shape *source, uint32_t element, uint32_t *places, shape *result) {
     uint32_t corners[3];
     for (int c = 0; c < 3; c++) {

@@ -4,6 +4,9 @@
 
 #include "geometry/shape.h"
 
+/* All of it, with its parts. */
+ssk_status shape_copy(const shape *source, shape *copy);
+
 /* The elements in the order given, where they stand, with the source's origin and units but no parts.
  * `places` has a zero for each of the source's vertices, and is left so. */
 ssk_status subset_copy(const shape *source, const uint32_t *elements, size_t count, uint32_t *places,

@@ -2,12 +2,9 @@
 #include "scenes.h"
 
 #include "generate/generate.h"
+#include "items/subset.h"
 
 enum { BRACKET_AREA = 56 };
-
-static size_t elements(const shape *source) {
-    return source->triangle_count ? source->triangle_count : source->vertex_count;
-}
 
 /* `kept` and `standing` are shares of the area or the points: what the whole keeps, and what its one part
  * has, or 0 for no part. Frees `scene`. */
@@ -15,11 +12,7 @@ static void expect_items(shape scene, unsigned removed, double kept, double stan
     for (int way = 0; way < DISGUISES; way++) {
         shape copy = {0}, before = {0};
         item_list found;
-        OK(shape_copy_placing(&(shape){.vertices = scene.vertices,
-                                       .triangles = scene.triangles,
-                                       .triangle_count = scene.triangle_count,
-                                       .placings = &(shape_placing){.count = (uint32_t)elements(&scene)}},
-                              0, &copy));
+        OK(shape_copy(&scene, &copy));
         disguise(&copy, way);
         before = copy;
         double weight = copy.triangle_count ? shape_area(&copy) : (double)copy.vertex_count;
