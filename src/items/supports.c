@@ -55,7 +55,7 @@ static double cross_cut(const section *s, size_t triangle, int cut, vector3 ends
     return vector3_length(vector3_sub(ends[1], ends[0]));
 }
 
-/* Returns a bit for each cut that no wide triangle crosses. */
+/* Returns a bit for each cut, but for most of those that a wide triangle crosses. */
 static unsigned place_cuts(section *s, vector3 up) {
     const shape *source = s->pieces->source;
     double low = INFINITY, high = -INFINITY, share = lowest_cut;
@@ -78,13 +78,12 @@ static unsigned place_cuts(section *s, vector3 up) {
     s->crossing_count = 0;
     for (size_t t = 0; open && t < source->triangle_count; t++) {
         unsigned left = s->pieces->weights[t] > 0 ? crossed_cuts(s, t) & open : 0;
-        if (left)
-            s->crossing[s->crossing_count++] = (uint32_t)t;
-        for (; left; left &= left - 1) {
-            vector3 ends[2];
-            if (cross_cut(s, t, __builtin_ctz(left), ends) > widest * s->radius)
-                open &= ~(left & -left);
-        }
+        if (!left)
+            continue;
+        vector3 ends[2];
+        s->crossing[s->crossing_count++] = (uint32_t)t;
+        if (cross_cut(s, t, __builtin_ctz(left), ends) > widest * s->radius)
+            open &= ~(left & -left);
     }
     return open;
 }

@@ -33,8 +33,9 @@ typedef struct {
     bulk sum;
     double solid, intricate; /* weight in closed pieces, and in those that are not convex */
     double reach;
+    float lowest; /* along Z */
     size_t elements;
-    bool is_convex, is_body, is_thing, is_core, is_placed;
+    bool is_convex, is_body, is_thing, is_core, is_placed, is_machined;
     bool is_crumb; /* of the piece: its group was neither a thing nor of the core */
 } group;
 
@@ -65,6 +66,7 @@ static void join(grouping *work, uint32_t a, uint32_t b) {
     kept->is_thing |= gone->is_thing;
     kept->is_core |= gone->is_core;
     kept->is_placed |= gone->is_placed;
+    kept->is_machined |= gone->is_machined;
     work->group_count--;
 }
 
@@ -145,6 +147,7 @@ static void start_groups(grouping *work) {
                                   .elements = one->count,
                                   .is_convex = convex,
                                   .is_placed = placed,
+                                  .is_machined = piece_is_machined(one) && !convex,
                                   .is_body = placed ? solid || !pieces->source->triangle_count
                                                     : assembly && one->holes >= 1 && !convex && !cavity &&
                                                           one->sum.weight >= negligible * largest};
@@ -180,13 +183,22 @@ static void join_near_corners(grouping *work, double cell) {
     }
 }
 
+/* As a modeller's work is, and a plate is not, even if one of its parts has a few loose faces. */
+static bool is_drawn(const piece_list *pieces) {
+    double weight = 0;
+    size_t patches = 0;
+    for (const piece *p = pieces->list; p < pieces->list + pieces->count; p++)
+        if (p->volume == 0) {
+            weight += p->sum.weight;
+            patches++;
+        }
+    return patches >= LEAST_PATCHES && weight > 0.05 * pieces->sum.weight && !pieces->are_placings;
+}
+
 static ssk_status join_touching(grouping *work) {
     const piece_list *pieces = work->pieces;
     double largest = heaviest(work)->sum.weight, least = drawn_reach * bulk_radius(&pieces->sum);
-    size_t patches = 0;
-    for (uint32_t p = 0; p < pieces->count; p++)
-        patches += pieces->list[p].volume == 0;
-    work->is_drawn = patches >= LEAST_PATCHES && !pieces->are_placings;
+    work->is_drawn = is_drawn(pieces);
     for (uint32_t p = 0; p < pieces->count; p++) {
         group *g = &work->groups[p];
         double reach = g->is_placed || g->intricate > 0 ? tight_reach
@@ -207,6 +219,18 @@ static ssk_status join_touching(grouping *work) {
     return reach_out(work, false);
 }
 
+static double distance(const bulk *a, const bulk *b) {
+    return vector3_length(vector3_sub(bulk_centre(a), bulk_centre(b)));
+}
+
+/* A wheel that floats in its arch, or a cushion over its seat. A plain part that is nested as closely on a
+ * plate stands on the same bed. */
+static bool is_accessory(const group *g, const group *largest) {
+    double radius = bulk_radius(&largest->sum);
+    return !g->is_machined && !g->is_body && distance(&g->sum, &largest->sum) < radius &&
+           fabsf(g->lowest - largest->lowest) > 1e-3 * radius;
+}
+
 static bool is_thing(const grouping *work, const group *g, const group *largest) {
     double size = bulk_radius(&g->sum) / bulk_radius(&largest->sum),
            weight = g->sum.weight / largest->sum.weight;
@@ -214,16 +238,12 @@ static bool is_thing(const grouping *work, const group *g, const group *largest)
         return size >= 0.01 || g->intricate > 0 || work->pieces->source->deflection > 0;
     if (!work->pieces->source->triangle_count)
         return weight >= 0.03 && g->elements >= LEAST_POINTS;
-    if (work->is_drawn && weight < 0.2) /* a wheel that floats in its arch, or a cushion over its seat */
+    if (weight < 0.3 && (work->is_drawn || is_accessory(g, largest)))
         return false;
     if (is_solid(g))
         return size >= (g->intricate > 0 ? 0.015 : 0.05);
     return weight >= 0.03 && g->elements >= LEAST_FACES &&
            vector3_length(g->sum.normal) < 0.8 * g->sum.weight;
-}
-
-static double distance(const bulk *a, const bulk *b) {
-    return vector3_length(vector3_sub(bulk_centre(a), bulk_centre(b)));
 }
 
 /* Without a core of large groups, it is what is left once the outermost have been trimmed a few times. */
@@ -245,6 +265,10 @@ static bulk trimmed_core(const grouping *work) {
 static bulk choose_things(grouping *work, bool *diffuse) {
     const double total = work->pieces->sum.weight;
     const group *largest = heaviest(work);
+    for (uint32_t p = 0; work->near.pieces && p < work->pieces->count; p++) {
+        group *g = group_of(work, p);
+        g->lowest = fminf(is_root(work, p) ? INFINITY : g->lowest, contacts_bounds(&work->near, p).low[2]);
+    }
     bulk core = {0};
     double crumbs = 0;
     for (uint32_t p = 0; p < work->pieces->count; p++) {

@@ -46,10 +46,9 @@ void pool_draw_vertices(point_pool *pool, const shape *cloud, int count) {
 
 static vector3 point_inside(const shape *mesh, size_t triangle, random_stream *random) {
     double u = random_unit(random), v = random_unit(random);
-    if (u + v > 1) {
-        u = 1 - u;
-        v = 1 - v;
-    }
+    double folded = u + v > 1; /* no branch, which would be a coin toss */
+    u = fabs(folded - u);
+    v = fabs(folded - v);
     vector3 point = vector3_scale(shape_corner(mesh, triangle, 0), 1 - u - v);
     return vector3_step(vector3_step(point, shape_corner(mesh, triangle, 1), u),
                         shape_corner(mesh, triangle, 2), v);

@@ -60,9 +60,19 @@ static shape filled_box(void) {
     return made;
 }
 
+static shape car(void) {
+    shape made = {0};
+    add_cubes(&made, "3232323\n7777777\n3232323", (vector3){0}, unit);
+    for (int wheel = 0; wheel < 4; wheel++)
+        add_cubes(&made, "11\n10", (vector3){wheel % 2 ? 1.15 : 5.15, wheel < 2 ? 0.15 : 2.15, -0.2},
+                  (vector3){0.35, 0.35, 1});
+    return made;
+}
+
 static void pieces_that_touch_or_overlap_are_one_thing(void **state) {
     (void)state;
     expect_counts(chair, DISGUISES, (uint32_t[]){0});
+    expect_counts(car, DISGUISES, (uint32_t[]){0});
     expect_counts(soup, DISGUISES, (uint32_t[]){0});
     expect_counts(filled_box, DISGUISES, (uint32_t[]){0});
 }
