@@ -141,8 +141,9 @@ static void flood_triangles(const ground *g, uint32_t *parents, uint8_t *flags, 
         if (welded[v] == v && flags[v] != STANDS && is_outside_footprint(g, vertex_of(g, v)))
             flags[sets_root(parents, (uint32_t)v)] = OUTSIDE;
     for (size_t t = 0; t < source->triangle_count; t++) {
-        bool reached =
-            marks[t] && g->thickness <= thickest_sheet && vector3_dot(shape_normal(source, t), inward) > 0;
+        uint32_t own = g->pieces->piece_of[t];
+        bool reached = marks[t] && own != NOWHERE && g->pieces->list[own].volume == 0 &&
+                       g->thickness <= thickest_sheet && vector3_dot(shape_normal(source, t), inward) > 0;
         for (int c = 0; marks[t] && c < 3; c++)
             reached |= flags[sets_root(parents, welded[source->triangles[t][c]])] == OUTSIDE;
         marks[t] = reached;

@@ -209,7 +209,7 @@ static void mark_supports(section *s, bool *marks) {
 }
 
 typedef struct {
-    double area; /* of the rectangle that they would fill evenly; 0 if they stand in a row, like a fence */
+    double area; /* of the rectangle that they would fill evenly; 0 for a row, like a fence, or a huddle */
     bool is_fine,
         is_filled; /* a cage, a cot and a temple have thicker bars, or have them only around the edge */
 } pillar_field;
@@ -229,7 +229,8 @@ static pillar_field measure_field(const section *s) {
     double breadth = sqrt(fmax(0, spread * spread - squares) / 2); /* the product of its two deviations */
     for (size_t i = 0; i < s->loop_count; i++)
         inner += squared(vector3_sub(loop_centre(&s->loops[i]), centre)) < 0.25 * spread;
-    return (pillar_field){.area = breadth > 0.02 * spread ? 12 * breadth : 0,
+    return (pillar_field){.area =
+                              breadth > 0.02 * spread && sqrt(spread) > 0.15 * s->radius ? 12 * breadth : 0,
                           .is_fine = width < widest_sure * s->radius,
                           .is_filled = 16 * inner >= s->loop_count};
 }
