@@ -21,7 +21,6 @@ from pathlib import Path
 import numpy as np
 import trimesh
 from OCP.BRepMesh import BRepMesh_IncrementalMesh
-from OCP.BRepTools import BRepTools
 from OCP.STEPControl import STEPControl_Reader
 from OCP.StlAPI import StlAPI_Writer
 from scipy.spatial.transform import Rotation
@@ -29,7 +28,6 @@ from scipy.spatial.transform import Rotation
 from comparing import Surface, farthest
 
 AGREED, CHANGED = 0.05, 0.2  # millimetres
-FACE_FAILED = 4  # IMeshData_Failure
 STEP_SUFFIXES = (".step", ".stp")
 QUARTER_TURNS = Rotation.create_group("O").as_matrix()
 
@@ -48,20 +46,14 @@ def digest(path: Path) -> str:
 
 
 def mesh_step(path: Path, target: Path) -> None:
-    """To within 0.005 mm, or a little more where the mesher would then leave faces out."""
+    """To within 0.005 mm. The writer warns of any face that could not be meshed."""
     reader, writer = STEPControl_Reader(), StlAPI_Writer()
     with tempfile.NamedTemporaryFile(suffix=".step") as file:
         Path(file.name).write_bytes(content(path))
         reader.ReadFile(file.name)
     reader.TransferRoots()
     solid = reader.OneShape()
-    for deflection, angle in (0.005, 0.3), (0.003, 0.1), (0.01, 0.2), (0.02, 0.35):
-        BRepTools.Clean_s(solid)
-        if (
-            not BRepMesh_IncrementalMesh(solid, deflection, False, angle, False).GetStatusFlags()
-            & FACE_FAILED
-        ):
-            break
+    BRepMesh_IncrementalMesh(solid, 0.005, False, 0.3, False)
     writer.ASCIIMode = False
     writer.Write(solid, str(target))
 
@@ -140,7 +132,8 @@ def main(folder: Path, work: Path, report: Path | None = None) -> None:
     copies = {(head, path): measured((head, path), work) for path, head in first.items() if path != head}
     for (a, b), apart in copies.items():
         if apart > 2 * AGREED:
-            print(f"grouped: {apart:.3f} mm: {a}\t{b}")
+            holes = "" if all(load(path, work).is_watertight for path in (a, b)) else ", but a mesh has holes"
+            print(f"grouped: {apart:.3f} mm{holes}: {a}\t{b}")
     wrong = sum(apart >= CHANGED for apart in copies.values())
     print(f"{wrong} of {len(copies)} copies lie {CHANGED} mm or more from their group's first")
 

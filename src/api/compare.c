@@ -30,27 +30,16 @@ static ssk_status prepare(const shape *source, size_t memory, operand *made) {
     return surface_create(source, &made->traits, &made->ready);
 }
 
-/* Part 0 is the whole. */
-static ssk_status prepare_item(shape *whole, size_t part, size_t memory, operand *made) {
-    if (!part) {
-        TRY(items_clean(whole, &made->removed));
-        return prepare(whole, memory, made);
-    }
-    item_list items;
-    TRY(items_find(whole, &items));
-    ssk_status status = part <= items.part_count ? prepare(&items.parts[part - 1].mesh, memory, made)
-                                                 : FAIL(SSK_INVALID, "it has no part %zu", part);
-    items_free(&items);
-    return status;
-}
-
 static ssk_status load(const char *path, size_t part, const ssk_options *options, operand *made) {
     shape loaded;
     TRY(shape_read_within(path, options->memory, &loaded));
     made->up = shape_up(&loaded, options);
-    ssk_status status = error_about(path, prepare_item(&loaded, part, options->memory, made));
+    ssk_status status =
+        part ? items_take(&loaded, (uint32_t)MIN(part, UINT32_MAX)) : items_clean(&loaded, &made->removed);
+    if (status == SSK_OK)
+        status = prepare(&loaded, options->memory, made);
     shape_free(&loaded);
-    return status;
+    return error_about(path, status);
 }
 
 static ssk_status draw(const operand pair[2], const comparison *found, int side, size_t limit,

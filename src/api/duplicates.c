@@ -87,7 +87,8 @@ static ssk_status add_holders(const member *m, ssk_contained *listed) {
             if (!(listed->in[listed->count++] = text_copy(holder->file.entry->path)))
                 return SSK_NO_MEMORY;
         }
-    qsort(listed->in, listed->count, sizeof *listed->in, by_text);
+    if (listed->count)
+        qsort(listed->in, listed->count, sizeof *listed->in, by_text);
     return SSK_OK;
 }
 

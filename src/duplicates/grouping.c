@@ -12,12 +12,7 @@
 #include <pthread.h>
 #include <string.h>
 
-enum {
-    LOOSE_CANDIDATES = 2,
-    RECENT_BYTES = 32 << 20,
-    READER_BYTES = 128 << 20,
-    USUAL_CACHED_BYTES = 64 << 10
-};
+enum { RECENT_BYTES = 32 << 20, READER_BYTES = 128 << 20, USUAL_CACHED_BYTES = 64 << 10 };
 #define NO_ITEM SIZE_MAX
 
 typedef struct {
@@ -165,11 +160,10 @@ static ssk_status choose_first(placing *p, const neighbours *near) {
     member *m = p->all->items[p->item];
     m->first = m;
     m->mirror = NULL;
-    for (int i = 0, loose = 0; i < near->count; i++) {
+    for (int i = 0; i < near->count; i++) {
         member *first = p->all->items[near->items[i]];
         const signature *a = &first->file.facts.whole.traits, *b = &m->file.facts.whole.traits;
-        if (!signatures_agree(a, b, near->distances[i]) ||
-            (!signatures_coincide(a, b, near->distances[i]) && ++loose > LOOSE_CANDIDATES))
+        if (!signatures_agree(a, b, near->distances[i]))
             continue;
         verdict result = {0};
         TRY(compare(p, first, &result));

@@ -125,7 +125,7 @@ static double misfit(matching *c, const pose *tried, double limit) {
  * widest gap is what counts. Returns the gap. */
 static double pull_probe(const matching *c, const crossing *way, probe *p, fit_equations *fit) {
     const surface *other = c->sides[!p->side];
-    nearest_hit hit = crossing_project(way, p->side, p->point, p->hint, INFINITY);
+    nearest_hit hit = crossing_project(way, p->side, p->point, p->hint);
     p->hint = hit.triangle;
     double gap = hit.gap, sag = 0;
     if (is_curved(c, p)) {
@@ -273,7 +273,7 @@ static bool lays_triangles_alike(const matching *c, const pose *tried) {
 static void describe_match(matching *c, const pose_list *list, alignment *result) {
     crossing way = crossing_of(c->sides, &result->found);
     for (const probe *p = c->probes; p < c->probes + c->probe_count; p++)
-        result->error = fmax(result->error, crossing_project(&way, p->side, p->point, p->hint, INFINITY).gap);
+        result->error = fmax(result->error, crossing_project(&way, p->side, p->point, p->hint).gap);
     if (c->recut || result->kind == MATCH_MIRROR)
         return;
     /* A symmetric shape's triangles may agree in just one of its poses. */

@@ -13,7 +13,7 @@ static double in_first_units(const crossing *way, int side, double gap) {
 }
 
 double deviation_at(const crossing *way, int side, vector3 point, size_t *hint) {
-    nearest_hit hit = crossing_project(way, side, point, *hint, INFINITY);
+    nearest_hit hit = crossing_project(way, side, point, *hint);
     *hint = hit.triangle;
     return in_first_units(way, side, hit.gap);
 }
@@ -60,9 +60,12 @@ typedef struct {
     size_t count, capacity;
 } search;
 
+/* A distance that is far below the greatest need not be exact: it is then too high, as a bound may be. */
 static corner measure(search *s, int side, vector3 at, size_t hint) {
-    nearest_hit hit = nearest_find(
-        s->way->sides[!side], &(nearest_query){.point = at, .enough = 2e-7, .limit = INFINITY, .hint = hint});
+    double enough = fmax(s->greatest / in_first_units(s->way, side, 2), 2e-7);
+    nearest_hit hit =
+        nearest_find(s->way->sides[!side],
+                     &(nearest_query){.point = at, .enough = enough, .limit = INFINITY, .hint = hint});
     corner made = {.distance = (float)hit.gap, .triangle = (uint32_t)hit.triangle};
     vector3_store(made.at, at);
     s->greatest = MAX(s->greatest, in_first_units(s->way, side, hit.gap));

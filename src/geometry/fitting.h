@@ -15,12 +15,11 @@ static inline crossing crossing_of(const surface *const sides[2], const pose *fo
     return (crossing){.sides = {sides[0], sides[1]}, .from = {*forth, pose_inverse(forth)}};
 }
 
-/* The point of the other side that is nearest to a point of `side`, if it lies within `limit`. */
-static inline nearest_hit crossing_project(const crossing *way, int side, vector3 point, size_t hint,
-                                           double limit) {
+/* The point of the other side that is nearest to a point of `side`. */
+static inline nearest_hit crossing_project(const crossing *way, int side, vector3 point, size_t hint) {
     return nearest_find(way->sides[!side], &(nearest_query){.point = pose_apply(way->from + side, point),
                                                             .enough = 2e-7,
-                                                            .limit = limit,
+                                                            .limit = INFINITY,
                                                             .hint = hint});
 }
 

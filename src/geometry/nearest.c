@@ -164,17 +164,19 @@ nearest_hit nearest_find(const surface *target, const nearest_query *query) {
         const box_node *box;
         double gap;
     } stack[GREATEST_DEPTH + 2];
+    double worth = 1 / (1 + query->haste);
     float point[3];
     vector3_store(point, query->point);
     stack[0].box = target->boxes;
     stack[0].gap = -INFINITY;
     for (int top = 0; top >= 0 && !is_over(query, &hit);) {
         const box_node *box = stack[top].box;
-        if (stack[top--].gap >= hit.gap)
+        if (stack[top--].gap >= hit.gap * worth)
             continue;
         for (uint32_t i = 0; i < box->count && !is_over(query, &hit); i++) {
             size_t t = target->boxed[box->first + i];
-            if (!lies_beyond(&target->mesh, t, point, (float)(hit.gap + allowance(query, target->sags[t]))))
+            if (!lies_beyond(&target->mesh, t, point,
+                             (float)(hit.gap * worth + allowance(query, target->sags[t]))))
                 try_triangle(target, query, t, &hit);
         }
         if (box->count)

@@ -16,6 +16,7 @@ typedef struct {
     bool centroid;   /* measure to the triangle's centroid instead */
     double enough;   /* the first gap of this or less ends the search */
     double limit;    /* gaps of this or more are of no interest */
+    double haste;    /* a gap that exceeds the least by this share will do. Not with `curved` */
     size_t hint;     /* the triangle to try first; any number is safe */
 } nearest_query;
 

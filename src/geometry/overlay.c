@@ -11,6 +11,8 @@ enum { ROUNDS = 3, DIRECTION_SAMPLES = 128, SPINS = 24, SLIDERS = 8 };
 
 /* In reaches. A point that is farther away is wholly lost, and does not pull. */
 static const double horizon = 6;
+/* A point that is nearly the nearest is found several times as fast, and pulls the same way. */
+static const double haste = 0.15;
 
 typedef struct {
     size_t survivors;
@@ -223,7 +225,12 @@ static double visit_points(contest *c, const pose *forth, size_t count, double r
         /* Lengths are in the mean of the two radii. */
         double unit = sqrt(way.from[side].scale);
         vector3 point = c->points[side][place].at;
-        nearest_hit hit = crossing_project(&way, side, point, *hint, limit * unit);
+        nearest_hit hit =
+            nearest_find(c->sides[!side], &(nearest_query){.point = pose_apply(way.from + side, point),
+                                                           .enough = 2e-7,
+                                                           .limit = limit * unit,
+                                                           .haste = haste,
+                                                           .hint = *hint});
         double distance = hit.gap / unit / reach, fading = 1 / (1 + distance * distance);
         loss += distance / (1 + distance) * (1 + horizon) / horizon / (double)(2 * count);
         if (hit.gap >= limit * unit)

@@ -143,6 +143,7 @@ ssk_status signature_take(const shape *source, signature *taken) {
     for (int i = 0; i < TRAITS; i++)
         if (!isfinite(taken->traits[i]))
             return FAIL(SSK_UNSUPPORTED, "its surface is too small to measure");
+    taken->full_area = source->original.area / (taken->radius * taken->radius);
     taken->deflection = source->deflection / taken->radius;
     taken->grain = find_grain(source, taken->radius);
     return SSK_OK;
@@ -170,12 +171,16 @@ pose signatures_unturned(const signature *a, ssk_up a_up, const signature *b, ss
     return pose_between(from.turn, to.turn);
 }
 
-bool signatures_coincide(const signature *a, const signature *b, double distance) {
+/* Whether two traits are `distance` apart for no other reason than rounding or a flipped diagonal. */
+static bool signatures_coincide(const signature *a, const signature *b, double distance) {
     return distance < 0.004 + 10 * (a->grain + b->grain);
 }
 
 bool signatures_agree(const signature *a, const signature *b, double distance) {
     if (!a->triangles != !b->triangles)
+        return false;
+    /* Reducing hides small features, but the area as it was still shows them. */
+    if (fabs(a->full_area - b->full_area) > 1e-5 * a->full_area)
         return false;
     if (a->triangles == b->triangles && !signatures_coincide(a, b, distance))
         return false;

@@ -21,6 +21,7 @@ typedef struct {
     double deflection;    /* how far the mesh of a CAD file may lie from its curved faces; else 0 */
     double farthest;      /* of the vertices, from the centre */
     double metres;        /* in one of the file's units; 0 if unknown */
+    double full_area;     /* of a mesh that was reduced on reading, as the file has it; else 0 */
     size_t triangles, vertices;
 } signature;
 
@@ -49,9 +50,6 @@ static inline double traits_distance(const float a[TRAITS], const float b[TRAITS
         square += (a[t] - b[t]) * (a[t] - b[t]);
     return sqrtf(square);
 }
-
-/* Whether two traits are `distance` apart for no other reason than rounding or a flipped diagonal. */
-bool signatures_coincide(const signature *a, const signature *b, double distance);
 
 /* Whether the two are worth aligning. */
 bool signatures_agree(const signature *a, const signature *b, double distance);

@@ -208,6 +208,18 @@ static void never_scales_by_nearly_one(void **state) {
     assert_float_equal(shrunk.scale, 1.005, 1e-5);
 }
 
+static shape reduced_from(double area) {
+    shape made = bracket(2);
+    made.original = (shape_measures){.triangles = 3000000, .points = 1500000, .area = area};
+    return made;
+}
+
+static void looks_behind_a_reduced_mesh(void **state) {
+    (void)state;
+    assert_int_equal(judged(reduced_from(2500), reduced_from(2500)).kind, MATCH_COPY);
+    assert_int_equal(judged(reduced_from(2500), reduced_from(2500.1)).kind, MATCH_NONE);
+}
+
 static void tells_hands_apart(void **state) {
     (void)state;
     EXPECT(MATCH_MIRROR, bracket(2), mirrored(bracket(2)));
@@ -283,6 +295,7 @@ int main(void) {
                                        cmocka_unit_test(sees_a_fifth_of_a_millimetre),
                                        cmocka_unit_test(allows_for_the_mesher_on_curved_faces_alone),
                                        cmocka_unit_test(never_scales_by_nearly_one),
+                                       cmocka_unit_test(looks_behind_a_reduced_mesh),
                                        cmocka_unit_test(tells_hands_apart),
 
                                        cmocka_unit_test(matches_clouds_point_for_point),
