@@ -23,6 +23,7 @@ extern "C" {
 #include "shapeseek/duplicates.h"
 #include "shapeseek/index.h"
 #include "shapeseek/models.h"
+#include "shapeseek/previews.h"
 #include "shapeseek/scoring.h"
 #include "shapeseek/shapes.h"
 #include "shapeseek/training.h"

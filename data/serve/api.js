@@ -25,6 +25,10 @@ export async function get(path, parameters, signal) {
   return (await send(withQuery(path, parameters), { signal })).json();
 }
 
+// For a viewer to call.
+export const plyAt = (path, parameters = {}) => async (signal) =>
+  (await send(withQuery(path, parameters), { signal })).arrayBuffer();
+
 // fetch() cannot tell how much has been sent.
 export function upload(file, signal, onProgress) {
   return new Promise((resolve, reject) => {

@@ -5,6 +5,7 @@ import { clearFilters, field, filters, folderField, pageOf, pager, suggestFolder
 import { element, icon } from "./dom.js";
 import { counted, number } from "./format.js";
 import { empty } from "./states.js";
+import { folderTree } from "./tree.js";
 import { chooseFile } from "./upload.js";
 
 const PAGE_SIZE = 84; // fills the last row of 2, 3, 4, 6 or 7 columns
@@ -16,10 +17,11 @@ export function browseView() {
   const kinds = index.photos ? "a mesh, a scan or a photo" : "a mesh or a scan";
   const summary = element("p.faint", { role: "status" });
   const form = filters(field("Name", "name", { placeholder: "Part of a name" }), folderField());
-  const content = element("div.content");
+  const content = element("div.content"), tree = folderTree();
 
   async function load(parameters, signal) {
     const page = pageOf(parameters), { name, folder, after } = parameters;
+    tree.show(folder);
     const { entries, more } = await get("entries", { name, folder, after, limit: PAGE_SIZE }, signal);
     suggestFolders(entries);
     const key = (start) => JSON.stringify([name, folder, start]), last = entries.at(-1)?.path;
@@ -42,7 +44,9 @@ export function browseView() {
       element("button.invitation", { onclick: chooseFile }, element("span.badge", {}, icon("upload")),
         element("span", {}, element("strong", {}, `Search with ${kinds}`),
           element("span.faint", {}, "Drop a file anywhere on this page, or choose one."))),
-      element("div.heading", {}, element("div", {}, element("h1", {}, "Shapes"), summary), form),
-      content),
+      element("div.browse", {}, tree.root,
+        element("div", {},
+          element("div.heading", {}, element("div", {}, element("h1", {}, "Shapes"), summary), form),
+          content))),
   };
 }

@@ -1,14 +1,16 @@
 // Entries as cards in a grid, and one entry's details.
+import { get, withQuery } from "./api.js";
 import { copyPath } from "./clipboard.js";
-import { element, icon, tool } from "./dom.js";
-import { folderOf, nameOf, rounded, visible } from "./format.js";
+import { element, facts, fill, icon, tool } from "./dom.js";
+import { byteCount, counted, day, dimensions, folderOf, nameOf, number, partName, rounded, visible, volume } from "./format.js";
 import { adjusted, go, link } from "./route.js";
 
 const RETRY_MS = 2000;
+const RELATIONS = { same: "same shape", mirror: "mirror image", variant: "variant" };
 
 // A busy server refuses pictures, so a missing one is asked for once more.
 function picture(entry) {
-  const address = `api/entries/${entry.id}/thumbnail`;
+  const address = withQuery(`api/entries/${entry.id}/thumbnail`, { part: entry.part_number });
   const image = element("img", { loading: "lazy", alt: "", draggable: "false", src: address });
   image.onerror = () => {
     const note = element("span", {}, "No picture");
@@ -27,19 +29,33 @@ function scoreBar(score) {
   return element("p.score", {}, bar, score.toFixed(3));
 }
 
-export function card(entry, labels = []) {
-  const name = nameOf(entry.path);
-  const inspect = () => go(adjusted({ view: entry.id }), { state: { inspecting: true } });
-  return element("li.card", { "data-id": entry.id },
+const inspector = (id, part) => () => go(adjusted({ view: id, mark: part }), { state: { inspecting: true } });
+
+function foldedCopies({ copies, copy_ids }) {
+  return element("details.copies", {}, element("summary", {}, counted(copies.length, "copy", "copies")),
+    element("ul", {}, copies.map((path, place) => element("li", {},
+      element("button", { title: visible(path), onclick: inspector(copy_ids[place]) }, nameOf(path))))));
+}
+
+// `comparison` is the address that compares the entry with something; `note` is a line below its folder.
+export function card(entry, { labels = [], comparison, note } = {}) {
+  const name = nameOf(entry.path), relation = RELATIONS[entry.relation];
+  return element("li.card", { "data-id": entry.id, "data-part": entry.part_number, "data-comparison": comparison },
     element("a.open", { href: link(`entries/${entry.id}`), title: `${visible(entry.path)}\nFind more like this` },
       picture(entry),
       element("div.caption", {},
         element("p.name", {}, name.split(/(?<=_)|(?=\.)/).map((part) => [part, element("wbr")])),
         element("p.folder", {}, element("bdi", { dir: "ltr" }, visible(folderOf(entry.path)))),
-        "score" in entry && scoreBar(entry.score),
-        labels.length && element("p.chips", {}, labels.map((label) => element("span.chip", {}, label))))),
+        note && element("p.note", {}, note),
+        entry.part && element("p.part", { title: "The part that matches" }, partName(entry.part)),
+        (relation || labels.length) && element("p.chips", {},
+          relation && element(`span.chip.${entry.relation}`, {}, relation),
+          labels.map((label) => element("span.chip", {}, label))),
+        "score" in entry && scoreBar(entry.score))),
+    entry.copies?.length && foldedCopies(entry),
     element("div.tools", {},
-      tool("cube", "Turn in 3D", inspect, `Turn ${name} in 3D`),
+      tool("cube", "Turn in 3D", inspector(entry.id, entry.part_number), `Turn ${name} in 3D`),
+      comparison && tool("compare", "Compare", () => go(comparison), `Compare ${name}`),
       tool("copy", "Copy path", () => copyPath(entry.path), `Copy the path of ${name}`)));
 }
 
@@ -56,19 +72,38 @@ function moveFocus(event) {
 
 export const grid = (cards) => element("ul.cards", { onkeydown: moveFocus }, cards);
 
-function facts(rows) {
-  return element("dl", {}, rows.filter(Boolean).map(([term, text]) => [element("dt", {}, term), element("dd", {}, text)]));
+// A button for each part. `onMark` gets the number of the part to mark, or null.
+function partList(entry, marked, onMark) {
+  const list = element("ul");
+  const row = (part) => element("li", {},
+    element("button", { "aria-pressed": String(part.number === marked), onclick: (event) => mark(event.currentTarget, part) },
+      element("span", {}, partName(part.name ?? part.number), part.count > 1 && ` × ${number(part.count)}`),
+      element("span.faint", {}, dimensions(part.extent))));
+  function mark(button, part) {
+    const marks = button.ariaPressed !== "true";
+    for (const each of list.querySelectorAll("button")) each.ariaPressed = String(marks && each === button);
+    onMark(marks ? part.number : null);
+  }
+  get(`entries/${entry.id}/parts`, {}).then(({ parts }) => {
+    const pressed = fill(list, parts.map(row)).querySelector("[aria-pressed=true]");
+    if (pressed) list.scrollTop = pressed.offsetTop - pressed.offsetHeight;
+  }, (error) => fill(list, element("li.wrong", {}, error.message)));
+  return element("div.parts", {}, element("h3", {}, counted(entry.part_count, "part")), list);
 }
 
-export function details(entry, ...actions) {
+export function details(entry, { actions, marked, onMark }) {
   return [
     element("h2", {}, nameOf(entry.path)),
     facts([
-      ["Folder", visible(folderOf(entry.path))],
-      entry.size && ["Size", `${rounded(entry.size)} mm across`],
+      ["Folder", element("a", { href: link("", { folder: folderOf(entry.path) }), title: "Show this folder" },
+        visible(folderOf(entry.path)))],
+      entry.extent ? ["L × W × H", dimensions(entry.extent)] : entry.size && ["Size", `${rounded(entry.size)} mm across`],
+      entry.volume && ["Volume", volume(entry.volume)],
+      entry.modified && ["Changed", day(entry.modified)],
+      entry.bytes && ["File", byteCount(entry.bytes)],
     ]),
     element("div.actions", {}, actions,
-      element("button.button", { onclick: () => copyPath(entry.path) }, icon("copy"), "Copy path"),
-      element("a.button", { href: link("", { folder: folderOf(entry.path) }) }, "Show folder")),
+      element("button.button", { onclick: () => copyPath(entry.path) }, icon("copy"), "Copy path")),
+    entry.part_count && partList(entry, marked, onMark),
   ];
 }

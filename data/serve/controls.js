@@ -65,7 +65,7 @@ export const pageOf = (parameters) => Math.max(parseInt(parameters.page, 10) || 
 // `previous` and `next` are the parameters that lead there, if anything does.
 export function pager(label, previous, next) {
   const step = (changes, ...content) =>
-    element("a.button", changes ? { href: adjusted({ ...changes, view: null }) } : { "aria-disabled": "true" }, content);
+    element("a.button", changes ? { href: adjusted({ ...changes, view: null, mark: null }) } : { "aria-disabled": "true" }, content);
   return (previous || next) && element("nav.pager", { "aria-label": "Pages" },
     step(previous, icon("previous"), previous?.page === null ? "First" : "Previous"),
     element("span.faint", {}, label),

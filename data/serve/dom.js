@@ -30,4 +30,9 @@ export function tool(name, label, onclick, spoken = label) {
   return element("button.tool", { type: "button", title: label, "aria-label": spoken, onclick }, icon(name));
 }
 
+// Rows of [term, text]. Those that are false are left out.
+export function facts(rows) {
+  return element("dl", {}, rows.filter(Boolean).map(([term, text]) => [element("dt", {}, term), element("dd", {}, text)]));
+}
+
 export const byId = (id) => document.getElementById(id);

@@ -1,30 +1,47 @@
 // The groups of files that hold the same shape. The server finds them in the background.
 import { get } from "./api.js";
 import { card, grid } from "./cards.js";
+import { comparing } from "./compare.js";
 import { pageOf, pager } from "./controls.js";
 import { element, fill } from "./dom.js";
-import { counted, number, rounded, sentence } from "./format.js";
+import { byteCount, counted, day, number, rounded, sentence } from "./format.js";
 import { busy, empty } from "./states.js";
 
 const PAGE_SIZE = 24, FIRST_CARDS = 24, POLL_MS = 500;
 
 function labels(entry, place, group) {
   if (group.kind === "mirrors") return place ? ["mirrored"] : [];
+  if (group.kind === "contained") return [place ? "holds it" : "contained"];
   if (!place) return ["reference"];
   return entry.relations.map((word) => (word === "scaled" ? `scaled × ${rounded(entry.scale)}` : word));
 }
 
-const tally = ({ total, mirrors }) => `${counted(total - mirrors, "group")} of copies, ${counted(mirrors, "mirror pair")}`;
+function tally({ total, mirrors, contained, wasted }) {
+  const counts = [counted(total - mirrors - contained, "group") + " of copies", counted(mirrors, "mirror pair"),
+    contained && `${counted(contained, "file")} contained in others`];
+  return `${counts.filter(Boolean).join(", ")}.${wasted ? ` Copies take up ${byteCount(wasted)}.` : ""}`;
+}
+
+function title({ kind, count, wasted }) {
+  if (kind === "mirrors") return "Mirror images";
+  if (kind === "contained") return `Contained in ${counted(count - 1, "other file")}`;
+  return [`${number(count)} files, one shape`, wasted && element("span.faint", {}, `${byteCount(wasted)} wasted`)];
+}
 
 function section(group) {
-  const cards = (count) => group.entries.slice(0, count).map((entry, place) => card(entry, labels(entry, place, group)));
+  const memberCard = (entry, place) => card(entry, {
+    labels: labels(entry, place, group),
+    note: [entry.modified && day(entry.modified), entry.bytes && byteCount(entry.bytes)].filter(Boolean).join(" · "),
+    comparison: place > 0 && group.kind !== "contained" && comparing(`entries/${group.entries[0].id}`, entry),
+  });
+  const cards = (count) => group.entries.slice(0, count).map(memberCard);
   const list = grid(cards(FIRST_CARDS));
   const showAll = (event) => {
     event.target.parentNode.remove();
     fill(list, cards(Infinity)).children[FIRST_CARDS].querySelector("a").focus();
   };
   return element("section.group", {},
-    element("h2", {}, group.kind === "mirrors" ? "Mirror images" : `${number(group.count)} files, one shape`), list,
+    element("h2", {}, title(group)), list,
     group.entries.length > FIRST_CARDS &&
       element("div.pager", {}, element("button.button", { onclick: showAll }, `Show ${number(group.entries.length)}`)));
 }
@@ -46,7 +63,7 @@ export function duplicatesView() {
       if (!waiting.isConnected) fill(content, waiting);
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     }
-    summary.textContent = found.total ? `${tally(found)}. Nothing is ever deleted.` : "";
+    summary.textContent = found.total ? `${tally(found)} Nothing is ever deleted.` : "";
     return [
       found.stale && element("p.notice", {}, "The index changed during this search, so the newest files may be missing."),
       found.skipped && element("p.notice", {},

@@ -4,6 +4,7 @@
 // gives the children of. It lasts while the address keeps its path.
 import { get, index } from "./api.js";
 import { browseView } from "./browse.js";
+import { compareView } from "./compare.js";
 import { showFilters } from "./controls.js";
 import { byId, element, fill } from "./dom.js";
 import { duplicatesView } from "./duplicates.js";
@@ -20,6 +21,7 @@ const VIEWS = [
   [/^$/, browseView],
   [/^duplicates$/, duplicatesView],
   [/^(entries|uploads)\/\w+$/, similarView],
+  [/^(entries|uploads)\/\w+\/compare\/\w+(\/\d+)?$/, compareView],
   [/^sending\/\d+$/, sendingView],
   [/^/, () => ({ title: "Not found", root: empty("search", "No such page", "The address may be cut short.") })],
 ];
@@ -60,13 +62,13 @@ async function load(parameters) {
 }
 
 function inspectByAddress() {
-  const id = current().parameters.view;
-  inspect(entered && /^\w+$/.test(id ?? "") ? id : undefined);
+  const { view: id, mark } = current().parameters;
+  inspect(entered && /^\w+$/.test(id ?? "") ? id : undefined, Number(mark) || undefined);
 }
 
 async function show(scroll) {
   if (!entered) return;
-  const { path, parameters } = current(), asked = JSON.stringify({ ...parameters, view: undefined });
+  const { path, parameters } = current(), asked = JSON.stringify({ ...parameters, view: undefined, mark: undefined });
   inspectByAddress();
   if (view?.path !== path) open(path);
   if (view.asked === asked) return;

@@ -1,5 +1,4 @@
 // Moves a camera around the origin by mouse, touch and keyboard.
-const HOME = { azimuth: -0.61, elevation: 0.44, zoom: 1 }; // as in the thumbnails
 const RADIANS_A_PIXEL = 0.01, KEY_PIXELS = 15;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const ZOOM_KEYS = { "+": 1.2, "=": 1.2, "-": 1 / 1.2 };
@@ -7,7 +6,7 @@ const ZOOM_KEYS = { "+": 1.2, "=": 1.2, "-": 1 / 1.2 };
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 export function orbit(surface, onChange) {
-  const camera = { ...HOME }, pointers = new Map();
+  const home = { azimuth: 0, elevation: 0, zoom: 1 }, camera = { ...home }, pointers = new Map();
 
   function turn(x, y) {
     camera.azimuth -= x * RADIANS_A_PIXEL;
@@ -19,8 +18,15 @@ export function orbit(surface, onChange) {
     onChange();
   }
   function reset() {
-    Object.assign(camera, HOME);
+    Object.assign(camera, home);
     onChange();
+  }
+  // In degrees. A view that the reader has turned stays, as long as its home does.
+  function setHome(degrees) {
+    const [azimuth, elevation] = degrees.map((angle) => (angle * Math.PI) / 180);
+    if (azimuth === home.azimuth && elevation === home.elevation) return;
+    Object.assign(home, { azimuth, elevation });
+    reset();
   }
   function spread() {
     const [a, b] = pointers.values();
@@ -53,5 +59,5 @@ export function orbit(surface, onChange) {
     else return;
     event.preventDefault();
   };
-  return { camera, reset };
+  return { camera, reset, setHome };
 }

@@ -1,6 +1,7 @@
 // A query beside the entries that resemble it. `source` is "entries/ID" or "uploads/ID".
-import { get } from "./api.js";
+import { get, plyAt } from "./api.js";
 import { card, details, grid } from "./cards.js";
+import { comparing } from "./compare.js";
 import { clearFilters, field, filters, folderField, suggestFolders } from "./controls.js";
 import { element, fill, icon } from "./dom.js";
 import { counted, nameOf } from "./format.js";
@@ -30,29 +31,37 @@ export function similarView(source, lifetime) {
 
   function showQuery(query, name) {
     const viewer = !query.photo && createViewer(lifetime);
+    const onMark = (part) => viewer.show(plyAt(`${source}/${query.path ? "mesh" : "preview"}`, { part }));
     fill(panel, viewer ? viewer.root : element("img.photo", { src: `api/${source}/preview`, alt: "" }),
-      element("div.details", {}, query.path ? details(query) : uploadDetails(query, name)));
-    if (viewer) viewer.show(`${source}/${query.path ? "mesh" : "preview"}`);
+      element("div.details", {}, query.path ? details(query, { onMark }) : uploadDetails(query, name)));
+    if (viewer) onMark(null);
     document.title = `Like ${name} – Shapeseek`;
   }
 
   async function load(parameters, signal) {
-    const { folder, min_score, min_size, max_size } = parameters, k = Number(parameters.k) || STEP;
-    const { query, results } = await get(`${source}/similar`, { k, folder, min_score, min_size, max_size }, signal)
+    const { folder, min_score, min_size, max_size, file } = parameters, k = Number(parameters.k) || STEP;
+    const fold = parameters.fold === "0" ? 0 : 1;
+    const { query, results, alike } = await get(`${source}/similar`, { k, fold, folder, min_score, min_size, max_size }, signal)
       .catch((error) => {
         panel.hidden = !panel.querySelector(".details");
         throw error;
       });
     suggestFolders(results);
     panel.hidden = false;
-    if (!panel.querySelector(".details")) showQuery(query, nameOf(query.path ?? parameters.file ?? "Your file"));
-    summary.textContent = results.length ? `${counted(results.length, "shape")}, closest first` : "";
+    if (!panel.querySelector(".details")) showQuery(query, nameOf(query.path ?? file ?? "Your file"));
+    const folded = results.reduce((sum, { copies }) => sum + (copies?.length ?? 0), 0);
+    fill(summary, results.length && [`${counted(results.length, fold ? "shape" : "file")}, closest first. `,
+      (folded || !fold) && element("a.switch", { href: adjusted({ fold: fold ? 0 : null }) },
+        fold ? `Unfold ${counted(folded, "copy", "copies")}` : "Fold copies")]);
     if (!results.length)
       return folder || min_score || min_size || max_size
         ? empty("search", "Nothing passes these filters", "Loosen them to see more.", clearFilters(form))
         : empty("cube", "Nothing to compare with", "The index holds no other shape.");
     const more = () => go(adjusted({ k: k + STEP }), { replace: true });
-    return [grid(results.map((entry) => card(entry))),
+    const resultCard = (entry) => card(entry, { comparison: !query.photo && comparing(source, entry, file) });
+    return [
+      alike === false && element("p.notice", {}, element("strong", {}, "Nothing is really like it. "), "These are only the least different."),
+      grid(results.map(resultCard)),
       results.length === k && k < MOST &&
         element("div.pager", {}, element("button.button", { onclick: more }, "Show more"))];
   }

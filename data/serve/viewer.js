@@ -1,5 +1,4 @@
 // A box in which a shape can be turned.
-import { send } from "./api.js";
 import { element, tool } from "./dom.js";
 import { orbit } from "./orbit.js";
 import { createPainter } from "./painter.js";
@@ -13,14 +12,14 @@ export function createViewer(lifetime) {
     "aria-label": "3D view. The arrow keys turn the shape, plus and minus zoom, and 0 resets.",
   });
   const painter = createPainter(canvas);
-  let frame, loading;
+  let frame, loading, style = {};
   const redraw = () => {
     frame ||= requestAnimationFrame(() => {
       frame = 0;
-      painter?.draw(camera);
+      painter?.draw(camera, style);
     });
   };
-  const { camera, reset } = orbit(canvas, redraw);
+  const { camera, reset, setHome } = orbit(canvas, redraw);
   const message = element("div");
   const root = element("div.viewer", {}, canvas, element("span.hint", {}, "Drag to turn"),
     tool("reset", "Reset the view", reset), message);
@@ -33,21 +32,31 @@ export function createViewer(lifetime) {
     painter?.release();
   });
 
-  async function show(source) {
+  // `fetchPly(signal)` gives the bytes. Returns the shape's notes, unless it could not be shown.
+  async function show(fetchPly) {
     loading?.abort();
     const { signal } = (loading = new AbortController());
     message.replaceChildren(element("div.state.busy", {}, element("span.spinner")));
     painter?.load(null);
-    reset();
+    redraw();
     try {
       if (!painter) throw new Error("this browser has WebGL 2 turned off");
-      painter.load(readPly(await (await send(source, { signal })).arrayBuffer()));
+      const shape = readPly(await fetchPly(signal));
+      if (signal.aborted) return;
+      painter.load(shape);
+      setHome(shape.notes.view);
       message.replaceChildren();
       redraw();
+      return shape.notes;
     } catch (error) {
       if (!signal.aborted) message.replaceChildren(failed("No 3D view", error));
     }
   }
 
-  return { root, show };
+  function restyle(changes) {
+    style = { ...style, ...changes };
+    redraw();
+  }
+
+  return { root, show, reset, restyle };
 }

@@ -1,15 +1,19 @@
 /* The public functions that draw a shape or a photo. */
+#include "api/display.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "encode/encoder.h"
 #include "formats/image/encode.h"
 #include "formats/image/image.h"
+#include "items/items.h"
+#include "sample/patches.h"
+#include "sample/render.h"
 #include "source/fetch.h"
 
 #include <string.h>
 
-typedef ssk_status view_encoder(const sample_settings *settings, const uint8_t *views, ssk_buffer *png);
+/* ---- Grey views ---- */
 
 static ssk_status encode_grid(const sample_settings *settings, const uint8_t *views, ssk_buffer *png) {
     size_t count = (size_t)settings->views, side = (size_t)settings->side;
@@ -28,55 +32,133 @@ static ssk_status encode_grid(const sample_settings *settings, const uint8_t *vi
     return status;
 }
 
+static ssk_status render_grid(const sample_settings *settings, const shape *posed, int threads,
+                              ssk_buffer *png) {
+    sampler *buffers = NULL;
+    uint8_t *views = memory_aligned((size_t)settings->views * sample_view_bytes(settings));
+    ssk_status status = views ? sampler_create(settings, &buffers) : SSK_NO_MEMORY;
+    if (status == SSK_OK)
+        status = sample_views(buffers, posed, threads, views);
+    if (status == SSK_OK)
+        status = encode_grid(settings, views, png);
+    sampler_free(buffers);
+    free(views);
+    return status;
+}
+
+static ssk_status render_file(const char *path, const sample_settings *settings, const ssk_options *given,
+                              ssk_buffer *png) {
+    ssk_options options;
+    shape loaded;
+    TRY(options_resolve(given, &options));
+    TRY(shape_read_within(path, options.memory, &loaded));
+    ssk_status status = items_clean(&loaded, NULL);
+    if (status == SSK_OK) {
+        sample_pose(settings, &loaded, shape_up(&loaded, &options));
+        status = render_grid(settings, &loaded, options.threads, png);
+    }
+    shape_free(&loaded);
+    return error_about(path, status);
+}
+
+ssk_status ssk_render_views(const ssk_model *model, const char *path, const ssk_options *options,
+                            ssk_buffer *png) {
+    static const sample_settings paper = {.views = 12, .side = 224, .supersample = 1, .elevation = 30};
+    NOT_NULL(path, png);
+    *png = (ssk_buffer){0};
+    if (model && !model->model->config.sample.views)
+        return FAIL(SSK_INVALID, "the model has no views");
+    return render_file(path, model ? &model->model->config.sample : &paper,
+                       model && !options ? &model->options : options, png);
+}
+
+/* ---- Thumbnails ---- */
+
 enum { FINER = 2, BACKGROUND = 255, DARKEST = 38, LIGHTEST = 230, RGBA = 4 }; /* the greys are render.c's */
 
-/* The rendered pixels that a picture's pixel covers give its shade and its opacity. The colours are those of
- * data/serve/painter.js. */
-static void tint_pixel(const uint8_t *greys, size_t stride, uint8_t pixel[RGBA]) {
-    static const int dark[3] = {38, 64, 120}, light[3] = {168, 199, 250};
-    int covered = 0, sum = 0;
+static sample_settings camera_for(const display *shown, int side, int supersample) {
+    return (sample_settings){.views = 1,
+                             .side = side,
+                             .supersample = supersample,
+                             .framing = FRAMING_TIGHT,
+                             .elevation = shown->elevation,
+                             .azimuth = shown->azimuth};
+}
+
+/* A picture's pixel is the mean of the rendered pixels that it covers. What is marked shows through all else.
+ * The colours are those of data/serve/painter.js. */
+static void tint_pixel(const uint8_t *greys, const uint8_t *marks, size_t stride, uint8_t pixel[RGBA]) {
+    static const int plain[2][3] = {{38, 64, 120}, {168, 199, 250}},
+                     marked[2][3] = {{133, 56, 5}, {255, 179, 77}};
+    int covered = 0, sums[3] = {0};
     for (int i = 0; i < FINER * FINER; i++) {
-        int grey = greys[i / FINER * stride + i % FINER];
-        if (grey != BACKGROUND) {
-            covered++;
-            sum += MAX(0, MIN(grey, LIGHTEST) - DARKEST);
-        }
+        size_t at = i / FINER * stride + i % FINER;
+        bool is_marked = marks[at] != BACKGROUND;
+        int grey = is_marked ? marks[at] : greys[at], light = MAX(0, MIN(grey, LIGHTEST) - DARKEST);
+        const int(*ends)[3] = is_marked ? marked : plain;
+        covered += grey != BACKGROUND;
+        for (int c = 0; c < 3 && grey != BACKGROUND; c++)
+            sums[c] += ends[0][c] + (ends[1][c] - ends[0][c]) * light / (LIGHTEST - DARKEST);
     }
     for (int c = 0; c < 3 && covered; c++)
-        pixel[c] = (uint8_t)(dark[c] + (light[c] - dark[c]) * sum / (covered * (LIGHTEST - DARKEST)));
+        pixel[c] = (uint8_t)(sums[c] / covered);
     pixel[3] = (uint8_t)(255 * covered / (FINER * FINER));
 }
 
-static ssk_status encode_tinted(const sample_settings *settings, const uint8_t *view, ssk_buffer *png) {
-    size_t side = (size_t)settings->side / FINER;
+static ssk_status encode_tinted(const uint8_t *greys, const uint8_t *marks, size_t side, ssk_buffer *png) {
     uint8_t *pixels = NEW(uint8_t, RGBA * side * side);
     if (!pixels)
         return SSK_NO_MEMORY;
-    for (size_t i = 0; i < side * side; i++)
-        tint_pixel(view + FINER * (i / side * FINER * side + i % side), FINER * side, pixels + RGBA * i);
+    for (size_t i = 0; i < side * side; i++) {
+        size_t at = FINER * (i / side * FINER * side + i % side);
+        tint_pixel(greys + at, marks + at, FINER * side, pixels + RGBA * i);
+    }
     ssk_status status = image_encode_png(pixels, PIXELS_RGBA, (int)side, (int)side, true, png);
     free(pixels);
     return status;
 }
 
-static ssk_status render_file(const char *path, const sample_settings *settings, const ssk_options *given,
-                              view_encoder *encode, ssk_buffer *png) {
-    ssk_options options;
-    shape loaded;
-    sampler *buffers = NULL;
-    TRY(options_resolve(given, &options));
-    TRY(shape_read_within(path, options.memory, &loaded));
-    sample_pose(settings, &loaded, shape_up(&loaded, &options));
-    uint8_t *views = memory_aligned((size_t)settings->views * sample_view_bytes(settings));
-    ssk_status status = views ? sampler_create(settings, &buffers) : SSK_NO_MEMORY;
+static ssk_status make_drawable(shape *layer) {
+    if (layer->triangle_count || !layer->vertex_count)
+        return SSK_OK;
+    point_pool pool = {0};
+    shape patches = {0};
+    ssk_status status = patches_build(layer, &pool, &patches);
+    pool_free(&pool);
+    shape_free(layer);
+    *layer = patches;
+    return status;
+}
+
+/* A view is framed by the vertices, so each layer is drawn with those of both. */
+static ssk_status render_layers(display *shown, const sample_settings *settings, uint8_t *views) {
+    TRY(make_drawable(shown->layers));
+    TRY(make_drawable(shown->layers + 1));
+    renderer canvas = {0};
+    shape joined;
+    ssk_status status = display_join(shown, &joined);
+    shape drawn = joined;
+    for (size_t i = 0; i < 2 && status == SSK_OK; i++) {
+        uint8_t *view =
+            memset(views + i * sample_view_bytes(settings), BACKGROUND, sample_view_bytes(settings));
+        if (!(drawn.triangle_count = shown->layers[i].triangle_count))
+            continue;
+        status = render_views(&canvas, settings, &drawn, 1, view);
+        drawn.triangles += drawn.triangle_count;
+    }
+    renderer_free(&canvas);
+    shape_free(&joined);
+    return status;
+}
+
+static ssk_status draw_tinted(display *shown, int side, ssk_buffer *png) {
+    const sample_settings settings = camera_for(shown, FINER * side, 1);
+    uint8_t *views = memory_aligned(2 * sample_view_bytes(&settings));
+    ssk_status status = views ? render_layers(shown, &settings, views) : SSK_NO_MEMORY;
     if (status == SSK_OK)
-        status = sample_views(buffers, &loaded, options.threads, views);
-    if (status == SSK_OK)
-        status = encode(settings, views, png);
-    sampler_free(buffers);
+        status = encode_tinted(views, views + sample_view_bytes(&settings), (size_t)side, png);
     free(views);
-    shape_free(&loaded);
-    return error_about(path, status);
+    return status;
 }
 
 static ssk_status crop_photo(const char *path, int side, ssk_buffer *png) {
@@ -89,41 +171,38 @@ static ssk_status crop_photo(const char *path, int side, ssk_buffer *png) {
     return status;
 }
 
-static ssk_status draw_picture(const char *path, int side, bool tinted, const ssk_options *options,
+static ssk_status draw_picture(const ssk_subject *subject, int side, bool tinted, const ssk_options *given,
                                ssk_buffer *png) {
-    int finer = tinted ? FINER : 1;
+    int largest = SAMPLE_MAX_SIDE / (tinted ? FINER : 1);
     *png = (ssk_buffer){0};
-    if (side < 1 || side > SAMPLE_MAX_SIDE / finer)
-        return FAIL(SSK_INVALID, "a picture's side must be from 1 to %d pixels, not %d",
-                    SAMPLE_MAX_SIDE / finer, side);
-    if (image_is_recognised(path))
-        return crop_photo(path, side, png);
-    const sample_settings settings = {.views = 1,
-                                      .side = finer * side,
-                                      .supersample = tinted ? 1 : 3,
-                                      .framing = FRAMING_TIGHT,
-                                      .elevation = 25,
-                                      .azimuth = -35};
-    return render_file(path, &settings, options, tinted ? encode_tinted : encode_grid, png);
+    if (side < 1 || side > largest)
+        return FAIL(SSK_INVALID, "a picture's side must be from 1 to %d pixels, not %d", largest, side);
+    if (image_is_recognised(subject->path))
+        return crop_photo(subject->path, side, png);
+    ssk_options options;
+    display shown;
+    TRY(options_resolve(given, &options));
+    TRY(display_load(subject, &options, &shown));
+    const sample_settings grey = camera_for(&shown, side, 3);
+    ssk_status status = tinted ? draw_tinted(&shown, side, png) : render_grid(&grey, shown.layers, 1, png);
+    display_free(&shown);
+    return error_about(subject->path, status);
 }
 
 ssk_status ssk_render_thumbnail(const char *path, int side, const ssk_options *options, ssk_buffer *png) {
     NOT_NULL(path, png);
-    return draw_picture(path, side, false, options, png);
+    return draw_picture(&(ssk_subject){.path = path}, side, false, options, png);
 }
 
 ssk_status ssk_preview_picture(const char *path, int side, const ssk_options *options, ssk_buffer *png) {
-    NOT_NULL(path, png);
-    return draw_picture(path, side, true, options, png);
+    NOT_NULL(path);
+    return ssk_subject_picture(&(ssk_subject){.path = path}, side, options, png);
 }
 
-ssk_status ssk_render_views(const ssk_model *model, const char *path, const ssk_options *options,
-                            ssk_buffer *png) {
-    static const sample_settings paper = {.views = 12, .side = 224, .supersample = 1, .elevation = 30};
-    NOT_NULL(path, png);
-    *png = (ssk_buffer){0};
-    if (model && !model->model->config.sample.views)
-        return FAIL(SSK_INVALID, "the model has no views");
-    return render_file(path, model ? &model->model->config.sample : &paper,
-                       model && !options ? &model->options : options, encode_grid, png);
+ssk_status ssk_subject_picture(const ssk_subject *subject, int side, const ssk_options *options,
+                               ssk_buffer *png) {
+    NOT_NULL(subject, png);
+    NOT_NULL(subject->path);
+    CLEARED(subject);
+    return draw_picture(subject, side, true, options, png);
 }

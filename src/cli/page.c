@@ -9,25 +9,31 @@
 #include <string.h>
 
 enum { PICTURE_SIDE = 256 };
-static const char FRAME_NAME[] = "results.html", MARKER[] = "<!-- results -->";
+static const char MARKER[] = "<!-- results -->";
 
-exit_code page_open(results_page *page, const ssk_options *options, const char *title, const char *subtitle) {
-    *page = (results_page){.options = options, .picture_side = PICTURE_SIDE};
-    PROCEED(outcome(ssk_read_data_file(FRAME_NAME, &page->frame)));
+exit_code page_open_frame(results_page *page, const char *name) {
+    *page = (results_page){.picture_side = PICTURE_SIDE};
+    PROCEED(outcome(ssk_read_data_file(name, &page->frame)));
     const char *start = page->frame.bytes, *marker = strstr(start, MARKER);
     if (!marker) {
         ssk_buffer_free(&page->frame);
-        return failure("the installed %s lacks its %s line", FRAME_NAME, MARKER);
+        return failure("the installed %s lacks its %s line", name, MARKER);
     }
     page->ending = marker + strlen(MARKER);
     page->stream = allocated(open_memstream(&page->text, &page->size));
     fwrite(start, 1, (size_t)(marker - start), page->stream);
+    return EXIT_DONE;
+}
+
+exit_code page_open(results_page *page, const ssk_options *options, const char *title, const char *subtitle) {
+    PROCEED(page_open_frame(page, "results.html"));
+    page->options = options;
     write_element(page->stream, "<header><h1>", title, "</h1>\n");
     write_element(page->stream, "<p>", subtitle, "</p></header>\n");
     return EXIT_DONE;
 }
 
-static void write_base64(FILE *stream, const unsigned char *bytes, size_t size) {
+void write_base64(FILE *stream, const unsigned char *bytes, size_t size) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     for (size_t i = 0; i < size; i += 3) {
         uint32_t group = 0;
@@ -39,9 +45,10 @@ static void write_base64(FILE *stream, const unsigned char *bytes, size_t size) 
 }
 
 /* An index may name files that are gone, or on another machine. */
-static void write_picture(const results_page *page, const char *path, const char *name) {
+static void write_picture(const results_page *page, const page_card *card, const char *name) {
+    const ssk_subject subject = {.path = card->path, .part = card->part};
     ssk_buffer png;
-    if (ssk_render_thumbnail(path, page->picture_side, page->options, &png) != SSK_OK) {
+    if (ssk_subject_picture(&subject, page->picture_side, page->options, &png) != SSK_OK) {
         print_note("no picture of %s", ssk_last_error());
         fputs("<div class=\"picture\">No picture</div>", page->stream);
         return;
@@ -58,7 +65,7 @@ static void write_card(const results_page *page, const page_card *card, const ch
     const char *name = base_name(whole);
     fprintf(page->stream, "<figure%s title=\"%s\">", card->wrong ? " class=\"wrong\"" : "", whole);
     if (drawn)
-        write_picture(page, card->path, name);
+        write_picture(page, card, name);
     fputs("<figcaption>", page->stream);
     if (note)
         write_element(page->stream, "<p class=\"relation\">", note, "</p>");

@@ -9,7 +9,7 @@
 typedef struct {
     const ssk_options *options;
     int picture_side;
-    ssk_buffer frame;   /* data/results.html */
+    ssk_buffer frame;   /* such as data/results.html */
     const char *ending; /* what follows the results in `frame` */
     FILE *stream;       /* fills `text` */
     char *text;
@@ -21,6 +21,7 @@ typedef struct {
     size_t rank;         /* 0 for a query */
     double score;        /* of a result */
     const char *caption; /* shown instead of the folder; may be NULL */
+    size_t part;         /* to mark, or 0 */
     bool wrong;
 } page_card;
 
@@ -34,5 +35,14 @@ void page_add_copies(results_page *page, const char *const *paths, char *const *
                      size_t drawn);
 exit_code page_write(results_page *page, const char *path);
 void page_close(results_page *page);
+
+/* The file that shows a comparison, which was made with this mesh_limit. */
+enum { PAGE_MESH_LIMIT = 150000 };
+exit_code page_write_comparison(const char *html, const char *first, const char *second,
+                                const ssk_comparison *found);
+
+/* A page without a heading, from the data file of this name. */
+exit_code page_open_frame(results_page *page, const char *name);
+void write_base64(FILE *stream, const unsigned char *bytes, size_t size);
 
 #endif

@@ -15,7 +15,7 @@ static int compare_keys(const void *a, const void *b) {
 
 static size_t cost_of(const cached *item) {
     enum { BOOKKEEPING = 256 };
-    return item->value->size + BOOKKEEPING;
+    return item->value->weight + BOOKKEEPING;
 }
 
 static void shrink(cache *store, size_t bytes) {

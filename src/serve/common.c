@@ -49,9 +49,16 @@ blob *blob_create(const char *type, const void *bytes, size_t size) {
         return NULL;
     made->holders = 1;
     made->type = type;
-    made->size = size;
+    made->size = made->weight = size;
+    made->on_free = NULL;
     if (bytes)
         memcpy(made->bytes, bytes, size);
+    return made;
+}
+
+blob *blob_take(const char *type, ssk_buffer *buffer) {
+    blob *made = blob_create(type, buffer->bytes, buffer->size);
+    ssk_buffer_free(buffer);
     return made;
 }
 
@@ -62,6 +69,9 @@ blob *blob_hold(blob *held) {
 }
 
 void blob_release(blob *held) {
-    if (held && --held->holders == 0)
-        free(held);
+    if (!held || --held->holders)
+        return;
+    if (held->on_free)
+        held->on_free(held);
+    free(held);
 }

@@ -26,16 +26,22 @@ bool make_secret(char secret[SECRET_SIZE]);
 void append_json(json_t **list, json_t *value);
 void set_json(json_t **object, const char *key, json_t *value);
 
+#define BYTES_TYPE "application/octet-stream"
+
 /* Bytes that replies and the cache share. They do not change once a second holder has them. */
-typedef struct {
+typedef struct blob {
     _Atomic size_t holders;
     const char *type; /* of the media */
     size_t size;
+    size_t weight; /* that counts against a limit: the size, unless it stands for more */
+    void (*on_free)(struct blob *unused); /* or NULL */
     _Alignas(max_align_t) char bytes[];
 } blob;
 
 /* NULL `bytes` leaves them to be filled in. NULL when out of memory. */
 blob *blob_create(const char *type, const void *bytes, size_t size);
+/* Frees the buffer. */
+blob *blob_take(const char *type, ssk_buffer *buffer);
 /* Both take NULL. */
 blob *blob_hold(blob *held);
 void blob_release(blob *held);

@@ -22,6 +22,12 @@ static int note_progress(void *user, const char *task, size_t done, size_t total
     return s->stopping;
 }
 
+static void drop_result(duplicates_job *job) {
+    ssk_duplicates_free(&job->found);
+    free(job->wasted);
+    job->wasted = NULL;
+}
+
 static void *find_duplicates(void *user) {
     server *s = user;
     duplicates_job *job = &s->duplicates;
@@ -46,13 +52,13 @@ void duplicates_clear(duplicates_job *job) {
     pthread_mutex_unlock(&job->lock);
     if (has_thread)
         pthread_join(job->thread, NULL);
-    ssk_duplicates_free(&job->found);
+    drop_result(job);
 }
 
 /* For a search that has ended. */
 static void forget(duplicates_job *job) {
     pthread_join(job->thread, NULL);
-    ssk_duplicates_free(&job->found);
+    drop_result(job);
     job->state = JOB_NONE;
 }
 
@@ -93,25 +99,42 @@ static json_t *group_as_json(const request *r, const char *kind, const ssk_copy 
     return json_pack("{ss sI so}", "kind", kind, "count", (json_int_t)count, "entries", list);
 }
 
-/* The groups of copies come first, then the mirror pairs. */
-static json_t *place_as_json(const request *r, const ssk_duplicates *found, size_t place) {
-    if (place < found->group_count)
-        return group_as_json(r, "copies", found->groups[place].copies, found->groups[place].count);
+/* The contained file, then those that hold it. */
+static json_t *contained_as_json(const request *r, const ssk_contained *held) {
+    ssk_copy *files = calloc(held->count + 1, sizeof *files);
+    for (size_t i = 0; files && i <= held->count; i++)
+        files[i] = (ssk_copy){.path = i ? held->in[i - 1] : held->path, .scale = 1};
+    json_t *group = files ? group_as_json(r, "contained", files, held->count + 1) : NULL;
+    free(files);
+    return group;
+}
+
+/* The groups of copies come first, then the mirror pairs, then the contained files. */
+static json_t *place_as_json(const request *r, const duplicates_job *job, size_t place) {
+    const ssk_duplicates *found = &job->found;
+    if (place < found->group_count) {
+        json_t *group = group_as_json(r, "copies", found->groups[place].copies, found->groups[place].count);
+        return group;
+    }
+    if (place >= found->group_count + found->mirror_count)
+        return contained_as_json(r, &found->contained[place - found->group_count - found->mirror_count]);
     const ssk_mirror_pair *pair = &found->mirrors[place - found->group_count];
     const ssk_copy hands[] = {{.path = pair->paths[0], .scale = 1},
                               {.path = pair->paths[1], .scale = pair->scale}};
     return group_as_json(r, "mirrors", hands, COUNT_OF(hands));
 }
 
-static void reply_with_groups(request *r, const ssk_duplicates *found, size_t offset, size_t limit,
+static void reply_with_groups(request *r, const duplicates_job *job, size_t offset, size_t limit,
                               bool stale) {
-    size_t total = found->group_count + found->mirror_count;
+    const ssk_duplicates *found = &job->found;
+    size_t total = found->group_count + found->mirror_count + found->contained_count;
     json_t *groups = json_array();
     for (size_t place = offset; place < MIN(offset + limit, total); place++)
-        append_json(&groups, place_as_json(r, found, place));
-    reply_json(r, json_pack("{ss sI sI sI sb so}", "state", "done", "total", (json_int_t)total, "mirrors",
-                            (json_int_t)found->mirror_count, "skipped", (json_int_t)found->skipped, "stale",
-                            stale, "groups", groups));
+        append_json(&groups, place_as_json(r, job, place));
+    reply_json(r, json_pack("{ss sI sI sI sI sI sb so}", "state", "done", "total", (json_int_t)total,
+                            "mirrors", (json_int_t)found->mirror_count, "contained",
+                            (json_int_t)found->contained_count, "wasted", (json_int_t)job->all_wasted,
+                            "skipped", (json_int_t)found->skipped, "stale", stale, "groups", groups));
 }
 
 static void reply_with_progress(request *r, const duplicates_job *job) {
@@ -142,7 +165,7 @@ void duplicates_list(request *r) {
         reply_with_progress(r, job);
         break;
     case JOB_DONE:
-        reply_with_groups(r, &job->found, offset, limit, job->revision != info.revision);
+        reply_with_groups(r, job, offset, limit, job->revision != info.revision);
         break;
     case JOB_FAILED: /* the next request tries again */
         refuse(r, MHD_HTTP_INTERNAL_SERVER_ERROR, "%s", job->failure);

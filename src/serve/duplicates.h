@@ -15,6 +15,7 @@ typedef struct {
     size_t done, total;
 
     ssk_duplicates found;
+    uint64_t *wasted, all_wasted; /* the bytes of each group's copies, and their sum */
     double shown_until; /* where the index changed during the search, which would else start over for ever */
     char failure[PATH_MAX];
 } duplicates_job;

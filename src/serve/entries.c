@@ -7,19 +7,38 @@
 #include <stdio.h>
 
 /* JavaScript's numbers have too few digits for these. */
-static json_t *json_identifier(uint64_t value) { return json_sprintf("%" PRIu64, value); }
+json_t *json_identifier(uint64_t value) { return json_sprintf("%" PRIu64, value); }
+
+static json_t *known_or_null(double measure) { return measure > 0 ? json_real(measure) : json_null(); }
 
 json_t *entry_as_json(const request *r, const ssk_entry *entry) {
     return json_pack("{so so so}", "id", json_identifier(entry->id), "path",
-                     r->server->settings->text(entry->path), "size",
-                     entry->size > 0 ? json_real(entry->size) : json_null());
+                     r->server->settings->text(entry->path), "size", known_or_null(entry->size));
 }
 
-bool entries_find(request *r, ssk_entries *found) {
+bool entry_part(request *r, const ssk_entry *entry, size_t *part) {
+    (void)entry;
+    return request_count(r, "part", 0, INT32_MAX, part);
+}
+
+bool entry_is_as_indexed(request *r, const ssk_entry *entry) {
+    return ssk_check_entry(entry) == SSK_OK || refuse(r, MHD_HTTP_CONFLICT, "%s", ssk_last_error());
+}
+
+ssk_options entry_options(const request *r, const ssk_entry *entry) {
+    ssk_options options = r->server->options;
+    if (!options.up_is_set) {
+        options.up = entry->up;
+        options.up_is_set = entry->up_is_set;
+    }
+    return options;
+}
+
+bool entries_find(request *r, const char *id, ssk_entries *found) {
     char *end;
-    uint64_t id = strtoull(r->id, &end, 10);
+    uint64_t number = strtoull(id, &end, 10);
     *found = (ssk_entries){0};
-    if (!*end && !succeeded(r, ssk_index_find(r->server->index, id, found)))
+    if (!*end && !succeeded(r, ssk_index_find(r->server->index, number, found)))
         return false;
     if (found->count)
         return true;
@@ -60,7 +79,7 @@ void entries_list(request *r) {
 
 void entries_show(request *r) {
     ssk_entries found;
-    if (!entries_find(r, &found))
+    if (!entries_find(r, r->id, &found))
         return;
     reply_json(r, entry_as_json(r, found.entries));
     ssk_entries_free(&found);

@@ -6,8 +6,17 @@
 
 handler entries_census, entries_list, entries_show;
 
-/* Finds the one entry that the request's path names, or refuses the request and leaves nothing to free. */
-bool entries_find(request *r, ssk_entries *found);
+/* Finds the one entry of this id, or refuses the request and leaves `found` empty. */
+bool entries_find(request *r, const char *id, ssk_entries *found);
+
+/* False means that these two have refused the request. The first reads the argument "part". */
+bool entry_part(request *r, const ssk_entry *entry, size_t *part);
+/* Whatever has taken the file's place, such as a link to a private file, was never indexed. */
+bool entry_is_as_indexed(request *r, const ssk_entry *entry);
+/* The server's --up holds over the one that the entry was read with. */
+ssk_options entry_options(const request *r, const ssk_entry *entry);
+
+json_t *json_identifier(uint64_t value);
 /* NULL when out of memory. */
 json_t *entry_as_json(const request *r, const ssk_entry *entry);
 

@@ -139,7 +139,8 @@ static bool start_lanes(server *s) {
         s->settings->options.threads ? s->settings->options.threads : (int)sysconf(_SC_NPROCESSORS_ONLN);
     return lanes_start(
         &s->lanes,
-        (int[LANE_COUNT]){[LANE_INDEX] = 2, [LANE_PREVIEWS] = MAX(threads, 2), [LANE_UPLOADS] = 2});
+        (int[LANE_COUNT]){
+            [LANE_INDEX] = 2, [LANE_SEARCHES] = 2, [LANE_PREVIEWS] = MAX(threads, 2), [LANE_UPLOADS] = 2});
 }
 
 ssk_status http_serve(server *s, int listener, const char *url, bool beyond_loopback) {

@@ -13,9 +13,13 @@ enum {
     UPLOAD_BYTES = 256000000,
     ALL_UPLOADS_BYTES = 1000000000,
 
+    ALL_DOWNLOADS_BYTES = 1000000000,
+
     MOST_RESULTS = 1000,
     PREVIEW_TRIANGLES = 150000,
-    CACHE_BYTES = 32000000 /* for each of the three caches */
+    CACHE_BYTES = 32000000 /* for thumbnails, and for meshes */
 };
+
+#define LARGEST_LENGTH 1e30
 
 #endif

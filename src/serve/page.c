@@ -8,10 +8,10 @@
 #include <xxhash.h>
 
 static const char *const names[] = {
-    "index.html",   "logo.svg",     "theme.css",   "layout.css", "api.js",        "browse.js",
-    "cards.js",     "clipboard.js", "controls.js", "dom.js",     "duplicates.js", "format.js",
-    "inspector.js", "login.js",     "main.js",     "orbit.js",   "painter.js",    "ply.js",
-    "route.js",     "similar.js",   "states.js",   "upload.js",  "viewer.js"};
+    "index.html",   "logo.svg",     "theme.css",  "layout.css",  "viewer.css", "api.js",        "browse.js",
+    "cards.js",     "clipboard.js", "compare.js", "controls.js", "dom.js",     "duplicates.js", "format.js",
+    "inspector.js", "login.js",     "main.js",    "orbit.js",    "overlay.js", "painter.js",    "ply.js",
+    "route.js",     "similar.js",   "states.js",  "tree.js",     "upload.js",  "viewer.js"};
 
 struct page_file {
     blob *content;

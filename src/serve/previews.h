@@ -1,13 +1,12 @@
-/* Thumbnails, and shapes for the viewer. */
+/* Pictures and meshes, of entries and of uploads. */
 #ifndef SERVE_PREVIEWS_H
 #define SERVE_PREVIEWS_H
 
 #include "serve/request.h"
 
-handler previews_entry_thumbnail, previews_entry_mesh;
+handler previews_entry_thumbnail, previews_entry_mesh, previews_upload;
 
-/* A PNG image, and a PLY file. `made` is NULL when out of memory. */
-ssk_status previews_make_thumbnail(const char *path, const ssk_options *options, blob **made);
-ssk_status previews_make_mesh(const char *path, const ssk_options *options, blob **made);
+/* Replies with a mesh of the request's upload, or a picture if it is a photo. False if it has refused. */
+bool previews_make_for_upload(request *r);
 
 #endif

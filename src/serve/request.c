@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -105,6 +106,11 @@ bool request_folder(request *r, char value[PATH_MAX]) {
                    value));
 }
 
+bool request_is_wanted(request *r) {
+    return poll(&(struct pollfd){.fd = r->socket, .events = POLLRDHUP}, 1, 0) <= 0 ||
+           refuse(r, MHD_HTTP_BAD_REQUEST, "the client has closed the connection");
+}
+
 bool request_is_unchanged(request *r, const char *format, ...) {
     char version[ETAG_SIZE - 2];
     va_list arguments;
@@ -179,6 +185,7 @@ static bool add_headers(const request *r, struct MHD_Response *response) {
     const char *const headers[][2] = {
         {"Content-Type", r->body ? r->body->type : ""},
         {"Cache-Control", *r->etag ? "private, no-cache" : "no-store"},
+        {"Content-Disposition", r->disposition},
         {"ETag", r->etag},
         {"Set-Cookie", r->cookie},
         {"Allow", r->allow},

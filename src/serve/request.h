@@ -11,9 +11,9 @@ typedef struct request request;
 typedef void handler(request *r);
 
 /* Where a handler runs. Each kind of work has its own threads, so that none waits behind another. */
-typedef enum { LANE_INDEX, LANE_PREVIEWS, LANE_UPLOADS, LANE_COUNT } lane_id;
+typedef enum { LANE_INDEX, LANE_SEARCHES, LANE_PREVIEWS, LANE_UPLOADS, LANE_COUNT } lane_id;
 
-enum { ETAG_SIZE = 80 };
+enum { ETAG_SIZE = 96, LONGEST_NAME = 255 };
 
 struct request {
     server *server;
@@ -31,6 +31,7 @@ struct request {
     unsigned status;
     blob *body;
     char etag[ETAG_SIZE], cookie[128], allow[32]; /* headers of the reply, unless empty */
+    char disposition[32 + 3 * LONGEST_NAME];
 };
 
 /* NULL when absent; an empty argument counts as absent. */
@@ -47,6 +48,9 @@ bool request_count(request *r, const char *name, size_t low, size_t high, size_t
 bool request_path(request *r, const char *name, char value[PATH_MAX]);
 /* The same for the argument "folder", which must be absolute. */
 bool request_folder(request *r, char value[PATH_MAX]);
+
+/* Refuses if the client has hung up, as a page does on what it was waiting for when it moves on. */
+bool request_is_wanted(request *r);
 
 /* Sets the reply's validator, and replies 304 if the client has that version. */
 bool request_is_unchanged(request *r, const char *format, ...) PRINTF_LIKE(2);

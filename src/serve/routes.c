@@ -1,5 +1,6 @@
 #include "serve/routes.h"
 
+#include "serve/comparisons.h"
 #include "serve/entries.h"
 #include "serve/previews.h"
 #include "serve/queries.h"
@@ -10,23 +11,28 @@
 typedef struct {
     const char *method, *pattern; /* a star stands for an id */
     handler *handle;
-    lane_id lane;          /* only the uploads' lane takes a body */
+    lane_id lane;          /* the uploads' lane has a file: a POST's body, or the kept upload */
     const char *arguments; /* their names, with spaces between */
 } route;
 
-#define SEARCH_ARGUMENTS "k folder min_score min_size max_size rerank"
+#define SEARCH_ARGUMENTS "k folder min_score min_size max_size rerank fold"
+#define COMPARE_ARGUMENTS "with part tolerance"
 
 static const route routes[] = {
     {"GET", "/api/index", entries_census, LANE_INDEX, ""},
     {"GET", "/api/entries", entries_list, LANE_INDEX, "name folder limit after"},
     {"GET", "/api/entries/*", entries_show, LANE_INDEX, ""},
-    {"GET", "/api/entries/*/similar", queries_by_entry, LANE_INDEX, SEARCH_ARGUMENTS},
-    {"GET", "/api/entries/*/thumbnail", previews_entry_thumbnail, LANE_INDEX, ""},
-    {"GET", "/api/entries/*/mesh", previews_entry_mesh, LANE_INDEX, ""},
+    {"GET", "/api/entries/*/similar", queries_by_entry, LANE_SEARCHES, SEARCH_ARGUMENTS},
+    {"GET", "/api/entries/*/thumbnail", previews_entry_thumbnail, LANE_INDEX, "part"},
+    {"GET", "/api/entries/*/mesh", previews_entry_mesh, LANE_INDEX, "part"},
+    {"GET", "/api/entries/*/compare", comparisons_figures, LANE_SEARCHES, COMPARE_ARGUMENTS},
+    {"GET", "/api/entries/*/overlay", comparisons_overlay, LANE_SEARCHES, COMPARE_ARGUMENTS},
     {"POST", "/api/search", queries_by_file, LANE_UPLOADS, "name " SEARCH_ARGUMENTS},
     {"POST", "/api/uploads", queries_keep_file, LANE_UPLOADS, "name"},
-    {"GET", "/api/uploads/*/similar", queries_by_kept_file, LANE_INDEX, SEARCH_ARGUMENTS},
-    {"GET", "/api/uploads/*/preview", queries_kept_preview, LANE_INDEX, ""},
+    {"GET", "/api/uploads/*/similar", queries_by_kept_file, LANE_UPLOADS, SEARCH_ARGUMENTS},
+    {"GET", "/api/uploads/*/preview", previews_upload, LANE_UPLOADS, ""},
+    {"GET", "/api/uploads/*/compare", comparisons_figures, LANE_UPLOADS, COMPARE_ARGUMENTS},
+    {"GET", "/api/uploads/*/overlay", comparisons_overlay, LANE_UPLOADS, COMPARE_ARGUMENTS},
     {"GET", "/api/duplicates", duplicates_list, LANE_INDEX, "offset limit"},
     {"POST", "/api/session", access_log_in, LANE_INDEX, ""},
     {"DELETE", "/api/session", access_log_out, LANE_INDEX, ""},
@@ -78,8 +84,10 @@ void routes_choose(request *r, const char *method, size_t body_size) {
         return;
     r->next = chosen->handle;
     r->lane = chosen->lane;
-    if (chosen->lane == LANE_UPLOADS)
+    if (chosen->lane == LANE_UPLOADS && strcmp(chosen->method, "POST") == 0)
         upload_begin(r, body_size);
     else if (body_size)
         refuse(r, MHD_HTTP_BAD_REQUEST, "this address takes no body");
+    else if (chosen->lane == LANE_UPLOADS)
+        upload_reopen(r);
 }

@@ -50,7 +50,7 @@ static ssk_status run(const server_settings *settings) {
     s.options.user = &s;
     cache *const caches[] = {&s.thumbnails, &s.meshes, &s.kept_uploads};
     for (size_t i = 0; i < COUNT_OF(caches); i++)
-        cache_init(caches[i], CACHE_BYTES);
+        cache_init(caches[i], caches[i] == &s.kept_uploads ? ALL_UPLOADS_BYTES : CACHE_BYTES);
 
     address place;
     ssk_status status = choose_address(settings, &place);

@@ -183,5 +183,7 @@ class OtherIndexes(unittest.TestCase):
 
             kept = server.send("/api/uploads", "scan.stl").json["id"]
             shapeseek("index", "growing", "-o", "growing.index", "--rebuild", "-m", "photo.model")
-            self.assertEqual(server.ask(f"/api/uploads/{kept}/similar").status, 400)
+            self.assertIn(
+                "second.off", names(server.get(f"/api/uploads/{kept}/similar")["results"])
+            )
             self.assertEqual(server.send("/api/search", "photo.png").json["query"], {"photo": True})

@@ -1,0 +1,62 @@
+// The indexed folders and archives. A folder's children are fetched when it is first opened.
+import { get, index } from "./api.js";
+import { element, fill, tool } from "./dom.js";
+import { nameOf, number, visible } from "./format.js";
+import { current, link } from "./route.js";
+
+const childrenOf = async (folder) => (await get("folders", { folder })).folders;
+
+// The tree starts below the folders that hold everything.
+async function topFolders() {
+  let folders = await childrenOf("/");
+  while (folders.length === 1 && folders[0].entries === index.entries) folders = await childrenOf(folders[0].path);
+  return folders;
+}
+
+// show(folder) marks that folder, and opens the way to it.
+function branch({ path, entries }) {
+  const list = element("ul", { hidden: "" }), anchor = element("a", { title: visible(path) },
+    element("bdi", {}, nameOf(path)), element("span.faint", {}, number(entries)));
+  const toggle = tool("next", "Show its folders", () => open(list.hidden), `Folders in ${nameOf(path)}`);
+  let children;
+  toggle.ariaExpanded = "false";
+
+  async function open(opens) {
+    [list.hidden, toggle.ariaExpanded] = [!opens, String(opens)];
+    if (!opens) return;
+    children ??= childrenOf(path).then((folders) => plant(list, folders), () => (children = undefined));
+    toggle.disabled = (await children)?.length === 0;
+  }
+
+  async function show(folder) {
+    anchor.href = link("", { name: current().parameters.name, folder: path });
+    anchor.ariaCurrent = folder === path ? "true" : null;
+    if (`${folder}/`.startsWith(`${path}/`)) await open(true);
+    for (const child of (await children) ?? []) child.show(folder);
+  }
+
+  anchor.href = link("", { name: current().parameters.name, folder: path });
+  return { show, root: element("li", {}, element("div.branch", {}, toggle, anchor), list) };
+}
+
+function plant(list, folders) {
+  const branches = folders.map(branch);
+  fill(list, branches.map(({ root }) => root));
+  return branches;
+}
+
+export function folderTree() {
+  const list = element("ul"), all = element("a", {}, element("bdi", {}, "All"), element("span.faint", {}, number(index.entries)));
+  const root = element("details.tree", { open: !matchMedia("(max-width: 52rem)").matches && "" },
+    element("summary", {}, "Folders"), element("div.branch", {}, all), list);
+  const branches = topFolders().catch(() => []).then((folders) => plant(list, folders));
+
+  async function show(folder = "") {
+    all.href = link("", { name: current().parameters.name });
+    all.ariaCurrent = folder ? null : "true";
+    root.hidden = !(await branches).length;
+    for (const each of await branches) each.show(folder.replace(/\/+$/, ""));
+  }
+
+  return { root, show };
+}
