@@ -176,12 +176,12 @@ static ssk_status fit_to_cloud(workspace *work) {
                            .total = total,
                            .width = 3,
                            .k = k,
-                           .count = 1};
+                           .count = work->count};
         simd.knn_prepare(&search, columns);
-        for (int i = 0; i < work->count; i++) {
-            search.first = work->pool.chosen[i];
-            simd.knn(&search, neighbours + (ptrdiff_t)i * k, columns + 4 * stride);
-        }
+        for (int i = 0; i < work->count; i++)
+            memcpy(work->shown[i], grid[work->pool.chosen[i]], sizeof *grid);
+        search.points = (const float *)work->shown;
+        simd.knn(&search, neighbours, columns + 4 * stride);
         fit_discs(work, neighbours, k);
     }
     free(columns);
