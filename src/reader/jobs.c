@@ -31,7 +31,8 @@ static ssk_status read_shape(const char *path, ssk_buffer parts[WORKER_PARTS]) {
     return copy_to_part(&made, sizeof made, parts);
 }
 
-static ssk_status decode_file(const char *path, int file, int least_side, ssk_buffer parts[WORKER_PARTS]) {
+static ssk_status decode_file(const char *path, int file, const worker_request *request,
+                              ssk_buffer parts[WORKER_PARTS]) {
     image_codec codec;
     file_span whole;
     TRY(image_choose_codec(path, file, &codec));
@@ -41,19 +42,24 @@ static ssk_status decode_file(const char *path, int file, int least_side, ssk_bu
     confine_allow(whole.size);
     uint8_t *bytes;
     TRY(span_load(whole, 0, whole.size, &bytes));
-    decoding job = {.bytes = bytes, .size = whole.size, .least_side = least_side};
+    decoding job = {.bytes = bytes,
+                    .size = whole.size,
+                    .least_side = request->least_side,
+                    .is_depth = request->job == JOB_DEPTH};
     ssk_status status = decode_image(codec, &job);
     free(bytes);
-    parts[1] = (ssk_buffer){job.made.pixels, 3 * (size_t)job.made.width * (size_t)job.made.height};
+    parts[1] = (ssk_buffer){job.made.pixels,
+                            (job.is_depth ? 2 : 3) * (size_t)job.made.width * (size_t)job.made.height};
     return status == SSK_OK ? copy_to_part(&job.made, sizeof job.made, parts) : status;
 }
 
-static ssk_status read_image(const char *path, int file, int least_side, ssk_buffer parts[WORKER_PARTS]) {
+static ssk_status read_image(const char *path, int file, const worker_request *request,
+                             ssk_buffer parts[WORKER_PARTS]) {
     size_t size;
     if (file >= 0)
-        return decode_file(path, file, least_side, parts);
+        return decode_file(path, file, request, parts);
     TRY(origin_open_whole(&files_and_members, path, &file, &size));
-    ssk_status status = decode_file(path, file, least_side, parts);
+    ssk_status status = decode_file(path, file, request, parts);
     close(file);
     return status;
 }
@@ -78,7 +84,8 @@ ssk_status job_do(const worker_request *request, const char *text, int file, ssk
     case JOB_SHAPE:
         return read_shape(text, parts);
     case JOB_IMAGE:
-        return read_image(text, file, request->least_side, parts);
+    case JOB_DEPTH:
+        return read_image(text, file, request, parts);
     case JOB_HASH:
     case JOB_LOAD:
         TRY(identity_hash(text, &hash, request->job == JOB_LOAD ? parts + 1 : NULL));

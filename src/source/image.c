@@ -32,7 +32,7 @@ static bool is_sound_axis(int pixels, double start, double full, int reduction) 
            start <= spare;
 }
 
-static bool assemble(const ssk_buffer parts[WORKER_PARTS], image *made) {
+static bool assemble(const ssk_buffer parts[WORKER_PARTS], size_t pixel_size, image *made) {
     if (parts[0].size != sizeof *made)
         return false;
     memcpy(made, parts[0].bytes, sizeof *made);
@@ -40,11 +40,11 @@ static bool assemble(const ssk_buffer parts[WORKER_PARTS], image *made) {
     return made->reduction >= 1 && made->reduction <= 8 &&
            is_sound_axis(made->width, made->left, made->full_width, made->reduction) &&
            is_sound_axis(made->height, made->top, made->full_height, made->reduction) &&
-           parts[1].size == 3 * (size_t)made->width * (size_t)made->height;
+           parts[1].size == pixel_size * (size_t)made->width * (size_t)made->height;
 }
 
-ssk_status image_read(const char *path, int least_side, image *result) {
-    worker_task task = {.job = JOB_IMAGE,
+static ssk_status have_decoded(worker_job job, const char *path, int least_side, image *result) {
+    worker_task task = {.job = job,
                         .path = path,
                         .least_side = least_side,
                         .limits = {.seconds = IMAGE_SECONDS, .seconds_per_mb = IMAGE_SECONDS_PER_MB}};
@@ -65,10 +65,18 @@ ssk_status image_read(const char *path, int least_side, image *result) {
         close(descriptor);
     TRY(status);
     image made;
-    if (!assemble(answer.parts, &made))
+    if (!assemble(answer.parts, job == JOB_DEPTH ? 2 : 3, &made))
         return error_about(path, worker_reject(&answer));
     made.pixels = worker_result_take(&answer, 1).bytes;
     worker_result_free(&answer);
     *result = made;
     return SSK_OK;
+}
+
+ssk_status image_read(const char *path, int least_side, image *result) {
+    return have_decoded(JOB_IMAGE, path, least_side, result);
+}
+
+ssk_status image_read_depth(const char *path, image *result) {
+    return have_decoded(JOB_DEPTH, path, 0, result);
 }

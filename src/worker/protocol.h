@@ -15,6 +15,7 @@ enum { WORKER_PARTS = 5, WORKER_MAX_TEXT = 64 << 10 };
 typedef enum {
     JOB_SHAPE,   /* the shape, and its vertices, triangles, parts and placings */
     JOB_IMAGE,   /* the image, its pixels */
+    JOB_DEPTH,   /* the same, of a depth image */
     JOB_HASH,    /* the content_hash */
     JOB_STAMP,   /* a finding */
     JOB_EXAMINE, /* for a text of several paths, a finding each */

@@ -79,6 +79,8 @@ ssk_status decode_image(image_codec codec, decoding *job) {
                                                          [CODEC_JPEG] = decode_jpeg,
                                                          [CODEC_WEBP] = decode_webp,
                                                          [CODEC_HEIF] = decode_heif};
+    if (job->is_depth)
+        return codec == CODEC_PNG ? decode_png(job) : FAIL(SSK_UNSUPPORTED, NOT_DEPTH);
     TRY(decoders[codec](job));
     return turn_upright(job);
 }

@@ -8,10 +8,13 @@
 
 enum { MAX_JPEG_MEGAPIXELS = 250, MAX_MEGAPIXELS = 120 };
 
+#define NOT_DEPTH "not a depth image, which is a PNG with one grey channel of 16 bits"
+
 typedef struct {
     const uint8_t *bytes;
     size_t size;
     int least_side;
+    bool is_depth;   /* see image_read_depth() */
     image made;      /* as stored, not yet upright */
     int orientation; /* EXIF's, from 1 to 8, or 0 */
 } decoding;

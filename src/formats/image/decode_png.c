@@ -20,6 +20,18 @@ static void take_bytes(png_structp png, png_bytep bytes, size_t count) {
     job->size -= count;
 }
 
+static ssk_status choose_layout(png_structp png, png_infop info, const decoding *job) {
+    if (!job->is_depth) {
+        png_set_expand(png);
+        png_set_strip_16(png);
+        png_set_gray_to_rgb(png);
+    } else if (png_get_color_type(png, info) != PNG_COLOR_TYPE_GRAY || png_get_bit_depth(png, info) != 16)
+        return FAIL(SSK_UNSUPPORTED, NOT_DEPTH);
+    else if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+        png_set_swap(png);
+    return SSK_OK;
+}
+
 static ssk_status read_pixels(png_structp png, png_infop info, decoding *job) {
     png_set_read_fn(png, job, take_bytes);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
@@ -29,13 +41,11 @@ static ssk_status read_pixels(png_structp png, png_infop info, decoding *job) {
     png_read_info(png, info);
     TRY(decoding_set_size(job, png_get_image_width(png, info), png_get_image_height(png, info),
                           MAX_MEGAPIXELS));
-    png_set_expand(png);
-    png_set_strip_16(png);
-    png_set_gray_to_rgb(png);
+    TRY(choose_layout(png, info, job));
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     int channels = png_get_channels(png, info);
-    TRY(decoding_allocate(job, channels));
+    TRY(decoding_allocate(job, job->is_depth ? 2 : channels));
     for (int pass = 0; pass < passes; pass++)
         for (int y = 0; y < job->made.height; y++)
             png_read_row(png, job->made.pixels + (size_t)y * png_get_rowbytes(png, info), NULL);

@@ -25,4 +25,7 @@ bool image_is_recognised(const char *path);
  * a failure is one line that starts with the path. */
 ssk_status image_read(const char *path, int least_side, image *result);
 
+/* The same for a PNG with one channel of 16 bits, as stored. A pixel is a uint16_t. */
+ssk_status image_read_depth(const char *path, image *result);
+
 #endif

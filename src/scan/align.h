@@ -1,0 +1,32 @@
+/* Laying a model on a scan, or on a whole shape. The work is bounded, and the result depends on the two
+ * alone.
+ */
+#ifndef SCAN_ALIGN_H
+#define SCAN_ALIGN_H
+
+#include "scan/target.h"
+
+typedef struct {
+    pose placing;   /* from the model's discs to the target's */
+    vector3 toward; /* the camera's direction, in the model's axes */
+    double fit;     /* from 0 to 1 */
+} scan_alignment;
+
+/* Buffers for one thread. free() releases them. */
+typedef struct scan_aligner scan_aligner;
+ssk_status scan_aligner_create(scan_aligner **made);
+
+typedef struct {
+    const scan_target *target;
+    const surfel_model *model;
+    double scale; /* the target's units in one of the model's file; 0 to estimate it */
+} scan_pair;
+
+/* Tries all directions. Its fit is a little below what scan_refine() will reach. */
+scan_alignment scan_align(scan_aligner *self, const scan_pair *pair);
+void scan_refine(scan_aligner *self, const scan_pair *pair, scan_alignment *found);
+
+/* Takes the coordinates of the model's file to those of the target's. */
+void scan_matrix(const scan_pair *pair, const scan_alignment *found, double matrix[4][4]);
+
+#endif

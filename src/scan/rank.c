@@ -1,0 +1,59 @@
+#include "scan/rank.h"
+
+#include "base/memory.h"
+
+enum { LEAST_REFINED = 8 };
+
+double scan_metres(const scan_target *target) {
+    return target->metres > 0                                    ? target->metres
+           : target->is_partial && target->to_vertices.scale < 2 ? 1
+                                                                 : 1e-3;
+}
+
+static int by_merit(const void *left, const void *right) {
+    const scan_candidate *a = left, *b = right;
+    return a->merit != b->merit ? (a->merit < b->merit) - (a->merit > b->merit)
+                                : (a->tag > b->tag) - (a->tag < b->tag);
+}
+
+static void improve(scan_aligner *aligner, const scan_target *target, const rank_options *options,
+                    bool refines, scan_candidate *one) {
+    one->merit = -INFINITY;
+    if (!one->model)
+        return;
+    double metres = one->model->metres > 0 ? one->model->metres : 1e-3;
+    scan_pair pair = {.target = target,
+                      .model = one->model,
+                      .scale = options->same_size ? metres / scan_metres(target) : 0};
+    if (refines)
+        scan_refine(aligner, &pair, &one->found);
+    else
+        one->found = scan_align(aligner, &pair);
+    scan_matrix(&pair, &one->found, one->matrix);
+    /* The descriptor has seen the outline and the small holes more finely than the discs do. */
+    one->merit = one->found.fit + 0.2 * one->score;
+}
+
+static ssk_status improve_all(const scan_target *target, const rank_options *options, bool refines,
+                              scan_candidate *candidates, size_t count) {
+    error_slot failure = {0};
+#pragma omp parallel num_threads(options->threads) if (options->threads > 1 && count > 1)
+    {
+        scan_aligner *aligner;
+        error_keep(&failure, scan_aligner_create(&aligner));
+#pragma omp for schedule(dynamic)
+        for (size_t i = 0; i < count; i++)
+            if (aligner)
+                improve(aligner, target, options, refines, &candidates[i]);
+        free(aligner);
+    }
+    if (!options->keeps_order && count)
+        qsort(candidates, count, sizeof *candidates, by_merit);
+    return error_raise(&failure);
+}
+
+ssk_status scan_rank(const scan_target *target, const rank_options *options, scan_candidate *candidates,
+                     size_t count) {
+    TRY(improve_all(target, options, false, candidates, count));
+    return improve_all(target, options, true, candidates, MIN(count, MAX(options->refined, LEAST_REFINED)));
+}

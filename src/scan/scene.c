@@ -1,0 +1,285 @@
+/* A table is a plane with something well inside its outline. That tells it from a face of a box, whose other
+ * faces meet it at the rim, and from a flat part alone. */
+#include "scan/scene.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "items/clumps.h"
+#include "items/sets.h"
+#include "scan/planes.h"
+
+#include <string.h>
+
+enum { SAMPLES = 16384, HEADINGS = 12, LEAST_LOAD = 6, LEAST_POINTS = 60, MOST_CLUMPS = 128 };
+
+/* ---- Which planes go ---- */
+
+typedef struct {
+    scan_plane plane;
+    int8_t sides[SAMPLES];
+    bool bounds, carries; /* nearly all else is above it; something stands on it */
+} judged_plane;
+
+typedef struct {
+    float points[SAMPLES][3];
+    shape sample;
+    judged_plane planes[MOST_PLANES];
+    size_t count;
+} plane_survey;
+
+static double width_of(const scan_plane *plane) { return sqrt(plane->spreads[0] * plane->spreads[1]); }
+
+/* Whether a point lies in another plane that is as wide as a wall or a floor would be beside this one. */
+static bool is_in_rival(const plane_survey *survey, const judged_plane *own, size_t point) {
+    for (const judged_plane *other = survey->planes; other < survey->planes + survey->count; other++)
+        if (other != own && !other->sides[point] && width_of(&other->plane) > 0.7 * width_of(&own->plane))
+            return true;
+    return false;
+}
+
+static void judge(const plane_survey *survey, judged_plane *own) {
+    scan_plane *plane = &own->plane;
+    vector3 headings[HEADINGS];
+    double reaches[HEADINGS] = {0}, inside[2] = {0}, over[2] = {0}, all[2] = {0};
+    for (int h = 0; h < HEADINGS; h++) {
+        vector3 way = vector3_heading(360.0 * h / HEADINGS);
+        headings[h] = vector3_step(vector3_scale(plane->axes[0], way.x / plane->spreads[0]), plane->axes[1],
+                                   way.y / plane->spreads[1]);
+    }
+    for (size_t i = 0; i < survey->sample.vertex_count; i += 3)
+        for (int h = 0; h < HEADINGS && !own->sides[i]; h++)
+            reaches[h] =
+                MAX(reaches[h],
+                    vector3_dot(vector3_sub(vector3_load(survey->points[i]), plane->centre), headings[h]));
+    for (size_t i = 0; i < survey->sample.vertex_count; i++) {
+        bool is_above = own->sides[i] > 0;
+        all[is_above] += own->sides[i] != 0;
+        if (!own->sides[i] || is_in_rival(survey, own, i))
+            continue;
+        vector3 offset = vector3_sub(vector3_load(survey->points[i]), plane->centre);
+        double outmost = 0;
+        for (int h = 0; h < HEADINGS; h++)
+            outmost = MAX(outmost, vector3_dot(offset, headings[h]) / MIN(reaches[h], 2.5));
+        inside[is_above] += outmost < 0.75;
+        over[is_above] += outmost < 1.1;
+    }
+    bool is_up = inside[1] + 0.01 * all[1] >= inside[0] + 0.01 * all[0];
+    own->carries = inside[is_up] >= LEAST_LOAD && inside[is_up] > 0.55 * over[is_up];
+    is_up = own->carries ? is_up : all[1] >= all[0];
+    own->bounds = all[!is_up] < 0.03 * (double)survey->sample.vertex_count;
+    for (int axis = 1; axis < 3 && !is_up; axis++)
+        plane->axes[axis] = vector3_scale(plane->axes[axis], -1);
+}
+
+/* Whether `top` is a table that stands on `floor`, rather than the top of a thing. */
+static bool is_table_on(const judged_plane *top, const judged_plane *floor) {
+    return top->carries && vector3_dot(top->plane.axes[2], floor->plane.axes[2]) > 0.98 &&
+           plane_height(&floor->plane, top->plane.centre) > 1.5 * width_of(&top->plane) &&
+           top->plane.share > 0.15;
+}
+
+/* Lists the table or floor first, and then the planes that go with it. */
+static void choose_planes(const plane_survey *survey, scan_plane chosen[MOST_PLANES], size_t *count) {
+    const judged_plane *support = NULL, *end = survey->planes + survey->count;
+    for (const judged_plane *one = survey->planes; one < end; one++)
+        if (one->carries && one->plane.share > 0.15 && (!support || is_table_on(one, support)))
+            support = one;
+    if (!support)
+        return;
+    chosen[(*count)++] = support->plane;
+    for (const judged_plane *one = survey->planes; one < end; one++)
+        if (one != support && one->bounds && width_of(&one->plane) > 0.4 * width_of(&support->plane) &&
+            vector3_dot(one->plane.axes[2], support->plane.axes[2]) > -0.5)
+            chosen[(*count)++] = one->plane;
+}
+
+static ssk_status find_surroundings(const shape *cloud, scan_plane chosen[MOST_PLANES], size_t *count) {
+    plane_survey *survey = NEW(plane_survey, 1);
+    if (!survey)
+        return SSK_NO_MEMORY;
+    size_t total = cloud->vertex_count, drawn = MIN(total, SAMPLES);
+    survey->sample = (shape){.vertices = survey->points, .vertex_count = drawn};
+    random_stream random = random_seeded(1);
+    for (size_t i = 0; i < drawn; i++)
+        memcpy(survey->points[i], cloud->vertices[i * total / drawn + random_below(&random, total / drawn)],
+               sizeof *survey->points);
+    ssk_status status = planes_find(&survey->sample, chosen, &survey->count);
+    for (size_t p = 0; status == SSK_OK && p < survey->count; p++) {
+        survey->planes[p].plane = chosen[p];
+        status = plane_sort(&chosen[p], &survey->sample, survey->planes[p].sides, &(double){0});
+    }
+    for (size_t p = 0; status == SSK_OK && p < survey->count; p++)
+        judge(survey, &survey->planes[p]);
+    if (status == SSK_OK)
+        choose_planes(survey, chosen, count);
+    free(survey);
+    return status;
+}
+
+/* Copies the points that lie above all the planes. */
+static ssk_status keep_above(const shape *cloud, const scan_plane *planes, size_t count, shape *left,
+                             double *clearance) {
+    int8_t *sides = NEW(int8_t, cloud->vertex_count * count);
+    ssk_status status = sides ? SSK_OK : SSK_NO_MEMORY;
+    for (size_t p = count; status == SSK_OK && p-- > 0;)
+        status = plane_sort(&planes[p], cloud, sides + p * cloud->vertex_count, clearance);
+    for (size_t i = 0; status == SSK_OK && i < cloud->vertex_count; i++) {
+        size_t p = 0;
+        while (p < count && sides[p * cloud->vertex_count + i] > 0)
+            p++;
+        if (p == count)
+            status = shape_add_vertex(left, vector3_load(cloud->vertices[i]));
+    }
+    free(sides);
+    return status;
+}
+
+/* ---- Objects ---- */
+
+typedef struct {
+    uint32_t number, points;
+    int object;  /* or -1 */
+    vector3 sum; /* of its places, along the plane's axes */
+    vector3 low, high;
+    double squares[3]; /* xx, xy, yy */
+} clump;
+
+static int by_points(const void *left, const void *right) {
+    const clump *a = left, *b = right;
+    return a->points != b->points ? (a->points < b->points) - (a->points > b->points)
+                                  : (a->number > b->number) - (a->number < b->number);
+}
+
+static void add_to_clump(clump *one, vector3 at) {
+    one->low =
+        one->points ? (vector3){MIN(one->low.x, at.x), MIN(one->low.y, at.y), MIN(one->low.z, at.z)} : at;
+    one->high =
+        one->points ? (vector3){MAX(one->high.x, at.x), MAX(one->high.y, at.y), MAX(one->high.z, at.z)} : at;
+    one->points++;
+    one->sum = vector3_add(one->sum, at);
+    one->squares[0] += at.x * at.x;
+    one->squares[1] += at.x * at.y;
+    one->squares[2] += at.y * at.y;
+}
+
+static vector3 centre_of(const clump *one) { return vector3_scale(one->sum, 1.0 / one->points); }
+
+/* The deviation of a clump's footprint along a unit vector of the plane. */
+static double spread_along(const clump *one, vector3 way) {
+    double mean = vector3_dot(centre_of(one), way);
+    double square = one->squares[0] * way.x * way.x + 2 * one->squares[1] * way.x * way.y +
+                    one->squares[2] * way.y * way.y;
+    return sqrt(MAX(square / one->points - mean * mean, 0));
+}
+
+/* A thing's own shadow, or a steep face, cuts its scan in pieces. They lie over each other, or one of them
+ * does not reach the table and is near the other. */
+static bool belong_together(const clump *large, const clump *small, double clearance) {
+    vector3 offset = vector3_sub(centre_of(small), centre_of(large));
+    double size = vector3_length(vector3_sub(large->high, large->low)), gap = -INFINITY;
+    for (int h = 0; h < HEADINGS; h++) {
+        vector3 way = vector3_heading(180.0 * h / HEADINGS);
+        gap = MAX(gap, fabs(vector3_dot(offset, way)) -
+                           1.8 * (spread_along(large, way) + spread_along(small, way)));
+    }
+    bool floats = MAX(small->low.z, large->low.z) > 2 * clearance + 0.08 * size;
+    return gap < (floats ? 0.4 : small->points < large->points / 6 ? 0.12 : 0.03) * size;
+}
+
+/* Not a ripple of the table, and over it. */
+static bool is_thing(const clump *one, const scan_plane *plane, double clearance) {
+    vector3 centre = centre_of(one);
+    return one->points >= LEAST_POINTS && (centre.z > 1.5 * clearance || one->points >= 4 * LEAST_POINTS) &&
+           fabs(centre.x) < 2.4 * plane->spreads[0] && fabs(centre.y) < 2.4 * plane->spreads[1];
+}
+
+/* `clumps` are sorted by their points. */
+static void assign_objects(clump *clumps, size_t count, const scan_plane *plane, double clearance,
+                           scan_scene *found) {
+    double widest = 0;
+    for (size_t i = 0; i < MIN(count, MOST_CLUMPS) && clumps[i].points >= LEAST_POINTS / 5; i++) {
+        clump *one = &clumps[i];
+        for (size_t j = 0; j < i && one->object < 0; j++)
+            if (clumps[j].object >= 0 && belong_together(&clumps[j], one, clearance))
+                one->object = clumps[j].object;
+        if (one->object < 0 && found->count < MOST_OBJECTS && is_thing(one, plane, clearance) &&
+            one->points >= clumps[0].points / 200) {
+            one->object = (int)found->count++;
+            widest = MAX(widest, hypot(spread_along(one, unit_axes[0]), spread_along(one, unit_axes[1])));
+        }
+    }
+    found->room = hypot(plane->spreads[0], plane->spreads[1]) / MAX(widest, plane->noise);
+}
+
+static ssk_status gather_objects(const shape *left, const uint32_t *clump_of, size_t count,
+                                 const scan_plane *plane, double clearance, scan_scene *found) {
+    clump *clumps = NEW(clump, count);
+    int *object_of = NEW(int, count);
+    ssk_status status = clumps && object_of ? SSK_OK : SSK_NO_MEMORY;
+    if (status == SSK_OK) {
+        for (size_t i = 0; i < count; i++)
+            clumps[i] = (clump){.number = (uint32_t)i, .object = -1};
+        for (size_t i = 0; i < left->vertex_count; i++)
+            add_to_clump(
+                &clumps[clump_of[i]],
+                vector3_transform(plane->axes, vector3_sub(vector3_load(left->vertices[i]), plane->centre)));
+        qsort(clumps, count, sizeof *clumps, by_points);
+        assign_objects(clumps, count, plane, clearance, found);
+        for (size_t i = 0; i < count; i++)
+            object_of[clumps[i].number] = clumps[i].object;
+    }
+    for (size_t i = 0; status == SSK_OK && i < left->vertex_count; i++)
+        if (object_of[clump_of[i]] >= 0)
+            status = shape_add_vertex(&found->objects[object_of[clump_of[i]]].cloud,
+                                      vector3_load(left->vertices[i]));
+    free(clumps);
+    free(object_of);
+    return status;
+}
+
+static ssk_status find_objects(const shape *left, const scan_plane *plane, double clearance,
+                               scan_scene *found) {
+    if (left->vertex_count < LEAST_POINTS)
+        return SSK_OK;
+    uint32_t *parents = sets_create(left->vertex_count);
+    ssk_status status = parents ? clumps_join(left, parents, &(double){0}) : SSK_NO_MEMORY;
+    if (status == SSK_OK)
+        status =
+            gather_objects(left, parents, sets_number(parents, left->vertex_count), plane, clearance, found);
+    free(parents);
+    return status;
+}
+
+ssk_status scene_split(const shape *cloud, scan_scene *found) {
+    *found = (scan_scene){0};
+    scan_plane planes[MOST_PLANES];
+    size_t count = 0;
+    if (cloud->triangle_count || cloud->vertex_count < 4 * LEAST_POINTS)
+        return SSK_OK;
+    TRY(find_surroundings(cloud, planes, &count));
+    if (!count)
+        return SSK_OK;
+    shape left = {0};
+    double clearance = 0;
+    ssk_status status = keep_above(cloud, planes, count, &left, &clearance);
+    if (status == SSK_OK)
+        status = find_objects(&left, planes, clearance, found);
+    shape_free(&left);
+    for (size_t i = 0; i < found->count; i++) {
+        scan_object one = found->objects[i];
+        one.setting = (scan_setting){.ground = planes->centre, .up = planes->axes[2], .clearance = clearance};
+        one.cloud.metres = cloud->metres;
+        memcpy(one.cloud.origin, cloud->origin, sizeof cloud->origin);
+        size_t place = i;
+        for (; place > 0 && found->objects[place - 1].cloud.vertex_count < one.cloud.vertex_count; place--)
+            found->objects[place] = found->objects[place - 1];
+        found->objects[place] = one;
+    }
+    return status;
+}
+
+void scene_objects_free(scan_scene *unused) {
+    for (size_t i = 0; i < unused->count; i++)
+        shape_free(&unused->objects[i].cloud);
+    unused->count = 0;
+}

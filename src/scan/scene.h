@@ -1,0 +1,24 @@
+/* From a scan of things on a table or a floor to each of those things. */
+#ifndef SCAN_SCENE_H
+#define SCAN_SCENE_H
+
+#include "scan/target.h"
+
+enum { MOST_OBJECTS = 32 };
+
+typedef struct {
+    shape cloud;          /* with the scene's origin and units */
+    scan_setting setting; /* without a depth image */
+} scan_object;
+
+typedef struct {
+    scan_object objects[MOST_OBJECTS]; /* those with the most points first */
+    size_t count;                      /* 0 unless something stands on a plane */
+    double room;                       /* how many times wider the plane is than the widest object */
+} scan_scene;
+
+/* `found` needs scene_objects_free() even after a failure. */
+ssk_status scene_split(const shape *cloud, scan_scene *found);
+void scene_objects_free(scan_scene *unused);
+
+#endif
