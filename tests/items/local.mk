@@ -10,4 +10,5 @@ tests_items_cleaning_test_LDADD = $(UNIT_LDADD)
 tests_items_parts_test_SOURCES = tests/items/parts.c $(items_scenes)
 tests_items_parts_test_LDADD = $(UNIT_LDADD)
 
-EXTRA_DIST += tests/items/stray
+TESTS += tests/items/search.sh
+EXTRA_DIST += tests/items/search.sh tests/items/stray
