@@ -6,16 +6,18 @@
 
 #include <complex.h>
 
-enum { HIGHEST_ORDER = 8, DIRECTIONS = 400, CLIMB_HALVINGS = 20 };
+enum { HIGHEST_ORDER = 8, TIE_SWEEPS = 4, DIRECTIONS = 400, CLIMB_HALVINGS = 20 };
 
 /* Two axes tie when their variances differ by less than this share of their sum. */
 static const double tie = 0.08;
+/* Below this share, and more for a cloud, the tie comes from a symmetry, and the axes from chance. */
+static const double close_tie = 0.005;
 /* A moment without a unit that is below this is rounding, and the shape has a symmetry that cancels it. */
 static const double negligible = 1e-4;
 
-static bool ties(const principal_frame *f, int a, int b) {
+static bool ties(const principal_frame *f, int a, int b, double share) {
     return fabs(frame_covariance(f, a, a) - frame_covariance(f, b, b)) <
-           tie * (frame_covariance(f, a, a) + frame_covariance(f, b, b));
+           share * (frame_covariance(f, a, a) + frame_covariance(f, b, b));
 }
 
 /* The means of z^m, where z is the position in the plane of a and b, over its root mean square. */
@@ -79,8 +81,14 @@ static vector3 tooth_direction(const shape *source, vector3 centre, vector3 axis
     return vector3_add(tip, next);
 }
 
+/* Of the equivalent turns, it takes the nearest to `aim`. */
+static void turn_to_harmonic(principal_frame *f, int a, int b, double complex mean, int order, double aim) {
+    double step = 2 * M_PI / order, angle = carg(order % 2 ? mean : -mean) / order;
+    frame_turn(f, a, b, aim + remainder(angle - aim, order % 2 ? step / 2 : step));
+}
+
 /* Lets the strongest symmetry of order 3 or more settle a tie, with a square's or a hexagon's sides across
- * the axes. Of the equivalent turns, it takes the nearest to the principal one. A higher order, as a gear's,
+ * the axes.  A higher order, as a gear's,
  * leaves no harmonic, and then a tooth settles it. Returns a bit for an axis whose sign is settled too. */
 static unsigned settle_tie(const shape *source, principal_frame *f, int a, int b) {
     double complex means[HIGHEST_ORDER + 1];
@@ -94,11 +102,8 @@ static unsigned settle_tie(const shape *source, principal_frame *f, int a, int b
         frame_turn(f, a, b, atan2(vector3_dot(tip, f->axes[b]), vector3_dot(tip, f->axes[a])));
         return 1U << a;
     }
-    if (cabs(means[order]) > cabs(means[2])) {
-        double step = 2 * M_PI / order, angle = carg(order % 2 ? means[order] : -means[order]) / order;
-        double aim = frame_principal_angle(f, a, b);
-        frame_turn(f, a, b, aim + remainder(angle - aim, order % 2 ? step / 2 : step));
-    }
+    if (cabs(means[order]) > cabs(means[2]))
+        turn_to_harmonic(f, a, b, means[order], order, frame_principal_angle(f, a, b));
     return 0;
 }
 
@@ -178,7 +183,24 @@ static vector3 distinct_axis(const shape *source, const principal_frame *f) {
     return mean - kurtosis(&moment, low) > kurtosis(&moment, high) - mean ? low : high;
 }
 
+/* Axes that differ a little are a steady start, from which the nearest squarish sides are found. */
+static void square_up(const shape *source, principal_frame *f) {
+    for (int i = 0; i < 3 * TIE_SWEEPS; i++) {
+        int a = i % 3 == 2, b = i % 3 ? 2 : 1;
+        double complex means[HIGHEST_ORDER + 1];
+        measure_harmonics(source, f, a, b, means);
+        if (cabs(means[4]) > cabs(means[2]))
+            turn_to_harmonic(f, a, b, means[4], 4, 0);
+    }
+    frame_sort_axes(f);
+}
+
 static void settle_three(const shape *source, principal_frame *f) {
+    double close = close_tie + (source->triangle_count ? 0 : 1.5 / sqrt((double)source->vertex_count));
+    if (!ties(f, 0, 1, close) && !ties(f, 1, 2, close)) {
+        square_up(source, f);
+        return;
+    }
     vector3 axis = distinct_axis(source, f);
     f->axes[0] = vector3_across(axis);
     f->axes[1] = vector3_cross(axis, f->axes[0]);
@@ -234,7 +256,9 @@ static unsigned choose_flips(const shape *source, const principal_frame *f, unsi
     }
     unsigned best = 0;
     for (unsigned flips = 1; flips < 8; flips++)
-        best = !(flips & ~undecided) && scores[flips] > scores[best] ? flips : best;
+        best = !(flips & ~undecided) && scores[flips] > scores[best] + negligible / 10 * fabs(scores[best])
+                   ? flips
+                   : best;
     return best;
 }
 
@@ -271,7 +295,7 @@ static void orient_axes(const shape *source, principal_frame *f, bool tied, unsi
 
 pose shape_pose_principal(shape *target) {
     principal_frame f = principal_frame_of(target, (vector3){0});
-    bool first_two = ties(&f, 0, 1), last_two = ties(&f, 1, 2);
+    bool first_two = ties(&f, 0, 1, tie), last_two = ties(&f, 1, 2, tie);
     unsigned settled = 0;
     if (first_two && last_two)
         settle_three(target, &f);
