@@ -177,13 +177,18 @@ static bool is_strut(const piece *one, double girth) {
     return one->sum.weight < 4 * girth * bulk_radius(&one->sum);
 }
 
+static double mean_girth(const section *s) {
+    double girth = 0;
+    for (size_t i = 0; i < s->loop_count; i++)
+        girth += s->loops[i].length / (double)s->loop_count;
+    return girth;
+}
+
 static void mark_supports(section *s, bool *marks) {
     const piece_list *pieces = s->pieces;
     const piece *end = pieces->list + pieces->count;
-    double girth = 0, lifted = 0;
+    double girth = mean_girth(s), lifted = 0;
     size_t struts = 0;
-    for (size_t i = 0; i < s->loop_count; i++)
-        girth += s->loops[i].length / (double)s->loop_count;
     for (size_t t = 0; t < pieces->source->triangle_count; t++)
         for (int c = 0; c < 3; c++)
             marks[t] |= !(s->levels[pieces->source->triangles[t][c]] >> s->cut);
@@ -245,6 +250,28 @@ static double raft_area(const section *s) {
     return area;
 }
 
+static bool is_under_cut(const section *s, const piece *one) {
+    for (uint32_t i = one->first; i < one->first + one->count; i++)
+        for (int c = 0; c < 3; c++)
+            if (s->levels[s->pieces->source->triangles[s->pieces->members[i]][c]] >> s->cut)
+                return false;
+    return true;
+}
+
+/* Whether nothing but struts and a raft is marked, and nearly all the rest is one solid that is more than a
+ * plain wing, roof or table top. */
+static bool is_as_a_slicer_leaves_it(const section *s, const bool *marks, double thing_weight) {
+    const piece_list *pieces = s->pieces;
+    double girth = mean_girth(s);
+    bool has_thing = false;
+    for (const piece *p = pieces->list; p < pieces->list + pieces->count; p++)
+        if (!has_mark(pieces, p, marks))
+            has_thing |= p->sum.weight > 0.9 * thing_weight && p->volume != 0 && !piece_is_convex(pieces, p);
+        else if (!is_strut(p, girth) && !is_under_cut(s, p))
+            return false;
+    return has_thing;
+}
+
 static backdrop judge(section *s, bool *marks) {
     const piece_list *pieces = s->pieces;
     pillar_field field = measure_field(s);
@@ -266,7 +293,7 @@ static backdrop judge(section *s, bool *marks) {
     if (thing.weight < 0.05 * pieces->sum.weight || bulk_radius(&thing) < 0.3 * s->radius)
         return BACKDROP_NONE;
     bool sure = on_raft && field.is_fine && field.is_filled && s->loop_count >= LEAST_SURE &&
-                bulk_volume(&thing) != 0;
+                is_as_a_slicer_leaves_it(s, marks, thing.weight);
     return sure ? BACKDROP_SURELY : BACKDROP_PERHAPS;
 }
 

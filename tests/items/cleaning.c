@@ -205,7 +205,7 @@ static void flat_parts_tables_and_plinths_survive(void **state) {
     expect_untouched(statue);
 }
 
-/* Each pillar's corner is a vertex of the bracket. With tips, they are narrower at the top. */
+/* Without tips, each pillar's corner is a vertex of the bracket. */
 static shape supported(bool raft, bool tips) {
     shape scene = bracket();
     if (raft)
@@ -222,8 +222,33 @@ static shape supported(bool raft, bool tips) {
 static void supports_are_set_aside(void **state) {
     (void)state;
     expect_bracket_left(supported(true, true), ITEMS_SUPPORTS);
-    expect_bracket_left(supported(true, false), ITEMS_SUPPORTS);
+    for (int way = 0; way < DISGUISES; way++) {
+        shape scene = supported(true, false);
+        item_list found;
+        double share = BRACKET_AREA / shape_area(&scene);
+        disguise(&scene, way);
+        double area = shape_area(&scene);
+        OK(items_find(&scene, &found));
+        assert_int_equal(found.part_count, !found.removed);
+        assert_float_equal(shape_area(found.removed ? &scene : &found.parts[0].mesh) / area, share, 1e-4);
+        items_free(&found);
+        shape_free(&scene);
+    }
     expect_bracket_apart(supported(false, true), 1e-4);
+}
+
+static void wings_keep_their_struts(void **state) {
+    (void)state;
+    shape wings = {0};
+    for (int wing = 0; wing < 2; wing++)
+        add_box(&wings, (vector3){-0.5, -0.5, 2.1 * wing - 0.1}, (vector3){5, 3, 0.1});
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 5; column++)
+            add_box(&wings, (vector3){column, row, 0}, (vector3){0.1, 0.1, 2});
+    unsigned removed;
+    OK(items_clean(&wings, &removed));
+    assert_int_equal(removed, 0);
+    shape_free(&wings);
 }
 
 int main(void) {
@@ -239,6 +264,7 @@ int main(void) {
         cmocka_unit_test(what_may_be_a_base_stays_and_the_thing_is_a_part),
         cmocka_unit_test(flat_parts_tables_and_plinths_survive),
         cmocka_unit_test(supports_are_set_aside),
+        cmocka_unit_test(wings_keep_their_struts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
