@@ -11,7 +11,7 @@ typedef enum {
     BACKDROP_SURELY
 } backdrop;
 
-/* Each marks the backdrop's elements, which start unmarked, if it finds one. */
+/* Each marks the backdrop's facets, which start unmarked, if it finds one. */
 
 /* A sheet or a thin slab that reaches beyond all the rest on every side: a ground plane or a raft. */
 ssk_status ground_find(const piece_list *pieces, const floor_plane *plane, bool *marks, backdrop *found);

@@ -21,10 +21,10 @@ static inline void box_cover(box *restrict target, const box *restrict other) {
     }
 }
 
-static inline void box_of_element(const shape *source, size_t element, box *bounds) {
-    const float *a = source->vertices[element_vertex(source, element, 0)],
-                *b = source->vertices[element_vertex(source, element, 1)],
-                *c = source->vertices[element_vertex(source, element, 2)];
+static inline void box_of_facet(const shape *source, size_t facet, box *bounds) {
+    const float *a = source->vertices[facet_vertex(source, facet, 0)],
+                *b = source->vertices[facet_vertex(source, facet, 1)],
+                *c = source->vertices[facet_vertex(source, facet, 2)];
     bounds->low[3] = bounds->high[3] = 0;
     for (int axis = 0; axis < 3; axis++) {
         float low = MIN(a[axis], b[axis]), high = MAX(a[axis], b[axis]), third = c[axis];

@@ -3,21 +3,17 @@
 #ifndef ITEMS_BULK_H
 #define ITEMS_BULK_H
 
-#include "geometry/shape.h"
+#include "geometry/moments.h"
 
-/* An element is a mesh's triangle, or a cloud's point as a triangle of no size. */
-static inline size_t element_count(const shape *source) {
-    return source->triangle_count ? source->triangle_count : source->vertex_count;
+/* A facet is a mesh's triangle, or a cloud's point as a triangle of no size. */
+static inline size_t facet_vertex(const shape *source, size_t facet, int corner) {
+    return source->triangle_count ? source->triangles[facet][corner] : facet;
 }
 
-static inline size_t element_vertex(const shape *source, size_t element, int corner) {
-    return source->triangle_count ? source->triangles[element][corner] : element;
-}
-
-static inline void element_corners(const shape *source, size_t element, vector3 corners[3]) {
-    corners[0] = vector3_load(source->vertices[element_vertex(source, element, 0)]);
-    corners[1] = vector3_load(source->vertices[element_vertex(source, element, 1)]);
-    corners[2] = vector3_load(source->vertices[element_vertex(source, element, 2)]);
+static inline void load_facet(const shape *source, size_t facet, vector3 corners[3]) {
+    corners[0] = vector3_load(source->vertices[facet_vertex(source, facet, 0)]);
+    corners[1] = vector3_load(source->vertices[facet_vertex(source, facet, 1)]);
+    corners[2] = vector3_load(source->vertices[facet_vertex(source, facet, 2)]);
 }
 
 /* Its length is twice the area. */
@@ -39,7 +35,7 @@ typedef struct {
     vector3 flux[3]; /* of x n' */
 } bulk;
 
-static inline void bulk_add_element(bulk *sum, const vector3 corners[3], double weight) {
+static inline void bulk_add_facet(bulk *sum, const vector3 corners[3], double weight) {
     vector3 centre = corners_centre(corners), normal = vector3_scale(corners_normal(corners), 0.5);
     double squares = squared(corners[0]) + squared(corners[1]) + squared(corners[2]) + 9 * squared(centre);
     sum->weight += weight;

@@ -14,7 +14,7 @@ static const double link_spacings = 6;
 
 typedef struct {
     vector3 at;
-    uint32_t element, next; /* the next in its bucket, counted from 1 */
+    uint32_t facet, next; /* the next in its bucket, counted from 1 */
 } leader;
 
 typedef struct {
@@ -25,9 +25,9 @@ typedef struct {
     double link;
 } leader_grid;
 
-static vector3 position(const shape *source, size_t element) {
+static vector3 position(const shape *source, size_t facet) {
     vector3 corners[3];
-    element_corners(source, element, corners);
+    load_facet(source, facet, corners);
     return source->triangle_count ? corners_centre(corners) : corners[0];
 }
 
@@ -38,15 +38,15 @@ static int by_value(const void *left, const void *right) {
 
 /* A large cloud is thinned first, which bounds the number of leaders too. */
 static ssk_status measure_spacing(const shape *source, const uint32_t *parents, double *spacing) {
-    size_t count = element_count(source), stride = divide_up(count, MOST_COMPARED), kept = 0;
+    size_t count = facet_count(source), stride = divide_up(count, MOST_COMPARED), kept = 0;
     vector3 *points = NEW(vector3, MIN(count, MOST_COMPARED));
     if (!points)
         return SSK_NO_MEMORY;
     random_stream random = random_seeded(1);
     for (size_t first = 0; first < count; first += stride) {
-        size_t element = first + random_below(&random, MIN(stride, count - first));
-        if (parents[element] != NOWHERE)
-            points[kept++] = position(source, element);
+        size_t facet = first + random_below(&random, MIN(stride, count - first));
+        if (parents[facet] != NOWHERE)
+            points[kept++] = position(source, facet);
     }
     double nearest[PROBES];
     for (size_t probe = 0; probe < PROBES; probe++) {
@@ -81,7 +81,7 @@ static uint32_t *bucket(const leader_grid *grid, vector3 at, unsigned toward) {
     return &grid->buckets[key & grid->mask];
 }
 
-static ssk_status place_point(leader_grid *grid, vector3 at, uint32_t element, uint32_t *parents) {
+static ssk_status place_point(leader_grid *grid, vector3 at, uint32_t facet, uint32_t *parents) {
     const double square = grid->link * grid->link;
     /* The first look is for a leader to follow; the second joins a new leader to its neighbours. */
     for (int leading = 0; grid->leaders && leading < 2; leading++)
@@ -90,19 +90,19 @@ static ssk_status place_point(leader_grid *grid, vector3 at, uint32_t element, u
                 const leader *other = &grid->leaders[n - 1];
                 if (squared(vector3_sub(other->at, at)) > (leading ? square : square / 9))
                     continue;
-                sets_join(parents, element, other->element);
+                sets_join(parents, facet, other->facet);
                 if (!leading)
                     return SSK_OK;
             }
     TRY(RESERVE(grid->leaders, grid->capacity, grid->count + 1));
     uint32_t *first = bucket(grid, at, 0);
-    grid->leaders[grid->count++] = (leader){.at = at, .element = element, .next = *first};
+    grid->leaders[grid->count++] = (leader){.at = at, .facet = facet, .next = *first};
     *first = (uint32_t)grid->count;
     return SSK_OK;
 }
 
 ssk_status clumps_join(const shape *source, uint32_t *parents, double *link) {
-    size_t count = element_count(source), buckets = 64;
+    size_t count = facet_count(source), buckets = 64;
     TRY(measure_spacing(source, parents, link));
     *link *= link_spacings;
     while (buckets < count / 4)

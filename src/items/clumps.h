@@ -4,8 +4,8 @@
 
 #include "geometry/shape.h"
 
-/* Joins the sets of elements that lie within a few times their usual spacing, which `link` becomes. A
- * triangle stands at its centre. Elements whose parent is NOWHERE take no part; the others start as roots. */
+/* Joins the sets of facets that lie within a few times their usual spacing, which `link` becomes. A
+ * triangle stands at its centre. Facets whose parent is NOWHERE take no part; the others start as roots. */
 ssk_status clumps_join(const shape *source, uint32_t *parents, double *link);
 
 #endif

@@ -1,30 +1,30 @@
 #include "items/contact.h"
 
-enum { WORK_AN_ELEMENT = 256, LEAST_WORK = 1 << 20, TRIANGLE_TEST_WORK = 4, HASTY_WORK = 48 };
+enum { WORK_A_FACET = 256, LEAST_WORK = 1 << 20, TRIANGLE_TEST_WORK = 4, HASTY_WORK = 48 };
 
 ssk_status contacts_create(const piece_list *pieces, contacts *made) {
     const shape *source = pieces->source;
     *made = (contacts){.pieces = pieces,
-                       .elements.entries = memory_aligned(element_count(source) * sizeof(box_entry)),
+                       .facets.entries = memory_aligned(facet_count(source) * sizeof(box_entry)),
                        .whole.entries = NEW(box_entry, pieces->count),
-                       .work = LEAST_WORK + WORK_AN_ELEMENT * (int64_t)element_count(source)};
-    if (!made->elements.entries || !made->whole.entries)
+                       .work = LEAST_WORK + WORK_A_FACET * (int64_t)facet_count(source)};
+    if (!made->facets.entries || !made->whole.entries)
         return SSK_NO_MEMORY;
     for (uint32_t p = 0; p < pieces->count; p++) {
         const piece *one = &pieces->list[p];
         for (uint32_t i = one->first; i < one->first + one->count; i++) {
-            made->elements.entries[i].id = pieces->members[i];
-            box_of_element(source, pieces->members[i], &made->elements.entries[i].bounds);
+            made->facets.entries[i].id = pieces->members[i];
+            box_of_facet(source, pieces->members[i], &made->facets.entries[i].bounds);
         }
-        TRY(forest_add(&made->elements, one->first, one->count, 0));
+        TRY(forest_add(&made->facets, one->first, one->count, 0));
         made->whole.entries[p] = (box_entry){.bounds = contacts_bounds(made, p), .id = p};
     }
     return forest_add(&made->whole, 0, (uint32_t)pieces->count, 0);
 }
 
 void contacts_free(contacts *unused) {
-    free(unused->elements.entries);
-    free(unused->elements.nodes);
+    free(unused->facets.entries);
+    free(unused->facets.nodes);
     free(unused->whole.entries);
     free(unused->whole.nodes);
 }
@@ -43,10 +43,10 @@ static bool separates(vector3 axis, const vector3 a[3], const vector3 b[3], doub
 }
 
 /* By separating axes. Corner to corner, that may take a slightly wider gap for `reach`. */
-static bool elements_are_near(const shape *source, uint32_t first, uint32_t second, double reach) {
+static bool facets_are_near(const shape *source, uint32_t first, uint32_t second, double reach) {
     vector3 a[3], b[3];
-    element_corners(source, first, a);
-    element_corners(source, second, b);
+    load_facet(source, first, a);
+    load_facet(source, second, b);
     vector3 a_normal = corners_normal(a), b_normal = corners_normal(b);
     if (separates(a_normal, a, b, reach) || separates(b_normal, a, b, reach) ||
         separates(vector3_sub(corners_centre(a), corners_centre(b)), a, b, reach))
@@ -65,12 +65,12 @@ static bool elements_are_near(const shape *source, uint32_t first, uint32_t seco
 }
 
 static bool leaves_are_near(contacts *known, const box_node *a, const box_node *b, double reach) {
-    const box_entry *entries = known->elements.entries;
+    const box_entry *entries = known->facets.entries;
     for (uint32_t i = a->first; i < a->first + a->count; i++)
         for (uint32_t j = b->first; j < b->first + b->count; j++)
             if (box_gap(&entries[i].bounds, &entries[j].bounds) <= reach * reach) {
                 known->work -= TRIANGLE_TEST_WORK;
-                if (elements_are_near(known->pieces->source, entries[i].id, entries[j].id, reach))
+                if (facets_are_near(known->pieces->source, entries[i].id, entries[j].id, reach))
                     return true;
             }
     return false;
@@ -88,13 +88,12 @@ static double offset(const box *a, const box *b) {
 static vector3 some_corner(const contacts *known, const box_node *node) {
     const shape *source = known->pieces->source;
     return vector3_load(
-        source
-            ->vertices[element_vertex(source, known->elements.entries[node->first + node->count / 2].id, 0)]);
+        source->vertices[facet_vertex(source, known->facets.entries[node->first + node->count / 2].id, 0)]);
 }
 
 static ssk_status surfaces_are_near(contacts *known, uint32_t first, uint32_t second, double reach,
                                     bool *near) {
-    box_forest *forest = &known->elements;
+    box_forest *forest = &known->facets;
     uint32_t stack[2 * BOX_TREE_DEPTH + 1][2];
     stack[0][0] = first;
     stack[0][1] = second;
@@ -141,7 +140,7 @@ typedef struct {
 static ssk_status cross_face(void *user, uint32_t triangle, bool *done) {
     ray *cast = user;
     vector3 corners[3];
-    element_corners(cast->known->pieces->source, triangle, corners);
+    load_facet(cast->known->pieces->source, triangle, corners);
     int left = 0;
     for (int c = 0; c < 3; c++)
         left += vector3_cross(vector3_sub(corners[c], cast->start),
@@ -164,14 +163,14 @@ static ssk_status is_inside(contacts *known, uint32_t inner, uint32_t outer, boo
         return SSK_OK;
     /* An odd place on a face, so that the ray meets no edge. */
     vector3 corners[3];
-    element_corners(pieces->source, pieces->members[pieces->list[inner].first], corners);
+    load_facet(pieces->source, pieces->members[pieces->list[inner].first], corners);
     vector3 start = vector3_step(vector3_scale(corners[0], 1 - 1 / M_PI - 1 / M_E), corners[1], 1 / M_PI);
     box_search search = {.visit = cross_face};
     vector3_store(search.bounds.low, vector3_step(start, corners[2], 1 / M_E));
     ray cast = {.known = known, .start = vector3_load(search.bounds.low)};
     vector3_store(search.bounds.high, (vector3){large.high[0], cast.start.y, cast.start.z});
     search.user = &cast;
-    TRY(forest_search(&known->elements, outer, &search));
+    TRY(forest_search(&known->facets, outer, &search));
     *inside = cast.inside;
     return SSK_OK;
 }

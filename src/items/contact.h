@@ -7,8 +7,8 @@
 
 typedef struct {
     const piece_list *pieces;
-    box_forest elements; /* node p is piece p's root */
-    box_forest whole;    /* of the pieces */
+    box_forest facets; /* node p is piece p's root */
+    box_forest whole;  /* of the pieces */
     /* What may still be done, in proportion to the shape's size. Once it is spent, all pieces count as near.
      */
     int64_t work;
@@ -22,7 +22,7 @@ ssk_status contacts_create(const piece_list *pieces, contacts *made);
 void contacts_free(contacts *unused);
 
 static inline box contacts_bounds(const contacts *known, uint32_t number) {
-    return known->elements.nodes[number].bounds;
+    return known->facets.nodes[number].bounds;
 }
 
 /* Whether piece `a` comes within `reach` of piece `b`, or lies inside it. */

@@ -17,14 +17,14 @@ typedef struct {
 } ballot;
 
 static void draw_voters(const piece_list *pieces, random_stream *random, ballot *votes) {
-    size_t next = 0, count = element_count(pieces->source);
+    size_t next = 0, count = facet_count(pieces->source);
     double passed = 0;
     for (int i = 0; i < VOTERS; i++) {
         double target = (i + (double)random_unit(random)) * pieces->sum.weight / VOTERS;
         while (passed <= target && next < count)
             passed += pieces->weights[next++];
         vector3 corners[3];
-        element_corners(pieces->source, next - 1, corners);
+        load_facet(pieces->source, next - 1, corners);
         double along = sqrtf(random_unit(random)), across = random_unit(random);
         vector3 far = vector3_step(corners[1], vector3_sub(corners[2], corners[1]), across);
         votes->points[i] = vector3_step(corners[0], vector3_sub(far, corners[0]), along);

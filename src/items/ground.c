@@ -245,6 +245,6 @@ ssk_status ground_find(const piece_list *pieces, const floor_plane *plane, bool 
         mark_points(&g, marks);
     *found = judge(&g, marks, cover, dwarfing);
     if (*found == BACKDROP_NONE)
-        memset(marks, 0, element_count(pieces->source) * sizeof *marks);
+        memset(marks, 0, facet_count(pieces->source) * sizeof *marks);
     return SSK_OK;
 }

@@ -14,7 +14,7 @@ typedef struct {
     piece_list pieces;
     uint32_t *thing_of;
     size_t thing_count;
-    bool *marks;     /* for each element */
+    bool *marks;     /* for each facet */
     unsigned marked; /* what they are; 0 if there are none */
     bool is_sure;
 } survey;
@@ -32,7 +32,7 @@ static ssk_status mark_strays(survey *seen) {
         for (uint32_t i = 0; seen->thing_of[p] == PIECE_STRAY && i < pieces->list[p].count; i++)
             seen->marks[pieces->members[pieces->list[p].first + i]] = true;
     TRY(pieces_mark_weightless(pieces, seen->marks));
-    seen->is_sure = memchr(seen->marks, true, element_count(pieces->source));
+    seen->is_sure = memchr(seen->marks, true, facet_count(pieces->source));
     seen->marked = seen->is_sure ? ITEMS_STRAYS : 0;
     return SSK_OK;
 }
@@ -58,7 +58,7 @@ static ssk_status survey_shape(const shape *source, bool marking, survey *seen) 
     if (!seen->pieces.count)
         return SSK_OK;
     seen->thing_of = NEW(uint32_t, seen->pieces.count);
-    seen->marks = NEW(bool, element_count(source));
+    seen->marks = NEW(bool, facet_count(source));
     if (!seen->thing_of || !seen->marks)
         return SSK_NO_MEMORY;
     TRY(things_find(&seen->pieces, seen->thing_of, &seen->thing_count));

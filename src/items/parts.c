@@ -10,7 +10,7 @@ typedef struct {
     bulk sum;
     box bounds;
     const piece *largest;  /* gives it its name */
-    uint32_t first, count; /* of elements */
+    uint32_t first, count; /* of facets */
     /* Of the first among twins. */
     uint32_t copies, shown;
 } thing;
@@ -20,7 +20,7 @@ typedef struct {
     thing *things;
     twin *twins;
     size_t count;
-    uint32_t *elements, *places;
+    uint32_t *facets, *places;
 } listing;
 
 static void gather_things(listing *work, const uint32_t *thing_of) {
@@ -38,12 +38,12 @@ static void gather_things(listing *work, const uint32_t *thing_of) {
         work->things[t].first = end - work->things[t].first;
         work->things[t].bounds = EMPTY_BOX;
     }
-    for (size_t e = 0; e < element_count(pieces->source); e++)
+    for (size_t e = 0; e < facet_count(pieces->source); e++)
         if (pieces->piece_of[e] != NOWHERE && thing_of[pieces->piece_of[e]] < work->count) {
             thing *one = &work->things[thing_of[pieces->piece_of[e]]];
-            work->elements[one->first + one->count++] = (uint32_t)e;
+            work->facets[one->first + one->count++] = (uint32_t)e;
             box bounds;
-            box_of_element(pieces->source, e, &bounds);
+            box_of_facet(pieces->source, e, &bounds);
             box_cover(&one->bounds, &bounds);
         }
 }
@@ -53,7 +53,7 @@ static size_t count_copies(listing *work) {
     size_t parts = 0;
     for (uint32_t t = 0; t < work->count; t++) {
         const thing *one = &work->things[t];
-        work->twins[t] = twin_measure(work->pieces, work->elements + one->first, one->count, &one->sum);
+        work->twins[t] = twin_measure(work->pieces, work->facets + one->first, one->count, &one->sum);
         work->twins[t].number = t;
     }
     twins_match(work->twins, work->count);
@@ -87,7 +87,7 @@ static ssk_status fill_parts(listing *work, double total, item_list *found) {
             part->extent[axis] = box_side(&shown->bounds, axis);
         if (one->largest->part != NOWHERE)
             memcpy(part->name, source->parts[one->largest->part].name, sizeof part->name);
-        TRY(subset_copy(source, work->elements + shown->first, shown->count, work->places, &part->mesh));
+        TRY(subset_copy(source, work->facets + shown->first, shown->count, work->places, &part->mesh));
     }
     return SSK_OK;
 }
@@ -98,16 +98,16 @@ ssk_status parts_list(const piece_list *pieces, const uint32_t *thing_of, size_t
                     .things = NEW(thing, thing_count),
                     .twins = NEW(twin, thing_count),
                     .count = thing_count,
-                    .elements = NEW(uint32_t, element_count(pieces->source)),
+                    .facets = NEW(uint32_t, facet_count(pieces->source)),
                     .places = NEW(uint32_t, pieces->source->vertex_count)};
-    ssk_status status = work.things && work.twins && work.elements && work.places ? SSK_OK : SSK_NO_MEMORY;
+    ssk_status status = work.things && work.twins && work.facets && work.places ? SSK_OK : SSK_NO_MEMORY;
     if (status == SSK_OK) {
         gather_things(&work, thing_of);
         status = fill_parts(&work, total, found);
     }
     free(work.things);
     free(work.twins);
-    free(work.elements);
+    free(work.facets);
     free(work.places);
     return status;
 }

@@ -43,7 +43,7 @@ static ssk_status weld(const shape *source, uint32_t *welded) {
 static void weigh_triangles(piece_list *pieces) {
     for (size_t t = 0; t < pieces->source->triangle_count; t++) {
         vector3 corners[3];
-        element_corners(pieces->source, t, corners);
+        load_facet(pieces->source, t, corners);
         double twice = vector3_length(corners_normal(corners));
         double length =
             squared(vector3_sub(corners[1], corners[0])) + squared(vector3_sub(corners[2], corners[0]));
@@ -144,34 +144,34 @@ static void join_placings(piece_list *pieces) {
         join_range(pieces->piece_of, end, range.first);
         join_range(pieces->piece_of, range.first, end = (size_t)range.first + range.count);
     }
-    join_range(pieces->piece_of, end, element_count(pieces->source));
+    join_range(pieces->piece_of, end, facet_count(pieces->source));
 }
 
-static void separate_elements(piece_list *pieces) {
-    for (size_t e = 0; e < element_count(pieces->source); e++)
+static void separate_facets(piece_list *pieces) {
+    for (size_t e = 0; e < facet_count(pieces->source); e++)
         pieces->piece_of[e] = pieces->weights[e] > 0 ? (uint32_t)e : NOWHERE;
 }
 
 static ssk_status number_pieces(piece_list *pieces, uint8_t *fresh) {
     const shape *source = pieces->source;
-    separate_elements(pieces);
+    separate_facets(pieces);
     if (pieces->are_placings || source->triangle_count) {
         if (pieces->are_placings)
             join_placings(pieces);
         else
             TRY(join_triangles(pieces, fresh));
-        pieces->count = sets_number(pieces->piece_of, element_count(source));
+        pieces->count = sets_number(pieces->piece_of, facet_count(source));
         if (pieces->are_placings || pieces->count <= SHAPE_MAX_PLACINGS)
             return SSK_OK;
-        separate_elements(pieces); /* so many loose triangles are as good as a cloud */
+        separate_facets(pieces); /* so many loose triangles are as good as a cloud */
     }
     TRY(clumps_join(source, pieces->piece_of, &pieces->link));
-    pieces->count = sets_number(pieces->piece_of, element_count(source));
+    pieces->count = sets_number(pieces->piece_of, facet_count(source));
     return SSK_OK;
 }
 
 static void sort_members(piece_list *pieces) {
-    size_t count = element_count(pieces->source);
+    size_t count = facet_count(pieces->source);
     for (size_t e = 0; e < count; e++)
         if (pieces->piece_of[e] != NOWHERE)
             pieces->list[pieces->piece_of[e]].count++;
@@ -191,8 +191,8 @@ static void measure_pieces(piece_list *pieces, const uint8_t *fresh) {
         size_t vertices = 0;
         for (const uint32_t *e = pieces->members + p->first; e < pieces->members + p->first + p->count; e++) {
             vector3 corners[3];
-            element_corners(source, *e, corners);
-            bulk_add_element(&sum, corners, pieces->weights[*e]);
+            load_facet(source, *e, corners);
+            bulk_add_facet(&sum, corners, pieces->weights[*e]);
             vertices += fresh[*e];
         }
         p->sum = sum;
@@ -211,7 +211,7 @@ static void measure_pieces(piece_list *pieces, const uint8_t *fresh) {
 }
 
 ssk_status pieces_find(const shape *source, piece_list *found) {
-    size_t count = element_count(source);
+    size_t count = facet_count(source);
     *found = (piece_list){.source = source,
                           .are_placings = source->placing_count > 1,
                           .welded = NEW(uint32_t, source->vertex_count),
@@ -247,7 +247,7 @@ void pieces_free(piece_list *unused) {
 ssk_status pieces_mark_weightless(const piece_list *pieces, bool *marks) {
     const shape *source = pieces->source;
     const piece *last = &pieces->list[pieces->count - 1];
-    size_t count = element_count(source);
+    size_t count = facet_count(source);
     if (last->first + last->count == count)
         return SSK_OK;
     bool *held = NEW(bool, source->vertex_count);
@@ -255,10 +255,10 @@ ssk_status pieces_mark_weightless(const piece_list *pieces, bool *marks) {
         return SSK_NO_MEMORY;
     for (size_t e = 0; e < count; e++)
         for (int c = 0; pieces->weights[e] > 0 && !marks[e] && c < 3; c++)
-            held[pieces->welded[element_vertex(source, e, c)]] = true;
+            held[pieces->welded[facet_vertex(source, e, c)]] = true;
     for (size_t e = 0; e < count; e++)
         for (int c = 0; pieces->weights[e] == 0 && c < 3; c++)
-            marks[e] |= !held[pieces->welded[element_vertex(source, e, c)]];
+            marks[e] |= !held[pieces->welded[facet_vertex(source, e, c)]];
     free(held);
     return SSK_OK;
 }
@@ -267,8 +267,7 @@ bool piece_is_convex(const piece_list *pieces, const piece *solid) {
     size_t probes = MIN(solid->count, CONVEXITY_PROBES);
     vector3 corners[CONVEXITY_PROBES][3];
     for (size_t i = 0; i < probes; i++)
-        element_corners(pieces->source, pieces->members[solid->first + i * solid->count / probes],
-                        corners[i]);
+        load_facet(pieces->source, pieces->members[solid->first + i * solid->count / probes], corners[i]);
     double slack = 0.01 * bulk_radius(&solid->sum);
     for (size_t i = 0; i < probes; i++) {
         vector3 outward = vector3_scale(vector3_unit(corners_normal(corners[i])), solid->volume < 0 ? -1 : 1);

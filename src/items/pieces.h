@@ -21,16 +21,16 @@ typedef struct {
     bulk sum;
     double link;        /* of a cloud: see clumps.h */
     uint32_t *welded;   /* for each vertex, the first at its position */
-    double *weights;    /* for each element: 0 for a face without area or a missed ray */
-    uint32_t *piece_of; /* for each element: NOWHERE for one without weight */
-    uint32_t *members;  /* elements, piece by piece */
+    double *weights;    /* for each facet: 0 for a face without area or a missed ray */
+    uint32_t *piece_of; /* for each facet: NOWHERE for one without weight */
+    uint32_t *members;  /* facets, piece by piece */
 } piece_list;
 
 /* `found` needs pieces_free() even after a failure. */
 ssk_status pieces_find(const shape *source, piece_list *found);
 void pieces_free(piece_list *unused);
 
-/* Marks the elements without weight that widen the shape: those with a corner where nothing else is. */
+/* Marks the facets without weight that widen the shape: those with a corner where nothing else is. */
 ssk_status pieces_mark_weightless(const piece_list *pieces, bool *marks);
 
 /* Judged from a few of its faces and corners. */

@@ -25,10 +25,10 @@ ssk_status shape_copy(const shape *source, shape *copy) {
     return SSK_NO_MEMORY;
 }
 
-static ssk_status copy_element(const shape *source, uint32_t element, uint32_t *places, shape *result) {
+static ssk_status copy_facet(const shape *source, uint32_t facet, uint32_t *places, shape *result) {
     uint32_t corners[3];
     for (int c = 0; c < 3; c++) {
-        size_t vertex = element_vertex(source, element, c);
+        size_t vertex = facet_vertex(source, facet, c);
         if (!places[vertex]) {
             TRY(shape_add_vertex(result, vector3_load(source->vertices[vertex])));
             places[vertex] = (uint32_t)result->vertex_count;
@@ -38,7 +38,7 @@ static ssk_status copy_element(const shape *source, uint32_t element, uint32_t *
     return source->triangle_count ? shape_add_triangle(result, corners[0], corners[1], corners[2]) : SSK_OK;
 }
 
-ssk_status subset_copy(const shape *source, const uint32_t *elements, size_t count, uint32_t *places,
+ssk_status subset_copy(const shape *source, const uint32_t *facets, size_t count, uint32_t *places,
                        shape *result) {
     *result = (shape){.has_up = source->has_up,
                       .up = source->up,
@@ -47,10 +47,10 @@ ssk_status subset_copy(const shape *source, const uint32_t *elements, size_t cou
     memcpy(result->origin, source->origin, sizeof result->origin);
     ssk_status status = SSK_OK;
     for (size_t i = 0; status == SSK_OK && i < count; i++)
-        status = copy_element(source, elements[i], places, result);
+        status = copy_facet(source, facets[i], places, result);
     for (size_t i = 0; i < count; i++)
         for (int c = 0; c < 3; c++)
-            places[element_vertex(source, elements[i], c)] = 0;
+            places[facet_vertex(source, facets[i], c)] = 0;
     if (status != SSK_OK)
         shape_free(result);
     return status;
@@ -63,7 +63,7 @@ static ssk_status copy_placings(const shape *source, const uint32_t *kept, shape
     for (size_t p = 0; p < source->part_count; p++)
         numbers[p] = SHAPE_NEW_PART;
     ssk_status status = SSK_OK;
-    for (size_t p = 0, end = 0, count = element_count(result); status == SSK_OK && p < source->placing_count;
+    for (size_t p = 0, end = 0, count = facet_count(result); status == SSK_OK && p < source->placing_count;
          p++) {
         shape_placing range = source->placings[p];
         while (end < count && kept[end] < range.first)
@@ -80,9 +80,9 @@ static ssk_status copy_placings(const shape *source, const uint32_t *kept, shape
 }
 
 ssk_status subset_without(const shape *source, const bool *marks, shape *result) {
-    uint32_t *kept = NEW(uint32_t, element_count(source)), *places = NEW(uint32_t, source->vertex_count);
+    uint32_t *kept = NEW(uint32_t, facet_count(source)), *places = NEW(uint32_t, source->vertex_count);
     size_t count = 0;
-    for (size_t e = 0; kept && e < element_count(source); e++)
+    for (size_t e = 0; kept && e < facet_count(source); e++)
         if (!marks[e])
             kept[count++] = (uint32_t)e;
     *result = (shape){0};

@@ -287,8 +287,8 @@ static backdrop judge(section *s, bool *marks) {
     for (size_t t = 0; t < pieces->source->triangle_count; t++)
         if (!marks[t]) {
             vector3 corners[3];
-            element_corners(pieces->source, t, corners);
-            bulk_add_element(&thing, corners, pieces->weights[t]);
+            load_facet(pieces->source, t, corners);
+            bulk_add_facet(&thing, corners, pieces->weights[t]);
         }
     if (thing.weight < 0.05 * pieces->sum.weight || bulk_radius(&thing) < 0.3 * s->radius)
         return BACKDROP_NONE;

@@ -34,7 +34,7 @@ typedef struct {
     double solid, intricate; /* weight in closed pieces, and in those that are not convex */
     double reach;
     float lowest; /* along Z */
-    size_t elements;
+    size_t facets;
     bool is_convex, is_body, is_thing, is_core, is_placed, is_machined;
     bool is_crumb; /* of the piece: its group was neither a thing nor of the core */
 } group;
@@ -61,7 +61,7 @@ static void join(grouping *work, uint32_t a, uint32_t b) {
     bulk_add(&kept->sum, &gone->sum);
     kept->solid += gone->solid;
     kept->intricate += gone->intricate;
-    kept->elements += gone->elements;
+    kept->facets += gone->facets;
     kept->is_body |= gone->is_body;
     kept->is_thing |= gone->is_thing;
     kept->is_core |= gone->is_core;
@@ -144,7 +144,7 @@ static void start_groups(grouping *work) {
         work->groups[p] = (group){.sum = one->sum,
                                   .solid = solid ? one->sum.weight : 0,
                                   .intricate = solid && !convex ? one->sum.weight : 0,
-                                  .elements = one->count,
+                                  .facets = one->count,
                                   .is_convex = convex,
                                   .is_placed = placed,
                                   .is_machined = piece_is_machined(one) && !convex,
@@ -213,7 +213,7 @@ static ssk_status join_touching(grouping *work) {
     /* Patches reach again, as far as the group that they have made. */
     for (uint32_t p = 0; p < pieces->count; p++) {
         const group *g = group_of(work, p);
-        bool grew = g->elements > pieces->list[p].count && !is_most(work, p);
+        bool grew = g->facets > pieces->list[p].count && !is_most(work, p);
         work->groups[p].reach = grew && !g->is_placed && !is_solid(g) ? open_reach * bulk_radius(&g->sum) : 0;
     }
     return reach_out(work, false);
@@ -237,13 +237,12 @@ static bool is_thing(const grouping *work, const group *g, const group *largest)
     if (g->is_placed)
         return size >= 0.01 || g->intricate > 0 || work->pieces->source->deflection > 0;
     if (!work->pieces->source->triangle_count)
-        return weight >= 0.03 && g->elements >= LEAST_POINTS;
+        return weight >= 0.03 && g->facets >= LEAST_POINTS;
     if (weight < 0.3 && (work->is_drawn || is_accessory(g, largest)))
         return false;
     if (is_solid(g))
         return size >= (g->intricate > 0 ? 0.015 : 0.05);
-    return weight >= 0.03 && g->elements >= LEAST_FACES &&
-           vector3_length(g->sum.normal) < 0.8 * g->sum.weight;
+    return weight >= 0.03 && g->facets >= LEAST_FACES && vector3_length(g->sum.normal) < 0.8 * g->sum.weight;
 }
 
 /* Without a core of large groups, it is what is left once the outermost have been trimmed a few times. */

@@ -10,22 +10,22 @@ enum { MOST_COMPARED = 256 };
 static const double tolerance = 5e-5, most_noise = 2e-3;
 
 /* The means of quadratics over a triangle are their means over the middles of its edges. */
-static void edge_middles(const shape *source, size_t element, vector3 centre, double scale,
+static void edge_middles(const shape *source, size_t facet, vector3 centre, double scale,
                          vector3 middles[3]) {
     vector3 corners[3];
-    element_corners(source, element, corners);
+    load_facet(source, facet, corners);
     for (int c = 0; c < 3; c++)
         middles[c] = vector3_scale(
             vector3_sub(vector3_scale(vector3_add(corners[c], corners[(c + 1) % 3]), 0.5), centre), scale);
 }
 
-twin twin_measure(const piece_list *pieces, const uint32_t *elements, size_t count, const bulk *sum) {
+twin twin_measure(const piece_list *pieces, const uint32_t *facets, size_t count, const bulk *sum) {
     const shape *source = pieces->source;
     vector3 centre = bulk_centre(sum), spread[3] = {{0}}, skew = {0}, middles[3];
     double radius = fmax(bulk_radius(sum), FLT_MIN), scale = 1.7 / radius, fourth = 0, twist = 0;
     for (size_t i = 0; i < count; i++) {
-        double weight = pieces->weights[elements[i]] / (3 * sum->weight);
-        edge_middles(source, elements[i], centre, scale, middles);
+        double weight = pieces->weights[facets[i]] / (3 * sum->weight);
+        edge_middles(source, facets[i], centre, scale, middles);
         for (int c = 0; c < 3; c++) {
             vector3_add_outer(spread, middles[c], weight);
             skew = vector3_step(skew, middles[c], weight * squared(middles[c]));
@@ -34,10 +34,10 @@ twin twin_measure(const piece_list *pieces, const uint32_t *elements, size_t cou
     }
     /* Even in the normal, so that winding does not count, and not 0 for a screw or a propeller. */
     for (size_t i = 0; source->triangle_count && i < count; i++) {
-        edge_middles(source, elements[i], centre, scale, middles);
+        edge_middles(source, facets[i], centre, scale, middles);
         vector3 normal = vector3_unit(corners_normal(middles));
         for (int c = 0; c < 3; c++)
-            twist += pieces->weights[elements[i]] / (3 * sum->weight) * vector3_dot(normal, middles[c]) *
+            twist += pieces->weights[facets[i]] / (3 * sum->weight) * vector3_dot(normal, middles[c]) *
                      vector3_dot(normal, vector3_cross(middles[c], vector3_transform(spread, middles[c])));
     }
     vector3 once = vector3_transform(spread, skew), twice = vector3_transform(spread, once);

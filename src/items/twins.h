@@ -15,7 +15,7 @@ typedef struct {
     uint32_t original; /* the lowest number among its twins */
 } twin;
 
-twin twin_measure(const piece_list *pieces, const uint32_t *elements, size_t count, const bulk *sum);
+twin twin_measure(const piece_list *pieces, const uint32_t *facets, size_t count, const bulk *sum);
 
 /* Sets each `original`, in n log n time. */
 void twins_match(twin *list, size_t count);
