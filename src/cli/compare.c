@@ -1,4 +1,5 @@
 #include "cli/output.h"
+#include "cli/page.h"
 
 #include <math.h>
 
@@ -34,15 +35,19 @@ static void print_text(const ssk_comparison *found) {
 }
 
 static exit_code run(const command_line *line) {
-    ssk_compare_settings settings = {.tolerance = line->real[OPTION_TOLERANCE]};
+    const char *html = line->text[OPTION_HTML];
+    ssk_compare_settings settings = {.tolerance = line->real[OPTION_TOLERANCE],
+                                     .mesh_limit = html ? PAGE_MESH_LIMIT : 0};
     ssk_comparison found;
     PROCEED(outcome(ssk_compare(line->operands[0], line->operands[1], &settings, &line->options, &found)));
     for (int i = 0; i < 2; i++)
         if (found.cleaned[i])
             print_note("%s: stray geometry, a ground plane or supports are left out", line->operands[i]);
     (line->text[OPTION_JSON] ? print_as_json : print_text)(&found);
+    exit_code code =
+        html ? page_write_comparison(html, line->operands[0], line->operands[1], &found) : EXIT_DONE;
     ssk_comparison_free(&found);
-    return EXIT_DONE;
+    return code;
 }
 
 const command compare_command = {
@@ -54,5 +59,5 @@ const command compare_command = {
         "far the surfaces lie apart. The pose takes B's coordinates to A's.",
     .least_operands = 2,
     .most_operands = 2,
-    .options = TAKES(TOLERANCE),
+    .options = TAKES(TOLERANCE) | TAKES(HTML),
     .run = run};

@@ -26,6 +26,12 @@ assert_json '.relation == "variant" and .scale == 1 and (.deviation.max - 0.3 | 
 run 0 compare a.off taller.off --tolerance 0.04cm
 assert_output 'relation   same'
 
+run 0 compare a.off taller.off --html page.html
+assert grep -qF taller.off page.html
+before=$(cksum left.off)
+expect_exit 1 "$SHAPESEEK" compare a.off taller.off --html left.off
+assert_equal "$(cksum left.off)" "$before"
+
 # A distant speck is no difference.
 write_corner speck.obj 'x / 1000 + 900, y / 1000, z / 1000'
 write_corner whole.obj 'x, y, z'
