@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { ROUNDS = 3, DIRECTION_SAMPLES = 128, SPINS = 24, SLIDERS = 8 };
+enum { ROUNDS = 3, DIRECTION_SAMPLES = 128, SPINS = 24 };
 
 /* In reaches. A point that is farther away is wholly lost, and does not pull. */
 static const double horizon = 6;
@@ -15,7 +15,7 @@ static const double horizon = 6;
 static const double haste = 0.15;
 
 typedef struct {
-    size_t survivors;
+    size_t survivors, sliders;
     size_t points; /* on each side: a power of two */
     int steps;
     double first_reach, last_reach; /* where a point's pull has faded to a quarter */
@@ -36,8 +36,9 @@ static const round_plan plans[][ROUNDS] = {
                        .first_reach = 0.05,
                        .last_reach = 0.002,
                        .scoring_reach = 0.004}},
-    [EFFORT_FULL] = {{.survivors = 40, .points = 32, .scoring_reach = 0.1},
-                     {.survivors = 6,
+    [EFFORT_FULL] = {{.survivors = 40, .sliders = 8, .points = 32, .scoring_reach = 0.1},
+                     {.survivors = 5,
+                      .sliders = 2,
                       .points = 128,
                       .steps = 7,
                       .first_reach = 0.3,
@@ -179,8 +180,8 @@ static void measure_overhangs(const contest *c, const pose *forth, vector3 axis,
 
 /* Two lengths of one part share an end, and not their centres. So the leaders enter again, slid to each end
  * of the axis along which the two differ most. */
-static ssk_status enter_slides(contest *c) {
-    for (size_t i = 0, leaders = MIN(c->count, SLIDERS); i < leaders; i++) {
+static ssk_status enter_slides(contest *c, size_t sliders) {
+    for (size_t i = 0, leaders = MIN(c->count, sliders); i < leaders; i++) {
         entrant leader = c->entrants[i];
         double overhangs[3][2];
         int best = 0;
@@ -300,8 +301,7 @@ static ssk_status hold_rounds(contest *c, effort spent, const entrant *start, po
     TRY(start ? enter(c, start->forth, start->resized) : enter_all(c, spent));
     for (int round = start ? ROUNDS - 1 : 0; round < ROUNDS; round++) {
         hold_round(c, plans[spent] + round);
-        if (round == 0 && spent == EFFORT_FULL)
-            TRY(enter_slides(c));
+        TRY(enter_slides(c, plans[spent][round].sliders));
     }
     *found = c->entrants->forth;
     return SSK_OK;
