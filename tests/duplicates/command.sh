@@ -77,6 +77,7 @@ expect_exit 1 grep -F '<b>' page.html
 assert_equal "$(cat parts.index parts/* | cksum)" "$before"
 
 refused 2 'the output is also an input' duplicates parts.index --html parts.index
+refused 2 'not a page' duplicates parts.index --html parts/a.off
 refused 1 'missing.index' duplicates missing.index
 
 # A change that keeps the size and the time is seen, and a new time alone is none.

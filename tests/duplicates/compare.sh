@@ -29,7 +29,7 @@ assert_output 'relation   same'
 run 0 compare a.off taller.off --html page.html
 assert grep -qF taller.off page.html
 before=$(cksum left.off)
-expect_exit 1 "$SHAPESEEK" compare a.off taller.off --html left.off
+refused 2 'not a page' compare a.off taller.off --html left.off
 assert_equal "$(cksum left.off)" "$before"
 
 # A distant speck is no difference.
