@@ -40,14 +40,6 @@ static ssk_status describe(collection *all, char **paths, int count) {
     return SSK_OK;
 }
 
-static float score(const shape_sides *sides, const scan_queries *queries) {
-    float best = -1;
-    for (int s = 0; s < sides->count; s++)
-        for (int q = 0; q < queries->count; q++)
-            best = fmaxf(best, simd.dot(sides->vectors[s], queries->vectors[q], SIDE_WIDTH));
-    return best;
-}
-
 /* The number of shapes that score higher than the scan's own. */
 static ssk_status rank_scan(const collection *all, int own, bool flawed, random_stream random, int *rank) {
     sensor_setup setup = flawed ? sensor_draw_setup(&random)
@@ -64,10 +56,10 @@ static ssk_status rank_scan(const collection *all, int own, bool flawed, random_
         status = sides_of_scan(all->describer, &cloud, vector3_add(vector3_unit(toward), guess), &queries);
     shape_free(&cloud);
     TRY(status);
-    float to_beat = score(all->sides + own, &queries);
+    float to_beat = sides_match(all->sides + own, &queries).score;
     *rank = queries.count ? 0 : all->count;
     for (int i = 0; i < all->count; i++)
-        *rank += score(all->sides + i, &queries) > to_beat;
+        *rank += sides_match(all->sides + i, &queries).score > to_beat;
     return SSK_OK;
 }
 

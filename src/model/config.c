@@ -34,6 +34,7 @@ ssk_status config_check(model_config *config) {
     TRY(keys_check_given(&model_keys, config->given, config));
     if (kind->takes_sides) {
         config->backbone = BACKBONE_SMALL;
+        config->sample.views = 1;
         config->sample.side = SIDE_PICTURE_SIZE;
         config->sample.shading = SHADING_DEPTH;
     }

@@ -4,11 +4,11 @@
 
 enum { SIZE = SIDE_PICTURE_SIZE, LEAST_FACETS = 4, MOST_SPLITS = 8 };
 
-static const float steepest = 4;       /* a larger step between pixels is an edge, not a slope */
-static const float largest_area = 3;   /* sensors miss steep faces, so these may not count in full */
-static const double reach = 2.3;       /* from the picture's middle to its edge, in deviations */
-static const double widening = 0.6;    /* 0 keeps a surface's proportions; 1 makes every one square */
-static const float half_height = 0.3F; /* of the picture's half-width: the height that gives half of white */
+static const float steepest = 4;        /* a larger step between pixels is an edge, not a slope */
+static const float largest_area = 2.2F; /* sensors miss steep faces, so these may not count in full */
+static const double reach = 2.3;        /* from the picture's middle to its edge, in deviations */
+static const double widening = 0.5;     /* 0 keeps a surface's proportions; 1 makes every one square */
+static const float half_height = 0.3F;  /* of the picture's half-width: the height that gives half of white */
 
 /* False at an edge on both sides. */
 static bool find_slope(float before, float here, float after, float *slope) {

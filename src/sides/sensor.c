@@ -21,7 +21,7 @@ sensor_setup sensor_draw_setup(random_stream *random) {
     sensor_flaws *flaws = &setup.flaws;
     flaws->noise = sometimes(random, 0.6F, 0.7F);
     flaws->waves = sometimes(random, 1, 0.7F * harm);
-    flaws->rounding = (int)sometimes(random, 1, 5 * harm);
+    flaws->rounding = (int)sometimes(random, 1, 11 * harm * harm);
     flaws->fattening = (int)lroundf(harm * random_between(random, -1, 2));
     flaws->ragged = sometimes(random, 1, 0.9F * harm);
     flaws->steep = sometimes(random, 1, 0.45F * harm);

@@ -161,6 +161,17 @@ ssk_status sides_of_scan(side_describer *self, const shape *cloud, vector3 towar
     return SSK_OK;
 }
 
+side_match sides_match(const shape_sides *sides, const scan_queries *queries) {
+    side_match best = {.score = -1};
+    for (int s = 0; s < sides->count; s++)
+        for (int q = 0; q < queries->count; q++) {
+            float score = simd.dot(sides->vectors[s], queries->vectors[q], SIDE_WIDTH);
+            if (score > best.score)
+                best = (side_match){.score = score, .number = sides->numbers[s], .query = q};
+        }
+    return best;
+}
+
 ssk_status side_frame(side_describer *self, const shape *whole, int number, pose *frame) {
     drawable drawn;
     vector3 toward = side_direction(number);

@@ -7,7 +7,7 @@
 #include "geometry/pose.h"
 #include "model/model.h"
 
-enum { SIDE_COUNT = 48, SIDE_WIDTH = 64, SIDE_MOST_QUERIES = 12 };
+enum { SIDE_COUNT = 72, SIDE_WIDTH = 64, SIDE_MOST_QUERIES = 12 };
 
 typedef struct {
     int count;                             /* 0 for a shape that shows no surface, such as a line */
@@ -33,6 +33,13 @@ ssk_status sides_of_shape(side_describer *self, const shape *whole, shape_sides 
 
 /* `toward` points from the scan to its camera. It may be some 20 degrees off, but not reversed. */
 ssk_status sides_of_scan(side_describer *self, const shape *cloud, vector3 toward, scan_queries *queries);
+
+typedef struct {
+    float score;       /* -1 if either has no vector */
+    int number, query; /* the side and the query that give it */
+} side_match;
+
+side_match sides_match(const shape_sides *sides, const scan_queries *queries);
 
 /* The unit vector from a shape toward the camera of a side, in the shape's own axes. */
 vector3 side_direction(int number);

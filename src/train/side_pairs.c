@@ -6,8 +6,8 @@
 enum { LEAST_POINTS = 150, ATTEMPTS = 4 };
 
 /* Deviations in radians: of the nearest stored side from the camera, and of a guess at where that stood. */
-static const double side_offset = 0.15, guess_error = 0.3;
-static const float flat_chance = 0.25F, flattest = 0.12F, stretch = 0.1F;
+static const double side_offset = 0.13, guess_error = 0.3;
+static const float flat_chance = 0.25F, flattest = 0.12F, stretch = 0.1F, thin_chance = 0.1F;
 
 ssk_status side_pair_shape(int family, random_stream kin, random_stream random, shape *made) {
     TRY(generate_shape(family, random_branch(random, 0), made));
@@ -24,6 +24,16 @@ static vector3 lean(vector3 direction, double deviation, random_stream *random) 
     for (int a = 0; a < 3; a++)
         direction = vector3_step(direction, unit_axes[a], deviation * random_normal(random));
     return vector3_unit(direction);
+}
+
+/* People thin their clouds, often at random. */
+static void thin(shape *cloud, random_stream *random) {
+    float share = random_between(random, 0.25F, 1);
+    size_t kept = 0;
+    for (size_t v = 0; v < cloud->vertex_count; v++)
+        if (random_unit(random) < share)
+            vector3_store(cloud->vertices[kept++], vector3_load(cloud->vertices[v]));
+    cloud->vertex_count = kept;
 }
 
 /* A search tries every turn, so training takes the one that comes nearest to the side's. */
@@ -46,6 +56,8 @@ ssk_status side_pair_draw(pair_space *space, const shape *mesh, random_stream ra
         toward = lean((vector3){0}, 1, &random);
         TRY(sensor_scan(mesh, toward, &setup, random_branch(random, 0), &space->scan));
     } while (space->scan.vertex_count < LEAST_POINTS && ++attempt < ATTEMPTS);
+    if (random_unit(&random) < thin_chance)
+        thin(&space->scan, &random);
 
     vector3 stored = lean(toward, side_offset, &random);
     reliefs_of_mesh(mesh, ball_around(mesh), &stored, 1, &space->scratch, &space->relief);
