@@ -1,5 +1,5 @@
 libcore_la_SOURCES += \
-	src/index/agenda.c src/index/agenda.h src/index/catalogue.c src/index/catalogue.h src/index/check.c \
+	src/index/agenda.c src/index/agenda.h src/index/candidates.h src/index/catalogue.c src/index/catalogue.h src/index/check.c \
 	src/index/check.h src/index/entries.c src/index/entries.h src/index/file.c src/index/file.h \
 	src/index/handle.c src/index/handle.h src/index/lock.c src/index/lock.h src/index/places.c \
 	src/index/places.h src/index/prune.c src/index/salvage.c src/index/salvage.h src/index/search.c \

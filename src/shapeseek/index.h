@@ -2,14 +2,17 @@
 #ifndef SHAPESEEK_INDEX_H
 #define SHAPESEEK_INDEX_H
 
+#include "compare.h"
 #include "models.h"
 
 typedef struct ssk_index ssk_index;
 
 typedef struct {
     size_t added, updated, removed, unchanged, skipped;
-    size_t lost;  /* entries that damage to the index had taken, or left without descriptors */
-    int repaired; /* whether the index was damaged */
+    size_t lost;           /* entries that damage to the index had taken, or left without descriptors */
+    int repaired;          /* whether the index was damaged */
+    size_t too_many_parts; /* files that pass the limit on parts, and were described only as wholes */
+    size_t without_scans;  /* in an index for scans: entries outside `paths` that have no sides yet */
     uint64_t reserved[6];
 } ssk_changes;
 
@@ -25,6 +28,21 @@ SSK_API ssk_status ssk_index_update(const char *index, const char *const *paths,
  * are listed as skipped. */
 SSK_API ssk_status ssk_index_repair(const char *index, const char *const *paths, size_t count,
                                     const char *model, const ssk_options *options, ssk_changes *changes);
+
+/* What an index can hold besides shapes and their parts, as bits. */
+enum { SSK_WITH_SCANS = 1 };
+
+/* All zeros, or NULL, is a plain update. */
+typedef struct {
+    const char *model;
+    int rebuild, repair;    /* as in the two calls above; not both */
+    unsigned with, without; /* what to add and to drop. The index remembers, through rebuilds too */
+    uint64_t reserved[8];
+} ssk_update_settings;
+
+SSK_API ssk_status ssk_index_update_with(const char *index, const char *const *paths, size_t count,
+                                         const ssk_update_settings *settings, const ssk_options *options,
+                                         ssk_changes *changes);
 
 /* Removes the entries of these files, folders and archives, which need not exist. It touches no shape file.
  * If the index knows nothing of one of them, it fails and removes nothing. */
@@ -42,6 +60,7 @@ typedef struct {
     size_t skipped;     /* files and folders that updates have left out */
     uint64_t revision;  /* differs after every commit, in no order */
     size_t undescribed; /* entries that wait for their files, and that no search finds */
+    unsigned with;      /* SSK_WITH_SCANS, or 0 */
     uint64_t reserved[7];
 } ssk_index_info;
 
@@ -63,6 +82,10 @@ typedef struct {
     uint64_t hash[2]; /* of the content */
     ssk_up up;        /* the options that it was read with */
     int up_is_set, views;
+    uint64_t bytes;
+    int64_t modified;         /* in seconds since 1970 */
+    double extent[3], volume; /* in millimetres; 0 if unknown. An open surface has no volume */
+    size_t part_count;
     uint64_t reserved[8];
 } ssk_entry;
 
@@ -89,6 +112,28 @@ SSK_API ssk_status ssk_index_find(ssk_index *index, uint64_t id, ssk_entries *fo
 SSK_API ssk_status ssk_index_find_path(ssk_index *index, const char *path, ssk_entries *found);
 SSK_API void ssk_entries_free(ssk_entries *entries);
 
+/* An entry's parts, in millimetres. SSK_INVALID if the entry is gone. */
+SSK_API ssk_status ssk_index_parts(ssk_index *index, uint64_t id, ssk_parts *parts);
+
+typedef struct {
+    char *path;
+    size_t entries; /* in it, at any depth */
+    uint64_t reserved[2];
+} ssk_folder;
+
+typedef struct {
+    ssk_folder *folders; /* by path, bytewise */
+    size_t count;
+    int more;
+    uint64_t reserved[2];
+} ssk_folders;
+
+/* The first `count` of the folders and archives that lie directly in `folder` and hold entries. NULL stands
+ * for the deepest folder that holds all entries, which is then the only result. */
+SSK_API ssk_status ssk_index_list_folders(ssk_index *index, const char *folder, size_t count,
+                                          ssk_folders *page);
+SSK_API void ssk_folders_free(ssk_folders *folders);
+
 typedef struct {
     char *path, *cause;
     ssk_status status;
@@ -111,12 +156,33 @@ typedef struct {
     char *path;  /* the same as entry.path */
     float score; /* its own cosine with the query */
     ssk_entry entry;
+    uint32_t part; /* that has matched, from 1 as in ssk_index_parts(); 0 for the whole file */
+    char part_name[SSK_NAME_SIZE]; /* "" where it has none */
+    uint32_t query_part;           /* that it has matched, or 0 */
+    double size;                   /* of what has matched: the entry's, or the part's */
+    ssk_relation relation;         /* to the query: same, mirror, variant or unknown */
+    ssk_entries copies;            /* with `fold`: the other files that hold the same shape, best first */
+    int has_pose;
+    double pose[4][4]; /* rows: takes the file's coordinates to the query's, scale included */
+    double fit;        /* of that pose, from 0 to 1 */
+    size_t object;     /* its place in the results' `objects`, if there are any */
     uint64_t reserved[8];
 } ssk_match;
 
+/* A thing in a scanned scene, in the query's coordinates. */
 typedef struct {
-    ssk_match *matches; /* best first */
+    double centre[3], extent[3];
+    size_t points;
+    uint64_t reserved[4];
+} ssk_object;
+
+typedef struct {
+    ssk_match *matches; /* best first. In a scene, object by object */
     size_t count;
+    int nothing_alike;   /* even the best result is not really like the query */
+    ssk_object *objects; /* of a scene, largest first */
+    size_t object_count;
+    unsigned lacks; /* SSK_WITH_SCANS if the query is a scan and the index was not made for scans */
     uint64_t reserved[8];
 } ssk_results;
 
@@ -129,15 +195,32 @@ typedef struct {
     uint64_t reserved[8];
 } ssk_filter;
 
-/* Set one of `path`, `entry` and `descriptor`. */
+/* What a depth camera saw, from the top left. 0 marks a pixel without a depth. */
 typedef struct {
-    const char *path;        /* a shape or a photo */
+    const uint16_t *millimetres;
+    int width, height;
+    size_t stride; /* bytes from one row to the next; 0: 2 * width */
+    uint64_t reserved[4];
+} ssk_depth;
+
+/* Set one of `path`, `shape`, `image`, `depth`, `entry` and `descriptor`. A descriptor is compared only with
+ * whole files, and gets no relations or poses. */
+typedef struct {
+    const char *path;        /* a shape, a photo or, with a `camera`, a depth image */
     uint64_t entry;          /* the id of an entry; SSK_INVALID if it is gone */
     const float *descriptor; /* of unit length */
     const ssk_model *model;  /* that made `descriptor`; NULL for the one that the index had when opened */
     int without_self;        /* leave `entry` out of the results */
     int no_rerank;           /* rank by the dot product alone */
     ssk_filter filter;
+    const ssk_shape *shape;
+    const ssk_image *image; /* a photo */
+    const ssk_depth *depth; /* needs a `camera` */
+    double camera[4];       /* fx, fy, cx and cy, in pixels; zeros for none */
+    int fold;               /* copies share one result */
+    int pose;               /* align the best results with the query */
+    int same_size;          /* only shapes of the query's real size */
+    int no_relations;       /* read none of the results' files, unless for a pose */
     uint64_t reserved[16];
 } ssk_query;
 
@@ -157,5 +240,7 @@ SSK_API void ssk_results_free(ssk_results *results);
 
 /* Fails unless the entry's file still has the content that was indexed. It reads the whole file. */
 SSK_API ssk_status ssk_check_entry(const ssk_entry *entry);
+/* The bytes of the entry's file, or of its member of an archive. It fails in the same case. */
+SSK_API ssk_status ssk_read_entry(const ssk_entry *entry, const ssk_options *options, ssk_buffer *content);
 
 #endif

@@ -18,6 +18,28 @@ typedef struct {
 /* The measures are those of the file, also where a huge shape is reduced on reading. */
 SSK_API ssk_status ssk_inspect_shape(const char *path, ssk_shape_info *info);
 
+enum { SSK_NAME_SIZE = 128 };
+
+/* A thing in a plate or an assembly. One that is repeated is one part. */
+typedef struct {
+    char name[SSK_NAME_SIZE]; /* UTF-8; "" where the file gives none */
+    size_t count;             /* how often the file holds it */
+    double extent[3], volume; /* an open surface has the volume 0 */
+    uint64_t reserved[8];
+} ssk_part;
+
+typedef struct {
+    ssk_part *parts; /* part 1 comes first. None if the shape is one thing */
+    size_t count;
+    int too_many;  /* the file passes the limit on parts, and so none is listed */
+    double volume; /* of the whole */
+    uint64_t reserved[4];
+} ssk_parts;
+
+/* ssk_inspect_shape(), and also the shape's parts and volume, in the file's own units. */
+SSK_API ssk_status ssk_inspect_parts(const char *path, ssk_shape_info *info, ssk_parts *parts);
+SSK_API void ssk_parts_free(ssk_parts *parts);
+
 /* The size of a photo or a ready-made view in pixels, once it is upright. */
 SSK_API ssk_status ssk_inspect_image(const char *path, int *width, int *height);
 
