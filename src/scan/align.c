@@ -16,7 +16,7 @@ ssk_status scan_aligner_create(scan_aligner **made) {
     return (*made = NEW(scan_aligner, 1)) ? SSK_OK : SSK_NO_MEMORY;
 }
 
-static bool take_pair(scan_aligner *self, const scan_pair *pair) {
+static bool take_pair(scan_aligner *self, const scan_pair *pair, float fineness) {
     const surfel_model *model = pair->model;
     self->target = pair->target;
     self->model = model;
@@ -26,7 +26,7 @@ static bool take_pair(scan_aligner *self, const scan_pair *pair) {
     for (size_t i = 0; i < MIN(model->count, SURFEL_COUNT); i++)
         discs_add(&self->discs, surfel_place(model, i), surfel_normal(model, i));
     if (self->discs.count)
-        disc_grid_make(&self->discs, &self->grid);
+        disc_grid_make(&self->discs, fineness, &self->grid);
     return self->discs.count;
 }
 
@@ -123,25 +123,43 @@ static start_list settle_all(scan_aligner *self, const start_list *starts, const
     return kept;
 }
 
+/* How many placings go into each round. */
+typedef struct {
+    int starts, settled, judged, judged_points;
+} effort;
+
+static void search(scan_aligner *self, effort spent, scan_alignment *best) {
+    start_list starts = {.limit = spent.starts};
+    if (self->target->is_partial)
+        for (int view = 0; view < SURFEL_VIEWS; view++)
+            offer_view(self, view, &starts);
+    else
+        offer_view(self, SURFEL_VIEWS, &starts);
+    starts = settle_all(self, &starts, &(settling){.steps = 4, .points = 32, .from = 0.3, .to = 0.15},
+                        spent.settled);
+    starts = settle_all(self, &starts, &(settling){.steps = 6, .points = 80, .from = 0.15, .to = 0.06},
+                        spent.judged);
+    for (int i = 0; i < starts.count; i++) {
+        settle_judge(self, spent.judged_points, &starts.list[i]);
+        *best = starts.list[i].fit > best->fit ? starts.list[i] : *best;
+    }
+}
+
 scan_alignment scan_align(scan_aligner *self, const scan_pair *pair) {
     scan_alignment best = {.placing = pose_between(unit_axes, unit_axes)};
-    if (!take_pair(self, pair))
-        return best;
-    start_list starts = {.limit = 32};
-    for (int view = pair->target->is_partial ? 0 : SURFEL_VIEWS; view <= SURFEL_VIEWS; view++)
-        if (view < SURFEL_VIEWS || !pair->target->is_partial)
-            offer_view(self, view, &starts);
-    starts = settle_all(self, &starts, &(settling){.steps = 4, .points = 40, .from = 0.3, .to = 0.15}, 8);
-    starts = settle_all(self, &starts, &(settling){.steps = 5, .points = 96, .from = 0.15, .to = 0.07}, 4);
-    for (int i = 0; i < starts.count; i++) {
-        settle_judge(self, 96, &starts.list[i]);
-        best = starts.list[i].fit > best.fit ? starts.list[i] : best;
-    }
+    if (take_pair(self, pair, 13))
+        search(self, (effort){.starts = 10, .settled = 3, .judged = 2, .judged_points = 80}, &best);
     return best;
 }
 
 void scan_refine(scan_aligner *self, const scan_pair *pair, scan_alignment *found) {
-    if (!take_pair(self, pair) || found->fit == 0)
+    if (!take_pair(self, pair, 22))
+        return;
+    if (found->fit > 0)
+        settle_judge(self, 160, found);
+    if (1)
+        search(self, (effort){.starts = 36, .settled = 8, .judged = 4, .judged_points = 160}, found);
+    if (found->fit == 0)
         return;
     settle(self, &(settling){.steps = 6, .points = 320, .from = 0.08, .to = 0.04, .is_exact = true}, found);
     settle_judge(self, SCAN_SURFELS, found);

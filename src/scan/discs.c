@@ -38,7 +38,7 @@ int discs_nearest(const disc_set *set, vector3 point) {
     return MIN(bits & NUMBER_MASK, set->count - 1);
 }
 
-static void choose_cells(const disc_set *set, disc_grid *grid) {
+static void choose_cells(const disc_set *set, float fineness, disc_grid *grid) {
     const float *columns[] = {set->x, set->y, set->z}, margin = 0.1F;
     float extents[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -50,7 +50,7 @@ static void choose_cells(const disc_set *set, disc_grid *grid) {
         grid->low[axis] = low - margin;
         extents[axis] = high - low + 2 * margin;
     }
-    grid->zoom = 24;
+    grid->zoom = fineness;
     do {
         grid->zoom *= 0.95F;
         for (int axis = 0; axis < 3; axis++)
@@ -81,8 +81,8 @@ static void sweep(const disc_set *set, disc_grid *grid, int axis, int way) {
         }
 }
 
-void disc_grid_make(const disc_set *set, disc_grid *grid) {
-    choose_cells(set, grid);
+void disc_grid_make(const disc_set *set, float fineness, disc_grid *grid) {
+    choose_cells(set, fineness, grid);
     const int *sizes = grid->sizes;
     for (int node = 0; node < sizes[0] * sizes[1] * sizes[2]; node++) {
         grid->nearest[node] = 0;

@@ -37,8 +37,8 @@ typedef struct {
     float squares[DISC_CELLS];
 } disc_grid;
 
-/* Of a set that is not empty. */
-void disc_grid_make(const disc_set *set, disc_grid *grid);
+/* Of a set that is not empty. A unit of length gets nearly `fineness` cells, if there is room. */
+void disc_grid_make(const disc_set *set, float fineness, disc_grid *grid);
 
 static inline int disc_grid_step(const disc_grid *grid, int axis, double place) {
     float step = ((float)place - grid->low[axis]) * grid->zoom + 0.5F, last = (float)(grid->sizes[axis] - 1);

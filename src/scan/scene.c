@@ -18,6 +18,7 @@ typedef struct {
     scan_plane plane;
     int8_t sides[SAMPLES];
     bool bounds, carries; /* nearly all else is above it; something stands on it */
+    double footing;       /* how near to it that comes */
 } judged_plane;
 
 typedef struct {
@@ -32,7 +33,8 @@ static double width_of(const scan_plane *plane) { return sqrt(plane->spreads[0] 
 /* Whether a point lies in another plane that is as wide as a wall or a floor would be beside this one. */
 static bool is_in_rival(const plane_survey *survey, const judged_plane *own, size_t point) {
     for (const judged_plane *other = survey->planes; other < survey->planes + survey->count; other++)
-        if (other != own && !other->sides[point] && width_of(&other->plane) > 0.7 * width_of(&own->plane))
+        if (other != own && width_of(&other->plane) > 0.6 * width_of(&own->plane) &&
+            fabs(plane_height(&other->plane, vector3_load(survey->points[point]))) < 6 * other->plane.noise)
             return true;
     return false;
 }
@@ -40,7 +42,7 @@ static bool is_in_rival(const plane_survey *survey, const judged_plane *own, siz
 static void judge(const plane_survey *survey, judged_plane *own) {
     scan_plane *plane = &own->plane;
     vector3 headings[HEADINGS];
-    double reaches[HEADINGS] = {0}, inside[2] = {0}, over[2] = {0}, all[2] = {0};
+    double reaches[HEADINGS] = {0}, inside[2] = {0}, over[2] = {0}, all[2] = {0}, inverse_heights[2] = {0};
     for (int h = 0; h < HEADINGS; h++) {
         vector3 way = vector3_heading(360.0 * h / HEADINGS);
         headings[h] = vector3_step(vector3_scale(plane->axes[0], way.x / plane->spreads[0]), plane->axes[1],
@@ -61,10 +63,15 @@ static void judge(const plane_survey *survey, judged_plane *own) {
         for (int h = 0; h < HEADINGS; h++)
             outmost = MAX(outmost, vector3_dot(offset, headings[h]) / MIN(reaches[h], 2.5));
         inside[is_above] += outmost < 0.75;
+        if (outmost < 0.75)
+            inverse_heights[is_above] += 1 / (fabs(vector3_dot(offset, plane->axes[2])) + 10 * plane->noise);
         over[is_above] += outmost < 1.1;
     }
     bool is_up = inside[1] + 0.01 * all[1] >= inside[0] + 0.01 * all[0];
-    own->carries = inside[is_up] >= LEAST_LOAD && inside[is_up] > 0.55 * over[is_up];
+    double own_points = plane->share * (double)survey->sample.vertex_count;
+    own->carries = inside[is_up] >= LEAST_LOAD &&
+                   (inside[is_up] > 0.55 * over[is_up] || over[is_up] < 0.08 * own_points);
+    own->footing = inverse_heights[is_up];
     is_up = own->carries ? is_up : all[1] >= all[0];
     own->bounds = all[!is_up] < 0.03 * (double)survey->sample.vertex_count;
     for (int axis = 1; axis < 3 && !is_up; axis++)
@@ -78,11 +85,18 @@ static bool is_table_on(const judged_plane *top, const judged_plane *floor) {
            top->plane.share > 0.15;
 }
 
+/* Things that stand on a floor lie before its wall too. */
+static bool is_floor_of(const judged_plane *floor, const judged_plane *wall) {
+    return wall->bounds && fabs(vector3_dot(floor->plane.axes[2], wall->plane.axes[2])) < 0.5 &&
+           width_of(&floor->plane) > 0.5 * width_of(&wall->plane) && floor->footing > wall->footing;
+}
+
 /* Lists the table or floor first, and then the planes that go with it. */
 static void choose_planes(const plane_survey *survey, scan_plane chosen[MOST_PLANES], size_t *count) {
     const judged_plane *support = NULL, *end = survey->planes + survey->count;
     for (const judged_plane *one = survey->planes; one < end; one++)
-        if (one->carries && one->plane.share > 0.15 && (!support || is_table_on(one, support)))
+        if (one->carries && one->plane.share > 0.15 &&
+            (!support || is_table_on(one, support) || is_floor_of(one, support)))
             support = one;
     if (!support)
         return;
@@ -150,11 +164,15 @@ static int by_points(const void *left, const void *right) {
                                   : (a->number > b->number) - (a->number < b->number);
 }
 
+static void widen(clump *one, vector3 low, vector3 high) {
+    one->low = (vector3){MIN(one->low.x, low.x), MIN(one->low.y, low.y), MIN(one->low.z, low.z)};
+    one->high = (vector3){MAX(one->high.x, high.x), MAX(one->high.y, high.y), MAX(one->high.z, high.z)};
+}
+
 static void add_to_clump(clump *one, vector3 at) {
-    one->low =
-        one->points ? (vector3){MIN(one->low.x, at.x), MIN(one->low.y, at.y), MIN(one->low.z, at.z)} : at;
-    one->high =
-        one->points ? (vector3){MAX(one->high.x, at.x), MAX(one->high.y, at.y), MAX(one->high.z, at.z)} : at;
+    if (!one->points)
+        one->low = one->high = at;
+    widen(one, at, at);
     one->points++;
     one->sum = vector3_add(one->sum, at);
     one->squares[0] += at.x * at.x;
@@ -163,6 +181,8 @@ static void add_to_clump(clump *one, vector3 at) {
 }
 
 static vector3 centre_of(const clump *one) { return vector3_scale(one->sum, 1.0 / one->points); }
+
+static double size_of(const clump *one) { return vector3_length(vector3_sub(one->high, one->low)); }
 
 /* The deviation of a clump's footprint along a unit vector of the plane. */
 static double spread_along(const clump *one, vector3 way) {
@@ -176,37 +196,53 @@ static double spread_along(const clump *one, vector3 way) {
  * does not reach the table and is near the other. */
 static bool belong_together(const clump *large, const clump *small, double clearance) {
     vector3 offset = vector3_sub(centre_of(small), centre_of(large));
-    double size = vector3_length(vector3_sub(large->high, large->low)), gap = -INFINITY;
+    double size = MAX(size_of(large), size_of(small)), gap = -INFINITY;
     for (int h = 0; h < HEADINGS; h++) {
         vector3 way = vector3_heading(180.0 * h / HEADINGS);
         gap = MAX(gap, fabs(vector3_dot(offset, way)) -
                            1.8 * (spread_along(large, way) + spread_along(small, way)));
     }
     bool floats = MAX(small->low.z, large->low.z) > 2 * clearance + 0.08 * size;
-    return gap < (floats ? 0.4 : small->points < large->points / 6 ? 0.12 : 0.03) * size;
+    return gap < (floats ? 0.4 : small->points < large->points / 3 ? 0.15 : 0.05) * size;
 }
 
-/* Not a ripple of the table, and over it. */
+/* Over the table, and no ripple of it, nor a lip at its edge or along a wall. */
 static bool is_thing(const clump *one, const scan_plane *plane, double clearance) {
     vector3 centre = centre_of(one);
-    return one->points >= LEAST_POINTS && (centre.z > 1.5 * clearance || one->points >= 4 * LEAST_POINTS) &&
-           fabs(centre.x) < 2.4 * plane->spreads[0] && fabs(centre.y) < 2.4 * plane->spreads[1];
+    bool is_low = centre.z < 2 * clearance;
+    double reach = is_low ? 1.4 : 2.4;
+    return one->points >= (is_low ? 4 : 1) * LEAST_POINTS && fabs(centre.x) < reach * plane->spreads[0] &&
+           fabs(centre.y) < reach * plane->spreads[1];
+}
+
+static void absorb(clump *large, const clump *small) {
+    widen(large, small->low, small->high);
+    large->points += small->points;
+    large->sum = vector3_add(large->sum, small->sum);
+    for (int i = 0; i < 3; i++)
+        large->squares[i] += small->squares[i];
 }
 
 /* `clumps` are sorted by their points. */
 static void assign_objects(clump *clumps, size_t count, const scan_plane *plane, double clearance,
                            scan_scene *found) {
+    size_t used = 0, most = 0;
+    while (used < MIN(count, MOST_CLUMPS) && clumps[used].points >= LEAST_POINTS / 5)
+        used++;
     double widest = 0;
-    for (size_t i = 0; i < MIN(count, MOST_CLUMPS) && clumps[i].points >= LEAST_POINTS / 5; i++) {
+    for (size_t i = 0; i < used && found->count < MOST_OBJECTS; i++) {
         clump *one = &clumps[i];
-        for (size_t j = 0; j < i && one->object < 0; j++)
-            if (clumps[j].object >= 0 && belong_together(&clumps[j], one, clearance))
-                one->object = clumps[j].object;
-        if (one->object < 0 && found->count < MOST_OBJECTS && is_thing(one, plane, clearance) &&
-            one->points >= clumps[0].points / 200) {
-            one->object = (int)found->count++;
-            widest = MAX(widest, hypot(spread_along(one, unit_axes[0]), spread_along(one, unit_axes[1])));
-        }
+        if (one->object >= 0 || !is_thing(one, plane, clearance) || one->points < most / 200)
+            continue;
+        one->object = (int)found->count++;
+        for (size_t j = i + 1; j < used; j++)
+            if (clumps[j].object < 0 && belong_together(one, &clumps[j], clearance)) {
+                absorb(one, &clumps[j]);
+                clumps[j].object = one->object;
+                j = i; /* it has grown, and may reach those that it has passed */
+            }
+        most = MAX(most, one->points);
+        widest = MAX(widest, hypot(spread_along(one, unit_axes[0]), spread_along(one, unit_axes[1])));
     }
     found->room = hypot(plane->spreads[0], plane->spreads[1]) / MAX(widest, plane->noise);
 }

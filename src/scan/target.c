@@ -54,7 +54,7 @@ static void take_discs(const surfel_model *model, const shape *source, scan_targ
                   surfel_normal(model, i));
     discs_finish(&target->discs);
     target->discs.radius = (float)(zoom * model->spacing);
-    disc_grid_make(&target->discs, &target->grid);
+    disc_grid_make(&target->discs, 24, &target->grid);
     vector3_store(moments->centre, (vector3){0});
     vector3_store(moments->spreads, vector3_scale(spreads, zoom));
     vector3 middle = {model->centre[0] - source->origin[0], model->centre[1] - source->origin[1],
