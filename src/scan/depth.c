@@ -22,13 +22,7 @@ static bool is_between(int depth, int before, int after, int step) {
 ssk_status depth_read(const char *path, const double camera[4], depth_image *seen) {
     image made;
     TRY(image_read_depth(path, &made));
-    *seen = (depth_image){.millimetres = (void *)made.pixels,
-                          .width = made.width,
-                          .height = made.height,
-                          .fx = camera[0],
-                          .fy = camera[1],
-                          .cx = camera[2],
-                          .cy = camera[3]};
+    *seen = depth_image_of((void *)made.pixels, made.width, made.height, camera);
     return SSK_OK;
 }
 
@@ -64,4 +58,15 @@ double depth_beyond(const depth_image *seen, vector3 point) {
     for (int corner = 0; corner < 4; corner++)
         least = MIN(least, reading(seen, (int)x + corner % 2, (int)y + corner / 2));
     return least ? least - point.z : NAN;
+}
+
+bool depth_is_filled(const depth_image *seen) {
+    /* Many cameras read nothing in a margin. */
+    int left = seen->width / 10, right = seen->width - 1 - left,
+        bottom = seen->height - 1 - seen->height / 10, count = 0;
+    for (int x = left; x <= right; x++)
+        count += (reading(seen, x, seen->height / 10) > 0) + (reading(seen, x, bottom) > 0);
+    for (int y = seen->height / 10; y <= bottom; y++)
+        count += (reading(seen, left, y) > 0) + (reading(seen, right, y) > 0);
+    return count > (seen->width + seen->height) / 4;
 }

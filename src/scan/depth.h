@@ -11,11 +11,26 @@ typedef struct {
     double fx, fy, cx, cy; /* in pixels. The first pixel's middle is (0, 0) */
 } depth_image;
 
-/* Of a 16-bit PNG. `camera` is fx, fy, cx and cy. free() releases `millimetres`. */
+/* `camera` is fx, fy, cx and cy. */
+static inline depth_image depth_image_of(const uint16_t *millimetres, int width, int height,
+                                         const double camera[4]) {
+    return (depth_image){.millimetres = millimetres,
+                         .width = width,
+                         .height = height,
+                         .fx = camera[0],
+                         .fy = camera[1],
+                         .cx = camera[2],
+                         .cy = camera[3]};
+}
+
+/* Of a 16-bit PNG. free() releases `millimetres`. */
 ssk_status depth_read(const char *path, const double camera[4], depth_image *seen);
 
 /* In millimetres. A reading that hangs between a near surface and a far one is left out. */
 ssk_status depth_to_cloud(const depth_image *seen, shape *cloud);
+
+/* Whether its readings run off the picture, as a table's do and those of a thing that was cut out do not. */
+bool depth_is_filled(const depth_image *seen);
 
 /* How far behind `point` the camera's ray ended: the least of four pixels, or NaN without a reading. */
 double depth_beyond(const depth_image *seen, vector3 point);

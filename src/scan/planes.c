@@ -5,7 +5,15 @@
 
 #include <string.h>
 
-enum { VOTERS = 1536, TRIES = 160, REFITS = 4, POINTS_A_CELL = 14, MOST_CELLS = 400, MOST_MEDIANS = 2048 };
+enum {
+    VOTERS = 1536,
+    TRIES = 160,
+    REFITS = 4,
+    POINTS_A_CELL = 14,
+    POINTS_A_GAP = 8,
+    MOST_CELLS = 400,
+    MOST_MEDIANS = 2048
+};
 
 /* In radii of the cloud: how far from a plane a point still votes for it, and the least noise. */
 static const double rough = 0.008, least_noise = 2e-5;
@@ -17,7 +25,8 @@ typedef struct {
     double radius;
 } ballot;
 
-float median_of(float *values, size_t count) {
+/* Reorders `values`. */
+static float median_of(float *values, size_t count) {
     ptrdiff_t low = 0, high = (ptrdiff_t)count - 1, middle = (ptrdiff_t)count / 2;
     while (low < high) {
         float pivot = values[middle];
@@ -133,42 +142,76 @@ static double noise_of_cells(const height_cell *cells, size_t count) {
     return kept ? deviations_a_median * median_of(means, kept) : INFINITY;
 }
 
-ssk_status plane_sort(const scan_plane *plane, const shape *cloud, int8_t *sides, double *clearance) {
+typedef struct {
+    int side;
+    vector3 across, down;
+    height_cell *cells; /* counted from 1; the first gathers what lies outside */
+} plane_grid;
+
+static ssk_status grid_create(const scan_plane *plane, const shape *cloud, double points_a_cell,
+                              plane_grid *grid) {
     /* An even rectangle is the root of 12 deviations wide, and the grid is 6. */
-    int side = (int)MIN(sqrt(3 * plane->share * (double)cloud->vertex_count / POINTS_A_CELL) + 1, MOST_CELLS);
-    height_cell *cells = NEW(height_cell, (size_t)side * (size_t)side + 1);
-    uint32_t *cell_of = NEW(uint32_t, cloud->vertex_count);
-    if (!cells || !cell_of) {
-        free(cells);
-        free(cell_of);
-        return SSK_NO_MEMORY;
-    }
-    double single = 4 * plane->noise;
-    vector3 across = vector3_scale(plane->axes[0], side / (6 * plane->spreads[0])),
-            down = vector3_scale(plane->axes[1], side / (6 * plane->spreads[1]));
+    int side = grid->side =
+        (int)MIN(sqrt(3 * plane->share * (double)cloud->vertex_count / points_a_cell) + 1, MOST_CELLS);
+    grid->across = vector3_scale(plane->axes[0], side / (6 * plane->spreads[0]));
+    grid->down = vector3_scale(plane->axes[1], side / (6 * plane->spreads[1]));
+    return (grid->cells = NEW(height_cell, (size_t)side * (size_t)side + 1)) ? SSK_OK : SSK_NO_MEMORY;
+}
+
+/* The cell of a point that is no farther than `reach` from the plane. */
+static inline height_cell *cell_of(const plane_grid *grid, const scan_plane *plane, const float point[3],
+                                   double reach, double *height) {
+    vector3 offset = vector3_sub(vector3_load(point), plane->centre);
+    double x = vector3_dot(offset, grid->across) + grid->side / 2.0,
+           y = vector3_dot(offset, grid->down) + grid->side / 2.0;
+    *height = vector3_dot(offset, plane->axes[2]);
+    bool is_in = fabs(*height) < reach && x >= 0 && y >= 0 && x < grid->side && y < grid->side;
+    return grid->cells + (is_in ? (int)y * grid->side + (int)x + 1 : 0);
+}
+
+static void grid_fill(const plane_grid *grid, const scan_plane *plane, const shape *cloud, double reach) {
     for (size_t i = 0; i < cloud->vertex_count; i++) {
-        vector3 offset = vector3_sub(vector3_load(cloud->vertices[i]), plane->centre);
-        double height = vector3_dot(offset, plane->axes[2]), x = vector3_dot(offset, across) + side / 2.0,
-               y = vector3_dot(offset, down) + side / 2.0;
-        sides[i] = (int8_t)((height > single) - (height < -single));
-        if (fabs(height) < 1.5 * single && x >= 0 && y >= 0 && x < side && y < side) {
-            cell_of[i] = (uint32_t)((int)y * side + (int)x + 1);
-            cells[cell_of[i]].sum += (float)height;
-            cells[cell_of[i]].count++;
-        }
+        double height;
+        height_cell *cell = cell_of(grid, plane, cloud->vertices[i], reach, &height);
+        cell->sum += (float)height;
+        cell->count++;
     }
-    double averaged = MAX(4.5 * noise_of_cells(cells + 1, (size_t)side * (size_t)side), plane->noise);
-    for (size_t i = 0; averaged < single && i < cloud->vertex_count; i++) {
-        const height_cell *cell = &cells[cell_of[i]];
-        if (!sides[i] && cell->count >= POINTS_A_CELL / 3 && fabsf(cell->sum) > averaged * cell->count) {
-            int way = cell->sum > 0 ? 1 : -1;
-            sides[i] =
-                (int8_t)(way * plane_height(plane, vector3_load(cloud->vertices[i])) > plane->noise ? way
-                                                                                                    : 0);
-        }
+    *grid->cells = (height_cell){0};
+}
+
+ssk_status plane_sort(const scan_plane *plane, const shape *cloud, int8_t *sides, double *clearance) {
+    plane_grid grid;
+    TRY(grid_create(plane, cloud, POINTS_A_CELL, &grid));
+    double single = *clearance = 4 * plane->noise;
+    grid_fill(&grid, plane, cloud, 1.5 * single);
+    double averaged =
+        MAX(4.5 * noise_of_cells(grid.cells + 1, (size_t)grid.side * (size_t)grid.side), plane->noise);
+    for (size_t i = 0; i < cloud->vertex_count; i++) {
+        double height;
+        const height_cell *cell = cell_of(&grid, plane, cloud->vertices[i], 1.5 * single, &height);
+        bool stands_out = cell->count >= POINTS_A_CELL / 3 && fabsf(cell->sum) > averaged * cell->count &&
+                          cell->sum * height > 0;
+        double least = stands_out ? plane->noise : single;
+        sides[i] = (int8_t)((height > least) - (height < -least));
     }
-    *clearance = single;
-    free(cells);
-    free(cell_of);
+    free(grid.cells);
+    return SSK_OK;
+}
+
+ssk_status plane_gaps(const scan_plane *plane, const shape *cloud, double *points) {
+    plane_grid grid;
+    TRY(grid_create(plane, cloud, POINTS_A_GAP, &grid));
+    grid_fill(&grid, plane, cloud, 2 * plane->noise);
+    *points = 0;
+    for (int line = 0; line < 2 * grid.side; line++) {
+        int first = line < grid.side ? line * grid.side : line - grid.side,
+            step = line < grid.side ? 1 : grid.side;
+        for (int i = 0, last = -1; i < grid.side; i++)
+            if (grid.cells[1 + first + i * step].count > 1) {
+                *points += last >= 0 && i - last > 2 ? (i - last - 1) * (POINTS_A_GAP / 2.0) : 0;
+                last = i;
+            }
+    }
+    free(grid.cells);
     return SSK_OK;
 }

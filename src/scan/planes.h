@@ -25,7 +25,7 @@ ssk_status planes_find(const shape *cloud, scan_plane planes[MOST_PLANES], size_
  * height from which a single point does. */
 ssk_status plane_sort(const scan_plane *plane, const shape *cloud, int8_t *sides, double *clearance);
 
-/* Reorders `values`. */
-float median_of(float *values, size_t count);
+/* About how many points the holes and notches of the plane would hold. */
+ssk_status plane_gaps(const scan_plane *plane, const shape *cloud, double *points);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-enum { LEAST_REFINED = 8 };
+enum { REFINEMENTS = 14, LEAST_REFINED = 4 };
 
 double scan_metres(const scan_target *target) {
     return target->metres > 0                                    ? target->metres
@@ -55,5 +55,7 @@ static ssk_status improve_all(const scan_target *target, const rank_options *opt
 ssk_status scan_rank(const scan_target *target, const rank_options *options, scan_candidate *candidates,
                      size_t count) {
     TRY(improve_all(target, options, false, candidates, count));
-    return improve_all(target, options, true, candidates, MIN(count, MAX(options->refined, LEAST_REFINED)));
+    size_t refined = MAX(REFINEMENTS / MAX(options->share, 1), LEAST_REFINED);
+    return improve_all(target, options, true, candidates,
+                       MIN(count, options->keeps_order ? options->refined : refined));
 }

@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     bool same_size; /* a model that states no unit is in millimetres; for a scan, see scan_metres() */
     bool keeps_order;
-    size_t refined; /* so many of the best, at least, get their poses refined */
+    size_t refined; /* with `keeps_order`: so many get their poses refined. Else the best few do */
+    size_t share;   /* how many targets share the budget for refining; 0 counts as 1 */
     int threads;
 } rank_options;
 

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { SAMPLES = 16384, HEADINGS = 12, LEAST_LOAD = 6, LEAST_POINTS = 60, MOST_CLUMPS = 128 };
+enum { SAMPLES = 16384, HEADINGS = 12, LEAST_LOAD = 6, PROBES = 96, MOST_CLUMPS = 128 };
 
 /* ---- Which planes go ---- */
 
@@ -211,8 +211,8 @@ static bool is_thing(const clump *one, const scan_plane *plane, double clearance
     vector3 centre = centre_of(one);
     bool is_low = centre.z < 2 * clearance;
     double reach = is_low ? 1.4 : 2.4;
-    return one->points >= (is_low ? 4 : 1) * LEAST_POINTS && fabs(centre.x) < reach * plane->spreads[0] &&
-           fabs(centre.y) < reach * plane->spreads[1];
+    return one->points >= (is_low ? 4 : 1) * SCAN_LEAST_POINTS &&
+           fabs(centre.x) < reach * plane->spreads[0] && fabs(centre.y) < reach * plane->spreads[1];
 }
 
 static void absorb(clump *large, const clump *small) {
@@ -227,7 +227,7 @@ static void absorb(clump *large, const clump *small) {
 static void assign_objects(clump *clumps, size_t count, const scan_plane *plane, double clearance,
                            scan_scene *found) {
     size_t used = 0, most = 0;
-    while (used < MIN(count, MOST_CLUMPS) && clumps[used].points >= LEAST_POINTS / 5)
+    while (used < MIN(count, MOST_CLUMPS) && clumps[used].points >= SCAN_LEAST_POINTS / 5)
         used++;
     double widest = 0;
     for (size_t i = 0; i < used && found->count < MOST_OBJECTS; i++) {
@@ -275,7 +275,7 @@ static ssk_status gather_objects(const shape *left, const uint32_t *clump_of, si
 
 static ssk_status find_objects(const shape *left, const scan_plane *plane, double clearance,
                                scan_scene *found) {
-    if (left->vertex_count < LEAST_POINTS)
+    if (left->vertex_count < SCAN_LEAST_POINTS)
         return SSK_OK;
     uint32_t *parents = sets_create(left->vertex_count);
     ssk_status status = parents ? clumps_join(left, parents, &(double){0}) : SSK_NO_MEMORY;
@@ -290,7 +290,7 @@ ssk_status scene_split(const shape *cloud, scan_scene *found) {
     *found = (scan_scene){0};
     scan_plane planes[MOST_PLANES];
     size_t count = 0;
-    if (cloud->triangle_count || cloud->vertex_count < 4 * LEAST_POINTS)
+    if (cloud->triangle_count || cloud->vertex_count < 4 * SCAN_LEAST_POINTS)
         return SSK_OK;
     TRY(find_surroundings(cloud, planes, &count));
     if (!count)
@@ -301,6 +301,12 @@ ssk_status scene_split(const shape *cloud, scan_scene *found) {
     if (status == SSK_OK)
         status = find_objects(&left, planes, clearance, found);
     shape_free(&left);
+    /* What a camera sees hides as much behind it. The legs in a whole cloud of a table hide nothing. */
+    double hidden = INFINITY;
+    if (status == SSK_OK && found->count)
+        status = plane_gaps(planes, cloud, &hidden);
+    if (hidden < 0.05 * (double)found->objects->cloud.vertex_count)
+        scene_objects_free(found);
     for (size_t i = 0; i < found->count; i++) {
         scan_object one = found->objects[i];
         one.setting = (scan_setting){.ground = planes->centre, .up = planes->axes[2], .clearance = clearance};
@@ -318,4 +324,38 @@ void scene_objects_free(scan_scene *unused) {
     for (size_t i = 0; i < unused->count; i++)
         shape_free(&unused->objects[i].cloud);
     unused->count = 0;
+}
+
+static bool lies_on(vector3 point, const surfel_model *model, const pose *placing, double tolerance) {
+    pose back = pose_inverse(placing);
+    point = pose_apply(&back, point);
+    for (size_t i = 0; i < MIN(model->count, SURFEL_COUNT); i++) {
+        vector3 offset = vector3_sub(point, surfel_place(model, i));
+        if (fabs(vector3_dot(offset, surfel_normal(model, i))) < tolerance * back.scale &&
+            vector3_length(offset) < model->spacing + tolerance * back.scale)
+            return true;
+    }
+    return false;
+}
+
+bool scene_lies_on(const scan_scene *scene, const surfel_model *model, double matrix[4][4]) {
+    const vector3 centre = {model->centre[0], model->centre[1], model->centre[2]};
+    pose placing = {0};
+    for (int row = 0; row < 3; row++) {
+        vector3 scaled = {matrix[row][0], matrix[row][1], matrix[row][2]};
+        placing.turn[row] = vector3_unit(scaled);
+        placing.scale = vector3_length(scaled) * model->radius;
+        placing.shift =
+            vector3_step(placing.shift, unit_axes[row],
+                         vector3_dot(scaled, centre) + matrix[row][3] - scene->objects->cloud.origin[row]);
+    }
+    double lead = 0;
+    for (const scan_object *one = scene->objects; one < scene->objects + scene->count; one++)
+        for (size_t i = 0; i < PROBES; i++) {
+            vector3 point = vector3_load(one->cloud.vertices[i * one->cloud.vertex_count / PROBES]);
+            double height = vector3_dot(vector3_sub(point, one->setting.ground), one->setting.up);
+            double tolerance = MAX(one->setting.clearance, MIN(height / 2, 0.04 * placing.scale));
+            lead += (lies_on(point, model, &placing, tolerance) ? 1 : -1) * (double)one->cloud.vertex_count;
+        }
+    return lead > 0;
 }

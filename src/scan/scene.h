@@ -21,4 +21,7 @@ typedef struct {
 ssk_status scene_split(const shape *cloud, scan_scene *found);
 void scene_objects_free(scan_scene *unused);
 
+/* Whether most of the objects' points lie on a model, which `matrix` lays on the scene. */
+bool scene_lies_on(const scan_scene *scene, const surfel_model *model, double matrix[4][4]);
+
 #endif

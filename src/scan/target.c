@@ -41,7 +41,7 @@ static void take_setting(const scan_setting *setting, scan_target *target) {
     else if (rise < 0)
         target->toward = vector3_scale(target->toward, -1);
     target->is_signed = setting->depth || fabs(rise) > 0.3;
-    target->is_partial |= setting->depth != NULL || (rise != 0 && target->shown > least_shown - 0.15);
+    target->is_partial |= setting->depth || setting->clearance > 0;
 }
 
 static void take_discs(const surfel_model *model, const shape *source, scan_target *target) {
@@ -85,4 +85,13 @@ ssk_status scan_target_create(const shape *source, const scan_setting *setting, 
         free(target);
     *made = status == SSK_OK ? target : NULL;
     return status;
+}
+
+double scan_target_size(const scan_target *target) {
+    double most = 0;
+    for (int i = 0; i < MIN(target->discs.count, 48); i++)
+        for (int j = 0; j < i; j++)
+            most = fmax(most, vector3_length(
+                                  vector3_sub(disc_place(&target->discs, i), disc_place(&target->discs, j))));
+    return most * target->to_vertices.scale;
 }

@@ -6,6 +6,8 @@
 #include "scan/depth.h"
 #include "scan/discs.h"
 
+enum { SCAN_LEAST_POINTS = 60 };
+
 /* What is known of how a shape was seen, in the coordinates of its vertices. All zeros is nothing. */
 typedef struct {
     const depth_image *depth; /* that the points came from */
@@ -30,5 +32,8 @@ typedef struct {
 
 /* Of a mesh or a cloud. `setting` may be NULL. free() releases the result. */
 ssk_status scan_target_create(const shape *source, const scan_setting *setting, scan_target **made);
+
+/* About the greatest distance between two of its points, in the shape's units. */
+double scan_target_size(const scan_target *target);
 
 #endif

@@ -1,0 +1,25 @@
+/* The best entries for one scanned object, by their fit. */
+#ifndef INDEX_SCAN_OBJECT_H
+#define INDEX_SCAN_OBJECT_H
+
+#include "index/handle.h"
+#include "scan/target.h"
+#include "sides/sides.h"
+
+typedef struct {
+    ssk_index *index;
+    const ssk_query *query;
+    side_describer *describer; /* NULL if the index was not made for scans */
+    size_t count;              /* of results */
+    size_t share;              /* how many objects share the budget of alignments */
+} object_search;
+
+/* Every match has a pose, if its shape could be had. `best` may be NULL, or gets the first match's discs.
+ * `found` needs freeing even after a failure. */
+ssk_status object_find(const object_search *search, const shape *cloud, const scan_target *target,
+                       ssk_results *found, surfel_model *best);
+
+/* Gives poses to matches that are known already, from their files. */
+ssk_status object_pose(const object_search *search, const scan_target *target, ssk_results *found);
+
+#endif
