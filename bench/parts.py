@@ -2,8 +2,8 @@
 
 usage: parts.py PROGRAM WORKSHOP WORK [ROW...]
 
-WORKSHOP is the `workshop` set. The rows are `strays`, `holders`, `plates` and `hands`; the default is all.
-WORK keeps the index of WORKSHOP and the solids' measures between runs.
+WORKSHOP is the `workshop` set. The rows are `strays`, `holders`, `plates`, `hands` and `assembly`; the
+default is all. WORK keeps the index of WORKSHOP and the solids' measures between runs.
 
 The truth does not come from Shapeseek. Files are read by trimesh, and STEP through cascadio, and cut into
 connected solids. Two solids are the same part if their areas, volumes and principal spreads agree within
@@ -27,7 +27,7 @@ from copies import areas, sample
 from planted import recut, size, turned, write
 
 ORIGINALS, PLATES, PARTS_A_PLATE, CLOUD_POINTS = 120, 20, 6, 8000
-TOLERANCE = 0.005
+PLACINGS, TOLERANCE = 10_000, 0.005
 random = np.random.default_rng(0)
 
 Result = dict[str, Any]
@@ -295,11 +295,28 @@ class Bench:
         report("the right hand before its mirror image", outcomes)
         report("the right hand is called the same", named)
 
+    def assembly(self, scratch: Path) -> None:
+        """Rings of 128 triangles, in one STL file."""
+        ring = np.array(trimesh.creation.annulus(1, 2, 1, sections=16).triangles)
+        for kinds in (50, PLACINGS):
+            rings = [
+                ring * (1, 1, 1 + n % kinds / kinds * 9) + (n % 100 * 5, n // 100 * 5, 0)
+                for n in range(PLACINGS)
+            ]
+            path = save(np.concatenate(rings), scratch / str(kinds))
+            words = [self.program, "index", str(path), "-o", f"{path}.index", "--quiet"]
+            seconds, peak = subprocess.run(
+                ["time", "-f", "%U %M", *words], check=True, capture_output=True, text=True
+            ).stderr.split()[-2:]
+            print(
+                f"{PLACINGS} placings of {kinds} parts: {seconds} s of user time, {int(peak) // 1024} MB at most"
+            )
+
 
 def main(program: str, workshop: str, work: str, *rows: str) -> None:
     Path(work).mkdir(parents=True, exist_ok=True)
     bench = Bench(program, Path(workshop).resolve(), Path(work).resolve())
-    for row in rows or ("strays", "holders", "plates", "hands"):
+    for row in rows or ("strays", "holders", "plates", "hands", "assembly"):
         with tempfile.TemporaryDirectory(dir=bench.work) as scratch:
             getattr(bench, row)(Path(scratch))
 
