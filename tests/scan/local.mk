@@ -1,0 +1,12 @@
+scan_tables = tests/scan/tables.c tests/scan/tables.h
+
+noinst_PROGRAMS += tests/scan/simulate
+tests_scan_simulate_SOURCES = tests/scan/simulate.c $(scan_tables)
+tests_scan_simulate_LDADD = libcore.la
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/scan/geometry.test
+TESTS += tests/scan/geometry.test
+endif
+tests_scan_geometry_test_SOURCES = tests/scan/geometry.c $(scan_tables)
+tests_scan_geometry_test_LDADD = $(UNIT_LDADD)
