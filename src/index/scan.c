@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-/* A plane that is at most this many times wider than what stands on it may be a thing's own face. */
-static const double most_room_of_face = 12;
 /* Below this fit, the best result is another thing. */
 static const double least_fit = 0.45;
 
@@ -77,7 +75,7 @@ static ssk_status search_whole(scan_query *q, bool *is_one_thing) {
     surfel_model *best = NEW(surfel_model, 1);
     ssk_results found = {0};
     ssk_status status = best ? object_find(&q->search, q->cloud, q->whole, &found, best) : SSK_NO_MEMORY;
-    *is_one_thing = !q->scene.count || (status == SSK_OK && found.count && found.matches->fit >= least_fit &&
+    *is_one_thing = !q->scene.count || (status == SSK_OK && found.count && found.matches->fit > 0 &&
                                         scene_lies_on(&q->scene, best, found.matches->pose));
     if (status == SSK_OK && *is_one_thing)
         status = take_matches(q, &found, 0);
@@ -114,7 +112,7 @@ static ssk_status recognise(scan_query *q, bool *is_scan) {
         return SSK_OK;
     TRY(scan_target_create(q->cloud, &(scan_setting){.depth = q->depth}, &q->whole));
     *is_scan = q->whole->is_partial || (q->scene.count && q->whole->shown > 0.7);
-    if (q->scene.count && (!q->whole->is_partial || q->scene.room > most_room_of_face)) {
+    if (q->scene.count && !q->whole->is_partial) {
         free(q->whole);
         q->whole = NULL;
     }

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "scan/settle.h"
 
-enum { ROLLS = 12, MOST_STARTS = 64 };
+enum { ROLLS = 12, MOST_STARTS = 36, QUICK_CELLS = 13, FINE_CELLS = 22 };
 
 typedef struct {
     scan_alignment list[MOST_STARTS]; /* best first */
@@ -62,6 +62,12 @@ static void axes_of(const surfel_moments *moments, int first, vector3 axes[3]) {
         axes[i] = all[(first + i) % 3];
 }
 
+static bool may_be_camera(const scan_target *target, vector3 toward) {
+    double cosine = vector3_dot(toward, target->toward);
+    return target->setting.depth ? cosine >= 0.75
+                                 : vector3_dot(toward, target->setting.up) >= 0 && fabs(cosine) >= 0.2;
+}
+
 /* The scan's most distinct axis is laid on the view's, either way round, and rolled about. */
 static void offer_rolls(const scan_aligner *self, int view, int first, int rolls, start_list *starts) {
     const scan_target *target = self->target;
@@ -79,11 +85,7 @@ static void offer_rolls(const scan_aligner *self, int view, int first, int rolls
             rolled[0] = vector3_scale(to[0], sign);
             rolled[2] = vector3_cross(rolled[0], rolled[1]);
             scan_alignment start = {.placing = pose_between(from, rolled), .toward = toward};
-            vector3 camera = vector3_transform(start.placing.turn, toward);
-            if (view < SURFEL_VIEWS &&
-                (target->setting.depth ? vector3_dot(camera, target->toward) < 0.75
-                                       : vector3_dot(camera, target->setting.up) < 0 ||
-                                             fabs(vector3_dot(camera, target->toward)) < 0.4))
+            if (view < SURFEL_VIEWS && !may_be_camera(target, vector3_transform(start.placing.turn, toward)))
                 continue;
             start.placing.scale = self->scale > 0 ? self->scale : 0.5 / size;
             start.placing.shift = vector3_scale(pose_apply(&start.placing, vector3_load(own->centre)), -1);
@@ -93,11 +95,12 @@ static void offer_rolls(const scan_aligner *self, int view, int first, int rolls
     }
 }
 
+/* Axes of nearly one spread may have changed places, and so more turns are tried. */
 static void offer_view(const scan_aligner *self, int view, start_list *starts) {
     const float *spreads = self->target->moments.spreads;
     bool is_rod = spreads[0] * spreads[2] > spreads[1] * spreads[1];
     double tie = is_rod ? spreads[2] / spreads[1] : spreads[1] / spreads[0];
-    offer_rolls(self, view, is_rod ? 0 : 2, tie > 0.5 ? ROLLS : 2, starts);
+    offer_rolls(self, view, is_rod ? 0 : 2, tie > 0.35 ? ROLLS : 2, starts);
     if ((is_rod ? spreads[1] / spreads[0] : spreads[2] / spreads[1]) > 0.7)
         offer_rolls(self, view, is_rod ? 2 : 0, ROLLS, starts);
     if (view == SURFEL_VIEWS)
@@ -147,18 +150,17 @@ static void search(scan_aligner *self, effort spent, scan_alignment *best) {
 
 scan_alignment scan_align(scan_aligner *self, const scan_pair *pair) {
     scan_alignment best = {.placing = pose_between(unit_axes, unit_axes)};
-    if (take_pair(self, pair, 13))
+    if (take_pair(self, pair, QUICK_CELLS))
         search(self, (effort){.starts = 10, .settled = 3, .judged = 2, .judged_points = 80}, &best);
     return best;
 }
 
 void scan_refine(scan_aligner *self, const scan_pair *pair, scan_alignment *found) {
-    if (!take_pair(self, pair, 22))
+    if (!take_pair(self, pair, FINE_CELLS))
         return;
     if (found->fit > 0)
         settle_judge(self, 160, found);
-    if (1)
-        search(self, (effort){.starts = 36, .settled = 8, .judged = 4, .judged_points = 160}, found);
+    search(self, (effort){.starts = MOST_STARTS, .settled = 8, .judged = 4, .judged_points = 160}, found);
     if (found->fit == 0)
         return;
     settle(self, &(settling){.steps = 6, .points = 320, .from = 0.08, .to = 0.04, .is_exact = true}, found);

@@ -22,8 +22,9 @@ typedef struct {
     double scale; /* the target's units in one of the model's file; 0 to estimate it */
 } scan_pair;
 
-/* Tries all directions. Its fit is a little below what scan_refine() will reach. */
+/* Tries all directions, in haste. */
 scan_alignment scan_align(scan_aligner *self, const scan_pair *pair);
+/* Searches again with more care, and settles the best placing exactly. */
 void scan_refine(scan_aligner *self, const scan_pair *pair, scan_alignment *found);
 
 /* Takes the coordinates of the model's file to those of the target's. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "scan/median.h"
 
 #include <string.h>
 
@@ -24,29 +25,6 @@ typedef struct {
     size_t count, total;
     double radius;
 } ballot;
-
-/* Reorders `values`. */
-static float median_of(float *values, size_t count) {
-    ptrdiff_t low = 0, high = (ptrdiff_t)count - 1, middle = (ptrdiff_t)count / 2;
-    while (low < high) {
-        float pivot = values[middle];
-        ptrdiff_t i = low, j = high;
-        while (i <= j) {
-            while (values[i] < pivot)
-                i++;
-            while (values[j] > pivot)
-                j--;
-            if (i <= j) {
-                float held = values[i];
-                values[i++] = values[j];
-                values[j--] = held;
-            }
-        }
-        low = j < middle ? i : low;
-        high = middle < i ? j : high;
-    }
-    return count ? values[middle] : 0;
-}
 
 static void draw_voters(const shape *cloud, random_stream *random, ballot *votes) {
     votes->total = votes->count = MIN(cloud->vertex_count, VOTERS);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 enum { REFINEMENTS = 14, LEAST_REFINED = 4 };
+static const double score_weight = 0.6;
 
 double scan_metres(const scan_target *target) {
     return target->metres > 0                                    ? target->metres
@@ -31,7 +32,7 @@ static void improve(scan_aligner *aligner, const scan_target *target, const rank
         one->found = scan_align(aligner, &pair);
     scan_matrix(&pair, &one->found, one->matrix);
     /* The descriptor has seen the outline and the small holes more finely than the discs do. */
-    one->merit = one->found.fit + 0.2 * one->score;
+    one->merit = one->found.fit + score_weight * one->score;
 }
 
 static ssk_status improve_all(const scan_target *target, const rank_options *options, bool refines,

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { SAMPLES = 16384, HEADINGS = 12, LEAST_LOAD = 6, PROBES = 96, MOST_CLUMPS = 128 };
+enum { SAMPLES = 16384, HEADINGS = 12, LEAST_LOAD = 6, PROBES = 96, MOST_IN_RIPPLE = 500, MOST_CLUMPS = 128 };
 
 /* ---- Which planes go ---- */
 
@@ -229,7 +229,6 @@ static void assign_objects(clump *clumps, size_t count, const scan_plane *plane,
     size_t used = 0, most = 0;
     while (used < MIN(count, MOST_CLUMPS) && clumps[used].points >= SCAN_LEAST_POINTS / 5)
         used++;
-    double widest = 0;
     for (size_t i = 0; i < used && found->count < MOST_OBJECTS; i++) {
         clump *one = &clumps[i];
         if (one->object >= 0 || !is_thing(one, plane, clearance) || one->points < most / 200)
@@ -242,9 +241,7 @@ static void assign_objects(clump *clumps, size_t count, const scan_plane *plane,
                 j = i; /* it has grown, and may reach those that it has passed */
             }
         most = MAX(most, one->points);
-        widest = MAX(widest, hypot(spread_along(one, unit_axes[0]), spread_along(one, unit_axes[1])));
     }
-    found->room = hypot(plane->spreads[0], plane->spreads[1]) / MAX(widest, plane->noise);
 }
 
 static ssk_status gather_objects(const shape *left, const uint32_t *clump_of, size_t count,
@@ -354,7 +351,9 @@ bool scene_lies_on(const scan_scene *scene, const surfel_model *model, double ma
         for (size_t i = 0; i < PROBES; i++) {
             vector3 point = vector3_load(one->cloud.vertices[i * one->cloud.vertex_count / PROBES]);
             double height = vector3_dot(vector3_sub(point, one->setting.ground), one->setting.up);
-            double tolerance = MAX(one->setting.clearance, MIN(height / 2, 0.04 * placing.scale));
+            /* A few points that hardly rise may be a ripple. */
+            double ripple = one->cloud.vertex_count < MOST_IN_RIPPLE ? one->setting.clearance : 0;
+            double tolerance = MAX(ripple, MIN(height / 2, 0.04 * placing.scale));
             lead += (lies_on(point, model, &placing, tolerance) ? 1 : -1) * (double)one->cloud.vertex_count;
         }
     return lead > 0;

@@ -14,7 +14,6 @@ typedef struct {
 typedef struct {
     scan_object objects[MOST_OBJECTS]; /* those with the most points first */
     size_t count;                      /* 0 unless something stands on a plane */
-    double room;                       /* how many times wider the plane is than the widest object */
 } scan_scene;
 
 /* `found` needs scene_objects_free() even after a failure. */

@@ -5,6 +5,17 @@
 
 enum { NEAR_VIEWS = 3, VIEW_VOTERS = 96 };
 
+/* Lengths are the target's, and all figures were chosen on simulated scans. The gap that halves a point's
+ * worth: */
+static const double glance_tolerance = 0.1, fit_tolerance = 0.03;
+/* How much of a disc's radius counts as surface, when moving and when judging. */
+static const double pulling_rim = 0.5, judging_rim = 0.6;
+/* A camera gets no reading below the first cosine, and nearly always above the second. */
+static const double grazing = 0.3, square_on = 0.7;
+/* The weights of a disc that only some of the near views show, of the model's pull against the scan's, and of
+ * normals in the fit. */
+static const double doubtful_duty = 0.15, model_pull = 0.7, normal_share = 0.3;
+
 static double ramp(double value, double low, double high) {
     double share = (value - low) / (high - low);
     return share > 0 ? MIN(share, 1) : 0;
@@ -32,6 +43,11 @@ static inline disc_gap gap_to_disc(vector3 offset, vector3 normal, double radius
     return gap;
 }
 
+/* A gap past the rim tells an outline or a hole, and so may weigh more. */
+static inline double gap_square(disc_gap gap, double weight_along) {
+    return gap.across * gap.across + weight_along * gap.along * gap.along;
+}
+
 /* 0 for a point of the model that went with the table. */
 static double above_table(const scan_target *target, vector3 point) {
     const scan_setting *setting = &target->setting;
@@ -43,7 +59,7 @@ static double above_table(const scan_target *target, vector3 point) {
 
 double settle_glance(const scan_aligner *self, const pose *placing, int view, int count) {
     const scan_target *target = self->target;
-    const double tolerance = 0.08;
+    const double tolerance = glance_tolerance;
     pose back = pose_inverse(placing);
     double on_model = 0, on_scan = 0;
     int forward = MIN(count, target->discs.count), backward = 0;
@@ -88,7 +104,7 @@ static vector3 likely_view(const scan_aligner *self, const pose *placing) {
         int near = disc_grid_nearest(&target->grid, point);
         disc_gap gap = gap_to_disc(vector3_sub(point, disc_place(&target->discs, near)),
                                    vector3_load(target->discs.normals[near]), target->discs.radius);
-        float close = (float)closeness(gap.across * gap.across + gap.along * gap.along, 0.04);
+        float close = (float)closeness(gap_square(gap, 1), 0.04);
         for (uint64_t left = above_table(target, point) ? self->model->views[i] : 0; left; left &= left - 1) {
             had[__builtin_ctzll(left)] += close;
             all[__builtin_ctzll(left)]++;
@@ -134,8 +150,10 @@ static void show(scan_aligner *self, int count, bool looks_again, scan_alignment
         if (near && !views)
             continue;
         vector3 normal = vector3_load(self->discs.normals[i]);
-        double facing = ramp(fabs(vector3_dot(normal, found->toward)), 0.25, 0.65);
-        self->duties[self->shown.count] = (float)(!near ? 1 : views == near ? facing : 0.15 * facing);
+        double facing = ramp(fabs(vector3_dot(normal, found->toward)), grazing, square_on);
+        self->duties[self->shown.count] = (float)(!near           ? 1
+                                                  : views == near ? facing
+                                                                  : doubtful_duty * facing);
         discs_add(&self->shown, disc_place(&self->discs, i), normal);
     }
     discs_finish(&self->shown);
@@ -166,7 +184,7 @@ static inline void pull(pulls *all, vector3 point, vector3 direction, double way
 static inline void pull_pair(pulls *all, vector3 of_model, vector3 of_scan, vector3 normal, double radius,
                              double tolerance, double weight) {
     disc_gap gap = gap_to_disc(vector3_sub(of_scan, of_model), normal, radius);
-    double close = closeness(gap.across * gap.across + gap.along * gap.along, tolerance);
+    double close = closeness(gap_square(gap, 1), tolerance);
     weight *= close * close;
     pull(all, of_scan, normal, gap.across, weight);
     if (gap.along > 0)
@@ -178,7 +196,7 @@ static void step(const scan_aligner *self, const settling *plan, double toleranc
     const disc_set *scan = &target->discs, *model = plan->is_exact ? &self->shown : &self->discs;
     pose back = pose_inverse(placing);
     pulls all = {0};
-    double rim = 0.5;
+    const double rim = pulling_rim;
     for (int i = 0; i < MIN(plan->points, scan->count); i++) {
         vector3 point = disc_place(scan, i), there = pose_apply(&back, point);
         int near = plan->is_exact ? discs_nearest(model, there) : disc_grid_nearest(&self->grid, there);
@@ -193,7 +211,7 @@ static void step(const scan_aligner *self, const settling *plan, double toleranc
             continue;
         int near = plan->is_exact ? discs_nearest(scan, point) : disc_grid_nearest(&target->grid, point);
         pull_pair(&all, point, disc_place(scan, near), vector3_load(scan->normals[near]), rim * scan->radius,
-                  tolerance, 0.7 * weight);
+                  tolerance, model_pull * weight);
     }
     fit_equations equations;
     for (int i = 0; i < FIT_UNKNOWNS; i++) {
@@ -212,13 +230,14 @@ void settle(scan_aligner *self, const settling *plan, scan_alignment *found) {
 
 /* ---- Judging ---- */
 
-/* How much a point of the model that the scan lacks counts against it. */
+/* How much a point of the model that the scan lacks counts against it: in full where the camera saw through
+ * it, and little where it was hidden or there is no reading. A cloud does not tell which. */
 static double blame(const scan_target *target, vector3 point) {
     if (!target->setting.depth)
-        return 0.6;
+        return 0.4;
     double beyond = depth_beyond(target->setting.depth, pose_apply(&target->to_vertices, point)) /
                     target->to_vertices.scale;
-    return isnan(beyond) ? 0.3 : beyond > 0 ? 1.5 : 0.3;
+    return isnan(beyond) ? 0.2 : beyond > 0 ? 1 : 0.2;
 }
 
 /* The share of the model that is not sunk in the table, and less if it floats above. */
@@ -241,7 +260,7 @@ void settle_judge(scan_aligner *self, int count, scan_alignment *found) {
     const scan_target *target = self->target;
     const disc_set *scan = &target->discs, *model = &self->shown;
     const pose *placing = &found->placing, back = pose_inverse(placing);
-    const double tolerance = 0.025, rim = 0.7;
+    const double tolerance = fit_tolerance, rim = judging_rim;
     show(self, SURFEL_COUNT, true, found);
     found->fit = 0;
     if (!model->count)
@@ -256,8 +275,8 @@ void settle_judge(scan_aligner *self, int count, scan_alignment *found) {
         disc_gap gap = gap_to_disc(vector3_sub(point, disc_place(model, near)), normal,
                                    rim * MIN(self->discs.radius, 0.15 * back.scale));
         double cosine = vector3_dot(normal, vector3_transform(back.turn, vector3_load(scan->normals[i])));
-        on_model += closeness(gap.across * gap.across + 1 * gap.along * gap.along, tolerance * back.scale) *
-                    (1 - 0.3 * (1 - MIN(cosine * cosine, 1)));
+        on_model += closeness(gap_square(gap, 2), tolerance * back.scale) *
+                    (1 - normal_share * (1 - MIN(cosine * cosine, 1)));
     }
     for (int i = 0; i < MIN(2 * count, model->count); i++) {
         vector3 point = pose_apply(placing, disc_place(model, i));
@@ -267,7 +286,7 @@ void settle_judge(scan_aligner *self, int count, scan_alignment *found) {
         int near = discs_nearest(scan, point);
         disc_gap gap = gap_to_disc(vector3_sub(point, disc_place(scan, near)),
                                    vector3_load(scan->normals[near]), rim * scan->radius);
-        double close = closeness(gap.across * gap.across + 1 * gap.along * gap.along, tolerance);
+        double close = closeness(gap_square(gap, 2), tolerance);
         on_scan += weight * close;
         total += weight * (close + (1 - close) * (target->is_partial ? blame(target, point) : 1));
     }

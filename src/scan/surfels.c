@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "geometry/moments.h"
 #include "sample/points.h"
+#include "scan/median.h"
 #include "simd.h"
 
 #include <pthread.h>
@@ -26,7 +27,7 @@ static const double least_facing = 0.15;
 typedef struct {
     float points[MESH_POINTS][3], normals[MESH_POINTS][3];
     int point_count;
-    double area;
+    double area, roughness; /* how far a cloud's points lie from their discs */
     vector3 places[SURFEL_COUNT], disc_normals[SURFEL_COUNT];
     int count;
     float depths[MOST_PIXELS * MOST_PIXELS][2]; /* the nearest to a view, and to its opposite */
@@ -127,14 +128,9 @@ static ssk_status choose_discs(workspace *work, int wanted, int step, double lif
     return SSK_OK;
 }
 
-static int by_value(const void *left, const void *right) {
-    const float *a = left, *b = right;
-    return (*a > *b) - (*a < *b);
-}
-
 /* Lays each disc in the plane of its neighbours, and drops those whose neighbours are far: flying pixels. */
 static void fit_discs(workspace *work, const int32_t *neighbours, int k) {
-    float spreads[SURFEL_COUNT], sorted[SURFEL_COUNT], near[MOST_NEIGHBOURS][3];
+    float spreads[SURFEL_COUNT], sorted[SURFEL_COUNT], errors[SURFEL_COUNT], near[MOST_NEIGHBOURS][3];
     for (int i = 0; i < work->count; i++) {
         for (int n = 0; n < k; n++)
             memcpy(near[n], work->points[neighbours[i * k + n]], sizeof *near);
@@ -143,11 +139,12 @@ static void fit_discs(workspace *work, const int32_t *neighbours, int k) {
         vector3 offset = vector3_sub(frame.centre, work->places[i]);
         work->disc_normals[i] = frame.axes[2];
         work->places[i] = vector3_step(work->places[i], frame.axes[2], vector3_dot(offset, frame.axes[2]));
+        errors[i] = (float)frame_covariance(&frame, 2, 2);
         sorted[i] = spreads[i] = (float)(frame_covariance(&frame, 0, 0) + frame_covariance(&frame, 1, 1) +
                                          vector3_dot(offset, offset));
     }
-    qsort(sorted, (size_t)work->count, sizeof *sorted, by_value);
-    float usual = sorted[work->count / 2];
+    float usual = median_of(sorted, (size_t)work->count);
+    work->roughness = sqrt(fmax(median_of(errors, (size_t)work->count), 0));
     work->area = 2 * M_PI * usual * work->point_count / k;
     int kept = 0;
     for (int i = 0; i < work->count; i++)
@@ -242,7 +239,7 @@ static void keep_visible(workspace *work, bool is_mesh, surfel_model *made) {
         if (vector3_length(work->places[i]) > 1)
             work->places[i] = vector3_unit(work->places[i]);
     for (int view = 0; view < SURFEL_VIEWS / 2; view++)
-        look_along(work, view, pixels, is_mesh ? 0.004 : 0.06);
+        look_along(work, view, pixels, is_mesh ? 0.004 : MIN(0.015 + 4 * work->roughness, 0.06));
     for (int i = 0; i < work->count; i++) {
         /* The back of a thin wall seems to show at a slant. */
         const float *facing = work->facing[i];

@@ -2,8 +2,9 @@
 
 #include "base/memory.h"
 
-/* One direction shows about half of a whole shape, and more of an open or a slender one. */
-static const double least_shown = 0.8;
+/* One direction shows about half of a whole shape, and more of an open, a slender or a sparse one. */
+static const double least_shown = 0.8, least_shown_if_sparse = 0.87;
+enum { SPARSE = 2048 };
 
 /* The direction that shows the most, and most squarely. */
 static void estimate_view(const surfel_model *model, scan_target *target) {
@@ -76,7 +77,9 @@ ssk_status scan_target_create(const shape *source, const scan_setting *setting, 
     if (status == SSK_OK) {
         take_discs(model, source, target);
         estimate_view(model, target);
-        target->is_partial = !source->triangle_count && target->shown >= least_shown;
+        target->is_partial =
+            !source->triangle_count &&
+            target->shown >= (source->vertex_count > SPARSE ? least_shown : least_shown_if_sparse);
         if (setting)
             take_setting(setting, target);
     }
