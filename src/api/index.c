@@ -1,10 +1,9 @@
 /* The public calls on indexes. */
 #include "base/memory.h"
 
-#include "encode/encode.h"
 #include "index/catalogue.h"
 #include "index/check.h"
-#include "index/search.h"
+#include "index/hits.h"
 #include "index/writer.h"
 
 /* ---- Writing ---- */
@@ -30,6 +29,29 @@ ssk_status ssk_index_repair(const char *index, const char *const *paths, size_t 
         options, changes);
 }
 
+ssk_status ssk_index_update_with(const char *index, const char *const *paths, size_t count,
+                                 const ssk_update_settings *settings, const ssk_options *options,
+                                 ssk_changes *changes) {
+    NOT_NULL(index, changes);
+    NONE_NULL(paths, count);
+    CLEARED(settings);
+    ssk_update_settings chosen = settings ? *settings : (ssk_update_settings){0};
+    if (chosen.rebuild && chosen.repair)
+        return FAIL(SSK_INVALID, "an update cannot be both a rebuild and a repair");
+    if ((chosen.with | chosen.without) & ~(unsigned)SSK_WITH_SCANS || chosen.with & chosen.without)
+        return FAIL(SSK_INVALID, "only scans can be added to an index or dropped from it, and not both");
+    return index_write(&(write_request){.job = chosen.rebuild  ? WRITE_REBUILD
+                                               : chosen.repair ? WRITE_REPAIR
+                                                               : WRITE_UPDATE,
+                                        .index = index,
+                                        .paths = paths,
+                                        .count = count,
+                                        .model = chosen.model,
+                                        .with = chosen.with,
+                                        .without = chosen.without},
+                       options, changes);
+}
+
 ssk_status ssk_index_forget(const char *index, const char *const *paths, size_t count,
                             const ssk_options *options, ssk_changes *changes) {
     NOT_NULL(index, changes);
@@ -53,7 +75,7 @@ ssk_status ssk_index_open(const char *path, const ssk_options *options, ssk_inde
 void ssk_index_close(ssk_index *index) {
     if (!index)
         return;
-    search_release(index);
+    hits_release(index);
     index_close(index);
     free(index);
 }
@@ -90,17 +112,7 @@ ssk_status ssk_index_check(ssk_index *index) {
     return index_read(index, check_file, index);
 }
 
-/* If the file cannot be read now, the next call will say so. */
-ssk_model *ssk_index_model(ssk_index *index) {
-    ssk_index_info unused;
-    if (!index)
-        return NULL;
-    ssk_index_inspect(index, &unused);
-    pthread_mutex_lock(&index->lock);
-    ssk_model *model = index->model;
-    pthread_mutex_unlock(&index->lock);
-    return model;
-}
+ssk_model *ssk_index_model(ssk_index *index) { return index ? index_model(index) : NULL; }
 
 /* ---- Entries ---- */
 
@@ -160,6 +172,61 @@ ssk_status ssk_index_find_path(ssk_index *index, const char *path, ssk_entries *
     return read_entries(find_entry, (call){.index = index, .path = path, .result = found});
 }
 
+static ssk_status list_parts(void *user) {
+    const call *c = user;
+    database *db = &c->index->file.db;
+    ssk_parts *parts = c->result;
+    entry_item *items = NULL;
+    size_t count = 0;
+    int32_t key;
+    TRY(entry_key_of_id(db, (int64_t)c->id, &key));
+    if (key == NO_KEY)
+        return FAIL(SSK_INVALID, "%s: has no such entry", db->path);
+    ssk_status status = entry_read_items(db, key, &items, &count);
+    if (status == SSK_OK && count && !(parts->parts = NEW(ssk_part, count - 1)))
+        status = SSK_NO_MEMORY;
+    for (size_t i = 1; status == SSK_OK && i < count; i++) {
+        ssk_part *part = &parts->parts[parts->count++];
+        *part = (ssk_part){.count = items[i].count,
+                           .extent = {items[i].extent[0], items[i].extent[1], items[i].extent[2]},
+                           .volume = items[i].volume};
+        memcpy(part->name, items[i].name, sizeof part->name);
+    }
+    parts->volume = status == SSK_OK && count ? items->volume : 0;
+    free(items);
+    return status;
+}
+
+ssk_status ssk_index_parts(ssk_index *index, uint64_t id, ssk_parts *parts) {
+    NOT_NULL(index, parts);
+    *parts = (ssk_parts){0};
+    return index_read(index, list_parts, &(call){.index = index, .id = id, .result = parts});
+}
+
+void ssk_folders_free(ssk_folders *folders) {
+    if (!folders)
+        return;
+    for (size_t i = 0; i < folders->count; i++)
+        free(folders->folders[i].path);
+    free(folders->folders);
+    *folders = (ssk_folders){0};
+}
+
+static ssk_status list_folders(void *user) {
+    const call *c = user;
+    return catalogue_list_folders(c->index, c->path, c->count, c->result);
+}
+
+ssk_status ssk_index_list_folders(ssk_index *index, const char *folder, size_t count, ssk_folders *page) {
+    NOT_NULL(index, page);
+    *page = (ssk_folders){0};
+    ssk_status status = index_read(index, list_folders,
+                                   &(call){.index = index, .path = folder, .count = count, .result = page});
+    if (status != SSK_OK)
+        ssk_folders_free(page);
+    return status;
+}
+
 void ssk_skips_free(ssk_skips *skips) {
     if (!skips)
         return;
@@ -186,71 +253,4 @@ ssk_status ssk_index_list_skipped(ssk_index *index, const ssk_listing *listing, 
     if (status != SSK_OK)
         ssk_skips_free(page);
     return status;
-}
-
-/* ---- Searching ---- */
-
-static ssk_status search_shapes(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results,
-                                bool *is_foreign) {
-    return search_index(index, &(search_request){.query = query, .space = SHAPES_SPACE, .count = count},
-                        results, is_foreign);
-}
-
-static ssk_status search_with_file(ssk_index *index, ssk_query query, size_t count, ssk_results *results,
-                                   bool *is_foreign) {
-    ssk_model *model = ssk_index_model(index);
-    float *descriptor = NEW(float, (size_t)model_width(model->model));
-    ssk_status status =
-        descriptor ? encode_query(model, (encode_input){.path = query.path}, descriptor) : SSK_NO_MEMORY;
-    query.descriptor = descriptor;
-    query.model = model;
-    *is_foreign = false;
-    if (status == SSK_OK)
-        status = search_shapes(index, &query, count, results, is_foreign);
-    free(descriptor);
-    return status;
-}
-
-ssk_status ssk_search_query(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results) {
-    NOT_NULL(index, query, results);
-    *results = (ssk_results){0};
-    CLEARED(query);
-    CLEARED(&query->filter);
-    if (!!query->path + !!query->entry + !!query->descriptor != 1)
-        return FAIL(SSK_INVALID, "a query needs one of a path, an entry and a descriptor");
-    ssk_status status;
-    bool is_foreign; /* for a file: the index was rebuilt while it was being described */
-    do
-        status = query->path ? search_with_file(index, *query, count, results, &is_foreign)
-                             : search_shapes(index, query, count, results, &is_foreign);
-    while (query->path && is_foreign);
-    if (status != SSK_OK)
-        ssk_results_free(results);
-    return status;
-}
-
-ssk_status ssk_search(ssk_index *index, const char *query, size_t count, ssk_results *results) {
-    NOT_NULL(index, query, results);
-    return ssk_search_query(index, &(ssk_query){.path = query}, count, results);
-}
-
-ssk_status ssk_search_descriptor(ssk_index *index, const float *descriptor, size_t count,
-                                 ssk_results *results) {
-    NOT_NULL(index, descriptor, results);
-    return ssk_search_query(index, &(ssk_query){.descriptor = descriptor, .no_rerank = true}, count, results);
-}
-
-ssk_status ssk_search_reranked(ssk_index *index, const float *descriptor, size_t count,
-                               ssk_results *results) {
-    NOT_NULL(index, descriptor, results);
-    return ssk_search_query(index, &(ssk_query){.descriptor = descriptor}, count, results);
-}
-
-void ssk_results_free(ssk_results *results) {
-    if (!results)
-        return;
-    for (size_t i = 0; i < results->count; i++)
-        free(results->matches[i].path);
-    free(results->matches);
-    *results = (ssk_results){0};
 }

@@ -43,6 +43,13 @@ typedef enum {
     OPTION_MIN_SCORE,
     OPTION_MIN_SIZE,
     OPTION_MAX_SIZE,
+    OPTION_FOLD,
+    OPTION_NO_FOLD,
+    OPTION_POSE,
+    OPTION_SAME_SIZE,
+    OPTION_CAMERA,
+    OPTION_WITH,
+    OPTION_WITHOUT,
     OPTION_JSON, /* every command takes this one and those after it */
     OPTION_THREADS,
     OPTION_MEMORY,
@@ -64,6 +71,7 @@ typedef struct {
     const char *text[OPTION_END]; /* NULL when not given; "" for a flag */
     int64_t number[OPTION_END];   /* a number, or the place of a choice; the default when not given */
     double real[OPTION_END];      /* a score, or a length in millimetres; 0 when not given */
+    double camera[4];
     ssk_options options;
     ssk_placement placement;
 } command_line;

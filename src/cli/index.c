@@ -24,16 +24,20 @@ static ssk_status write_index(const command_line *line, const ssk_options *optio
     const char *index = line->text[OPTION_OUTPUT], *model = line->text[OPTION_MODEL];
     if (line->text[OPTION_FORGET])
         return ssk_index_forget(index, line->operands, line->operand_count, options, changes);
-    if (line->text[OPTION_CHECK])
-        return ssk_index_repair(index, line->operands, line->operand_count, model, options, changes);
-    return ssk_index_update(index, line->operands, line->operand_count, model,
-                            line->text[OPTION_REBUILD] != NULL, options, changes);
+    ssk_update_settings settings = {.model = model,
+                                    .rebuild = line->text[OPTION_REBUILD] != NULL,
+                                    .repair = line->text[OPTION_CHECK] != NULL,
+                                    .with = line->text[OPTION_WITH] ? SSK_WITH_SCANS : 0,
+                                    .without = line->text[OPTION_WITHOUT] ? SSK_WITH_SCANS : 0};
+    return ssk_index_update_with(index, line->operands, line->operand_count, &settings, options, changes);
 }
 
 static exit_code run(const command_line *line) {
     const char *index = line->text[OPTION_OUTPUT], *unsaid_index = index;
     if (!!line->text[OPTION_CHECK] + !!line->text[OPTION_FORGET] + !!line->text[OPTION_REBUILD] > 1)
         return wrong_usage(line->command_name, "--check, --forget and --rebuild exclude each other");
+    if (!!line->text[OPTION_WITH] + !!line->text[OPTION_WITHOUT] + !!line->text[OPTION_FORGET] > 1)
+        return wrong_usage(line->command_name, "--with, --without and --forget exclude each other");
     ssk_options options = line->options;
     options.progress = report_progress;
     options.skipped = report_skipped;
@@ -49,6 +53,11 @@ static exit_code run(const command_line *line) {
         print_note(
             "%s: was damaged, and is mended. Entries lost: %zu; `shapeseek info` lists any that are not back",
             index, changes.lost);
+    if (changes.too_many_parts)
+        print_note("files with too many parts, found only as wholes: %zu", changes.too_many_parts);
+    if (changes.without_scans)
+        print_note("%s: entries that no scan finds until their folders are indexed: %zu", index,
+                   changes.without_scans);
     print_result(json_pack("{so so so so so}", "added", json_count(changes.added), "updated",
                            json_count(changes.updated), "removed", json_count(changes.removed), "unchanged",
                            json_count(changes.unchanged), "skipped", json_count(changes.skipped)),
@@ -67,5 +76,5 @@ const command index_command = {
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .options = TAKES(OUTPUT) | TAKES(MODEL) | TAKES(VIEWS) | TAKES(REBUILD) | TAKES(FORGET) | TAKES(CHECK) |
-               TAKES_KEEP,
+               TAKES(WITH) | TAKES(WITHOUT) | TAKES_KEEP,
     .run = run};

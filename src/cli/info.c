@@ -1,21 +1,43 @@
-#include "cli/output.h"
+#include "cli/matches.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static exit_code show_shape(const command_line *line, const char *path) {
-    ssk_shape_info shape;
-    PROCEED(outcome(ssk_inspect_shape(path, &shape)));
+static json_t *parts_as_json(const ssk_parts *parts) {
+    json_t *list = allocated(json_array());
+    for (size_t i = 0; i < parts->count; i++) {
+        const ssk_part *part = &parts->parts[i];
+        json_array_append_new(
+            list,
+            allocated(json_pack("{so so so}", "name", *part->name ? json_text(part->name) : json_null(),
+                                "count", json_count(part->count), "extent", json_measures(part->extent, 3))));
+    }
+    return list;
+}
+
+static void print_parts(const ssk_parts *parts) {
+    if (parts->count)
+        print_line("parts       %zu", parts->count);
+    for (size_t i = 0; i < parts->count; i++) {
+        const ssk_part *part = &parts->parts[i];
+        print_line("%11zu %s%s%g x %g x %g, count %zu", i + 1, part->name, *part->name ? ": " : "",
+                   part->extent[0], part->extent[1], part->extent[2], part->count);
+    }
+}
+
+static void print_shape(const command_line *line, const char *path, ssk_shape_info shape,
+                        const ssk_parts *parts) {
     const char *kind = shape.triangles ? "mesh" : "cloud";
     const char *up = !shape.has_up ? NULL : shape.up == SSK_UP_Y ? "y" : shape.up == SSK_UP_X ? "x" : "z";
     if (line->text[OPTION_JSON]) {
-        print_json(json_pack("{so ss so so so s[ooo] ss? so}", "path", json_path(path), "kind", kind, "area",
-                             json_measure(shape.area), "triangles", json_count(shape.triangles), "points",
-                             json_count(shape.points), "extent", json_measure(shape.extent[0]),
-                             json_measure(shape.extent[1]), json_measure(shape.extent[2]), "up", up,
-                             "unit_mm", json_measure(shape.metres > 0 ? 1000 * shape.metres : NAN)));
-        return EXIT_DONE;
+        print_json(json_pack("{so ss so so so so ss? so so so}", "path", json_path(path), "kind", kind,
+                             "area", json_measure(shape.area), "triangles", json_count(shape.triangles),
+                             "points", json_count(shape.points), "extent", json_measures(shape.extent, 3),
+                             "up", up, "unit_mm", json_measure(shape.metres > 0 ? 1000 * shape.metres : NAN),
+                             "volume", json_measure(parts->volume > 0 ? parts->volume : NAN), "parts",
+                             parts_as_json(parts)));
+        return;
     }
     print_line("%s: %s", path, kind);
     print_line("points      %zu", shape.points);
@@ -23,11 +45,24 @@ static exit_code show_shape(const command_line *line, const char *path) {
         print_line("triangles   %zu", shape.triangles);
         print_line("area        %g", shape.area);
     }
+    if (parts->volume > 0)
+        print_line("volume      %g", parts->volume);
     print_line("extent      %g x %g x %g", shape.extent[0], shape.extent[1], shape.extent[2]);
     if (shape.metres > 0)
         print_line("unit        %g mm", 1000 * shape.metres);
     if (up)
         print_line("up          %s", up);
+    print_parts(parts);
+}
+
+static exit_code show_shape(const command_line *line, const char *path) {
+    ssk_shape_info shape;
+    ssk_parts parts;
+    PROCEED(outcome(ssk_inspect_parts(path, &shape, &parts)));
+    print_shape(line, path, shape, &parts);
+    if (parts.too_many)
+        print_note("%s: has too many parts to list, and counts only as a whole", path);
+    ssk_parts_free(&parts);
     return EXIT_DONE;
 }
 
@@ -131,9 +166,10 @@ static void print_index(const command_line *line, const char *path, ssk_index *i
             json_array_append_new(list,
                                   allocated(json_pack("{so so}", "path", json_text(skipped->skips[i].path),
                                                       "cause", json_text(skipped->skips[i].cause))));
-        print_json(json_pack("{so ss si so so sb so so}", "path", json_path(path), "kind", "index", "format",
-                             info->format, "entries", json_count(info->entries), "undescribed",
+        print_json(json_pack("{so ss si so so sb so so so}", "path", json_path(path), "kind", "index",
+                             "format", info->format, "entries", json_count(info->entries), "undescribed",
                              json_count(info->undescribed), "checked", line->text[OPTION_CHECK] != NULL,
+                             "with", info->with & SSK_WITH_SCANS ? json_pack("[s]", "scans") : json_array(),
                              "skipped", list, "model", model_as_json(ssk_index_model(index))));
         return;
     }
@@ -143,6 +179,8 @@ static void print_index(const command_line *line, const char *path, ssk_index *i
         print_line("checked     no damage found");
     print_model(ssk_index_model(index));
     print_line("entries     %zu", info->entries);
+    if (info->with & SSK_WITH_SCANS)
+        print_line("with        scans");
     if (info->undescribed)
         print_line("undescribed %zu", info->undescribed);
     print_skips(skipped);

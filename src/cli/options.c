@@ -15,7 +15,7 @@
 typedef struct {
     const char *name;
     char letter;
-    const char *value; /* NULL for a flag, "N" for a number, "a|b" for a choice */
+    const char *value; /* NULL for a flag, "N" for a number, "a" or "a|b" for a choice */
     const char *help;
     int64_t initial, low, high;
 } option_entry;
@@ -58,6 +58,14 @@ static const option_entry table[OPTION_END] = {
     [OPTION_MIN_SIZE] = {"min-size", 0, "LENGTH",
                          .help = "only shapes this far across or more, as 80 (mm) or 3in"},
     [OPTION_MAX_SIZE] = {"max-size", 0, "LENGTH", .help = "only shapes this far across or less"},
+    [OPTION_FOLD] = {"fold", .help = "let copies share one result (default, except with --json)"},
+    [OPTION_NO_FOLD] = {"no-fold", .help = "give each copy a result of its own"},
+    [OPTION_POSE] = {"pose", .help = "align the best results with the query"},
+    [OPTION_SAME_SIZE] = {"same-size", .help = "only shapes of the query's real size"},
+    [OPTION_CAMERA] = {"camera", 0, "FX,FY,CX,CY",
+                       .help = "the query is a 16-bit depth image from this camera"},
+    [OPTION_WITH] = {"with", 0, "scans", .help = "also store what one-sided scans need"},
+    [OPTION_WITHOUT] = {"without", 0, "scans", .help = "drop that again"},
     [OPTION_JSON] = {"json", .help = "print one JSON object a line"},
     [OPTION_THREADS] = {"threads", 0, "N", "threads to use (default: all that are allowed)", 0, 1, 1024},
     [OPTION_MEMORY] = {"memory", 0, "N", "megabytes to stay within (default: all that are allowed)", 0, 1,
@@ -160,6 +168,20 @@ static exit_code store_score(command_line *line, int id) {
                        table[id].name, line->text[id]);
 }
 
+static exit_code store_camera(command_line *line, const char *text) {
+    const char *next = text;
+    int count = 0;
+    for (char *end; count < 4; next = end + strspn(end, count < 3 ? ", " : " "), count++) {
+        line->camera[count] = strtod(next, &end);
+        if (end == next || !isfinite(line->camera[count]))
+            break;
+    }
+    if (count == 4 && !*next && line->camera[0] > 0 && line->camera[1] > 0)
+        return EXIT_DONE;
+    return wrong_usage(line->command_name,
+                       "--camera takes fx,fy,cx,cy in pixels, such as 525,525,319.5,239.5, not '%s'", text);
+}
+
 /* ---- Parsing ---- */
 
 /* `next` is the argument that follows, or NULL. */
@@ -168,6 +190,8 @@ static exit_code store_option(command_line *line, int id, const char *text, cons
     line->text[id] = entry->value ? text : "";
     if (id == OPTION_RERANK || id == OPTION_NO_RERANK) /* the last one given holds */
         line->text[id == OPTION_RERANK ? OPTION_NO_RERANK : OPTION_RERANK] = NULL;
+    if (id == OPTION_FOLD || id == OPTION_NO_FOLD)
+        line->text[id == OPTION_FOLD ? OPTION_NO_FOLD : OPTION_FOLD] = NULL;
     if (!entry->value)
         return EXIT_DONE;
     if (!*text)
@@ -176,9 +200,11 @@ static exit_code store_option(command_line *line, int id, const char *text, cons
         return store_length(line, id, next);
     if (strcmp(entry->value, "SCORE") == 0)
         return store_score(line, id);
+    if (id == OPTION_CAMERA)
+        return store_camera(line, text);
     if (id == OPTION_SET)
         line->overrides[line->override_count++] = text;
-    if (strchr(entry->value, '|') && (line->number[id] = place_of_choice(entry->value, text)) < 0)
+    if (islower((unsigned char)*entry->value) && (line->number[id] = place_of_choice(entry->value, text)) < 0)
         return wrong_usage(line->command_name, "--%s takes %s, not '%s'", entry->name, entry->value, text);
     if (strcmp(entry->value, "N") == 0) {
         char *end;

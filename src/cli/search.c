@@ -1,57 +1,74 @@
-#include "cli/output.h"
+#include "cli/matches.h"
 #include "cli/page.h"
 #include "cli/progress.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-static void print_matches(const command_line *line, const char *query, const ssk_results *results) {
-    if (line->text[OPTION_JSON]) {
-        json_t *list = allocated(json_array());
-        for (size_t i = 0; i < results->count; i++) {
-            const ssk_match *match = &results->matches[i];
-            json_array_append_new(
-                list, allocated(json_pack("{so so so}", "path", json_text(match->path), "score",
-                                          json_measure(match->score), "size",
-                                          json_measure(match->entry.size > 0 ? match->entry.size : NAN))));
-        }
-        print_json(json_pack("{so so}", "query", json_path(query), "results", list));
-        return;
-    }
-    bool several = line->operand_count > 2;
-    if (several)
-        print_line("%s:", query);
-    for (size_t i = 0; i < results->count; i++)
-        print_line("%s%7.4f  %s", several ? "  " : "", results->matches[i].score, results->matches[i].path);
+static void print_notes(const command_line *line, const char *query, const ssk_results *results,
+                        bool *has_hinted) {
+    if (results->nothing_alike && !line->text[OPTION_JSON])
+        print_note("%s: nothing in the index is really like it", query);
+    if (results->lacks & SSK_WITH_SCANS && !*has_hinted)
+        print_note(
+            "%s: is a scan of one side; `shapeseek index FOLDER --with scans -o %s` would find it better",
+            query, line->operands[0]);
+    *has_hinted |= results->lacks != 0;
 }
 
-/* `page` may be NULL. */
-static exit_code answer_queries(const command_line *line, ssk_index *index, ssk_model *model,
-                                float *descriptor, results_page *page) {
-    ssk_query asked = {.descriptor = descriptor,
-                       .model = model,
-                       .no_rerank = line->text[OPTION_NO_RERANK] != NULL,
+static ssk_query query_of(const command_line *line) {
+    ssk_query asked = {.no_rerank = line->text[OPTION_NO_RERANK] != NULL,
+                       .fold = line->text[OPTION_FOLD] ||
+                               !(line->text[OPTION_NO_FOLD] || line->text[OPTION_JSON]),
+                       .pose = line->text[OPTION_POSE] != NULL,
+                       .same_size = line->text[OPTION_SAME_SIZE] != NULL,
                        .filter = {.folder = line->text[OPTION_FOLDER],
                                   .has_least_score = line->text[OPTION_MIN_SCORE] != NULL,
                                   .least_score = (float)line->real[OPTION_MIN_SCORE],
                                   .least_size = line->real[OPTION_MIN_SIZE],
                                   .greatest_size = line->real[OPTION_MAX_SIZE]}};
+    memcpy(asked.camera, line->camera, sizeof asked.camera);
+    return asked;
+}
+
+/* A page folds by default even beside JSON that does not, and then needs a search of its own. */
+static exit_code add_to_page(const command_line *line, ssk_index *index, ssk_query asked,
+                             const ssk_results *printed, results_page *page) {
+    if (asked.fold || line->text[OPTION_NO_FOLD])
+        return page_add(page, asked.path, printed);
+    ssk_results folded;
+    asked.fold = true;
+    PROCEED(outcome(ssk_search_query(index, &asked, (size_t)line->number[OPTION_MATCHES], &folded)));
+    exit_code code = page_add(page, asked.path, &folded);
+    ssk_results_free(&folded);
+    return code;
+}
+
+/* A message starts with the file that it is about. */
+static bool is_fault_of(const char *query, ssk_status status) {
+    return status != SSK_OK && status != SSK_INVALID && status != SSK_CANCELLED &&
+           strncmp(ssk_last_error(), query, strlen(query)) == 0;
+}
+
+/* `page` may be NULL. */
+static exit_code answer_queries(const command_line *line, ssk_index *index, results_page *page) {
+    ssk_query asked = query_of(line);
     size_t queries = line->operand_count - 1, answered = 0;
+    bool has_hinted = false;
     for (size_t i = 0; i < queries; i++) {
-        const char *query = line->operands[i + 1];
+        ssk_results results;
+        asked.path = line->operands[i + 1];
         if (progress_update(NULL, "searching", i, queries))
             return failure("interrupted");
-        ssk_status status = ssk_describe(model, query, descriptor);
-        if (queries > 1 && status != SSK_OK && status != SSK_INVALID && status != SSK_CANCELLED) {
+        ssk_status status = ssk_search_query(index, &asked, (size_t)line->number[OPTION_MATCHES], &results);
+        if (queries > 1 && is_fault_of(asked.path, status)) {
             print_skipped(NULL, ssk_last_error());
             continue;
         }
         PROCEED(outcome(status));
-        ssk_results results;
-        PROCEED(outcome(ssk_search_query(index, &asked, (size_t)line->number[OPTION_MATCHES], &results)));
-        print_matches(line, query, &results);
-        exit_code code = page ? page_add(page, query, &results) : EXIT_DONE;
+        print_matches(line, &asked, &results);
+        print_notes(line, asked.path, &results, &has_hinted);
+        exit_code code = page ? add_to_page(line, index, asked, &results, page) : EXIT_DONE;
         ssk_results_free(&results);
         PROCEED(code);
         answered++;
@@ -73,15 +90,10 @@ static exit_code check_folder(ssk_index *index, const char *folder) {
 static exit_code search_index(const command_line *line, results_page *page) {
     ssk_index *index;
     PROCEED(outcome(ssk_index_open(line->operands[0], &line->options, &index)));
-    ssk_model *model = ssk_index_model(index);
-    ssk_model_info info;
-    ssk_model_inspect(model, &info);
-    float *descriptor = allocated(calloc((size_t)info.descriptor, sizeof *descriptor));
     const char *folder = line->text[OPTION_FOLDER];
     exit_code code = folder ? check_folder(index, folder) : EXIT_DONE;
     if (code == EXIT_DONE)
-        code = answer_queries(line, index, model, descriptor, page);
-    free(descriptor);
+        code = answer_queries(line, index, page);
     ssk_index_close(index);
     return code;
 }
@@ -108,12 +120,14 @@ const command search_command = {
     .name = "search",
     .usage = "INDEX QUERY...",
     .summary = "Find the indexed shapes that resemble a query",
-    .details = "Each QUERY is a mesh, a point cloud or, if the index's model describes photos, a photo.\n"
+    .details = "Each QUERY is a mesh, a point cloud, a depth image with --camera or, if the index's model\n"
+               "describes photos, a photo. A part finds the files that hold it, and a plate its parts.\n"
                "Results come best first, each with its own score from -1 to 1. Re-ranking also weighs a\n"
                "result's neighbours, so the scores need not fall. A shape's size is the greatest\n"
                "distance between two of its points; a file that states no unit counts as millimetres.",
     .least_operands = 2,
     .most_operands = SIZE_MAX,
     .options = TAKES(MATCHES) | TAKES(HTML) | TAKES(VIEWS) | TAKES(RERANK) | TAKES(NO_RERANK) | TAKES_KEEP |
-               TAKES(FOLDER) | TAKES(MIN_SCORE) | TAKES(MIN_SIZE) | TAKES(MAX_SIZE),
+               TAKES(FOLDER) | TAKES(MIN_SCORE) | TAKES(MIN_SIZE) | TAKES(MAX_SIZE) | TAKES(FOLD) |
+               TAKES(NO_FOLD) | TAKES(POSE) | TAKES(SAME_SIZE) | TAKES(CAMERA),
     .run = run};

@@ -111,6 +111,77 @@ ssk_status catalogue_list_skipped(ssk_index *index, const ssk_listing *listing, 
     return SSK_OK;
 }
 
+/* ---- Folders ---- */
+
+typedef struct {
+    ssk_folders *page;
+    char parent[PATH_MAX];
+} folder_walk;
+
+static ssk_status add_folder(walk *w, const char *path, size_t length) {
+    ssk_folders *page = ((folder_walk *)w->target)->page;
+    TRY(RESERVE(page->folders, w->capacity, page->count + 1));
+    ssk_folder *added = &page->folders[page->count++];
+    *added = (ssk_folder){.path = text_format("%.*s", (int)length, path), .entries = 1};
+    return added->path ? SSK_OK : SSK_NO_MEMORY;
+}
+
+static ssk_status take_top_folder(walk *w, sqlite3_stmt *row, const char *path) {
+    (void)row;
+    ssk_folders *page = ((folder_walk *)w->target)->page;
+    if (!page->count)
+        return add_folder(w, path, MAX((size_t)(path_name(path) - path) - 1, 1));
+    for (char *top = page->folders->path; top[1] && !path_within(path, top);)
+        top[MAX(strrchr(top, '/') - top, 1)] = '\0';
+    page->folders->entries++;
+    return SSK_OK;
+}
+
+static ssk_status take_child_folder(walk *w, sqlite3_stmt *row, const char *path) {
+    (void)row;
+    folder_walk *below = w->target;
+    ssk_folders *page = below->page;
+    const char *end = strchr(path + strlen(below->parent) + 1, '/');
+    if (!end)
+        return SSK_OK;
+    if (!page->count || !path_within(path, page->folders[page->count - 1].path))
+        return add_folder(w, path, (size_t)(end - path));
+    page->folders[page->count - 1].entries++;
+    return SSK_OK;
+}
+
+static int by_path(const void *left, const void *right) {
+    return strcmp(((const ssk_folder *)left)->path, ((const ssk_folder *)right)->path);
+}
+
+/* A folder's entries lie together, unless some of them have moved since the latest update. */
+ssk_status catalogue_list_folders(ssk_index *index, const char *folder, size_t count, ssk_folders *page) {
+    folder_walk below = {.page = page};
+    if (folder)
+        TRY(place_resolve(&index->file.db, &index->moves, folder, below.parent, &(bool){0}));
+    TRY(walk_rows(&(walk){.index = index,
+                          .take = folder ? take_child_folder : take_top_folder,
+                          .target = &below,
+                          .left = SIZE_MAX},
+                  ENTRIES, &(ssk_listing){.folder = folder}));
+    if (page->count)
+        qsort(page->folders, page->count, sizeof *page->folders, by_path);
+    size_t kept = 0;
+    for (ssk_folder *next = page->folders; next != page->folders + page->count; next++) {
+        bool is_repeat = kept && by_path(next, &page->folders[kept - 1]) == 0;
+        if (!is_repeat && kept < count) {
+            page->folders[kept++] = *next;
+            continue;
+        }
+        if (is_repeat)
+            page->folders[kept - 1].entries += next->entries;
+        page->more |= !is_repeat;
+        free(next->path);
+    }
+    page->count = kept;
+    return SSK_OK;
+}
+
 static ssk_status take_key(walk *w, sqlite3_stmt *row, const char *path) {
     (void)path;
     return owner_set_add(w->target, sqlite3_column_int(row, 1));

@@ -14,6 +14,8 @@ ssk_status catalogue_list(ssk_index *index, const ssk_listing *listing, size_t c
 ssk_status catalogue_list_skipped(ssk_index *index, const ssk_listing *listing, size_t count,
                                   ssk_skips *page);
 
+ssk_status catalogue_list_folders(ssk_index *index, const char *folder, size_t count, ssk_folders *page);
+
 /* Fills an empty set with the keys of the entries in the folder. */
 ssk_status catalogue_folder_keys(ssk_index *index, const char *folder, owner_set *keys);
 

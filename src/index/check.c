@@ -8,13 +8,15 @@ static const char *const CONTRADICTIONS[] = {
     "SELECT 1 FROM totals WHERE ifnull(files, 0) != (SELECT count(*) FROM files)",
     "SELECT 1 FROM spaces WHERE ifnull(filled, 0) != (SELECT count(*) FROM readings WHERE space = number)",
     "SELECT 1 FROM items WHERE file NOT IN (SELECT key FROM files)",
+    "SELECT 1 FROM surfels WHERE id >> 32 NOT IN (SELECT key FROM files)",
     "SELECT 1 FROM readings WHERE NOT EXISTS (SELECT 1 FROM files WHERE key = file)",
     "SELECT 1 FROM readings WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE owner = file AND id >> 32 = space)",
     "SELECT 1 FROM vectors LEFT JOIN readings ON file = owner AND space = id >> 32 WHERE file ISNULL"};
 
 static ssk_status check_space(index_file *file, space *checked, const ssk_options *options) {
     ssk_model *encoder;
-    TRY(space_read_model(file, checked->set.number, options, &encoder));
+    TRY(space_read_model(file, strcmp(checked->name, PARTS_SPACE) == 0 ? 0 : checked->set.number, options,
+                         &encoder));
     bool is_its_own = strcmp(model_checksum(encoder->model), checked->checksum) == 0;
     encoder_free(encoder);
     return is_its_own ? vectors_check_all(&file->db, &checked->set, options) : database_damage(&file->db);

@@ -6,8 +6,9 @@
 #include "sample/sample.h"
 
 /* The columns that read_record() takes. */
-#define RECORD "key, id, size, mtime, identity, disk, hash, real_size, up, views, keep_views, keep_points"
-enum { AFTER_RECORD = 12 };
+#define RECORD                                                                                               \
+    "key, id, size, mtime, identity, disk, hash, real_size, up, views, keep_views, keep_points, modified"
+enum { AFTER_RECORD = 13 };
 
 entry_options entry_options_of(const ssk_options *options) {
     return (entry_options){.up =
@@ -46,6 +47,7 @@ static ssk_status read_record(database *db, sqlite3_stmt *row, entry_content *co
                                          .time = sqlite3_column_int64(row, 3),
                                          .identity = (uint64_t)sqlite3_column_int64(row, 4),
                                          .volume = (uint64_t)sqlite3_column_int64(row, 5)},
+                               .modified = sqlite3_column_int64(row, 12),
                                .size = (float)sqlite3_column_double(row, 7),
                                .options = {.up = sqlite3_column_int(row, 8),
                                            .views = sqlite3_column_int(row, 9),
@@ -149,7 +151,12 @@ ssk_status entry_read(database *db, int32_t key, ssk_entry *read) {
     sqlite3_stmt *row;
     const char *path;
     entry_content record;
+    entry_item whole;
+    int64_t parts;
     *read = (ssk_entry){0};
+    TRY(entry_read_facts(db, key, 0, &whole));
+    TRY(database_number(db, "SELECT max(number) FROM items WHERE file = ?", SQL_VALUES(SQL_NUMBER(key)),
+                        &parts));
     TRY(database_query(db, BY_KEY, SQL_VALUES(SQL_NUMBER(key)), &row));
     TRY(database_string(db, row, AFTER_RECORD, &path));
     TRY(read_record(db, row, &record));
@@ -160,8 +167,84 @@ ssk_status entry_read(database *db, int32_t key, ssk_entry *read) {
                         .hash = {record.hash.low, record.hash.high},
                         .up = up == SSK_UP_Y || up == SSK_UP_X ? (ssk_up)up : SSK_UP_Z,
                         .up_is_set = up != SSK_UP_Z,
-                        .views = record.options.views};
+                        .views = record.options.views,
+                        .bytes = (uint64_t)MAX(record.stamp.size, 0),
+                        .modified = record.modified,
+                        .extent = {whole.extent[0], whole.extent[1], whole.extent[2]},
+                        .volume = whole.volume,
+                        .part_count = (size_t)parts};
     return read->path ? SSK_OK : SSK_NO_MEMORY;
+}
+
+/* ---- Items ---- */
+
+#define SELECT_ITEMS "SELECT number, name, count, share, span, extent, volume, geometry, outline FROM items"
+
+static ssk_status read_item(database *db, sqlite3_stmt *row, entry_item *item) {
+    const char *name;
+    *item = (entry_item){.number = (uint32_t)sqlite3_column_int64(row, 0),
+                         .count = (uint32_t)sqlite3_column_int64(row, 2),
+                         .share = (float)sqlite3_column_double(row, 3),
+                         .size = (float)sqlite3_column_double(row, 4),
+                         .volume = (float)sqlite3_column_double(row, 6)};
+    TRY(database_string(db, row, 1, &name));
+    snprintf(item->name, sizeof item->name, "%s", name);
+    TRY(database_bytes(db, row, 5, item->extent, sizeof item->extent));
+    TRY(database_bytes(db, row, 7, &item->geometry, sizeof item->geometry));
+    return database_bytes(db, row, 8, &item->outline, sizeof item->outline);
+}
+
+ssk_status entry_read_facts(database *db, int32_t key, uint32_t number, entry_item *item) {
+    sqlite3_stmt *row;
+    *item = (entry_item){.number = number};
+    TRY(database_query(db, SELECT_ITEMS " WHERE file = ? AND number = ?",
+                       SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(number)), &row));
+    return row ? read_item(db, row, item) : SSK_OK;
+}
+
+ssk_status entry_read_items(database *db, int32_t key, entry_item **items, size_t *count) {
+    sqlite3_stmt *row;
+    TRY(database_query(db, SELECT_ITEMS " WHERE file = ? ORDER BY number", SQL_VALUES(SQL_NUMBER(key)),
+                       &row));
+    for (size_t capacity = 0; row;) {
+        TRY(RESERVE(*items, capacity, *count + 1));
+        TRY(read_item(db, row, &(*items)[(*count)++]));
+        TRY(database_next(db, &row));
+    }
+    return SSK_OK;
+}
+
+ssk_status entry_read_surfels(database *db, int32_t key, uint32_t item, surfel_model *model) {
+    sqlite3_stmt *row;
+    TRY(database_query(db, "SELECT content FROM surfels WHERE id = ? << 32 | ?",
+                       SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(item)), &row));
+    return database_bytes(db, row, 0, model, sizeof *model);
+}
+
+ssk_status entry_recall_part(index_file *file, content_hash geometry, float *vector, bool *is_known) {
+    database *db = &file->db;
+    const space *parts = space_named(file, PARTS_SPACE);
+    sqlite3_stmt *row = NULL;
+    int32_t slot = NO_SLOT;
+    if (parts)
+        TRY(database_query(
+            db,
+            "SELECT file, number FROM items CROSS JOIN readings USING(file)"
+            " WHERE geometry = ? AND number > 0 AND space = ? AND sampler = ?",
+            SQL_VALUES(SQL_OBJECT(geometry), SQL_NUMBER(parts->set.number), SQL_NUMBER(SAMPLE_VERSION)),
+            &row));
+    if (row)
+        TRY(vectors_find(db, &parts->set, sqlite3_column_int(row, 0), (uint32_t)sqlite3_column_int(row, 1),
+                         &slot));
+    *is_known = slot != NO_SLOT;
+    return *is_known ? vectors_read(db, &parts->set, slot, &(vector_label){0}, vector) : SSK_OK;
+}
+
+ssk_status entry_is_in_space(database *db, int32_t key, const space *asked, bool *is) {
+    *is = false;
+    return asked ? database_has_row(db, "SELECT 1 FROM readings WHERE file = ? AND space = ?",
+                                    SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(asked->set.number)), is)
+                 : SSK_OK;
 }
 
 /* ---- Loading ---- */
@@ -176,24 +259,19 @@ void entry_content_free(entry_content *content) {
         free_vectors(&content->spaces[i]);
     free(content->spaces);
     free(content->items);
+    free(content->surfels);
     *content = (entry_content){0};
 }
 
-static ssk_status load_items(database *db, int32_t key, entry_content *content) {
+static ssk_status load_surfels(database *db, int32_t key, entry_content *content) {
     sqlite3_stmt *row;
-    TRY(database_query(db, "SELECT number, name, count, extent, volume, geometry FROM items WHERE file = ?",
+    TRY(database_query(db, "SELECT id, content FROM surfels WHERE id BETWEEN ?1 << 32 AND (?1 + 1 << 32) - 1",
                        SQL_VALUES(SQL_NUMBER(key)), &row));
     for (size_t capacity = 0; row;) {
-        const char *name;
-        TRY(RESERVE(content->items, capacity, content->item_count + 1));
-        entry_item *item = &content->items[content->item_count++];
-        *item = (entry_item){.number = (uint32_t)sqlite3_column_int64(row, 0),
-                             .count = (uint32_t)sqlite3_column_int64(row, 2),
-                             .volume = (float)sqlite3_column_double(row, 4)};
-        TRY(database_string(db, row, 1, &name));
-        snprintf(item->name, sizeof item->name, "%s", name);
-        TRY(database_bytes(db, row, 3, item->extent, sizeof item->extent));
-        TRY(database_bytes(db, row, 5, &item->geometry, sizeof item->geometry));
+        TRY(RESERVE(content->surfels, capacity, content->surfel_count + 1));
+        item_surfels *loaded = &content->surfels[content->surfel_count++];
+        loaded->item = (uint32_t)sqlite3_column_int64(row, 0);
+        TRY(database_bytes(db, row, 1, &loaded->model, sizeof loaded->model));
         TRY(database_next(db, &row));
     }
     return SSK_OK;
@@ -244,6 +322,9 @@ static ssk_status load_spaces(index_file *file, entry_source *source, entry_cont
         else
             TRY(status);
     }
+    /* An entry that has lost some vectors is described again as a whole. */
+    while (source->has_lost_vectors && content->space_count)
+        free_vectors(&content->spaces[--content->space_count]);
     return SSK_OK;
 }
 
@@ -262,10 +343,12 @@ ssk_status entry_load(index_file *file, entry_source *source, entry_content *con
     source->id = sqlite3_column_int64(row, 1);
     if (!(source->path = text_copy(path)))
         return SSK_NO_MEMORY;
-    ssk_status status = load_items(db, source->key, content);
+    ssk_status status = entry_read_items(db, source->key, &content->items, &content->item_count);
+    if (status == SSK_OK)
+        status = load_surfels(db, source->key, content);
     if (status != SSK_DAMAGED || !source->checkers)
         return status == SSK_OK ? load_spaces(file, source, content) : status;
-    content->item_count = 0;
+    content->item_count = content->surfel_count = 0;
     source->has_lost_vectors = true;
     return SSK_OK;
 }

@@ -5,7 +5,9 @@
 #define INDEX_ENTRIES_H
 
 #include "base/file.h"
+#include "index/facts.h"
 #include "index/spaces.h"
+#include "scan/surfels.h"
 #include "shapeseek/index.h"
 #include "source/collection.h"
 
@@ -75,14 +77,19 @@ ssk_status entry_read(database *db, int32_t key, ssk_entry *read);
 
 /* ---- Content ---- */
 
-/* Item 0 is the whole file, and needs no record. The others are its parts. */
 typedef struct {
-    uint32_t number;
-    char name[128];
-    uint32_t count;          /* how often the file holds it */
-    float extent[3], volume; /* in millimetres */
-    content_hash geometry;   /* the same in every file that holds the part */
-} entry_item;
+    uint32_t item;
+    surfel_model model;
+} item_surfels;
+
+/* An item of an older format has no record, and gives zeros. */
+ssk_status entry_read_facts(database *db, int32_t key, uint32_t number, entry_item *item);
+/* Adds them to a list that starts empty, and that needs freeing even after a failure. */
+ssk_status entry_read_items(database *db, int32_t key, entry_item **items, size_t *count);
+ssk_status entry_read_surfels(database *db, int32_t key, uint32_t item, surfel_model *model);
+/* The vector of a part of this geometry, from any entry that was described as it would be now. */
+ssk_status entry_recall_part(index_file *file, content_hash geometry, float *vector, bool *is_known);
+ssk_status entry_is_in_space(database *db, int32_t key, const space *asked, bool *is);
 
 /* What one space has made of a file. */
 typedef struct {
@@ -95,13 +102,16 @@ typedef struct {
 
 typedef struct {
     content_stamp stamp;
+    int64_t modified; /* in seconds; for a member, its archive's */
     content_hash hash;
     float size; /* in millimetres */
     entry_options options;
-    entry_item *items;
+    entry_item *items; /* by number, from 0 */
     size_t item_count;
     entry_vectors *spaces;
     size_t space_count;
+    item_surfels *surfels; /* of each item that has sides */
+    size_t surfel_count;
 } entry_content;
 
 /* What is needed to load an entry. */
@@ -126,9 +136,7 @@ void entry_content_free(entry_content *content);
 ssk_status entry_store(index_file *file, const char *path, const entry_content *content, int32_t *key);
 /* Adds an entry of another file, under the same path, key and id. */
 ssk_status entry_store_as(index_file *file, const entry_source *source, const entry_content *content);
-/* Replaces what one space has of an entry. */
-ssk_status entry_fill(index_file *file, int32_t key, float size, const entry_vectors *vectors);
-ssk_status entry_restamp(database *db, int32_t key, content_stamp stamp);
+ssk_status entry_restamp(database *db, int32_t key, content_stamp stamp, int64_t modified);
 /* Adds 1 to `removed` if `path` had an entry. */
 ssk_status entry_remove(index_file *file, const char *path, size_t *removed);
 

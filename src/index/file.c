@@ -10,8 +10,9 @@
 
 #define ITEMS(temp)                                                                                          \
     "CREATE " temp "TABLE items(file INTEGER, number INTEGER, name BLOB NOT NULL, count INTEGER NOT NULL,"   \
-    " extent BLOB NOT NULL, volume REAL NOT NULL, geometry BLOB NOT NULL, PRIMARY KEY(file, number))"        \
-    " WITHOUT ROWID;"
+    " share REAL NOT NULL, span REAL NOT NULL, extent BLOB NOT NULL, volume REAL NOT NULL,"                  \
+    " geometry BLOB NOT NULL, outline BLOB NOT NULL, PRIMARY KEY(file, number)) WITHOUT ROWID;"              \
+    "CREATE " temp "TABLE surfels(id INTEGER PRIMARY KEY, content BLOB NOT NULL);"
 #define PLACES(temp)                                                                                         \
     "CREATE " temp "TABLE roots(path BLOB PRIMARY KEY, home BLOB NOT NULL) WITHOUT ROWID;"                   \
     "CREATE " temp "TABLE skipped(path BLOB PRIMARY KEY, cause BLOB NOT NULL, status INTEGER NOT NULL,"      \
@@ -26,11 +27,11 @@ static const char SCHEMA[] =
     "CREATE TABLE files(key INTEGER PRIMARY KEY, id INTEGER NOT NULL UNIQUE, path BLOB NOT NULL UNIQUE,"
     " size INTEGER NOT NULL, mtime INTEGER NOT NULL, identity INTEGER NOT NULL, disk INTEGER NOT NULL,"
     " hash BLOB NOT NULL, real_size REAL NOT NULL, up INTEGER NOT NULL, views INTEGER NOT NULL,"
-    " keep_views INTEGER NOT NULL, keep_points INTEGER NOT NULL);"
+    " keep_views INTEGER NOT NULL, keep_points INTEGER NOT NULL, modified INTEGER NOT NULL);"
     "CREATE INDEX files_by_hash ON files(hash);"
     "CREATE TABLE readings(file INTEGER, space INTEGER, reader INTEGER NOT NULL, sampler INTEGER NOT NULL,"
     " PRIMARY KEY(file, space)) WITHOUT ROWID;" ITEMS(
-        "") "CREATE INDEX items_by_geometry ON items(geometry);" //
+        "") "CREATE INDEX items_by_geometry ON items(geometry) WHERE number > 0;" //
     VECTOR_TABLES PLACES("");
 
 /* ---- Older formats, as temporary views of today's tables. Migrating is copying what they show. ---- */
@@ -43,7 +44,7 @@ static const char SCHEMA[] =
     "CREATE TEMP VIEW chunks AS SELECT id, file AS bytes FROM model;"                                        \
     "CREATE TEMP VIEW files AS SELECT slot AS key, " id " AS id, path, size, mtime, 0 AS identity,"          \
     " 0 AS disk, hash, " real_size " AS real_size, up, " views " AS views, keep_views, keep_points,"         \
-    " " reader " AS reader FROM entries;"                                                                    \
+    " mtime / 1000000000 AS modified, " reader " AS reader FROM entries;"                                    \
     "CREATE TEMP VIEW readings AS SELECT key AS file, 0 AS space, reader, 1 AS sampler FROM files;"          \
     "CREATE TEMP VIEW vectors AS SELECT slot AS id, slot AS owner, 0 AS item, 0 AS view, floats AS content"  \
     " FROM descriptors;"                                                                                     \

@@ -44,22 +44,21 @@ static ssk_status reconnect(ssk_index *index) {
     return SSK_OK;
 }
 
-static ssk_status find_model(ssk_index *index) {
-    space *shapes = index->file.spaces;
+ssk_status index_model_of(ssk_index *index, space *wanted, ssk_model **model) {
     size_t place = 0;
-    while (place < index->model_count && !space_adopt_model(shapes, index->models[place]->model))
+    while (place < index->model_count && !space_adopt_model(wanted, index->models[place]->model))
         place++;
     if (place == index->model_count) {
         if (place == index->model_capacity)
             TRY(memory_reserve(&index->models, &index->model_capacity, place + 1, sizeof(ssk_model *)));
-        TRY(space_read_model(&index->file, 0, &index->options, &index->models[place]));
-        if (!space_adopt_model(shapes, index->models[place]->model)) {
+        TRY(space_read_model(&index->file, wanted->set.number, &index->options, &index->models[place]));
+        if (!space_adopt_model(wanted, index->models[place]->model)) {
             encoder_free(index->models[place]);
             return database_damage(&index->file.db);
         }
         index->model_count++;
     }
-    index->model = index->models[place];
+    *model = index->models[place];
     return SSK_OK;
 }
 
@@ -74,7 +73,7 @@ static ssk_status catch_up(ssk_index *index) {
         return SSK_OK;
     index->info.revision = 0;
     TRY(spaces_load(&index->file));
-    TRY(find_model(index));
+    TRY(index_model_of(index, index->file.spaces, &index->model));
     TRY(moves_find(db, &index->moves));
     TRY(entries_count(db, &entries));
     TRY(database_number(db, "SELECT count(*) FROM skipped", NULL, &skipped));
@@ -82,6 +81,7 @@ static ssk_status catch_up(ssk_index *index) {
                                    .entries = (size_t)entries,
                                    .skipped = (size_t)skipped,
                                    .revision = revision,
+                                   .with = space_named(&index->file, SCANS_SPACE) ? SSK_WITH_SCANS : 0,
                                    .undescribed = (size_t)(entries - index->file.spaces->filled)};
     return SSK_OK;
 }
@@ -136,6 +136,20 @@ ssk_status index_read(ssk_index *index, ssk_status (*work)(void *user), void *us
     wake_next(index);
     pthread_mutex_unlock(&index->lock);
     return status;
+}
+
+static ssk_status do_nothing(void *user) {
+    (void)user;
+    return SSK_OK;
+}
+
+/* If the file cannot be read now, the next call will say so. */
+ssk_model *index_model(ssk_index *index) {
+    index_read(index, do_nothing, NULL);
+    pthread_mutex_lock(&index->lock);
+    ssk_model *model = index->model;
+    pthread_mutex_unlock(&index->lock);
+    return model;
 }
 
 /* ---- Opening ---- */

@@ -32,13 +32,13 @@ struct ssk_index {
 
     index_file file;
     file_signature signature;
-    ssk_model **models; /* all that the shapes' space has had, since callers may hold any */
+    ssk_model **models; /* all that the spaces have had, since callers may hold any */
     size_t model_count, model_capacity;
     ssk_model *model;
     ssk_index_info info; /* the revision is 0 until the rest is known */
     root_moves moves;
 
-    /* search.c's */
+    /* hits.c's */
     bool searched;
     pthread_t first_searcher;
     space_cache *caches; /* by a space's place in the file */
@@ -53,5 +53,10 @@ void index_close(ssk_index *index);
 /* Runs `work` in the snapshot, with the lock held. It may release the lock while it does without the
  * connection. At most options.threads calls are at work, and the others wait in the order that they came. */
 ssk_status index_read(ssk_index *index, ssk_status (*work)(void *user), void *user);
+
+/* The present model of the shapes. It takes a snapshot of its own. */
+ssk_model *index_model(ssk_index *index);
+/* That of any space, inside index_read(). Both live as long as the handle. */
+ssk_status index_model_of(ssk_index *index, space *wanted, ssk_model **model);
 
 #endif

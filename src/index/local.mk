@@ -1,10 +1,14 @@
 libcore_la_SOURCES += \
-	src/index/agenda.c src/index/agenda.h src/index/candidates.h src/index/catalogue.c src/index/catalogue.h src/index/check.c \
-	src/index/check.h src/index/entries.c src/index/entries.h src/index/file.c src/index/file.h \
-	src/index/handle.c src/index/handle.h src/index/lock.c src/index/lock.h src/index/places.c \
-	src/index/places.h src/index/prune.c src/index/salvage.c src/index/salvage.h src/index/search.c \
-	src/index/search.h src/index/skips.c src/index/skips.h src/index/spaces.c src/index/spaces.h \
-	src/index/store.c src/index/survey.c src/index/update.c src/index/update.h src/index/writer.c src/index/writer.h
+	src/index/agenda.c src/index/agenda.h src/index/candidates.c src/index/candidates.h \
+	src/index/catalogue.c src/index/catalogue.h src/index/check.c src/index/check.h \
+	src/index/describe.c src/index/describe.h src/index/entries.c src/index/entries.h \
+	src/index/facts.c src/index/facts.h src/index/file.c src/index/file.h src/index/findings.h \
+	src/index/handle.c src/index/handle.h src/index/hits.c src/index/hits.h src/index/lock.c src/index/lock.h \
+	src/index/merge.c src/index/places.c src/index/places.h src/index/probe.c src/index/probe.h \
+	src/index/prune.c src/index/relate.c src/index/salvage.c src/index/salvage.h \
+	src/index/search.c src/index/search.h src/index/skips.c src/index/skips.h \
+	src/index/spaces.c src/index/spaces.h src/index/store.c src/index/survey.c \
+	src/index/update.c src/index/update.h src/index/writer.c src/index/writer.h
 
 noinst_PROGRAMS += bench/fill-index
 bench_fill_index_LDADD = libcore.la

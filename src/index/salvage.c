@@ -26,16 +26,19 @@ static ssk_status copy_from_both_ends(salvage *s, const char *forwards, const ch
 }
 #define BOTH_WAYS(select) select " ORDER BY path", select " ORDER BY path DESC"
 
-/* A space whose model is damaged is left out. Without the table of spaces, only that of shapes is known. */
+/* A space whose model is damaged is left out. Without the table of spaces, only those of shapes and parts are
+ * known. */
 static ssk_status copy_spaces(salvage *s) {
     index_file *source = s->source;
     ssk_status status = spaces_load(source);
-    if (status == SSK_DAMAGED)
-        source->space_count = 1;
+    size_t standard = source->format == INDEX_FORMAT ? s->target->space_count : 1;
+    if (status == SSK_DAMAGED || source->space_count < standard)
+        source->space_count = standard;
     TRY(unless_damaged(status));
-    TRY(RESERVE(source->spaces, source->space_capacity, 1));
-    source->spaces[0] = s->target->spaces[0];
-    for (const space *other = source->spaces + 1; other < source->spaces + source->space_count; other++) {
+    TRY(RESERVE(source->spaces, source->space_capacity, standard));
+    memcpy(source->spaces, s->target->spaces, standard * sizeof *source->spaces);
+    for (const space *other = source->spaces + standard; other < source->spaces + source->space_count;
+         other++) {
         ssk_model *encoder;
         if ((status = space_read_model(source, other->set.number, s->options, &encoder)) == SSK_OK)
             status = space_add(s->target, &(space_kind){.name = other->name,

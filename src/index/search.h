@@ -1,20 +1,24 @@
-/* A query's best entries in one space: filtering, finding, re-ranking and naming them. */
+/* Answering a query: its best files, with their parts, relations, copies and poses. After a failure,
+ * `results` still needs freeing. */
 #ifndef INDEX_SEARCH_H
 #define INDEX_SEARCH_H
 
+#include "encode/input.h"
 #include "index/handle.h"
 
-typedef struct {
-    const ssk_query *query; /* an entry or a descriptor */
-    const char *space;
-    size_t count;
-} search_request;
+/* For a query that gives an entry or a descriptor. */
+ssk_status search_stored(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results);
+/* For `input`, in place of whatever the query gives. */
+ssk_status search_input(ssk_index *index, const ssk_query *query, encode_input input, size_t count,
+                        ssk_results *results);
+static inline ssk_status search_shape(ssk_index *index, const ssk_query *query, const shape *loaded,
+                                      size_t count, ssk_results *results) {
+    return search_input(index, query, (encode_input){.loaded = loaded}, count, results);
+}
 
-/* `is_foreign` is set when the search fails because the descriptor's model is not the space's. After a
- * failure, `results` still needs freeing. */
-ssk_status search_index(ssk_index *index, const search_request *request, ssk_results *results,
-                        bool *is_foreign);
-/* Frees what the handle has kept between searches. */
-void search_release(ssk_index *index);
+/* Folds results that were found in another way, within each object. It reads no file. */
+ssk_status results_fold(ssk_index *index, ssk_results *results);
+/* The whole or the part that has matched, from its file. `item` needs shape_free() even after a failure. */
+ssk_status match_load(const ssk_match *match, const ssk_options *options, shape *item);
 
 #endif

@@ -54,7 +54,7 @@ ssk_status space_add(index_file *file, const space_kind *kind) {
                                 SQL_STRING(model_checksum(kind->model)), SQL_NUMBER(model_width(kind->model)),
                                 SQL_NUMBER(kind->bits))));
     const ssk_buffer *whole = &kind->model->file;
-    for (size_t done = 0; done < whole->size; done += kind->chunk_bytes)
+    for (size_t done = 0; kind->chunk_bytes && done < whole->size; done += kind->chunk_bytes)
         TRY(database_run(db, "INSERT INTO chunks VALUES(?, ?)",
                          SQL_VALUES(SQL_NUMBER(set_id(&set, (int64_t)(done / kind->chunk_bytes))),
                                     SQL_BLOB((const char *)whole->bytes + done,
@@ -71,6 +71,8 @@ ssk_status space_drop(index_file *file, const space *dropped) {
     TRY(database_run(db, "DELETE FROM chunks WHERE id BETWEEN ? AND ?",
                      SQL_VALUES(SQL_SET_RANGE(&dropped->set))));
     TRY(database_run(db, "DELETE FROM readings WHERE space = ?", number));
+    if (strcmp(dropped->name, SCANS_SPACE) == 0)
+        TRY(database_run(db, "DELETE FROM surfels", NULL));
     TRY(database_run(db, "DELETE FROM spaces WHERE number = ?", number));
     return spaces_load(file);
 }
@@ -83,6 +85,8 @@ ssk_status spaces_start(index_file *file, const neural_model *model) {
         status = space_add(
             file, &(space_kind){
                       .name = SHAPES_SPACE, .model = model, .bits = 32, .chunk_bytes = MODEL_CHUNK_BYTES});
+    if (status == SSK_OK)
+        status = space_add(file, &(space_kind){.name = PARTS_SPACE, .model = model, .bits = 16});
     return database_end(&file->db, status);
 }
 

@@ -5,7 +5,10 @@
 #include "encode/encoder.h"
 #include "index/file.h"
 
+/* Whole files; their parts, with the same model; and the sides of both. */
 #define SHAPES_SPACE "shapes"
+#define PARTS_SPACE "parts"
+#define SCANS_SPACE "scans"
 
 enum { MODEL_CHUNK_BYTES = 16 << 20 };
 
@@ -18,7 +21,7 @@ typedef struct {
     const char *name;
     const neural_model *model; /* its file is stored as it is, in whatever precision that has */
     int bits;                  /* of a vector's stored values: 32, 16 or 8 */
-    size_t chunk_bytes;
+    size_t chunk_bytes;        /* 0 where the model is that of shapes, which is stored once */
 } space_kind;
 
 /* A new space is empty. */
@@ -26,7 +29,8 @@ ssk_status space_add(index_file *file, const space_kind *kind);
 /* The entries stay, and so do the other spaces. */
 ssk_status space_drop(index_file *file, const space *dropped);
 
-/* Makes a blank file an empty index whose one space is that of shapes. It takes a transaction of its own. */
+/* Makes a blank file an empty index with the spaces of shapes and parts. It takes a transaction of its own.
+ */
 ssk_status spaces_start(index_file *file, const neural_model *model);
 
 /* The model of the space with this number, which is 0 for shapes. It works before spaces_load(). */

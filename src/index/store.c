@@ -29,17 +29,25 @@ static ssk_status clear_space(database *db, const space *target, int32_t key) {
 static ssk_status clear_content(index_file *file, int32_t key) {
     for (size_t i = 0; i < file->space_count; i++)
         TRY(clear_space(&file->db, &file->spaces[i], key));
+    TRY(database_run(&file->db, "DELETE FROM surfels WHERE id BETWEEN ?1 << 32 AND (?1 + 1 << 32) - 1",
+                     SQL_VALUES(SQL_NUMBER(key))));
     return database_run(&file->db, "DELETE FROM items WHERE file = ?", SQL_VALUES(SQL_NUMBER(key)));
 }
 
-ssk_status entry_fill(index_file *file, int32_t key, float size, const entry_vectors *vectors) {
+/* A size filter judges what has matched. */
+static float size_of_item(const entry_content *content, uint32_t number) {
+    return number && number < content->item_count ? content->items[number].size : content->size;
+}
+
+static ssk_status fill_space(index_file *file, int32_t key, const entry_content *content,
+                             const entry_vectors *vectors) {
     database *db = &file->db;
     const space *target = space_named(file, vectors->space);
     if (!target)
         return SSK_OK;
-    TRY(clear_space(db, target, key));
     for (size_t i = 0; i < vectors->count; i++)
-        TRY(vectors_add(db, &target->set, (vector_label){.owner = key, .place = vectors->places[i]}, size,
+        TRY(vectors_add(db, &target->set, (vector_label){.owner = key, .place = vectors->places[i]},
+                        size_of_item(content, vectors->places[i].item),
                         vectors->vectors + i * (size_t)target->set.width));
     TRY(database_run(db, "INSERT INTO readings VALUES(?, ?, ?, ?)",
                      SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(target->set.number),
@@ -51,19 +59,24 @@ ssk_status entry_fill(index_file *file, int32_t key, float size, const entry_vec
 static ssk_status write_entry(index_file *file, int32_t key, int64_t id, const char *path,
                               const entry_content *content) {
     database *db = &file->db;
-    TRY(database_run(db, "INSERT INTO files VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    TRY(database_run(db, "INSERT INTO files VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                      SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(id), SQL_STRING(path), SQL_STAMP(content->stamp),
                                 SQL_OBJECT(content->hash), SQL_REAL(content->size),
-                                SQL_OPTIONS(&content->options))));
+                                SQL_OPTIONS(&content->options), SQL_NUMBER(content->modified))));
     for (size_t i = 0; i < content->item_count; i++) {
         const entry_item *item = &content->items[i];
-        TRY(database_run(db, "INSERT INTO items VALUES(?, ?, ?, ?, ?, ?, ?)",
+        TRY(database_run(db, "INSERT INTO items VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                          SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(item->number), SQL_STRING(item->name),
-                                    SQL_NUMBER(item->count), SQL_OBJECT(item->extent), SQL_REAL(item->volume),
-                                    SQL_OBJECT(item->geometry))));
+                                    SQL_NUMBER(item->count), SQL_REAL(item->share), SQL_REAL(item->size),
+                                    SQL_OBJECT(item->extent), SQL_REAL(item->volume),
+                                    SQL_OBJECT(item->geometry), SQL_OBJECT(item->outline))));
     }
     for (size_t i = 0; i < content->space_count; i++)
-        TRY(entry_fill(file, key, content->size, &content->spaces[i]));
+        TRY(fill_space(file, key, content, &content->spaces[i]));
+    for (size_t i = 0; i < content->surfel_count && space_named(file, SCANS_SPACE); i++)
+        TRY(database_run(db, "INSERT INTO surfels VALUES(? << 32 | ?, ?)",
+                         SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(content->surfels[i].item),
+                                    SQL_OBJECT(content->surfels[i].model))));
     return count_files(db, 1);
 }
 
@@ -108,9 +121,10 @@ ssk_status entry_store_as(index_file *file, const entry_source *source, const en
     return write_entry(file, source->key, source->id, source->path, content);
 }
 
-ssk_status entry_restamp(database *db, int32_t key, content_stamp stamp) {
-    return database_run(db, "UPDATE files SET (size, mtime, identity, disk) = (?, ?, ?, ?) WHERE key = ?",
-                        SQL_VALUES(SQL_STAMP(stamp), SQL_NUMBER(key)));
+ssk_status entry_restamp(database *db, int32_t key, content_stamp stamp, int64_t modified) {
+    return database_run(
+        db, "UPDATE files SET (size, mtime, identity, disk, modified) = (?, ?, ?, ?, ?) WHERE key = ?",
+        SQL_VALUES(SQL_STAMP(stamp), SQL_NUMBER(modified), SQL_NUMBER(key)));
 }
 
 ssk_status entry_remove(index_file *file, const char *path, size_t *removed) {

@@ -19,8 +19,9 @@ static ssk_status find_old(index_update *update, entry_cursor *cursor, const cha
     *old = (entry){.key = NO_KEY};
     if (!update->old || !stored)
         return SSK_OK;
-    return cursor ? entry_find_next(&update->old->db, cursor, stored, &update->read_with, old)
-                  : entry_find(&update->old->db, stored, &update->read_with, old);
+    TRY(cursor ? entry_find_next(&update->old->db, cursor, stored, &update->read_with, old)
+               : entry_find(&update->old->db, stored, &update->read_with, old));
+    return update_require_sides(update, update->old, old->key, &old->is_current);
 }
 
 static bool is_known(void *user, const char *path, content_stamp stamp) {

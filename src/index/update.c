@@ -2,8 +2,9 @@
 
 #include "base/memory.h"
 #include "base/options.h"
-#include "encode/encode.h"
+#include "index/describe.h"
 #include "index/skips.h"
+#include "simd.h"
 
 #include <omp.h>
 
@@ -40,10 +41,16 @@ typedef struct {
     size_t count;
     encode_input *inputs;
     size_t input_count;
-    encoding encoded;
+    description described;
 } batch;
 
 /* ---- Which files need describing ---- */
+
+ssk_status update_require_sides(const index_update *update, index_file *file, int32_t key, bool *is_current) {
+    return *is_current && update->sides && !update->read_with.views
+               ? entry_is_in_space(&file->db, key, space_named(file, SCANS_SPACE), is_current)
+               : SSK_OK;
+}
 
 static ssk_status recall_failures(void *user) {
     batch *b = user;
@@ -94,7 +101,9 @@ static ssk_status find_source(batch *b, batch_file *file) {
     entry_source known = {0};
     TRY(entry_key_of_content(&update->file->db, file->is.path, file->is.hash, &update->read_with,
                              &known.key));
-    if (known.key == NO_KEY) {
+    bool is_whole = known.key != NO_KEY;
+    TRY(update_require_sides(update, update->file, known.key, &is_whole));
+    if (!is_whole) {
         b->inputs[file->input = b->input_count++] = (encode_input){.path = file->is.path};
         return SSK_OK;
     }
@@ -112,6 +121,7 @@ static ssk_status find_sources(void *user) {
         file->old = (entry){.key = NO_KEY};
         if (file->is.has_entry)
             TRY(entry_find(&update->file->db, file->is.path, &update->read_with, &file->old));
+        TRY(update_require_sides(update, update->file, file->old.key, &file->old.is_current));
         if (has_same_content(file) && file->old.stamp.volume != file->is.stamp.volume)
             TRY(agenda_add_transfer(&update->plan, file->old.stamp.volume, file->is.stamp.volume));
         if (has_same_content(file) && file->old.is_current)
@@ -135,9 +145,9 @@ static ssk_status settle_file(batch *b, batch_file *file) {
     batch_file *source = file->source;
     const char *path = file->is.path;
     file->state = source->known.space_count ? FILE_READY : FILE_LEFT;
-    if (file->state == FILE_READY || !b->encoded.outcomes)
+    if (file->state == FILE_READY || !b->described.encoded.outcomes)
         return SSK_OK;
-    const encode_outcome *outcome = &b->encoded.outcomes[source->input];
+    const encode_outcome *outcome = &b->described.encoded.outcomes[source->input];
     if (outcome->status == SSK_CANCELLED)
         return SSK_OK;
     if (source == file && (file->has_changed = has_changed(b, file)))
@@ -156,24 +166,60 @@ static ssk_status settle_file(batch *b, batch_file *file) {
                        file->state == FILE_DAMAGED ? &file->is.stamp : NULL);
 }
 
-static ssk_status store_content(batch *b, const batch_file *file) {
-    index_update *update = b->update;
-    entry_content content = file->source->known;
-    entry_vectors whole = {.space = SHAPES_SPACE, .count = 1, .places = &(vector_place){0}};
-    if (!content.space_count) {
-        size_t item = b->encoded.outcomes[file->source->input].first_item;
-        whole.read_with = reading_now(file->is.path);
-        whole.vectors = (float *)encoded_vector(&b->encoded, item);
-        content = (entry_content){.hash = file->is.hash,
-                                  .size = b->encoded.items[item].size,
-                                  .options = update->read_with,
-                                  .spaces = &whole,
-                                  .space_count = 1};
-    }
-    content.stamp = file->is.stamp;
+/* A member's own date says little, so it has its archive's. */
+static int64_t date_of(const char *path) {
+    char archive[PATH_MAX];
+    struct stat facts;
+    size_t length = path_archive_length(path);
+    return path_facts(length ? path_print(archive, "%.*s", (int)length, path) : path, &facts) == SSK_OK
+               ? facts.st_mtim.tv_sec
+               : 0;
+}
+
+/* Whether describing an unchanged file again, as after a new release, has given what its entry had. */
+static ssk_status is_no_news(index_update *update, const batch_file *file, const entry_content *content,
+                             bool *is) {
+    static const float SAME_SCORE = 0.9999F;
+    const entry *old = &file->old;
+    *is = has_same_content(file) && old->same_options && old->reader == READER_OF_FORMAT_1;
+    if (*is || !has_same_content(file) || !old->same_options || content->space_count != 1 ||
+        old->reader != content->spaces->read_with.reader)
+        return SSK_OK;
+    entry_source source = {.key = old->key};
+    entry_content before;
+    ssk_status status = entry_load(update->file, &source, &before);
+    *is = status == SSK_OK && before.space_count == 1 &&
+          simd.dot(before.spaces->vectors, content->spaces->vectors, update->file->spaces->set.width) >=
+              SAME_SCORE;
+    entry_content_free(&before);
+    free(source.path);
+    return status;
+}
+
+static ssk_status store_content(index_update *update, const batch_file *file, entry_content content) {
+    ssk_changes *changes = update->changes;
+    bool is_unchanged;
     int32_t key;
+    TRY(is_no_news(update, file, &content, &is_unchanged));
+    ++*(file->old.key == NO_KEY ? &changes->added : is_unchanged ? &changes->unchanged : &changes->updated);
+    content.stamp = file->is.stamp;
+    content.modified = date_of(file->is.path);
+    content.hash = file->is.hash;
+    content.options = update->read_with;
     TRY(entry_store(update->file, file->is.path, &content, &key));
     return update->is_rebuild ? SSK_OK : agenda_mark_listed(&update->plan, key);
+}
+
+static ssk_status store_described(batch *b, const batch_file *file) {
+    const encoding *encoded = &b->described.encoded;
+    size_t input = file->source->input;
+    entry_content content;
+    b->update->changes->too_many_parts += encoded->items[encoded->outcomes[input].first_item].too_many_parts;
+    ssk_status status = description_content(&b->described, input, reading_now(file->is.path), &content);
+    if (status == SSK_OK)
+        status = store_content(b->update, file, content);
+    entry_content_free(&content);
+    return status;
 }
 
 static ssk_status store_file(batch *b, const batch_file *file) {
@@ -188,13 +234,12 @@ static ssk_status store_file(batch *b, const batch_file *file) {
     TRY(skip_drop(&update->file->db, file->is.path));
     if (file->state == FILE_UNCHANGED) {
         changes->unchanged++;
-        return entry_restamp(&update->file->db, old->key, file->is.stamp);
+        return entry_restamp(&update->file->db, old->key, file->is.stamp, date_of(file->is.path));
     }
-    bool is_only_measured = same_content && old->same_options && old->reader == READER_OF_FORMAT_1;
-    ++*(old->key == NO_KEY ? &changes->added : is_only_measured ? &changes->unchanged : &changes->updated);
     if (!same_content)
         TRY(agenda_add_arrival(&update->plan, file->is.hash, file->is.stamp.time));
-    return store_content(b, file);
+    return file->source->known.space_count ? store_content(update, file, file->source->known)
+                                           : store_described(b, file);
 }
 
 static ssk_status store_files(void *user) {
@@ -217,11 +262,10 @@ static ssk_status run_batch(batch *b, size_t total) {
     TRY(database_transact(db, DATABASE_READ, find_sources, b));
     encode_request request = {.inputs = b->inputs,
                               .count = b->input_count,
-                              .with_sizes = true,
                               .before = total - update->plan.pending - b->input_count,
                               .total = total};
     error_slot stop = {0}; /* what was described before an interruption is still stored */
-    error_keep(&stop, request.count ? encode(update->encoder, &request, &b->encoded)
+    error_keep(&stop, request.count ? description_make(&b->described, request)
                                     : report_progress(update->options, "describing", request.before, total));
     if (stop.status != SSK_OK && stop.status != SSK_CANCELLED)
         return error_raise(&stop);
@@ -236,14 +280,15 @@ static ssk_status run_new_batch(index_update *update, size_t count, size_t total
     batch b = {.update = update,
                .files = NEW(batch_file, count),
                .count = count,
-               .inputs = NEW(encode_input, count)};
+               .inputs = NEW(encode_input, count),
+               .described = {.file = update->file, .encoder = update->encoder, .sides = update->sides}};
     ssk_status status = b.files && b.inputs ? run_batch(&b, total) : SSK_NO_MEMORY;
     for (size_t i = 0; b.files && i < count; i++) {
         free(b.files[i].is.path);
         free(b.files[i].message);
         entry_content_free(&b.files[i].known);
     }
-    encoding_free(&b.encoded);
+    description_free(&b.described);
     free(b.files);
     free(b.inputs);
     return status;

@@ -10,7 +10,8 @@ typedef struct {
     index_file *old;      /* that the survey compares with: the same, another in a rebuild, or NULL */
     root_moves old_moves; /* of that one, at the survey */
     bool is_rebuild;
-    ssk_model *encoder; /* of the shapes' space */
+    ssk_model *encoder;  /* of the shapes' space */
+    neural_model *sides; /* of the scans' space, if the index is to have one */
     const ssk_options *options;
     entry_options read_with;
     ssk_changes *changes;
@@ -20,6 +21,9 @@ typedef struct {
     size_t found; /* shapes that the survey has met */
     size_t stored_skips;
 } index_update;
+
+/* Clears `is_current` of an entry of `file` that lacks the sides that it is to have. */
+ssk_status update_require_sides(const index_update *update, index_file *file, int32_t key, bool *is_current);
 
 /* survey.c: fills in the places and the agenda. It writes nothing to an index. */
 ssk_status survey_paths(index_update *update, const char *const *named, size_t count);

@@ -98,6 +98,27 @@ static ssk_status choose_model(writer *w) {
     return SSK_OK;
 }
 
+static ssk_status read_own_sides(void *user) {
+    writer *w = user;
+    ssk_model *encoder;
+    TRY(space_read_model(&w->file, space_named(&w->file, SCANS_SPACE)->set.number, &w->options, &encoder));
+    w->update.sides = model_retain(encoder->model);
+    encoder_free(encoder);
+    return SSK_OK;
+}
+
+/* An index keeps its model for scans, until a rebuild brings the installed one. */
+static ssk_status choose_sides(writer *w) {
+    const write_request *request = w->request;
+    bool has_sides = space_named(&w->file, SCANS_SPACE);
+    if (request->job == WRITE_FORGET || request->without & SSK_WITH_SCANS ||
+        !(has_sides || request->with & SSK_WITH_SCANS))
+        return SSK_OK;
+    return has_sides && request->job != WRITE_REBUILD
+               ? database_transact(&w->file.db, DATABASE_READ, read_own_sides, w)
+               : model_load_sides(&w->update.sides);
+}
+
 static ssk_status verify(void *user) {
     writer *w = user;
     const write_request *request = w->request;
@@ -186,11 +207,33 @@ static ssk_status remember_roots(void *user) {
     return update->changes->lost ? skips_plan_mending(update) : SSK_OK;
 }
 
+static ssk_status settle_spaces(void *user) {
+    index_update *update = user;
+    const space *scans = space_named(update->file, SCANS_SPACE);
+    if (!scans == !update->sides)
+        return SSK_OK;
+    return scans ? space_drop(update->file, scans)
+                 : space_add(update->file, &(space_kind){.name = SCANS_SPACE,
+                                                         .model = update->sides,
+                                                         .bits = 8,
+                                                         .chunk_bytes = MODEL_CHUNK_BYTES});
+}
+
+static ssk_status count_without_sides(void *user) {
+    index_update *update = user;
+    TRY(spaces_load(update->file));
+    update->changes->without_scans =
+        (size_t)MAX(update->file->spaces->filled - space_named(update->file, SCANS_SPACE)->filled, 0);
+    return SSK_OK;
+}
+
 static ssk_status synchronise(index_update *update, index_file *file) {
     update->file = file;
     TRY(database_transact(&file->db, DATABASE_WRITE, remember_roots, update));
+    TRY(database_transact(&file->db, DATABASE_WRITE, settle_spaces, update));
     TRY(update_entries(update));
-    return prune_entries(update);
+    TRY(prune_entries(update));
+    return update->sides ? database_transact(&file->db, DATABASE_READ, count_without_sides, update) : SSK_OK;
 }
 
 static ssk_status require_shapes(const writer *w, bool found) {
@@ -278,6 +321,7 @@ static ssk_status run_job(writer *w, bool ignores_old) {
     if (exists && !ignores_old)
         TRY(open_file(w));
     TRY(choose_model(w));
+    TRY(choose_sides(w));
     if (w->file.format) {
         TRY(database_transact(&w->file.db, DATABASE_READ, verify, w));
         w->update.old = &w->file;
@@ -306,6 +350,7 @@ static ssk_status try_job(writer *w, bool ignores_old) {
     path_list_free(&update->places);
     moves_free(&update->old_moves);
     encoder_free(update->encoder);
+    model_release(update->sides);
     return status;
 }
 

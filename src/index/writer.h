@@ -11,6 +11,7 @@ typedef struct {
     const char *const *paths;
     size_t count;
     const char *model; /* NULL for the index's own, or else the starter */
+    unsigned with, without;
 } write_request;
 
 ssk_status index_write(const write_request *request, const ssk_options *options, ssk_changes *changes);

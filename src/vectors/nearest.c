@@ -243,7 +243,7 @@ static ssk_status score_group(nearest_search *s, database *db, const candidate *
             return database_damage(db);
         if (score <= found->best.score)
             continue;
-        *found = (neighbour){.best = {.score = score, .slot = bound.slot}, .owner = label.owner};
+        *found = (neighbour){.best = {.score = score, .slot = bound.slot}, .label = label};
         if (exact != row)
             memcpy(row, exact, (size_t)width * sizeof *row);
     }

@@ -25,7 +25,7 @@ typedef struct {
 /* An owner's best vector. */
 typedef struct {
     scored_slot best;
-    int32_t owner;
+    vector_label label;
     const float *vector; /* NULL unless it was kept */
 } neighbour;
 

@@ -80,6 +80,13 @@ ssk_status vectors_next(database *db, const vector_set *set, int32_t owner, int3
                        slot);
 }
 
+ssk_status vectors_find(database *db, const vector_set *set, int32_t owner, uint32_t item, int32_t *slot) {
+    return select_slot(db, set,
+                       "SELECT id FROM vectors WHERE owner = ? AND item = ? AND item > 0 AND view = 0"
+                       " AND id BETWEEN ? AND ?",
+                       SQL_VALUES(SQL_NUMBER(owner), SQL_NUMBER(item), SQL_SET_RANGE(set)), slot);
+}
+
 ssk_status vectors_remove(database *db, const vector_set *set, int32_t owner) {
     for (int32_t slot = NO_SLOT;;) {
         TRY(vectors_next(db, set, owner, &slot));

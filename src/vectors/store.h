@@ -9,6 +9,7 @@
     "CREATE TABLE vectors(id INTEGER PRIMARY KEY, owner INTEGER NOT NULL, item INTEGER NOT NULL,"            \
     " view INTEGER NOT NULL, content BLOB NOT NULL);"                                                        \
     "CREATE INDEX vectors_by_owner ON vectors(owner);"                                                       \
+    "CREATE INDEX vectors_by_item ON vectors(owner, item) WHERE item > 0 AND view = 0;"                      \
     "CREATE TABLE vacancies(id INTEGER PRIMARY KEY);"                                                        \
     "CREATE TABLE blocks(id INTEGER PRIMARY KEY, codes BLOB NOT NULL);"                                      \
     "CREATE TABLE notes(id INTEGER PRIMARY KEY, mark INTEGER NOT NULL, labels BLOB NOT NULL);"
@@ -35,6 +36,8 @@ ssk_status vectors_read(database *db, const vector_set *set, int32_t slot, vecto
                         float *vector);
 /* The owner's next slot after `*slot`, which starts and ends as NO_SLOT. */
 ssk_status vectors_next(database *db, const vector_set *set, int32_t owner, int32_t *slot);
+/* The slot of view 0 of an item other than 0, or NO_SLOT. */
+ssk_status vectors_find(database *db, const vector_set *set, int32_t owner, uint32_t item, int32_t *slot);
 ssk_status vectors_remove(database *db, const vector_set *set, int32_t owner);
 ssk_status vectors_remove_all(database *db, const vector_set *set);
 

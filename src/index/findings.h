@@ -1,0 +1,45 @@
+/* A search's results while they are being checked against their files, ordered and folded. */
+#ifndef INDEX_FINDINGS_H
+#define INDEX_FINDINGS_H
+
+#include "index/probe.h"
+
+/* This many are checked whatever the number asked for, so that the order does not depend on it. */
+enum { CHECKED_FINDINGS = 24 };
+
+typedef struct {
+    ssk_match match;
+    entry_item item, whole; /* what has matched, and its file */
+    size_t query_item;      /* among the probe's */
+    copy_odds odds;         /* that the two are copies */
+} finding;
+
+typedef struct {
+    finding *items; /* best first */
+    size_t count, capacity;
+} finding_list;
+
+void match_free(ssk_match *unused);
+
+/* ---- merge.c ---- */
+
+/* The files that the probe's whole and parts find, each once: enough to leave `count` after folding. It sets
+ * `is_foreign` when it fails because the probe's model is not the index's. Inside index_read(). */
+ssk_status findings_gather(ssk_index *index, const ssk_query *query, const probe *asked, size_t count,
+                           finding_list *found, bool *is_foreign);
+/* Fills the entry, the part and the facts. Inside index_read(). */
+ssk_status finding_name(ssk_index *index, int32_t key, uint32_t item, finding *named);
+/* Whether the stored facts allow that two files are copies. */
+bool findings_may_fold(const finding *a, const finding *b);
+
+/* ---- relate.c. These read files, within a budget, and pass over those that are absent or have changed. ----
+ */
+
+/* Gives the first few their relations. With `reorders`, copies come first, and then mirror images. */
+ssk_status findings_relate(finding_list *found, probe *asked, bool reorders, const ssk_options *options);
+/* Moves the later copies of each of the first `count` into it. Unless `reads`, only identical meshes fold. */
+ssk_status findings_fold(finding_list *found, size_t count, bool reads, const ssk_options *options);
+/* For the first `count`. */
+ssk_status findings_pose(finding_list *found, size_t count, probe *asked, const ssk_options *options);
+
+#endif

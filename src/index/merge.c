@@ -1,0 +1,242 @@
+/* Searching wholes and parts with a query's whole and parts, and making one list of it. */
+#include "index/findings.h"
+
+#include "base/memory.h"
+#include "index/catalogue.h"
+#include "index/hits.h"
+#include "simd.h"
+#include "vectors/rerank.h"
+
+enum {
+    RIVAL_WHOLE = 10, /* a match through a part counts only if it beats this whole, or is a copy */
+    LEAST_PART_HITS = 24,
+    FOLD_SPARE = 8,  /* files that are fetched beyond the last result, in case they are copies of one */
+    FOLD_REACH = 256 /* how far down the list a copy may lie */
+};
+
+/* Plain pieces, such as wheels and washers, are everywhere. So a match gives way for each side of it that is
+ * a part, and the more so the less of its file that part is. */
+static const float PART_HANDICAP = 0.03F, SMALL_PART_HANDICAP = 0.07F;
+static const float LEAST_COPY_SCORE = 0.9F;
+/* Two tessellations of one shape differ by less in their scores with any query, and in size and volume. */
+static const float COPY_SCORE_SPREAD = 0.04F;
+static const double COPY_SIZE_SPREAD = 0.03, COPY_VOLUME_SPREAD = 0.03;
+
+typedef struct {
+    hit found;
+    uint32_t query_item, order;
+    copy_odds odds;
+    bool is_promoted;
+} pairing;
+
+typedef struct {
+    ssk_index *index;
+    const ssk_query *query;
+    const probe *asked;
+    finder from;
+    size_t count, wanted; /* results, and hits of the whole among the wholes */
+    float rival;
+    bool has_more;
+    pairing *pairings;
+    size_t pairing_count, capacity;
+} merger;
+
+/* ---- Searching ---- */
+
+static float handicap(const entry_item *item) {
+    return item->number ? PART_HANDICAP + SMALL_PART_HANDICAP * (1 - item->share) : 0;
+}
+
+static ssk_status add_pairing(merger *m, uint32_t query_item, hit found, size_t place) {
+    const entry_item *own = &m->asked->items[query_item].facts;
+    bool is_checked = own->outline.mesh && place < CHECKED_FINDINGS && found.score >= LEAST_COPY_SCORE;
+    entry_item other = {0};
+    if (m->query->without_self && m->query->entry && found.key == m->asked->key)
+        return SSK_OK;
+    if (is_checked || found.place.item)
+        TRY(entry_read_facts(&m->index->file.db, found.key, found.place.item, &other));
+    copy_odds odds = is_checked ? odds_of_copy(own, &other) : COPY_NO;
+    /* Files that only share a part are not alike for that. */
+    bool is_copy = odds >= COPY_LIKELY && !(own->number && other.number);
+    found.rank -= handicap(own) + handicap(&other);
+    if ((own->number || other.number) && found.rank < m->rival && !is_copy &&
+        !(odds == COPY_POSSIBLE && found.score >= RERANK_COPY_SCORE && !(own->number && other.number)))
+        return SSK_OK;
+    if (m->query->no_rerank)
+        found.rank = found.score;
+    TRY(RESERVE(m->pairings, m->capacity, m->pairing_count + 1));
+    m->pairings[m->pairing_count] =
+        (pairing){.found = found,
+                  .query_item = query_item,
+                  .order = (uint32_t)m->pairing_count,
+                  .odds = odds,
+                  .is_promoted = !m->query->no_rerank &&
+                                 (is_copy || (odds == COPY_POSSIBLE && found.score >= RERANK_COPY_SCORE &&
+                                              !(own->number && other.number)))};
+    m->pairing_count++;
+    return SSK_OK;
+}
+
+static ssk_status search_space(merger *m, uint32_t query_item, const space *searched) {
+    const probe_item *item = &m->asked->items[query_item];
+    bool is_main = !query_item && searched == m->index->file.spaces;
+    hit_query query = {.space = searched,
+                       .vector = item->vector,
+                       .count = is_main ? m->wanted : MAX(MAX(m->count, LEAST_PART_HITS), m->wanted / 16),
+                       .least_score = is_main ? -INFINITY : MIN(m->rival + PART_HANDICAP, LEAST_COPY_SCORE),
+                       .around_size = m->query->same_size ? item->facts.size : 0,
+                       .reranks = is_main && !m->query->no_rerank};
+    hit_list hits;
+    ssk_status status = hits_find(&m->from, &query, &hits);
+    if (is_main) {
+        m->rival = hits.count >= RIVAL_WHOLE ? hits.items[RIVAL_WHOLE - 1].rank : -INFINITY;
+        m->has_more = hits.count == m->wanted;
+    }
+    for (size_t i = 0; status == SSK_OK && i < hits.count; i++)
+        status = add_pairing(m, query_item, hits.items[i], i);
+    free(hits.items);
+    return status;
+}
+
+/* ---- Merging ---- */
+
+static int by_merit(const void *left, const void *right) {
+    const pairing *a = left, *b = right;
+    if (a->is_promoted != b->is_promoted)
+        return a->is_promoted ? -1 : 1;
+    if (a->found.rank != b->found.rank)
+        return a->found.rank > b->found.rank ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+static int by_file(const void *left, const void *right) {
+    const pairing *a = left, *b = right;
+    return a->found.key != b->found.key ? (a->found.key > b->found.key) - (a->found.key < b->found.key)
+                                        : by_merit(a, b);
+}
+
+static ssk_status pair_all(merger *m) {
+    const space *parts = m->asked->is_descriptor ? NULL : space_named(&m->index->file, PARTS_SPACE);
+    m->pairing_count = 0;
+    for (uint32_t i = 0; i < m->asked->count; i++) {
+        TRY(search_space(m, i, m->index->file.spaces));
+        if (parts && parts->filled)
+            TRY(search_space(m, i, parts));
+    }
+    if (!m->pairing_count)
+        return SSK_OK;
+    qsort(m->pairings, m->pairing_count, sizeof *m->pairings, by_file);
+    size_t files = 1;
+    for (size_t i = 1; i < m->pairing_count; i++)
+        if (m->pairings[i].found.key != m->pairings[files - 1].found.key)
+            m->pairings[files++] = m->pairings[i];
+    qsort(m->pairings, m->pairing_count = files, sizeof *m->pairings, by_merit);
+    return SSK_OK;
+}
+
+/* ---- Naming ---- */
+
+void match_free(ssk_match *unused) {
+    free(unused->path);
+    for (size_t i = 0; i < unused->copies.count; i++)
+        free(unused->copies.entries[i].path);
+    free(unused->copies.entries);
+    *unused = (ssk_match){0};
+}
+
+ssk_status finding_name(ssk_index *index, int32_t key, uint32_t item, finding *named) {
+    ssk_match *match = &named->match;
+    ssk_status status = catalogue_entry(index, key, &match->entry);
+    match->path = match->entry.path;
+    TRY(status);
+    TRY(entry_read_facts(&index->file.db, key, 0, &named->whole));
+    named->item = named->whole;
+    if (item)
+        TRY(entry_read_facts(&index->file.db, key, item, &named->item));
+    match->part = item;
+    match->size = item ? named->item.size : match->entry.size;
+    memcpy(match->part_name, named->item.name, sizeof match->part_name);
+    return SSK_OK;
+}
+
+/* Files that state no unit are often in metres, centimetres or inches. */
+static bool have_one_real_size(const entry_item *a, const entry_item *b) {
+    static const double units[] = {1, 10, 25.4, 1000};
+    const entry_item *small = a->size < b->size ? a : b, *large = small == a ? b : a;
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (sizes_agree(small->size * units[i], large->size, COPY_SIZE_SPREAD))
+            return !small->volume || !large->volume ||
+                   sizes_agree(small->volume * pow(units[i], 3), large->volume, COPY_VOLUME_SPREAD);
+    return false;
+}
+
+bool findings_may_fold(const finding *a, const finding *b) {
+    if (a->match.object != b->match.object)
+        return false;
+    copy_odds odds = odds_of_copy(&a->whole, &b->whole);
+    return odds == COPY_IDENTICAL ||
+           memcmp(a->match.entry.hash, b->match.entry.hash, sizeof(content_hash)) == 0 ||
+           (odds != COPY_NO && fabsf(a->match.score - b->match.score) <= COPY_SCORE_SPREAD &&
+            (odds == COPY_LIKELY || have_one_real_size(&a->whole, &b->whole)));
+}
+
+/* `is_enough` stays false if the pairings run out. */
+static ssk_status name_best(merger *m, finding_list *found, bool *is_enough) {
+    size_t distinct = 0, needed = m->count + (m->query->fold ? FOLD_SPARE : 0);
+    size_t least = m->asked->items->facts.outline.mesh ? CHECKED_FINDINGS : 0;
+    for (const pairing *next = m->pairings; found->count < m->pairing_count; next++) {
+        if ((*is_enough = distinct >= needed) && found->count >= least)
+            break;
+        TRY(RESERVE(found->items, found->capacity, found->count + 1));
+        finding *added = &found->items[found->count++];
+        *added = (finding){.match = {.score = next->found.score,
+                                     .query_part = m->asked->items[next->query_item].facts.number},
+                           .query_item = next->query_item,
+                           .odds = next->odds};
+        TRY(finding_name(m->index, next->found.key, next->found.place.item, added));
+        bool is_new = true;
+        for (size_t back = 1; m->query->fold && is_new && back < MIN(found->count, FOLD_REACH); back++)
+            is_new = !findings_may_fold(added - back, added);
+        distinct += is_new;
+    }
+    return SSK_OK;
+}
+
+static ssk_status check_vectors(const ssk_index *index, const ssk_query *query, const probe *asked,
+                                bool *is_foreign) {
+    const space *shapes = index->file.spaces;
+    const char *path = index->file.db.path;
+    if ((*is_foreign = asked->model && strcmp(model_checksum(asked->model->model), shapes->checksum) != 0))
+        return query->model ? FAIL(SSK_INVALID, "%s: has another model than the descriptor", path)
+                            : FAIL(SSK_IO, "%s: rebuilt with another model since it was opened", path);
+    if (!isfinite(simd.dot(asked->items->vector, asked->items->vector, shapes->set.width)))
+        return FAIL(SSK_INVALID, "the query's descriptor is not finite");
+    if (query->same_size && !(asked->items->facts.size > 0))
+        return FAIL(SSK_INVALID, "the query has no real size to match");
+    return SSK_OK;
+}
+
+/* Copies may fill any number of places, so a search that folds reaches further until it has enough. */
+static ssk_status gather(merger *m, finding_list *found) {
+    TRY(finder_start(&m->from, m->index, &m->query->filter, m->asked->count > 2));
+    m->wanted = MAX(m->count + 1, m->query->no_rerank && !m->query->fold ? RIVAL_WHOLE : RERANK_SHORTLIST);
+    for (bool is_enough = false; m->count; m->wanted *= 4) {
+        TRY(pair_all(m));
+        TRY(name_best(m, found, &is_enough));
+        if (is_enough || !m->has_more || !m->query->fold)
+            break;
+        while (found->count)
+            match_free(&found->items[--found->count].match);
+    }
+    return SSK_OK;
+}
+
+ssk_status findings_gather(ssk_index *index, const ssk_query *query, const probe *asked, size_t count,
+                           finding_list *found, bool *is_foreign) {
+    TRY(check_vectors(index, query, asked, is_foreign));
+    merger m = {.index = index, .query = query, .asked = asked, .count = MIN(count, index->info.entries)};
+    ssk_status status = gather(&m, found);
+    finder_free(&m.from);
+    free(m.pairings);
+    return status;
+}
