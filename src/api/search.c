@@ -1,7 +1,9 @@
 /* The public calls that search an index. */
 #include "index/search.h"
 #include "base/memory.h"
-#include "index/findings.h"
+#include "encode/arrays.h"
+#include "index/scan.h"
+#include "source/fetch.h"
 
 static ssk_status check_query(const ssk_query *query) {
     CLEARED(query);
@@ -17,15 +19,35 @@ static ssk_status check_query(const ssk_query *query) {
         return FAIL(
             SSK_INVALID,
             "a query needs one of a path, a shape, an image, a depth image, an entry and a descriptor");
+    if (query->camera[0] != 0 && !query->path && !query->depth)
+        return FAIL(SSK_INVALID, "a camera needs a depth image");
     return SSK_OK;
 }
 
+/* The shape is read first, since a cloud may be a scan. */
+static ssk_status answer_shape(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results) {
+    shape loaded = {0};
+    bool is_scan = false;
+    ssk_status status = query->path ? shape_read_within(query->path, index->options.memory, &loaded)
+                                    : shape_from_arrays(query->shape, &loaded);
+    if (status == SSK_OK)
+        status = scan_search(index, query, &loaded, count, results, &is_scan);
+    if (status == SSK_OK && !is_scan)
+        status = search_input(index, query, (encode_input){.path = query->path, .loaded = &loaded}, count,
+                              results);
+    shape_free(&loaded);
+    return status;
+}
+
 static ssk_status answer(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results) {
+    encode_input input = {.path = query->path, .geometry = query->shape, .photo = query->image};
     if (query->entry || query->descriptor)
         return search_stored(index, query, count, results);
-    return search_input(index, query,
-                        (encode_input){.path = query->path, .geometry = query->shape, .photo = query->image},
-                        count, results);
+    if (query->depth || query->camera[0] != 0)
+        return scan_search(index, query, NULL, count, results, &(bool){0});
+    return input_kind_of(input, &index->options) == INPUT_SHAPE
+               ? answer_shape(index, query, count, results)
+               : search_input(index, query, input, count, results);
 }
 
 ssk_status ssk_search_query(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results) {
@@ -56,11 +78,6 @@ ssk_status ssk_search_reranked(ssk_index *index, const float *descriptor, size_t
 }
 
 void ssk_results_free(ssk_results *results) {
-    if (!results)
-        return;
-    for (size_t i = 0; i < results->count; i++)
-        match_free(&results->matches[i]);
-    free(results->matches);
-    free(results->objects);
-    *results = (ssk_results){0};
+    if (results)
+        results_release(results);
 }

@@ -22,8 +22,7 @@ typedef struct {
 
 /* ---- Sides ---- */
 
-static ssk_status add_sides(side_describer *own, const shape *item, uint32_t number,
-                            file_extras *extras) {
+static ssk_status add_sides(side_describer *own, const shape *item, uint32_t number, file_extras *extras) {
     entry_vectors *all = &extras->sides;
     shape_sides sides;
     TRY(sides_of_shape(own, item, &sides));

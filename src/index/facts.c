@@ -15,6 +15,7 @@ void outline_add_signature(item_outline *outline, const signature *taken) {
     for (int axis = 0; axis < 3; axis++)
         outline->spreads[axis] = (float)taken->spreads[axis];
     outline->grain = (float)taken->grain;
+    outline->full_area = taken->full_area;
 }
 
 item_outline outline_of(const shape *item, bool thorough) {
@@ -48,6 +49,7 @@ entry_item item_of(const encoded_item *encoded, item_outline outline) {
 static signature signature_from(const item_outline *outline) {
     signature made = {.spreads = {outline->spreads[0], outline->spreads[1], outline->spreads[2]},
                       .grain = outline->grain,
+                      .full_area = outline->full_area,
                       .triangles = outline->triangles};
     memcpy(made.traits, outline->traits, sizeof made.traits);
     return made;

@@ -12,6 +12,7 @@ typedef struct {
     uint32_t is_cad; /* and so slow to read */
     uint32_t has_signature;
     float traits[TRAITS], spreads[3], grain;
+    double full_area;
 } item_outline;
 
 /* Item 0 is the whole file. The others are its parts. Lengths are in millimetres. */

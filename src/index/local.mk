@@ -6,6 +6,7 @@ libcore_la_SOURCES += \
 	src/index/handle.c src/index/handle.h src/index/hits.c src/index/hits.h src/index/lock.c src/index/lock.h \
 	src/index/merge.c src/index/places.c src/index/places.h src/index/probe.c src/index/probe.h \
 	src/index/prune.c src/index/relate.c src/index/salvage.c src/index/salvage.h \
+	src/index/scan.c src/index/scan.h src/index/scan_object.c src/index/scan_object.h \
 	src/index/search.c src/index/search.h src/index/skips.c src/index/skips.h \
 	src/index/spaces.c src/index/spaces.h src/index/store.c src/index/survey.c \
 	src/index/update.c src/index/update.h src/index/writer.c src/index/writer.h

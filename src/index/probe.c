@@ -124,7 +124,8 @@ ssk_status entry_verify(const ssk_entry *indexed, const ssk_options *options) {
                : FAIL(SSK_DAMAGED, "%s: the file has changed since it was indexed", indexed->path);
 }
 
-ssk_status entry_read_item(const ssk_entry *indexed, uint32_t number, const ssk_options *options, shape *item) {
+ssk_status entry_read_item(const ssk_entry *indexed, uint32_t number, const ssk_options *options,
+                           shape *item) {
     *item = (shape){0};
     TRY(entry_verify(indexed, options));
     TRY(shape_read_within(indexed->path, options->memory, item));

@@ -39,6 +39,7 @@ void probe_free(probe *unused);
 /* Fails unless the entry's file still has the content that was indexed. */
 ssk_status entry_verify(const ssk_entry *indexed, const ssk_options *options);
 /* After that, reads one of its items. `item` needs shape_free() even after a failure. */
-ssk_status entry_read_item(const ssk_entry *indexed, uint32_t number, const ssk_options *options, shape *item);
+ssk_status entry_read_item(const ssk_entry *indexed, uint32_t number, const ssk_options *options,
+                           shape *item);
 
 #endif

@@ -7,7 +7,7 @@
 static const struct {
     const char *checksum;
     float least_alike;
-} CALIBRATED[] = {{"STARTER", 0.9F}};
+} CALIBRATED[] = {{"95c308c72d9684cf47c5bab066a20dd1", 0.9F}};
 
 typedef struct {
     ssk_index *index;
@@ -94,6 +94,14 @@ ssk_status search_input(ssk_index *index, const ssk_query *query, encode_input i
         if (!s.is_foreign)
             return status;
     }
+}
+
+void results_release(ssk_results *unused) {
+    for (size_t i = 0; i < unused->count; i++)
+        match_free(&unused->matches[i]);
+    free(unused->matches);
+    free(unused->objects);
+    *unused = (ssk_results){0};
 }
 
 /* ---- For results from elsewhere ---- */

@@ -16,6 +16,8 @@ static inline ssk_status search_shape(ssk_index *index, const ssk_query *query, 
     return search_input(index, query, (encode_input){.loaded = loaded}, count, results);
 }
 
+void results_release(ssk_results *unused);
+
 /* Folds results that were found in another way, within each object. It reads no file. */
 ssk_status results_fold(ssk_index *index, ssk_results *results);
 /* The whole or the part that has matched, from its file. `item` needs shape_free() even after a failure. */
