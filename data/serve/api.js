@@ -30,10 +30,10 @@ export const plyAt = (path, parameters = {}) => async (signal) =>
   (await send(withQuery(path, parameters), { signal })).arrayBuffer();
 
 // fetch() cannot tell how much has been sent.
-export function upload(file, signal, onProgress) {
+export function upload(file, camera, signal, onProgress) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
-    request.open("POST", withQuery("api/uploads", { name: file.name }));
+    request.open("POST", withQuery("api/uploads", { name: file.name, camera }));
     request.responseType = "json";
     request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
     request.onload = request.onerror = () =>

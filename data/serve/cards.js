@@ -9,8 +9,7 @@ const RETRY_MS = 2000;
 const RELATIONS = { same: "same shape", mirror: "mirror image", variant: "variant" };
 
 // A busy server refuses pictures, so a missing one is asked for once more.
-function picture(entry) {
-  const address = withQuery(`api/entries/${entry.id}/thumbnail`, { part: entry.part_number });
+function picture(address) {
   const image = element("img", { loading: "lazy", alt: "", draggable: "false", src: address });
   image.onerror = () => {
     const note = element("span", {}, "No picture");
@@ -29,7 +28,8 @@ function scoreBar(score) {
   return element("p.score", {}, bar, score.toFixed(3));
 }
 
-const inspector = (id, part) => () => go(adjusted({ view: id, mark: part }), { state: { inspecting: true } });
+const breakable = (name) => name.split(/(?<=_)|(?=\.)/).map((piece) => [piece, element("wbr")]);
+const inspector = (view, mark, object) => () => go(adjusted({ view, mark, object }), { state: { inspecting: true } });
 
 function foldedCopies({ copies, copy_ids }) {
   return element("details.copies", {}, element("summary", {}, counted(copies.length, "copy", "copies")),
@@ -38,13 +38,15 @@ function foldedCopies({ copies, copy_ids }) {
 }
 
 // `comparison` is the address that compares the entry with something; `note` is a line below its folder.
-export function card(entry, { labels = [], comparison, note } = {}) {
+// `scanned(what)` is the address of a thumbnail or a preview of the query on the entry.
+export function card(entry, { labels = [], comparison, note, scanned } = {}) {
   const name = nameOf(entry.path), relation = RELATIONS[entry.relation];
-  return element("li.card", { "data-id": entry.id, "data-part": entry.part_number, "data-comparison": comparison },
+  return element("li.card", { "data-id": entry.id, "data-part": entry.part_number, "data-object": entry.object,
+    "data-comparison": comparison, "data-scanned": scanned?.("preview") },
     element("a.open", { href: link(`entries/${entry.id}`), title: `${visible(entry.path)}\nFind more like this` },
-      picture(entry),
+      picture(`api/${scanned?.("thumbnail") ?? withQuery(`entries/${entry.id}/thumbnail`, { part: entry.part_number })}`),
       element("div.caption", {},
-        element("p.name", {}, name.split(/(?<=_)|(?=\.)/).map((part) => [part, element("wbr")])),
+        element("p.name", {}, breakable(name)),
         element("p.folder", {}, element("bdi", { dir: "ltr" }, visible(folderOf(entry.path)))),
         note && element("p.note", {}, note),
         entry.part && element("p.part", { title: "The part that matches" }, partName(entry.part)),
@@ -54,7 +56,7 @@ export function card(entry, { labels = [], comparison, note } = {}) {
         "score" in entry && scoreBar(entry.score))),
     entry.copies?.length && foldedCopies(entry),
     element("div.tools", {},
-      tool("cube", "Turn in 3D", inspector(entry.id, entry.part_number), `Turn ${name} in 3D`),
+      tool("cube", "Turn in 3D", inspector(entry.id, entry.part_number, entry.object), `Turn ${name} in 3D`),
       comparison && tool("compare", "Compare", () => go(comparison), `Compare ${name}`),
       tool("copy", "Copy path", () => copyPath(entry.path), `Copy the path of ${name}`)));
 }
@@ -93,7 +95,7 @@ function partList(entry, marked, onMark) {
 
 export function details(entry, { actions, marked, onMark }) {
   return [
-    element("h2", {}, nameOf(entry.path)),
+    element("h2", {}, breakable(nameOf(entry.path))),
     facts([
       ["Folder", element("a", { href: link("", { folder: folderOf(entry.path) }), title: "Show this folder" },
         visible(folderOf(entry.path)))],
@@ -103,6 +105,7 @@ export function details(entry, { actions, marked, onMark }) {
       entry.bytes && ["File", byteCount(entry.bytes)],
     ]),
     element("div.actions", {}, actions,
+      element("a.button", { href: `api/entries/${entry.id}/file`, download: "" }, icon("download"), "Download"),
       element("button.button", { onclick: () => copyPath(entry.path) }, icon("copy"), "Copy path")),
     entry.part_count && partList(entry, marked, onMark),
   ];

@@ -56,7 +56,7 @@ export function showFilters(form, parameters) {
 }
 
 export function clearFilters(form) {
-  const cleared = Object.fromEntries([...new FormData(form).keys(), "page", "after"].map((name) => [name, null]));
+  const cleared = Object.fromEntries([...new FormData(form).keys(), "page", "after", "same_size"].map((name) => [name, null]));
   return element("a.button", { href: adjusted(cleared) }, "Clear the filters");
 }
 

@@ -1,8 +1,8 @@
 // The dialog that turns one entry in 3D. It is open while the address has view=ID; mark=N marks a part.
-import { get, plyAt } from "./api.js";
+import { get, plyAt, withQuery } from "./api.js";
 import { details } from "./cards.js";
 import { byId, element, fill, icon, tool } from "./dom.js";
-import { adjusted, go, link } from "./route.js";
+import { adjusted, current, go, link } from "./route.js";
 import { failed } from "./states.js";
 import { createViewer } from "./viewer.js";
 
@@ -10,27 +10,24 @@ const dialog = byId("inspector");
 const about = element("div.details");
 const steps = { "-1": tool("previous", "Previous shape", () => step(-1)), 1: tool("next", "Next shape", () => step(1)) };
 const compare = element("a.button", {}, icon("compare"), "Compare");
-let viewer, shown, marked;
+let viewer, shown, marked, drawn;
 
-// An entry may have several cards, as when a scene's objects are alike; its first counts.
-function cards() {
-  const all = [...document.querySelectorAll(".card")].map((card) => card.dataset);
-  return all.filter(({ id }, place) => all.findIndex((other) => other.id === id) === place);
-}
-
+// An entry may have a card under each of a scene's objects.
 function neighbour(offset) {
-  const listed = cards(), place = listed.findIndex(({ id }) => id === shown);
-  return place < 0 ? undefined : listed[place + offset];
+  const key = ({ id, object }) => `${id} ${object}`;
+  const cards = new Map([...document.querySelectorAll(".card")].map(({ dataset }) => [key(dataset), dataset]));
+  const place = [...cards.keys()].indexOf(key({ id: shown, object: current().parameters.object }));
+  return place < 0 ? undefined : [...cards.values()][place + offset];
 }
 
 function step(offset) {
   const next = neighbour(offset);
-  if (next) go(adjusted({ view: next.id, mark: next.part }), { replace: true });
+  if (next) go(adjusted({ view: next.id, mark: next.part, object: next.object }), { replace: true });
 }
 
 function leave() {
   if (history.state?.inspecting) history.back();
-  else go(adjusted({ view: null, mark: null }), { replace: true });
+  else go(adjusted({ view: null, mark: null, object: null }), { replace: true });
 }
 
 function build() {
@@ -54,14 +51,15 @@ async function describe(id) {
 
 // Without an id, closes the dialog.
 export function inspect(id, part) {
-  const changed = id !== shown, remarked = part !== marked;
+  const changed = id !== shown;
   [shown, marked] = [id, part];
   if (!id) return dialog.close();
   if (!viewer) build();
   for (const offset of [-1, 1]) steps[offset].setAttribute("aria-disabled", !neighbour(offset));
-  const comparison = cards().find((card) => card.id === id)?.comparison;
+  const { comparison, scanned, part: matched } = neighbour(0) ?? {};
   Object.assign(compare, { hidden: !comparison, href: comparison ?? "#/" });
-  if (changed || remarked) viewer.show(plyAt(`entries/${id}/mesh`, { part }));
+  const address = (part === (Number(matched) || undefined) && scanned) || withQuery(`entries/${id}/mesh`, { part });
+  if (changed || address !== drawn) viewer.show(plyAt((drawn = address)));
   if (!changed) return;
   if (!dialog.open) {
     fill(about);

@@ -68,7 +68,7 @@ function inspectByAddress() {
 
 async function show(scroll) {
   if (!entered) return;
-  const { path, parameters } = current(), asked = JSON.stringify({ ...parameters, view: undefined, mark: undefined });
+  const { path, parameters } = current(), asked = JSON.stringify({ ...parameters, view: undefined, mark: undefined, object: undefined });
   inspectByAddress();
   if (view?.path !== path) open(path);
   if (view.asked === asked) return;

@@ -1,16 +1,20 @@
 // A query beside the entries that resemble it. `source` is "entries/ID" or "uploads/ID".
-import { get, plyAt } from "./api.js";
+import { get, plyAt, withQuery } from "./api.js";
 import { card, details, grid } from "./cards.js";
 import { comparing } from "./compare.js";
 import { clearFilters, field, filters, folderField, suggestFolders } from "./controls.js";
 import { element, fill, icon } from "./dom.js";
-import { counted, nameOf } from "./format.js";
+import { counted, nameOf, rounded } from "./format.js";
 import { adjusted, go } from "./route.js";
 import { empty } from "./states.js";
 import { chooseFile } from "./upload.js";
 import { createViewer } from "./viewer.js";
 
 const STEP = 60, MOST = 960;
+const SCAN_STEP = 8; // each result of a scan is aligned, and a scene has this many for each object
+
+const notice = (strong, text) => element("p.notice", {}, element("strong", {}, `${strong} `), text);
+const switchTo = (changes, label) => element("a.switch", { href: adjusted(changes) }, label);
 
 function uploadDetails(upload, name) {
   return [
@@ -29,40 +33,71 @@ export function similarView(source, lifetime) {
   const summary = element("p.faint", { role: "status" });
   const content = element("div.content");
 
-  function showQuery(query, name) {
+  let showInPanel;
+
+  function showQuery(query, name, camera, objects) {
     const viewer = !query.photo && createViewer(lifetime);
-    const onMark = (part) => viewer.show(plyAt(`${source}/${query.path ? "mesh" : "preview"}`, { part }));
+    showInPanel = (marks) => viewer.show(plyAt(`${source}/${query.path ? "mesh" : "preview"}`, { camera, ...marks }));
     fill(panel, viewer ? viewer.root : element("img.photo", { src: `api/${source}/preview`, alt: "" }),
-      element("div.details", {}, query.path ? details(query, { onMark }) : uploadDetails(query, name)));
-    if (viewer) onMark(null);
+      element("div.details", {},
+        query.path ? details(query, { onMark: (part) => showInPanel({ part }) }) : uploadDetails(query, name)));
+    if (viewer) showInPanel({ object: objects && !query.path ? 0 : null });
     document.title = `Like ${name} – Shapeseek`;
   }
 
+  function resultCard(entry, { query, objects }, { file, camera }) {
+    const posed = entry.pose && !query.path && { with: entry.id, matrix: entry.pose.flat().join(), object: entry.object, camera };
+    return card(entry, {
+      labels: entry.pose ? [`fit ${Math.round(100 * entry.fit)}%`] : [],
+      comparison: !query.photo && !objects && !camera && comparing(source, entry, file),
+      scanned: posed ? (what) => withQuery(`${source}/${what}`, posed) : undefined,
+    });
+  }
+
+  function objectSection({ extent, points }, object, cards, isUpload) {
+    const point = () => {
+      showInPanel({ object });
+      panel.scrollIntoView({ block: "nearest" });
+    };
+    return element("section.object", {},
+      element("div", {}, element("h2", {}, `Object ${object + 1}`),
+        element("p.faint", {}, `${extent.map(rounded).join(" × ")}, ${counted(points, "point")}`),
+        isUpload && element("button.button", { onclick: point }, "Show in the scan")),
+      cards.length ? grid(cards) : element("p.faint", {}, "Nothing was found for it."));
+  }
+
+  function summarise({ query, results, objects }, fold, sameSize) {
+    const folded = results.reduce((sum, { copies }) => sum + (copies?.length ?? 0), 0);
+    fill(summary,
+      results.length && `${objects ? counted(objects.length, "object") : counted(results.length, fold ? "shape" : "file")}, closest first. `,
+      fold ? folded && switchTo({ fold: 0 }, `Unfold ${counted(folded, "copy", "copies")}`) : switchTo({ fold: null }, "Fold copies"),
+      " ", !query.photo && switchTo({ same_size: sameSize ? null : 1 }, sameSize ? "Any size" : "Same size only"));
+  }
+
   async function load(parameters, signal) {
-    const { folder, min_score, min_size, max_size, file } = parameters, k = Number(parameters.k) || STEP;
-    const fold = parameters.fold === "0" ? 0 : 1;
-    const { query, results, alike } = await get(`${source}/similar`, { k, fold, folder, min_score, min_size, max_size }, signal)
+    const { folder, min_score, min_size, max_size, same_size, pose, camera } = parameters;
+    const step = pose ? SCAN_STEP : STEP, k = Number(parameters.k) || step, fold = parameters.fold === "0" ? 0 : 1;
+    const found = await get(`${source}/similar`, { k, fold, folder, min_score, min_size, max_size, same_size, pose, camera }, signal)
       .catch((error) => {
         panel.hidden = !panel.querySelector(".details");
         throw error;
       });
+    const { query, results, objects } = found;
     suggestFolders(results);
     panel.hidden = false;
-    if (!panel.querySelector(".details")) showQuery(query, nameOf(query.path ?? file ?? "Your file"));
-    const folded = results.reduce((sum, { copies }) => sum + (copies?.length ?? 0), 0);
-    fill(summary, results.length && [`${counted(results.length, fold ? "shape" : "file")}, closest first. `,
-      (folded || !fold) && element("a.switch", { href: adjusted({ fold: fold ? 0 : null }) },
-        fold ? `Unfold ${counted(folded, "copy", "copies")}` : "Fold copies")]);
+    if (!panel.querySelector(".details")) showQuery(query, nameOf(query.path ?? parameters.file ?? "Your file"), camera, objects);
+    summarise(found, fold, same_size);
     if (!results.length)
-      return folder || min_score || min_size || max_size
+      return folder || min_score || min_size || max_size || same_size
         ? empty("search", "Nothing passes these filters", "Loosen them to see more.", clearFilters(form))
         : empty("cube", "Nothing to compare with", "The index holds no other shape.");
-    const more = () => go(adjusted({ k: k + STEP }), { replace: true });
-    const resultCard = (entry) => card(entry, { comparison: !query.photo && comparing(source, entry, file) });
+    const more = () => go(adjusted({ k: k + step }), { replace: true });
+    const cardsOf = (object) => results.filter((entry) => entry.object === object).map((entry) => resultCard(entry, found, parameters));
     return [
-      alike === false && element("p.notice", {}, element("strong", {}, "Nothing is really like it. "), "These are only the least different."),
-      grid(results.map(resultCard)),
-      results.length === k && k < MOST &&
+      found.lacks && notice("This index was not made for scans.", "It finds them better after “shapeseek index --with scans”."),
+      found.nothing_alike && notice("Nothing is really like it.", "These are only the least different."),
+      objects ? objects.map((each, object) => objectSection(each, object, cardsOf(object), !query.path)) : grid(cardsOf(undefined)),
+      results.length >= k && k < MOST &&
         element("div.pager", {}, element("button.button", { onclick: more }, "Show more"))];
   }
 

@@ -6,11 +6,10 @@ import { current, link } from "./route.js";
 
 const childrenOf = async (folder) => (await get("folders", { folder })).folders;
 
-// The tree starts below the folders that hold everything.
+// The tree starts below the folder that holds everything.
 async function topFolders() {
-  let folders = await childrenOf("/");
-  while (folders.length === 1 && folders[0].entries === index.entries) folders = await childrenOf(folders[0].path);
-  return folders;
+  const [top] = await childrenOf();
+  return top ? childrenOf(top.path) : [];
 }
 
 // show(folder) marks that folder, and opens the way to it.

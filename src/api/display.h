@@ -11,6 +11,9 @@ typedef struct {
     double radius;            /* of the unit sphere, in the layers' former units */
 } display;
 
+/* Whether it is a photo or a view, which cannot be displayed. */
+bool subject_is_flat(const ssk_subject *subject);
+
 /* Reads the subject and arranges it. After a failure there is nothing to free. */
 ssk_status display_load(const ssk_subject *subject, const ssk_options *resolved, display *made);
 /* Fits both layers into the unit sphere with `up` at +Z, and aims the camera. */

@@ -44,9 +44,24 @@ void write_base64(FILE *stream, const unsigned char *bytes, size_t size) {
     }
 }
 
+static ssk_subject subject_of(const results_page *page, const page_card *card) {
+    const ssk_match *match = card->match;
+    ssk_subject subject = {.path = card->path, .part = match ? match->part : 0};
+    if (match && !match->has_pose)
+        return subject;
+    if (match) {
+        subject.scan = card->query;
+        memcpy(subject.pose, match->pose, sizeof subject.pose);
+    }
+    memcpy(subject.camera, page->camera, sizeof subject.camera);
+    subject.has_object = card->object > 0;
+    subject.object = card->object - subject.has_object;
+    return subject;
+}
+
 /* An index may name files that are gone, or on another machine. */
 static void write_picture(const results_page *page, const page_card *card, const char *name) {
-    const ssk_subject subject = {.path = card->path, .part = card->part};
+    const ssk_subject subject = subject_of(page, card);
     ssk_buffer png;
     if (ssk_subject_picture(&subject, page->picture_side, page->options, &png) != SSK_OK) {
         print_note("no picture of %s", ssk_last_error());
@@ -57,6 +72,26 @@ static void write_picture(const results_page *page, const page_card *card, const
     write_base64(page->stream, png.bytes, png.size);
     fputs("\">", page->stream);
     ssk_buffer_free(&png);
+}
+
+static void write_match(FILE *stream, const ssk_match *match) {
+    static const char *const relations[SSK_DIFFERENT + 1] = {
+        [SSK_SAME] = "same shape", [SSK_MIRROR] = "mirror image", [SSK_VARIANT] = "variant"};
+    if (*match->part_name)
+        write_element(stream, "<p class=\"part\">", match->part_name, "</p>");
+    else if (match->part)
+        fprintf(stream, "<p class=\"part\">Part %zu</p>", (size_t)match->part);
+    if (relations[match->relation])
+        write_element(stream, "<p class=\"relation\">", relations[match->relation], "</p>");
+    if (match->has_pose)
+        fprintf(stream, "<p class=\"relation\">fit %.0f%%</p>", 100 * match->fit);
+    if (!match->copies.count)
+        return;
+    fprintf(stream, "<details><summary>%zu %s</summary>", match->copies.count,
+            match->copies.count == 1 ? "copy" : "copies");
+    for (size_t i = 0; i < match->copies.count; i++)
+        write_element(stream, "<p>", match->copies.entries[i].path, "</p>");
+    fputs("</details>", stream);
 }
 
 /* `note`, unless NULL, takes the place of the score. */
@@ -72,6 +107,8 @@ static void write_card(const results_page *page, const page_card *card, const ch
     else if (card->rank)
         fprintf(page->stream, "<p class=\"score\"><span>%zu</span><i style=\"--share:%.0f%%\"></i>%.3f</p>",
                 card->rank, 100 * fmax(card->score, 0), card->score);
+    else if (card->object)
+        fprintf(page->stream, "<p class=\"label\">Object %zu</p>", card->object);
     else
         fputs("<p class=\"label\">Query</p>", page->stream);
     fprintf(page->stream, "<p class=\"name\">%s</p>", name);
@@ -79,31 +116,60 @@ static void write_card(const results_page *page, const page_card *card, const ch
         write_element(page->stream, "<p class=\"caption\">", card->caption, "</p>");
     else
         fprintf(page->stream, "<p class=\"folder\"><bdi>%.*s</bdi></p>", (int)(name - whole), whole);
+    if (card->match)
+        write_match(page->stream, card->match);
     fputs("</figcaption></figure>\n", page->stream);
     free(whole);
 }
 
-exit_code page_add_cards(results_page *page, const page_card *cards, size_t count) {
+/* `notice`, unless NULL, stands above the results. */
+static exit_code write_section(results_page *page, const page_card *cards, size_t count, const char *notice) {
     fputs("<section>\n", page->stream);
     write_card(page, cards, NULL, true);
     fputs("<div class=\"matches\">\n", page->stream);
+    if (notice)
+        write_element(page->stream, "<p class=\"notice\">", notice, "</p>\n");
     for (size_t i = 1; i < count; i++) {
         if (progress_update(NULL, "drawing", i, count))
             return failure("interrupted");
         write_card(page, &cards[i], NULL, true);
     }
-    fprintf(page->stream, "%s</div>\n</section>\n", count > 1 ? "" : "<p>The index is empty.</p>");
+    fputs("</div>\n</section>\n", page->stream);
     return EXIT_DONE;
+}
+
+exit_code page_add_cards(results_page *page, const page_card *cards, size_t count) {
+    return write_section(page, cards, count, count > 1 ? NULL : "Nothing was found.");
+}
+
+/* `cards` has room for all results, and starts with the query. */
+static exit_code add_matches(results_page *page, page_card *cards, const ssk_results *results) {
+    size_t count = 1;
+    for (const ssk_match *match = results->matches; match < results->matches + results->count; match++)
+        if (!cards->object || match->object == cards->object - 1) {
+            cards[count] = (page_card){.path = match->path,
+                                       .rank = count,
+                                       .score = match->score,
+                                       .match = match,
+                                       .query = cards->path,
+                                       .object = cards->object};
+            count++;
+        }
+    return count > 1 && results->nothing_alike
+               ? write_section(page, cards, count,
+                               "Nothing is really like it. These are only the least different.")
+               : page_add_cards(page, cards, count);
 }
 
 exit_code page_add(results_page *page, const char *query, const ssk_results *results) {
     page_card *cards = allocated(calloc(results->count + 1, sizeof *cards));
     char *absolute = absolute_path(query);
-    cards[0].path = absolute;
-    for (size_t i = 0; i < results->count; i++)
-        cards[i + 1] =
-            (page_card){.path = results->matches[i].path, .rank = i + 1, .score = results->matches[i].score};
-    exit_code code = page_add_cards(page, cards, results->count + 1);
+    exit_code code = EXIT_DONE;
+    for (size_t object = results->object_count > 0; object <= results->object_count && code == EXIT_DONE;
+         object++) {
+        *cards = (page_card){.path = absolute, .object = object};
+        code = add_matches(page, cards, results);
+    }
     free(absolute);
     free(cards);
     return code;

@@ -9,6 +9,7 @@
 typedef struct {
     const ssk_options *options;
     int picture_side;
+    double camera[4];   /* that makes queries depth images, or zeros */
     ssk_buffer frame;   /* such as data/results.html */
     const char *ending; /* what follows the results in `frame` */
     FILE *stream;       /* fills `text` */
@@ -18,10 +19,12 @@ typedef struct {
 
 typedef struct {
     const char *path;
-    size_t rank;         /* 0 for a query */
-    double score;        /* of a result */
-    const char *caption; /* shown instead of the folder; may be NULL */
-    size_t part;         /* to mark, or 0 */
+    size_t rank;            /* 0 for a query */
+    double score;           /* of a result */
+    const char *caption;    /* shown instead of the folder; may be NULL */
+    const ssk_match *match; /* for its part, relation and copies; may be NULL */
+    const char *query;      /* that `match` answers */
+    size_t object;          /* of a scene, from 1; else 0 */
     bool wrong;
 } page_card;
 

@@ -30,6 +30,16 @@ bool make_secret(char secret[SECRET_SIZE]) {
     return true;
 }
 
+json_t *json_rounded(double value) {
+    char text[32];
+    snprintf(text, sizeof text, "%.7g", value);
+    return json_real(strtod(text, NULL));
+}
+
+json_t *json_triple(const double values[3]) {
+    return json_pack("[ooo]", json_rounded(values[0]), json_rounded(values[1]), json_rounded(values[2]));
+}
+
 static void keep_unless(bool failed, json_t **container) {
     if (failed) {
         json_decref(*container);

@@ -22,6 +22,10 @@ double seconds_now(void);
 enum { SECRET_SIZE = 33 };
 bool make_secret(char secret[SECRET_SIZE]);
 
+/* With the digits that a float has. Replies keep all of a plain json_real(), as a pose needs. */
+json_t *json_rounded(double value);
+json_t *json_triple(const double values[3]);
+
 /* Both take over `value`. When memory runs out, which a NULL value also means, the container becomes NULL. */
 void append_json(json_t **list, json_t *value);
 void set_json(json_t **object, const char *key, json_t *value);

@@ -14,9 +14,10 @@ json_t *pose_as_json(const double pose[4][4]) {
 static void reply_with_comparison(request *r, const ssk_comparison *found, bool as_overlay) {
     ssk_buffer ply;
     if (!as_overlay)
-        reply_json(r, json_pack("{ss so sf s{sf sf} sf}", "relation", ssk_relation_name(found->relation),
-                                "pose", pose_as_json(found->pose), "scale", found->scale, "deviation", "max",
-                                found->max_deviation, "mean", found->mean_deviation, "fit", found->fit));
+        reply_json(r, json_pack("{ss so so s{so so} so}", "relation", ssk_relation_name(found->relation),
+                                "pose", pose_as_json(found->pose), "scale", json_rounded(found->scale),
+                                "deviation", "max", json_rounded(found->max_deviation), "mean",
+                                json_rounded(found->mean_deviation), "fit", json_rounded(found->fit)));
     else if (succeeded(r, ssk_comparison_ply(found, &ply)))
         reply_blob(r, blob_take(BYTES_TYPE, &ply));
 }

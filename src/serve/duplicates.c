@@ -22,6 +22,26 @@ static int note_progress(void *user, const char *task, size_t done, size_t total
     return s->stopping;
 }
 
+/* A scaled copy is another thing to its owner, and so wastes nothing. Files that have left the index are
+ * gone. */
+static ssk_status count_waste(ssk_index *index, duplicates_job *job) {
+    job->all_wasted = 0;
+    job->wasted = calloc(job->found.group_count + 1, sizeof *job->wasted);
+    for (size_t g = 0; job->wasted && g < job->found.group_count; g++) {
+        const ssk_copy_group *group = job->found.groups + g;
+        for (const ssk_copy *copy = group->copies + 1; copy < group->copies + group->count; copy++) {
+            ssk_entries found;
+            ssk_status status = ssk_index_find_path(index, copy->path, &found);
+            if (status != SSK_OK)
+                return status;
+            job->wasted[g] += found.count && !(copy->relations & SSK_COPY_SCALED) ? found.entries->bytes : 0;
+            ssk_entries_free(&found);
+        }
+        job->all_wasted += job->wasted[g];
+    }
+    return job->wasted ? SSK_OK : SSK_NO_MEMORY;
+}
+
 static void drop_result(duplicates_job *job) {
     ssk_duplicates_free(&job->found);
     free(job->wasted);
@@ -36,6 +56,8 @@ static void *find_duplicates(void *user) {
     cpus_unbind_threads(1);
     options.progress = note_progress;
     ssk_status status = ssk_find_duplicates(s->index, &options, &job->found);
+    if (status == SSK_OK)
+        status = count_waste(s->index, job);
     if (status == SSK_OK)
         status = ssk_index_inspect(s->index, &info);
     pthread_mutex_lock(&job->lock);
@@ -91,7 +113,7 @@ static json_t *group_as_json(const request *r, const char *kind, const ssk_copy 
         if (found.count) {
             json_t *member = entry_as_json(r, found.entries);
             set_json(&member, "relations", relations_as_json(copy->relations));
-            set_json(&member, "scale", json_real(copy->scale));
+            set_json(&member, "scale", json_rounded(copy->scale));
             append_json(&list, member);
         }
         ssk_entries_free(&found);
@@ -114,6 +136,7 @@ static json_t *place_as_json(const request *r, const duplicates_job *job, size_t
     const ssk_duplicates *found = &job->found;
     if (place < found->group_count) {
         json_t *group = group_as_json(r, "copies", found->groups[place].copies, found->groups[place].count);
+        set_json(&group, "wasted", json_integer((json_int_t)job->wasted[place]));
         return group;
     }
     if (place >= found->group_count + found->mirror_count)

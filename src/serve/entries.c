@@ -9,16 +9,22 @@
 /* JavaScript's numbers have too few digits for these. */
 json_t *json_identifier(uint64_t value) { return json_sprintf("%" PRIu64, value); }
 
-static json_t *known_or_null(double measure) { return measure > 0 ? json_real(measure) : json_null(); }
+static json_t *known_or_null(double measure) { return measure > 0 ? json_rounded(measure) : json_null(); }
+
+static json_t *extent_as_json(const double extent[3]) {
+    return extent[0] + extent[1] + extent[2] > 0 ? json_triple(extent) : json_null();
+}
 
 json_t *entry_as_json(const request *r, const ssk_entry *entry) {
-    return json_pack("{so so so}", "id", json_identifier(entry->id), "path",
-                     r->server->settings->text(entry->path), "size", known_or_null(entry->size));
+    return json_pack("{so so so so so sI sI sI}", "id", json_identifier(entry->id), "path",
+                     r->server->settings->text(entry->path), "size", known_or_null(entry->size), "extent",
+                     extent_as_json(entry->extent), "volume", known_or_null(entry->volume), "bytes",
+                     (json_int_t)entry->bytes, "modified", (json_int_t)entry->modified, "part_count",
+                     (json_int_t)entry->part_count);
 }
 
 bool entry_part(request *r, const ssk_entry *entry, size_t *part) {
-    (void)entry;
-    return request_count(r, "part", 0, INT32_MAX, part);
+    return request_count(r, "part", 0, entry->part_count, part);
 }
 
 bool entry_is_as_indexed(request *r, const ssk_entry *entry) {
@@ -83,4 +89,35 @@ void entries_show(request *r) {
         return;
     reply_json(r, entry_as_json(r, found.entries));
     ssk_entries_free(&found);
+}
+
+void entries_parts(request *r) {
+    ssk_entries found;
+    ssk_parts all;
+    if (entries_find(r, r->id, &found) &&
+        succeeded(r, ssk_index_parts(r->server->index, found.entries->id, &all))) {
+        json_t *list = json_array();
+        for (const ssk_part *part = all.parts; part < all.parts + all.count; part++)
+            append_json(&list,
+                        json_pack("{sI so sI so}", "number", (json_int_t)(part - all.parts) + 1, "name",
+                                  *part->name ? r->server->settings->text(part->name) : json_null(), "count",
+                                  (json_int_t)part->count, "extent", json_triple(part->extent)));
+        reply_json(r, json_pack("{so}", "parts", list));
+        ssk_parts_free(&all);
+    }
+    ssk_entries_free(&found);
+}
+
+void entries_folders(request *r) {
+    char folder[PATH_MAX];
+    ssk_folders page;
+    if (!request_folder(r, folder) ||
+        !succeeded(r, ssk_index_list_folders(r->server->index, *folder ? folder : NULL, MOST_RESULTS, &page)))
+        return;
+    json_t *list = json_array();
+    for (size_t i = 0; i < page.count; i++)
+        append_json(&list, json_pack("{so sI}", "path", r->server->settings->text(page.folders[i].path),
+                                     "entries", (json_int_t)page.folders[i].entries));
+    reply_json(r, json_pack("{so sb}", "folders", list, "more", page.more));
+    ssk_folders_free(&page);
 }

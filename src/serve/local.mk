@@ -22,7 +22,7 @@ module_LTLIBRARIES += serve.la
 serve_la_SOURCES = \
 	src/serve/access.c src/serve/access.h src/serve/address.c src/serve/address.h src/serve/cache.c \
 	src/serve/cache.h src/serve/common.c src/serve/common.h \
-	src/serve/comparisons.c src/serve/comparisons.h \
+	src/serve/comparisons.c src/serve/comparisons.h src/serve/downloads.c src/serve/downloads.h \
 	src/serve/connections.c src/serve/connections.h \
 	src/serve/duplicates.c src/serve/duplicates.h src/serve/entries.c src/serve/entries.h src/serve/http.c \
 	src/serve/http.h src/serve/lanes.c src/serve/lanes.h src/serve/limits.h src/serve/page.c \

@@ -5,6 +5,9 @@
 #include "serve/server.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 enum { THUMBNAIL_SIDE = 320 };
 
@@ -81,16 +84,60 @@ void previews_entry_mesh(request *r) {
 
 /* ---- Of uploads ---- */
 
-bool previews_make_for_upload(request *r) {
-    const char *path = r->upload->path;
-    return reply_with_made(r, ssk_is_image(path) ? make_thumbnail : make_mesh, &(ssk_subject){.path = path},
-                           &r->server->options);
+enum { KEY_SIZE = SECRET_SIZE + 20 };
+
+/* The arguments decide what is drawn. */
+static const char *key_for(const request *r, const char *id, char key[KEY_SIZE]) {
+    static const char *const names[] = {"camera", "object", "with", "matrix"};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *value = request_argument(r, names[i]);
+        hash = XXH3_64bits_withSeed(value ? value : "", value ? strlen(value) : 0, hash);
+    }
+    snprintf(key, KEY_SIZE, "%s %016" PRIx64, id, hash);
+    return key;
 }
 
-void previews_upload(request *r) {
-    blob *cached = cache_get(&r->server->meshes, r->id);
+static bool draw_on_model(request *r, preview_maker *make, ssk_subject *subject) {
+    ssk_entries found;
+    if (!request_argument(r, "matrix"))
+        return refuse(r, MHD_HTTP_BAD_REQUEST, "add ?matrix=, the 16 numbers of the result's pose");
+    if (!request_numbers(r, "matrix", 16, (double *)subject->pose) ||
+        !entries_find(r, request_argument(r, "with"), &found))
+        return false;
+    ssk_options options = entry_options(r, found.entries);
+    subject->scan = subject->path;
+    subject->path = found.entries->path;
+    bool is_made = entry_is_as_indexed(r, found.entries) && reply_with_made(r, make, subject, &options);
+    is_made = entry_is_as_indexed(r, found.entries) && is_made;
+    ssk_entries_free(&found);
+    return is_made;
+}
+
+static bool draw_upload(request *r, preview_maker *make) {
+    ssk_subject subject = {.path = r->upload->path, .has_object = request_argument(r, "object") != NULL};
+    if (!request_camera(r, subject.camera) || !request_count(r, "object", 0, MOST_RESULTS, &subject.object))
+        return false;
+    if (request_argument(r, "with"))
+        return draw_on_model(r, make, &subject);
+    return reply_with_made(r, upload_is_photo(r) ? make_thumbnail : make, &subject, &r->server->options);
+}
+
+bool previews_make_for_upload(request *r) { return draw_upload(r, make_mesh); }
+
+void previews_remember(request *r, const char *id) {
+    char key[KEY_SIZE];
+    cache_put(&r->server->meshes, key_for(r, id, key), r->body);
+}
+
+static void reply_for_upload(request *r, cache *store, preview_maker *make) {
+    char key[KEY_SIZE];
+    blob *cached = cache_get(store, key_for(r, r->id, key));
     if (cached)
         reply_blob(r, cached);
-    else if (upload_restore(r) && previews_make_for_upload(r))
-        cache_put(&r->server->meshes, r->id, r->body);
+    else if (request_is_wanted(r) && upload_restore(r) && draw_upload(r, make))
+        cache_put(store, key, r->body);
 }
+
+void previews_upload(request *r) { reply_for_upload(r, &r->server->meshes, make_mesh); }
+void previews_upload_thumbnail(request *r) { reply_for_upload(r, &r->server->thumbnails, make_thumbnail); }

@@ -80,6 +80,25 @@ bool request_count(request *r, const char *name, size_t low, size_t high, size_t
     return true;
 }
 
+bool request_numbers(request *r, const char *name, size_t count, double *values) {
+    const char *text = request_argument(r, name), *next = text;
+    for (size_t i = 0; text && i < count; i++) {
+        char *end;
+        values[i] = strtod(next, &end);
+        if (end == next || !isfinite(values[i]) || *end != (i + 1 < count ? ',' : '\0'))
+            return refuse(r, MHD_HTTP_BAD_REQUEST, "%s takes %zu numbers with commas between, not '%s'", name,
+                          count, text);
+        next = end + 1;
+    }
+    return true;
+}
+
+bool request_camera(request *r, double camera[4]) {
+    return request_numbers(r, "camera", 4, camera) &&
+           (!request_argument(r, "camera") || (camera[0] > 0 && camera[1] > 0) ||
+            refuse(r, MHD_HTTP_BAD_REQUEST, "camera takes fx,fy,cx,cy, of which the first two are above 0"));
+}
+
 static bool is_escaped_byte(const char *text) {
     return strncmp(text, "\\x", 2) == 0 && text[2] && strchr("89abcdef", text[2]) &&
            isxdigit((unsigned char)text[3]);
@@ -137,7 +156,7 @@ void reply_blob(request *r, blob *body) {
 }
 
 void reply_json(request *r, json_t *value) {
-    char *text = value ? json_dumps(value, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(7)) : NULL;
+    char *text = value ? json_dumps(value, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15)) : NULL;
     blob *body = text ? blob_create("application/json", text, strlen(text) + 1) : NULL;
     if (body)
         body->bytes[body->size - 1] = '\n';

@@ -44,6 +44,8 @@ bool request_check_arguments(request *r, const char *known);
 /* These leave `value` alone when the argument is absent. False means that they have refused the request. */
 bool request_number(request *r, const char *name, double low, double high, double *value);
 bool request_count(request *r, const char *name, size_t low, size_t high, size_t *value);
+bool request_numbers(request *r, const char *name, size_t count, double *values);
+bool request_camera(request *r, double camera[4]);
 /* Also turns each \xNN of a path that was shown back into its byte. Gives "" when absent. */
 bool request_path(request *r, const char *name, char value[PATH_MAX]);
 /* The same for the argument "folder", which must be absolute. */

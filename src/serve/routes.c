@@ -1,6 +1,7 @@
 #include "serve/routes.h"
 
 #include "serve/comparisons.h"
+#include "serve/downloads.h"
 #include "serve/entries.h"
 #include "serve/previews.h"
 #include "serve/queries.h"
@@ -15,7 +16,8 @@ typedef struct {
     const char *arguments; /* their names, with spaces between */
 } route;
 
-#define SEARCH_ARGUMENTS "k folder min_score min_size max_size rerank fold"
+#define SEARCH_ARGUMENTS "k folder min_score min_size max_size rerank fold pose same_size"
+#define SCAN_ARGUMENTS "camera object with matrix"
 #define COMPARE_ARGUMENTS "with part tolerance"
 
 static const route routes[] = {
@@ -25,12 +27,16 @@ static const route routes[] = {
     {"GET", "/api/entries/*/similar", queries_by_entry, LANE_SEARCHES, SEARCH_ARGUMENTS},
     {"GET", "/api/entries/*/thumbnail", previews_entry_thumbnail, LANE_INDEX, "part"},
     {"GET", "/api/entries/*/mesh", previews_entry_mesh, LANE_INDEX, "part"},
+    {"GET", "/api/entries/*/parts", entries_parts, LANE_INDEX, ""},
+    {"GET", "/api/entries/*/file", downloads_entry, LANE_PREVIEWS, ""},
     {"GET", "/api/entries/*/compare", comparisons_figures, LANE_SEARCHES, COMPARE_ARGUMENTS},
     {"GET", "/api/entries/*/overlay", comparisons_overlay, LANE_SEARCHES, COMPARE_ARGUMENTS},
-    {"POST", "/api/search", queries_by_file, LANE_UPLOADS, "name " SEARCH_ARGUMENTS},
-    {"POST", "/api/uploads", queries_keep_file, LANE_UPLOADS, "name"},
-    {"GET", "/api/uploads/*/similar", queries_by_kept_file, LANE_UPLOADS, SEARCH_ARGUMENTS},
-    {"GET", "/api/uploads/*/preview", previews_upload, LANE_UPLOADS, ""},
+    {"GET", "/api/folders", entries_folders, LANE_INDEX, "folder"},
+    {"POST", "/api/search", queries_by_file, LANE_UPLOADS, "name camera " SEARCH_ARGUMENTS},
+    {"POST", "/api/uploads", queries_keep_file, LANE_UPLOADS, "name camera"},
+    {"GET", "/api/uploads/*/similar", queries_by_kept_file, LANE_UPLOADS, "camera " SEARCH_ARGUMENTS},
+    {"GET", "/api/uploads/*/preview", previews_upload, LANE_UPLOADS, SCAN_ARGUMENTS},
+    {"GET", "/api/uploads/*/thumbnail", previews_upload_thumbnail, LANE_UPLOADS, SCAN_ARGUMENTS},
     {"GET", "/api/uploads/*/compare", comparisons_figures, LANE_UPLOADS, COMPARE_ARGUMENTS},
     {"GET", "/api/uploads/*/overlay", comparisons_overlay, LANE_UPLOADS, COMPARE_ARGUMENTS},
     {"GET", "/api/duplicates", duplicates_list, LANE_INDEX, "offset limit"},

@@ -111,6 +111,10 @@ void upload_discard(request *r) {
     r->upload = NULL;
 }
 
+bool upload_is_photo(const request *r) {
+    return !request_argument(r, "camera") && ssk_is_image(r->upload->path);
+}
+
 bool upload_is_blamed(request *r, ssk_status status) {
     const char *message = ssk_last_error();
     if (status == SSK_OK || !r->upload || !strstr(message, r->upload->path))

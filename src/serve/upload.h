@@ -34,6 +34,8 @@ void upload_delete_all(const upload_space *space);
 bool upload_keep(request *r, char id[SECRET_SIZE]);
 bool upload_restore(request *r);
 
+bool upload_is_photo(const request *r);
+
 /* Refuses if a call has failed over the request's upload, in words that do not name the temporary file. */
 bool upload_is_blamed(request *r, ssk_status status);
 

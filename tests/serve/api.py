@@ -159,7 +159,118 @@ class Reading(unittest.TestCase):
         self.assertEqual(self.server.get("/api/duplicates", offset=1)["groups"], [])
 
 
+class Kit(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.server = cls.enterClassContext(Server("kit.index"))
+        cls.ids = {
+            each["path"].rpartition("/")[2]: each["id"] for each in cls.server.get("/api/entries")["entries"]
+        }
+
+    def at(self, name, what):
+        return f"/api/entries/{self.ids[name]}/{what}"
+
+    def test_an_entry_has_its_measures(self):
+        bar = self.server.entry("bar.off")
+        self.assertEqual((sorted(bar["extent"]), bar["volume"], bar["part_count"]), ([10, 20, 100], 20000, 0))
+        self.assertEqual((bar["bytes"], bar["modified"]), (os.path.getsize("kit/bar.off"), 1583323200))
+
+    def test_folders(self):
+        def children(folder):
+            found = self.server.get("/api/folders", folder=Path(folder).absolute())["folders"]
+            return [(os.path.relpath(each["path"]), each["entries"]) for each in found]
+
+        self.assertEqual(children("kit"), [("kit/parts", 3), ("kit/plates", 1)])
+        self.assertEqual(children("kit/plates"), [])
+        self.assertEqual([each["entries"] for each in self.server.get("/api/folders")["folders"]], [6])
+
+    def test_an_upload_gets_the_parts_and_relations_of_the_command(self):
+        def told(results):
+            return [[each.get(key) for key in ("path", "part", "relation", "copies")] for each in results]
+
+        for query in ("kit/parts/corner.obj", "kit/plates/plate.obj"):
+            kept = self.server.send("/api/uploads", query).json["id"]
+            for options, arguments in (((), {}), (("--fold",), {"fold": 1})):
+                expected = told(
+                    json.loads(shapeseek("search", "kit.index", query, "--json", *options))["results"]
+                )
+                self.assertEqual(
+                    told(self.server.send("/api/search", query, **arguments).json["results"]), expected
+                )
+                self.assertEqual(
+                    told(self.server.get(f"/api/uploads/{kept}/similar", **arguments)["results"]), expected
+                )
+
+    def test_a_part_finds_its_plate_and_is_marked_there(self):
+        results = self.server.get(self.at("corner.obj", "similar"))["results"]
+        found = dict(zip(names(results), results, strict=True))
+        self.assertEqual(
+            [found[name]["relation"] for name in ("turned.obj", "plate.obj", "left.obj")],
+            ["same", "same", "mirror"],
+        )
+        self.assertEqual((found["plate.obj"]["part_number"], found["turned.obj"]["part_number"]), (2, None))
+        parts = self.server.get(self.at("plate.obj", "parts"))["parts"]
+        self.assertEqual([(part["number"], max(part["extent"])) for part in parts], [(1, 50), (2, 30)])
+        for preview in ("thumbnail", "mesh"):
+            marked = [self.server.ask(self.at("plate.obj", preview), part=part) for part in range(4)]
+            self.assertEqual([reply.status for reply in marked], [200, 200, 200, 400])
+            self.assertEqual(len({reply.body for reply in marked}), 4)
+        compared = self.server.get(
+            self.at("corner.obj", "compare"), part=2, **{"with": self.ids["plate.obj"]}
+        )
+        self.assertEqual(compared["relation"], "same")
+
+    def test_compare_agrees_with_the_command(self):
+        expected = json.loads(shapeseek("compare", "kit/bar.off", "kit/bar-longer.off", "--json"))
+        kept = f"/api/uploads/{self.server.send('/api/uploads', 'kit/bar.off').json['id']}/"
+        other = {"with": self.ids["bar-longer.off"]}
+        for source in (self.at("bar.off", ""), kept):
+            found = self.server.get(f"{source}compare", **other)
+            self.assertEqual((found.keys(), found["relation"]), (expected.keys(), "variant"))
+            self.assertAlmostEqual(found["deviation"]["max"], expected["deviation"]["max"], 4)
+            self.assertEqual(self.server.get(f"{source}compare", tolerance=3, **other)["relation"], "same")
+            Path("overlay.ply").write_bytes(self.server.ask(f"{source}overlay", **other).body)
+            self.assertGreaterEqual(json.loads(shapeseek("info", "overlay.ply", "--json"))["triangles"], 24)
+            self.assertEqual(self.server.ask(f"{source}compare").status, 400)
+            self.assertEqual(self.server.ask(f"{source}compare", **{"with": "x"}).status, 404)
+
+    def test_wasted_bytes_and_contained_files(self):
+        found = duplicates(self.server)
+        copies = found["groups"][0]
+        self.assertEqual((copies["wasted"], found["wasted"]), (copies["entries"][1]["bytes"],) * 2)
+        contained = [names(group["entries"]) for group in found["groups"] if group["kind"] == "contained"]
+        self.assertEqual(contained, [["corner.obj", "plate.obj"], ["turned.obj", "plate.obj"]])
+        self.assertEqual(found["contained"], 2)
+
+
 class OtherIndexes(unittest.TestCase):
+    def test_originals_are_attachments_whatever_their_names(self):
+        os.mkdir("originals")
+        awkward = 'é "x";\r\nSet-Cookie: a=%41.off'
+        shutil.copy("slab.off", f"originals/{awkward}")
+        with zipfile.ZipFile("originals/pack.zip", "w", zipfile.ZIP_DEFLATED) as pack:
+            pack.write("slab.stl", "inner/packed.stl")
+        shapeseek("index", "originals", "-o", "originals.index")
+        with Server("originals.index") as server:
+            for name, source in ((awkward, "slab.off"), ("packed.stl", "slab.stl")):
+                reply = server.ask(f"/api/entries/{server.entry(name)['id']}/file")
+                self.assertEqual(reply.body, Path(source).read_bytes())
+                self.assertEqual(
+                    (reply.headers.get_content_disposition(), reply.headers.get_filename()),
+                    ("attachment", name),
+                )
+                self.assertEqual(
+                    (reply.headers["Content-Type"], reply.headers["Set-Cookie"]),
+                    ("application/octet-stream", None),
+                )
+
+    def test_the_oldest_kept_upload_leaves(self):
+        with Server("kit.index") as server:
+            kept = [server.send("/api/uploads", "slab.off").json["id"] for _ in range(65)]
+            self.assertEqual(
+                [server.ask(f"/api/uploads/{kept[i]}/preview").status for i in (0, -1)], [404, 200]
+            )
+
     def test_updates_show_without_a_restart(self):
         os.mkdir("growing")
         shutil.copy("slab.off", "growing/first.off")
@@ -183,7 +294,5 @@ class OtherIndexes(unittest.TestCase):
 
             kept = server.send("/api/uploads", "scan.stl").json["id"]
             shapeseek("index", "growing", "-o", "growing.index", "--rebuild", "-m", "photo.model")
-            self.assertIn(
-                "second.off", names(server.get(f"/api/uploads/{kept}/similar")["results"])
-            )
+            self.assertIn("second.off", names(server.get(f"/api/uploads/{kept}/similar")["results"]))
             self.assertEqual(server.send("/api/search", "photo.png").json["query"], {"photo": True})

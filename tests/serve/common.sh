@@ -2,6 +2,8 @@
 # Makes the collection that the server's tests share: the folder "shapes", and "index".
 # shellcheck source=tests/common.sh
 source "$SOURCE_DIR/tests/common.sh"
+# shellcheck source=tests/duplicates/corner.sh
+source "$SOURCE_DIR/tests/duplicates/corner.sh"
 
 export PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=$SOURCE_DIR/tests/serve
 
@@ -24,6 +26,18 @@ mv slab.xyz shapes/odd/cloud.xyz
 run 0 render --thumbnail shapes/odd/plank.off -o photo.png
 run 0 index shapes -o index
 echo 'correct-horse-battery-staple' >token
+
+# "kit.index" has a part, its copy, its mirror image and a plate that holds it, and a bar in two lengths.
+mkdir -p kit/{parts/old,plates}
+write_corner kit/parts/corner.obj 'x, y, z'
+write_corner kit/parts/old/turned.obj 'y, -x, z'
+write_corner kit/parts/left.obj '-x, y, z'
+write_corner tall.obj 'x - 70, y, 5 * z'
+join_corners tall.obj kit/parts/corner.obj >kit/plates/plate.obj
+write_box kit/bar.off 10 20 100
+write_box kit/bar-longer.off 10 20 102
+touch -d '2020-03-04 12:00Z' kit/bar.off kit/parts/old/turned.obj
+run 0 index kit -o kit.index
 
 # index_for_photos: makes "photos.index", whose tiny model takes photos.
 index_for_photos() {

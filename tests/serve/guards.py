@@ -175,11 +175,12 @@ class OwnServers(unittest.TestCase):
         Path("private.off").write_text(Path("slab.off").read_text().replace("40", "77"))
         shutil.copystat("swapped/a.off", "private.off")  # the same size and time
         with Server("swapped.index") as server:
-            entry = f"/api/entries/{server.entry('a.off')['id']}"
+            number = server.entry("a.off")["id"]
+            entry = f"/api/entries/{number}"
             os.remove("swapped/a.off")
             self.assertEqual(server.ask(f"{entry}/mesh").status, 409)
             os.symlink("../private.off", "swapped/a.off")
-            for preview in ("mesh", "thumbnail"):
+            for preview in ("mesh", "thumbnail", "file", f"compare?with={number}", f"overlay?with={number}"):
                 self.assertIn("changed since it was indexed", server.ask(f"{entry}/{preview}").json["error"])
 
     def test_token(self):
@@ -187,7 +188,13 @@ class OwnServers(unittest.TestCase):
         with Server("index", "--token-file", "saved-token", listen="0.0.0.0:0") as server:
             right = {"Authorization": f"Bearer {TOKEN}"}
             self.assertEqual(server.ask("/").status, 200)
-            for path in ("/api/index", "/api/entries/1/thumbnail", "/api/duplicates", "/api/nothing"):
+            for path in (
+                "/api/index",
+                "/api/entries/1/thumbnail",
+                "/api/entries/1/file",
+                "/api/duplicates",
+                "/api/nothing",
+            ):
                 self.assertEqual(server.ask(path, token=TOKEN).status, 401, path)
             self.assertEqual(server.send("/api/search", "scan.stl").status, 401)
             for wrong in ("", TOKEN[:-1], f"{TOKEN}x", TOKEN.upper(), TOKEN * 20):

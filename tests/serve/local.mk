@@ -1,4 +1,4 @@
-serve_scripts = tests/serve/api.sh tests/serve/command.sh tests/serve/page.sh
+serve_scripts = tests/serve/api.sh tests/serve/command.sh tests/serve/page.sh tests/serve/scenes.sh
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/serve/preview.test
@@ -11,4 +11,4 @@ if HAVE_MICROHTTPD
 TESTS += $(serve_scripts)
 endif
 EXTRA_DIST += $(serve_scripts) tests/serve/api.py tests/serve/browser.py tests/serve/common.sh \
-	tests/serve/guards.py tests/serve/page.py tests/serve/server.py
+	tests/serve/guards.py tests/serve/page.py tests/serve/scenes.py tests/serve/server.py

@@ -16,9 +16,10 @@ WATCH_DRAWING = """for (const name of ["drawElements", "drawArrays"]) {
     draw.apply(this, parameters);
     const { width, height } = this.canvas, pixels = new Uint8Array(4 * width * height);
     this.readPixels(0, 0, width, height, this.RGBA, this.UNSIGNED_BYTE, pixels);
-    let covered = 0, hash = 0;
+    let covered = 0, hash = 0, warm = 0;
     for (const pixel of new Uint32Array(pixels.buffer)) covered += pixel > 0, hash = (hash * 31 + pixel) | 0;
-    this.canvas.drawn = { name, covered, hash };
+    for (let i = 0; i < pixels.length; i += 4) warm += pixels[i] > pixels[i + 2] + 60;
+    this.canvas.drawn = { name, covered, hash, warm };
   };
 }"""
 
@@ -27,6 +28,7 @@ class Page(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.server = cls.enterClassContext(Server())
+        cls.kit = cls.enterClassContext(Server("kit.index"))
         cls.browser = cls.enterClassContext(Browser())
         cls.browser.call("Page.addScriptToEvaluateOnNewDocument", source=WATCH_DRAWING)
 
@@ -53,7 +55,8 @@ class Page(unittest.TestCase):
         page.wait_for("h1", "Shapes")
         page.choose("scan.stl")
         page.wait_for(".query h2", "scan.stl")
-        page.wait_for(".card .score")
+        page.click("a.switch[href*=fold]")
+        page.wait_for("a.switch", "Fold copies")
         found = page.texts(".card .name")
         self.assertEqual(sorted(found[:2]), ["plank-doubled.off", "plank.off"])
         eventually(lambda: page.each(".card img", "e.naturalWidth")[0] == 320)
@@ -66,9 +69,9 @@ class Page(unittest.TestCase):
         page.run("history.back()")
         self.wait_for_cards(found[:2])
         self.assertEqual(page.each("[name=min_score]", "e.value"), [least])
-        page.run("history.go(-2)")
+        page.run("history.go(-3)")
         page.wait_for("h1", "Shapes")
-        page.run("history.forward()")
+        page.run("history.go(2)")
         self.wait_for_cards(found)
 
     def test_viewer_by_keyboard_and_mouse(self):
@@ -149,6 +152,75 @@ class Page(unittest.TestCase):
         page.wait_for(".heading p", "1 group of copies, 0 mirror pairs")
         page.wait_for(".group h2", "2 files, one shape")
         page.wait_for(".group .chip", "scaled ×")
+
+    def test_relations_folding_and_the_matched_part(self):
+        page = self.browser
+        page.open(self.kit.url, width=1100)
+        page.choose("kit/parts/corner.obj")
+        page.wait_for(".card .copies summary", "1 copy")
+        self.assertEqual(page.texts(".card .chip")[:3], ["same shape", "same shape", "mirror image"])
+        self.assertEqual((page.texts(".card .part")[0], page.texts(".notice")), ("Part 2", []))
+        shown = len(page.texts(".card"))
+        page.click("a.switch")
+        eventually(lambda: len(page.texts(".card")) == shown + 1)
+
+        page.click(".card:has(.part) [title='Turn in 3D']")
+        page.wait_for("dialog .parts [aria-pressed=true]", "Part 2")
+        marked = self.drawing("dialog")
+        self.assertGreater(marked["warm"], 200)
+        page.click("dialog .parts [aria-pressed=true]")
+        self.assertEqual(self.drawing("dialog", unlike=marked)["warm"], 0)
+        page.click("dialog a[href*='/compare/']")
+        page.wait_for(".overlay h2", "The same shape")
+        self.assertEqual(page.texts(".legend bdi"), ["corner.obj", "plate.obj, part 2"])
+        self.assertEqual(self.drawing(".overlay")["warm"], 0)
+
+    def test_nothing_is_really_like_it(self):
+        self.browser.open(self.kit.url)
+        self.browser.choose(min(Path("labelled").glob("*/*/*.off")))
+        self.browser.wait_for(".notice", "Nothing is really like it")
+
+    def test_folders_measures_and_download(self):
+        page = self.browser
+        page.open(self.kit.url, width=1100)
+        eventually(lambda: page.texts(".tree li bdi") == ["parts", "plates"])
+        page.click(".tree li a")
+        self.wait_for_cards(["corner.obj", "left.obj", "turned.obj"])
+        page.click(".tree li li a")
+        self.wait_for_cards(["turned.obj"])
+        page.click(".card .open")
+        page.wait_for(".query h2", "turned.obj")
+        for fact in ("30", "10 mm", "1 cm³", "2020"):
+            page.wait_for(".query dd", fact)
+        page.call("Page.setDownloadBehavior", behavior="allow", downloadPath=str(Path("saved").absolute()))
+        page.click(".query a[download]")
+        saved, original = Path("saved/turned.obj"), Path("kit/parts/old/turned.obj")
+        eventually(lambda: saved.exists() and saved.read_bytes() == original.read_bytes())
+
+    def test_a_comparison_in_a_file_on_a_phone(self):
+        longer = shutil.copy("kit/bar-longer.off", f'"{MARKUP}')
+        for _ in range(2):  # an earlier output is replaced
+            shapeseek("compare", "kit/bar.off", longer, "--html", "compared.html")
+        page = self.browser
+        page.open(Path("compared.html").absolute().as_uri(), width=340, phone=True)
+        page.wait_for(".overlay h2", "Variants")
+        self.assertEqual(page.texts(".legend bdi"), ["bar.off", longer])
+        self.assertRegex(page.texts(".ticks :last-child")[0], r"^[12](\.\d+)? mm$")
+        self.assertLessEqual(page.run("document.documentElement.scrollWidth"), 340)
+        both = self.drawing(".overlay")
+        self.assertGreater(both["warm"], 0)
+        page.click(".choices :nth-child(2)")
+        self.assertEqual(self.drawing(".overlay", unlike=both)["warm"], 0)
+
+    def test_dates_waste_and_contained_files(self):
+        page = self.browser
+        page.open(f"{self.kit.url}#/duplicates")
+        page.wait_for(".heading p", "2 files contained in others. Copies take up")
+        page.wait_for(".group h2", "bytes wasted")
+        page.wait_for(".group .note", "2020")
+        page.wait_for(".group .chip", "holds it")
+        page.click(".group [title=Compare]")
+        page.wait_for(".overlay h2", "The same shape")
 
     def test_login_then_a_photo_then_no_server(self):
         page = self.browser

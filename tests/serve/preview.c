@@ -89,10 +89,38 @@ static void a_picture_has_a_transparent_ground(void **state) {
     assert_int_equal(ssk_preview_picture("drawn.obj", 513, NULL, &png), SSK_INVALID);
 }
 
+static size_t opaque_pixels(const char *path) {
+    enum { SIDE = 64 };
+    ssk_buffer png;
+    png_image header = {.version = PNG_IMAGE_VERSION};
+    uint8_t pixels[SIDE * SIDE][4];
+    expect_ok(ssk_preview_picture(path, SIDE, NULL, &png));
+    assert_true(png_image_begin_read_from_memory(&header, png.bytes, png.size));
+    assert_true(png_image_finish_read(&header, NULL, pixels, 0, NULL));
+    ssk_buffer_free(&png);
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(pixels); i++)
+        count += pixels[i][3] == 255;
+    return count;
+}
+
+/* Even one that stands edge on to the usual camera, or has a speck far away. */
+static void a_flat_shape_shows_its_face(void **state) {
+    (void)state;
+    static const char *const sheets[] = {
+        "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n",
+        "v 0 0 0\nv .82 -.57 0\nv .82 -.57 1\nv 0 0 1\nf 1 2 3 4\n",
+        "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\nv 90 0 9\nv 90 .001 9\nv 90 0 9.001\nf 5 6 7\n"};
+    for (size_t i = 0; i < COUNT_OF(sheets); i++) {
+        expect_ok(ssk_write_file("flat.obj", sheets[i], strlen(sheets[i])));
+        assert_in_range(opaque_pixels("flat.obj"), 1400, 4096);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_small_mesh_stays_whole_and_stands_upright),
-                                       cmocka_unit_test(a_large_mesh_keeps_its_surface),
-                                       cmocka_unit_test(a_large_cloud_is_thinned_evenly),
-                                       cmocka_unit_test(a_picture_has_a_transparent_ground)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_small_mesh_stays_whole_and_stands_upright),
+        cmocka_unit_test(a_large_mesh_keeps_its_surface), cmocka_unit_test(a_large_cloud_is_thinned_evenly),
+        cmocka_unit_test(a_picture_has_a_transparent_ground), cmocka_unit_test(a_flat_shape_shows_its_face)};
     return RUN_IN_SCRATCH(tests);
 }
