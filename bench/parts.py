@@ -308,9 +308,7 @@ class Bench:
             seconds, peak = subprocess.run(
                 ["time", "-f", "%U %M", *words], check=True, capture_output=True, text=True
             ).stderr.split()[-2:]
-            print(
-                f"{PLACINGS} placings of {kinds} parts: {seconds} s of user time, {int(peak) // 1024} MB at most"
-            )
+            print(f"{PLACINGS} placings of {kinds} parts: {seconds} s user, {int(peak) // 1024} MB at most")
 
 
 def main(program: str, workshop: str, work: str, *rows: str) -> None:
