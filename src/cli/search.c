@@ -109,6 +109,7 @@ static exit_code run(const command_line *line) {
     PROCEED(
         page_open(&page, &line->options, "Shapeseek results",
                   "The closest shapes come first. A score of 1 means that the model sees no difference."));
+    memcpy(page.camera, line->camera, sizeof page.camera);
     exit_code code = search_index(line, &page);
     if (code == EXIT_DONE)
         code = page_write(&page, html);

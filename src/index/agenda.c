@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 
-static const char TABLES[] = "CREATE TABLE pending(has_entry, path, stamp, is_hashed, hash, PRIMARY "
-                             "KEY(has_entry, path)) WITHOUT ROWID;"
+static const char TABLES[] = "CREATE TABLE pending(has_entry, path, stamp, is_hashed, hash, up, PRIMARY "
+                             "KEY(has_entry, up, path)) WITHOUT ROWID;"
                              "CREATE TABLE unlisted(path PRIMARY KEY) WITHOUT ROWID;"
                              "CREATE TABLE arrivals(hash, time, PRIMARY KEY(hash, time)) WITHOUT ROWID;"
                              "CREATE TABLE transfers(old, new, PRIMARY KEY(old, new)) WITHOUT ROWID;"
@@ -33,9 +33,9 @@ bool agenda_is_listed(const agenda *plan, int32_t key) {
 }
 
 ssk_status agenda_add(agenda *plan, const pending_file *file) {
-    TRY(database_run(&plan->db, "INSERT OR IGNORE INTO pending VALUES(?, ?, ?, ?, ?)",
+    TRY(database_run(&plan->db, "INSERT OR IGNORE INTO pending VALUES(?, ?, ?, ?, ?, ?)",
                      SQL_VALUES(SQL_NUMBER(file->has_entry), SQL_STRING(file->path), SQL_OBJECT(file->stamp),
-                                SQL_NUMBER(file->is_hashed), SQL_OBJECT(file->hash))));
+                                SQL_NUMBER(file->is_hashed), SQL_OBJECT(file->hash), SQL_NUMBER(file->up))));
     plan->pending += (size_t)sqlite3_changes(plan->db.connection);
     return SSK_OK;
 }
@@ -45,19 +45,31 @@ ssk_status agenda_take(agenda *plan, pending_file *file) {
     sqlite3_stmt *row;
     const char *path;
     *file = (pending_file){0};
-    TRY(database_query(db, "SELECT * FROM pending ORDER BY has_entry, path LIMIT 1", NULL, &row));
+    TRY(database_query(db, "SELECT * FROM pending ORDER BY has_entry, up, path LIMIT 1", NULL, &row));
     TRY(database_string(db, row, 1, &path));
     *file = (pending_file){.path = text_copy(path),
                            .has_entry = sqlite3_column_int(row, 0),
-                           .is_hashed = sqlite3_column_int(row, 3)};
+                           .is_hashed = sqlite3_column_int(row, 3),
+                           .up = sqlite3_column_int(row, 5)};
     if (!file->path)
         return SSK_NO_MEMORY;
     TRY(database_bytes(db, row, 2, &file->stamp, sizeof file->stamp));
     TRY(database_bytes(db, row, 4, &file->hash, sizeof file->hash));
     sqlite3_reset(row);
     plan->pending--;
-    return database_run(db, "DELETE FROM pending WHERE has_entry = ? AND path = ?",
-                        SQL_VALUES(SQL_NUMBER(file->has_entry), SQL_STRING(file->path)));
+    return database_run(
+        db, "DELETE FROM pending WHERE has_entry = ? AND up = ? AND path = ?",
+        SQL_VALUES(SQL_NUMBER(file->has_entry), SQL_NUMBER(file->up), SQL_STRING(file->path)));
+}
+
+ssk_status agenda_count_alike(agenda *plan, size_t most, size_t *count) {
+    sqlite3_stmt *row;
+    TRY(database_query(&plan->db, "SELECT up FROM pending ORDER BY has_entry, up, path", NULL, &row));
+    int up = row ? sqlite3_column_int(row, 0) : UP_OF_FILE;
+    for (*count = 0; row && *count < most && sqlite3_column_int(row, 0) == up; ++*count)
+        TRY(database_next(&plan->db, &row));
+    sqlite3_reset(row);
+    return SSK_OK;
 }
 
 ssk_status agenda_add_unlisted(agenda *plan, const char *path) {

@@ -73,12 +73,15 @@ static ssk_status read_entry(database *db, sqlite3_stmt *row, const char *path, 
     if (!row)
         return SSK_OK;
     TRY(read_record(db, row, &record));
+    entry_options wanted = *options;
+    wanted.up = wanted.up == UP_OF_FILE ? record.options.up : wanted.up;
     bool is_read = sqlite3_column_type(row, AFTER_RECORD) != SQLITE_NULL;
     *found = (entry){.id = sqlite3_column_int64(row, 1),
                      .stamp = record.stamp,
                      .hash = record.hash,
                      .reader = is_read ? sqlite3_column_int(row, AFTER_RECORD) : NOT_READ,
-                     .same_options = memcmp(&record.options, options, sizeof *options) == 0};
+                     .up = record.options.up,
+                     .same_options = memcmp(&record.options, &wanted, sizeof wanted) == 0};
     reading now = reading_now(path);
     found->is_current = found->same_options && found->reader == now.reader &&
                         sqlite3_column_int(row, AFTER_RECORD + 1) == now.sampler;
@@ -165,8 +168,8 @@ ssk_status entry_read(database *db, int32_t key, ssk_entry *read) {
                         .path = text_copy(path),
                         .size = record.size,
                         .hash = {record.hash.low, record.hash.high},
-                        .up = up == SSK_UP_Y || up == SSK_UP_X ? (ssk_up)up : SSK_UP_Z,
-                        .up_is_set = up != SSK_UP_Z,
+                        .up = entry_axis(up),
+                        .up_is_set = up != UP_OF_FILE,
                         .views = record.options.views,
                         .bytes = (uint64_t)MAX(record.stamp.size, 0),
                         .modified = record.modified,

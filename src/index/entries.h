@@ -18,8 +18,9 @@ static inline bool stamp_equal(content_stamp a, content_stamp b) {
     return a.size == b.size && a.time == b.time && a.identity == b.identity;
 }
 
-/* The options that change what a file gives. `up` is an ssk_up, or UP_Z_GIVEN. */
-enum { UP_Z_GIVEN = 3 }; /* a Z that overrides the file's own axis */
+/* The options that change what a file gives. `up` is SSK_UP_Y, SSK_UP_X or one of these two. */
+enum { UP_OF_FILE = 0, UP_Z_GIVEN = 3 };
+static inline ssk_up entry_axis(int up) { return up == SSK_UP_Y || up == SSK_UP_X ? (ssk_up)up : SSK_UP_Z; }
 typedef struct {
     int up, views, keep_views, keep_points;
 } entry_options;
@@ -44,8 +45,9 @@ typedef struct {
     int64_t id;
     content_stamp stamp;
     content_hash hash;
-    int reader;        /* of its shape's vectors, or NOT_READ */
-    bool same_options; /* as those that it was found with */
+    int reader; /* of its shape's vectors, or NOT_READ */
+    int up;
+    bool same_options; /* as those that it was found with. Where these give no axis, any will do */
     bool is_current;   /* that, and describing it again would give the same */
 } entry;
 

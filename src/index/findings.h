@@ -35,10 +35,12 @@ bool findings_may_fold(const finding *a, const finding *b);
 /* ---- relate.c. These read files, within a budget, and pass over those that are absent or have changed. ----
  */
 
-/* Gives the first few their relations. With `reorders`, copies come first, and then mirror images. */
+/* Gives the first few their relations. With `reorders`, copies come first, then mirror images, then variants.
+ */
 ssk_status findings_relate(finding_list *found, probe *asked, bool reorders, const ssk_options *options);
-/* Moves the later copies of each of the first `count` into it. Unless `reads`, only identical meshes fold. */
-ssk_status findings_fold(finding_list *found, size_t count, bool reads, const ssk_options *options);
+/* Moves the later copies of each of the first `count` into it. With no `work` to spend, in microseconds, only
+ * identical meshes fold. */
+ssk_status findings_fold(finding_list *found, size_t count, double work, const ssk_options *options);
 /* For the first `count`. */
 ssk_status findings_pose(finding_list *found, size_t count, probe *asked, const ssk_options *options);
 

@@ -17,7 +17,8 @@ enum {
 /* Plain pieces, such as wheels and washers, are everywhere. So a match gives way for each side of it that is
  * a part, and the more so the less of its file that part is. */
 static const float PART_HANDICAP = 0.03F, SMALL_PART_HANDICAP = 0.07F;
-static const float LEAST_COPY_SCORE = 0.9F;
+/* A copy scores the first at least. Without a signature to go by, it is expected only from the second on. */
+static const float LEAST_COPY_SCORE = 0.9F, USUAL_COPY_SCORE = 0.975F;
 /* Two tessellations of one shape differ by less in their scores with any query, and in size and volume. */
 static const float COPY_SCORE_SPREAD = 0.04F;
 static const double COPY_SIZE_SPREAD = 0.03, COPY_VOLUME_SPREAD = 0.03;
@@ -57,22 +58,21 @@ static ssk_status add_pairing(merger *m, uint32_t query_item, hit found, size_t 
         TRY(entry_read_facts(&m->index->file.db, found.key, found.place.item, &other));
     copy_odds odds = is_checked ? odds_of_copy(own, &other) : COPY_NO;
     /* Files that only share a part are not alike for that. */
-    bool is_copy = odds >= COPY_LIKELY && !(own->number && other.number);
+    bool is_copy = !(own->number && other.number) &&
+                   (odds >= COPY_LIKELY || (odds == COPY_POSSIBLE && found.score >= USUAL_COPY_SCORE));
+    if (other.number) /* its vector was rounded */
+        found.score = MIN(found.score, 1);
     found.rank -= handicap(own) + handicap(&other);
-    if ((own->number || other.number) && found.rank < m->rival && !is_copy &&
-        !(odds == COPY_POSSIBLE && found.score >= RERANK_COPY_SCORE && !(own->number && other.number)))
+    if ((own->number || other.number) && found.rank < m->rival && !is_copy)
         return SSK_OK;
     if (m->query->no_rerank)
         found.rank = found.score;
     TRY(RESERVE(m->pairings, m->capacity, m->pairing_count + 1));
-    m->pairings[m->pairing_count] =
-        (pairing){.found = found,
-                  .query_item = query_item,
-                  .order = (uint32_t)m->pairing_count,
-                  .odds = odds,
-                  .is_promoted = !m->query->no_rerank &&
-                                 (is_copy || (odds == COPY_POSSIBLE && found.score >= RERANK_COPY_SCORE &&
-                                              !(own->number && other.number)))};
+    m->pairings[m->pairing_count] = (pairing){.found = found,
+                                              .query_item = query_item,
+                                              .order = (uint32_t)m->pairing_count,
+                                              .odds = odds,
+                                              .is_promoted = is_copy && !m->query->no_rerank};
     m->pairing_count++;
     return SSK_OK;
 }

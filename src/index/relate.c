@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "geometry/compare.h"
 
-enum { COPY_BUDGET = 1500000, VARIANT_BUDGET = 200000, FOLD_BUDGET = 700000 };
-enum { MOST_VARIANTS = 3, MOST_POSES = 10, FOLD_REACH = 256 };
+enum { COPY_BUDGET = 1500000, VARIANT_BUDGET = 200000 };
+enum { MOST_VARIANTS = 3, VARIANT_REACH = 10, MOST_POSES = 10, FOLD_REACH = 256 };
 
 /* What another revision, or the next size of a series, keeps of a part. */
 static const float LEAST_VARIANT_SCORE = 0.95F;
@@ -194,16 +194,16 @@ static bool only_shares_a_part(const finding *found) { return found->match.part 
 static ssk_status relate_best(finding *items, size_t count, query_subjects *own, const ssk_options *options) {
     allowance copies = {.options = options, .left = COPY_BUDGET};
     allowance variants = {.options = options, .left = VARIANT_BUDGET};
-    size_t others = 0;
+    size_t others = 0, attempts = 0;
     for (finding *found = items; found < items + count; found++) {
         subject other = subject_of(found, false);
         ssk_status status = SSK_OK;
-        if (found->odds != COPY_NO && (!only_shares_a_part(found) || others < MOST_VARIANTS))
+        if (found->odds != COPY_NO && (!only_shares_a_part(found) || others < VARIANT_REACH))
             status = relate(own, found, &other, may_be_copies, &copies);
         bool was_compared = other.state == SUBJECT_READY;
-        if (status == SSK_OK && found->odds == COPY_NO && others++ < MOST_VARIANTS && !was_compared &&
+        if (status == SSK_OK && found->odds == COPY_NO && others++ < VARIANT_REACH && !was_compared &&
             found->match.score >= LEAST_VARIANT_SCORE &&
-            may_be_variants(&own->items[found->query_item].facts, &other.facts))
+            may_be_variants(&own->items[found->query_item].facts, &other.facts) && attempts++ < MOST_VARIANTS)
             status = relate(own, found, &other, may_be_variants, &variants);
         subject_free(&other);
         TRY(status);
@@ -215,12 +215,15 @@ static ssk_status relate_best(finding *items, size_t count, query_subjects *own,
 static int standing_of(const finding *found, const probe *asked) {
     const ssk_match *match = &found->match;
     if (only_shares_a_part(found))
-        return 6;
+        return 7;
     if (match->relation == SSK_SAME || found->odds == COPY_IDENTICAL) {
         bool is_scaled = !sizes_agree(match->size, asked->items[found->query_item].facts.size, 0.03);
         return match->part || match->query_part ? 3 : is_scaled ? 2 : found->odds != COPY_IDENTICAL;
     }
-    return match->relation == SSK_MIRROR ? 5 : found->odds == COPY_LIKELY ? 4 : 6;
+    return match->relation == SSK_MIRROR    ? 5
+           : found->odds == COPY_LIKELY     ? 4
+           : match->relation == SSK_VARIANT ? 6
+                                            : 7;
 }
 
 static void bring_copies_forward(finding *items, size_t count, const probe *asked) {
@@ -246,14 +249,16 @@ ssk_status findings_relate(finding_list *found, probe *asked, bool reorders, con
 
 /* ---- Folding ---- */
 
-static bool is_whole_with(const finding *found, ssk_relation relation) {
-    return found->match.relation == relation && !found->match.part && !found->match.query_part;
+/* Both files are copies of the same item of the query, or both its mirror images. */
+static bool are_tied_by_query(const finding *a, const finding *b) {
+    ssk_relation relation = a->match.relation;
+    return (relation == SSK_SAME || relation == SSK_MIRROR) && b->match.relation == relation &&
+           !a->match.part && !b->match.part && a->query_item == b->query_item;
 }
 
 /* What is known already: SSK_SAME, SSK_DIFFERENT or nothing. */
 static ssk_relation known_relation(const finding *a, const finding *b) {
-    if ((is_whole_with(a, SSK_SAME) && is_whole_with(b, SSK_SAME)) ||
-        (is_whole_with(a, SSK_MIRROR) && is_whole_with(b, SSK_MIRROR)))
+    if (are_tied_by_query(a, b))
         return SSK_SAME;
     if (!findings_may_fold(a, b))
         return SSK_DIFFERENT;
@@ -298,8 +303,8 @@ static ssk_status fold_into(finding *leader, finding *end, subject *first, allow
     return SSK_OK;
 }
 
-ssk_status findings_fold(finding_list *found, size_t count, bool reads, const ssk_options *options) {
-    allowance budget = {.options = options, .left = reads ? FOLD_BUDGET : 0};
+ssk_status findings_fold(finding_list *found, size_t count, double work, const ssk_options *options) {
+    allowance budget = {.options = options, .left = work};
     ssk_status status = SSK_OK;
     size_t kept = 0;
     for (size_t i = 0; i < found->count; i++) {

@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "index/findings.h"
 
+enum { FOLD_BUDGET = 700000, HASTY_FOLD_BUDGET = 40000 };
+
 /* Scores mean something else in each model, so this is known only of those that were calibrated. */
 static const struct {
     const char *checksum;
@@ -66,7 +68,7 @@ static ssk_status find_results(search *s, ssk_results *results) {
         TRY(findings_relate(&s->found, &s->asked, !query->no_rerank, options));
     results->nothing_alike = is_shape && is_nothing_alike(s);
     if (query->fold)
-        TRY(findings_fold(&s->found, s->count, !query->no_relations, options));
+        TRY(findings_fold(&s->found, s->count, query->no_relations ? 0 : FOLD_BUDGET, options));
     return is_shape && query->pose ? findings_pose(&s->found, s->count, &s->asked, options) : SSK_OK;
 }
 
@@ -130,7 +132,7 @@ ssk_status results_fold(ssk_index *index, ssk_results *results) {
         r.found.items[i].match = results->matches[i];
     ssk_status status = index_read(index, read_wholes, &r);
     if (status == SSK_OK)
-        status = findings_fold(&r.found, SIZE_MAX, false, &index->options);
+        status = findings_fold(&r.found, SIZE_MAX, HASTY_FOLD_BUDGET, &index->options);
     for (results->count = 0; results->count < r.found.count; results->count++)
         results->matches[results->count] = r.found.items[results->count].match;
     free(r.found.items);

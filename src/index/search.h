@@ -18,7 +18,7 @@ static inline ssk_status search_shape(ssk_index *index, const ssk_query *query, 
 
 void results_release(ssk_results *unused);
 
-/* Folds results that were found in another way, within each object. It reads no file. */
+/* Folds results that were found in another way, within each object. It spends little on reading files. */
 ssk_status results_fold(ssk_index *index, ssk_results *results);
 /* The whole or the part that has matched, from its file. `item` needs shape_free() even after a failure. */
 ssk_status match_load(const ssk_match *match, const ssk_options *options, shape *item);

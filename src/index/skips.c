@@ -111,16 +111,18 @@ ssk_status skips_plan_mending(index_update *update) {
     database *db = &update->file->db;
     sqlite3_stmt *row;
     TRY(database_query(db,
-                       "SELECT path FROM skipped CROSS JOIN files USING(path)"
-                       " WHERE attempt = ? AND (up, views, keep_views, keep_points) = (?, ?, ?, ?)",
+                       "SELECT path, up FROM skipped CROSS JOIN files USING(path)"
+                       " WHERE attempt = ? AND ? IN (0, up) AND (views, keep_views, keep_points) = (?, ?, ?)",
                        SQL_VALUES(SQL_NUMBER(ATTEMPT_OF_LOSS), SQL_OPTIONS(&update->read_with)), &row));
     while (row) {
         const char *path;
         content_stamp stamp;
         TRY(database_string(db, row, 0, &path));
         if (collection_take_stamp(path, update->options, &stamp) == SSK_OK)
-            TRY(agenda_add(&update->plan,
-                           &(pending_file){.path = (char *)path, .has_entry = true, .stamp = stamp}));
+            TRY(agenda_add(&update->plan, &(pending_file){.path = (char *)path,
+                                                          .has_entry = true,
+                                                          .stamp = stamp,
+                                                          .up = sqlite3_column_int(row, 1)}));
         TRY(database_next(db, &row));
     }
     return SSK_OK;

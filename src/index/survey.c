@@ -10,6 +10,9 @@ typedef struct {
     size_t count;
     int64_t entries;
     entry_cursor cursor;
+    int64_t has_axes;      /* whether any entry was given one; -1 until that is known */
+    char folder[PATH_MAX]; /* of the latest new file, with its slash, and the axis that it has */
+    int folder_up;
     error_slot failure; /* of a hook that cannot return one */
 } survey;
 
@@ -36,9 +39,53 @@ static void note_unlisted(void *user, const char *path, ssk_status status) {
     error_keep(&s->failure, agenda_add_unlisted(&s->update->plan, path));
 }
 
-static ssk_status compare_file(index_update *update, entry_cursor *cursor, const found_file *file) {
+/* The axis that all entries have in the nearest folder that holds any, as far up as was ever indexed. */
+static ssk_status find_folder_axis(database *db, const char *path, int *up) {
+    *up = UP_OF_FILE;
+    bool is_indexed = true;
+    for (const char *end = strrchr(path, '/'); is_indexed && end;
+         end = memrchr(path, '/', (size_t)(end - path))) {
+        const sql_value folder[] = {SQL_BLOB(path, (size_t)(end - path))};
+        sqlite3_stmt *row;
+        TRY(database_query(db, "SELECT min(up), max(up), count(*) FROM files WHERE " SQL_BELOW("?1"), folder,
+                           &row));
+        if (row && sqlite3_column_int(row, 2)) {
+            *up = sqlite3_column_int(row, 0) == sqlite3_column_int(row, 1) ? sqlite3_column_int(row, 0)
+                                                                           : UP_OF_FILE;
+            break;
+        }
+        TRY(database_has_row(
+            db, "SELECT 1 FROM roots WHERE substr(?1, 1, length(path) + 1) = CAST(path || '/' AS BLOB)",
+            folder, &is_indexed));
+    }
+    return SSK_OK;
+}
+
+/* A run that gives no axis keeps each entry's, and gives a new file its folder's. */
+static ssk_status choose_axis(survey *s, const char *path, const entry *old, int *up) {
+    index_update *update = s->update;
+    char buffer[PATH_MAX];
+    size_t length = (size_t)(path_name(path) - path);
+    *up = update->read_with.up;
+    if (*up != UP_OF_FILE || !update->old || update->is_rebuild)
+        return SSK_OK;
+    if (s->has_axes < 0 && old->key == NO_KEY)
+        TRY(database_number(&update->old->db, "SELECT 1 FROM files WHERE up", NULL, &s->has_axes));
+    if (old->key == NO_KEY && s->has_axes &&
+        (strlen(s->folder) != length || strncmp(s->folder, path, length) != 0)) {
+        path_print(s->folder, "%.*s", (int)length, path);
+        TRY(find_folder_axis(&update->old->db, path_as_stored(&update->old_moves, path, buffer),
+                             &s->folder_up));
+    }
+    *up = old->key == NO_KEY ? s->folder_up : old->up;
+    return SSK_OK;
+}
+
+static ssk_status compare_file(survey *s, const found_file *file) {
+    index_update *update = s->update;
     entry old;
-    TRY(find_old(update, cursor, file->path, &old));
+    int up;
+    TRY(find_old(update, &s->cursor, file->path, &old));
     bool has_entry = old.key != NO_KEY;
     if (has_entry && agenda_is_listed(&update->plan, old.key)) /* through another of the named paths */
         return SSK_OK;
@@ -52,11 +99,13 @@ static ssk_status compare_file(index_update *update, entry_cursor *cursor, const
         update->changes->unchanged++;
         return SSK_OK;
     }
+    TRY(choose_axis(s, file->path, &old, &up));
     return agenda_add(&update->plan, &(pending_file){.path = file->path,
                                                      .has_entry = has_entry && !update->is_rebuild,
                                                      .stamp = file->stamp,
                                                      .is_hashed = is_same && old.is_current,
-                                                     .hash = old.hash});
+                                                     .hash = old.hash,
+                                                     .up = up});
 }
 
 static ssk_status compare_files(void *user, const found_file *files, size_t count) {
@@ -66,7 +115,7 @@ static ssk_status compare_files(void *user, const found_file *files, size_t coun
                         MAX(update->found + count, (size_t)s->entries)));
     update->found += count;
     for (size_t i = 0; i < count; i++)
-        TRY(compare_file(update, &s->cursor, &files[i]));
+        TRY(compare_file(s, &files[i]));
     return SSK_OK;
 }
 
@@ -102,6 +151,6 @@ static ssk_status walk_paths(void *user) {
 
 /* Only this run can commit, so a long transaction keeps nobody waiting. */
 ssk_status survey_paths(index_update *update, const char *const *named, size_t count) {
-    survey s = {.update = update, .named = named, .count = count};
+    survey s = {.update = update, .named = named, .count = count, .has_axes = -1};
     return update->old ? database_transact(&update->old->db, DATABASE_READ, walk_paths, &s) : walk_paths(&s);
 }

@@ -4,7 +4,6 @@
 #include "base/options.h"
 #include "index/describe.h"
 #include "index/skips.h"
-#include "simd.h"
 
 #include <omp.h>
 
@@ -176,32 +175,14 @@ static int64_t date_of(const char *path) {
                : 0;
 }
 
-/* Whether describing an unchanged file again, as after a new release, has given what its entry had. */
-static ssk_status is_no_news(index_update *update, const batch_file *file, const entry_content *content,
-                             bool *is) {
-    static const float SAME_SCORE = 0.9999F;
-    const entry *old = &file->old;
-    *is = has_same_content(file) && old->same_options && old->reader == READER_OF_FORMAT_1;
-    if (*is || !has_same_content(file) || !old->same_options || content->space_count != 1 ||
-        old->reader != content->spaces->read_with.reader)
-        return SSK_OK;
-    entry_source source = {.key = old->key};
-    entry_content before;
-    ssk_status status = entry_load(update->file, &source, &before);
-    *is = status == SSK_OK && before.space_count == 1 &&
-          simd.dot(before.spaces->vectors, content->spaces->vectors, update->file->spaces->set.width) >=
-              SAME_SCORE;
-    entry_content_free(&before);
-    free(source.path);
-    return status;
-}
-
 static ssk_status store_content(index_update *update, const batch_file *file, entry_content content) {
     ssk_changes *changes = update->changes;
-    bool is_unchanged;
+    bool is_only_measured =
+        has_same_content(file) && file->old.same_options && file->old.reader == READER_OF_FORMAT_1;
     int32_t key;
-    TRY(is_no_news(update, file, &content, &is_unchanged));
-    ++*(file->old.key == NO_KEY ? &changes->added : is_unchanged ? &changes->unchanged : &changes->updated);
+    ++*(file->old.key == NO_KEY ? &changes->added
+        : is_only_measured      ? &changes->unchanged
+                                : &changes->updated);
     content.stamp = file->is.stamp;
     content.modified = date_of(file->is.path);
     content.hash = file->is.hash;
@@ -257,11 +238,16 @@ static ssk_status run_batch(batch *b, size_t total) {
     database *db = &update->file->db;
     for (size_t i = 0; i < b->count; i++)
         TRY(agenda_take(&update->plan, &b->files[i].is));
+    ssk_options read_as = *update->options;
+    int up = update->read_with.up = b->files->is.up;
+    read_as.up = entry_axis(up);
+    read_as.up_is_set = up != UP_OF_FILE;
     TRY(database_transact(db, DATABASE_READ, recall_failures, b));
     TRY(hash_files(b));
     TRY(database_transact(db, DATABASE_READ, find_sources, b));
     encode_request request = {.inputs = b->inputs,
                               .count = b->input_count,
+                              .reading = &read_as,
                               .before = total - update->plan.pending - b->input_count,
                               .total = total};
     error_slot stop = {0}; /* what was described before an interruption is still stored */
@@ -298,7 +284,9 @@ ssk_status update_entries(index_update *update) {
     size_t least = (size_t)MAX(LEAST_BATCH, BATCH_PER_THREAD * update->options->threads), size = least;
     for (size_t total = update->plan.pending; update->plan.pending;) {
         double start = omp_get_wtime();
-        TRY(run_new_batch(update, MIN(size, update->plan.pending), total));
+        size_t count;
+        TRY(agenda_count_alike(&update->plan, size, &count));
+        TRY(run_new_batch(update, count, total));
         double seconds = omp_get_wtime() - start;
         size = seconds < BATCH_SECONDS / 2   ? MIN(2 * size, MOST_GROWTH * least)
                : seconds > 2 * BATCH_SECONDS ? least

@@ -13,7 +13,7 @@ typedef struct {
     ssk_model *encoder;  /* of the shapes' space */
     neural_model *sides; /* of the scans' space, if the index is to have one */
     const ssk_options *options;
-    entry_options read_with;
+    entry_options read_with; /* its axis is that of the present batch, once the survey is over */
     ssk_changes *changes;
 
     path_list places; /* the paths that were named, as they are stored */

@@ -1,9 +1,10 @@
-/* An index of two spaces, whose files have several items and several views of each. */
+/* An index of several spaces, whose files have several items and several views of each. */
 #include "fixture.h"
 
 #include "base/paths.h"
 #include "base/random.h"
-#include "index/search.h"
+#include "index/catalogue.h"
+#include "index/hits.h"
 #include "simd.h"
 
 #include <math.h>
@@ -43,11 +44,45 @@ static entry_vectors sides_of(int f) {
     return (entry_vectors){.space = "sides", .count = PER_FILE, .places = places, .vectors = rows[f][0]};
 }
 
+typedef struct {
+    ssk_index *index;
+    const char *space;
+    hit_query query;
+    ssk_results *results;
+} space_search;
+
+static ssk_status list_hits(void *user) {
+    space_search *s = user;
+    finder from;
+    hit_list hits;
+    if (!(s->query.space = space_named(&s->index->file, s->space)))
+        return SSK_INVALID;
+    assert_ok(finder_start(&from, s->index, &(ssk_filter){0}, false));
+    assert_ok(hits_find(&from, &s->query, &hits));
+    *s->results = (ssk_results){.matches = NEW(ssk_match, hits.count), .count = hits.count};
+    for (size_t i = 0; i < hits.count; i++) {
+        ssk_match *match = &s->results->matches[i];
+        assert_ok(catalogue_entry(s->index, hits.items[i].key, &match->entry));
+        match->path = match->entry.path;
+        match->score = hits.items[i].score;
+        match->part = hits.items[i].place.item;
+    }
+    free(hits.items);
+    finder_free(&from);
+    return SSK_OK;
+}
+
+static ssk_status search_space(ssk_index *index, const char *name, const float *vector, size_t count,
+                               ssk_results *results) {
+    space_search s = {.index = index,
+                      .space = name,
+                      .query = {.vector = vector, .count = count, .least_score = -INFINITY},
+                      .results = results};
+    return index_read(index, list_hits, &s);
+}
+
 static ssk_status search_sides(ssk_index *index, const float *vector, size_t count, ssk_results *results) {
-    ssk_query query = {.descriptor = vector, .model = other_model, .no_rerank = true};
-    *results = (ssk_results){0};
-    return search_index(index, &(search_request){.query = &query, .space = "sides", .count = count}, results,
-                        &(bool){0});
+    return search_space(index, "sides", vector, count, results);
 }
 
 static float best_score(int f, const float *query) {
@@ -92,9 +127,8 @@ static void a_file_appears_once_by_its_best_vector(void **state) {
             int32_t key;
             entry_vectors sides = sides_of(f);
             snprintf(path, sizeof path, "/%d", f);
-            assert_ok(entry_store(&file, path, &(entry_content){0}, &key));
-            if (f % 5)
-                assert_ok(entry_fill(&file, key, 1, &sides));
+            assert_ok(entry_store(&file, path, &(entry_content){.spaces = &sides, .space_count = f % 5 != 0},
+                                  &key));
         }
         end_writing(&file);
         assert_ok(ssk_index_open("index", &(ssk_options){.threads = 2}, &index));
@@ -118,7 +152,7 @@ static int64_t count_rows(const char *sql) {
     return count;
 }
 
-/* Gives the plate three items, each with a vector among the shapes and two among the sides. */
+/* Gives the plate three items, each with a vector among the shapes or the parts, and two among the sides. */
 static void divide_plate(void) {
     index_file file;
     char path[PATH_MAX];
@@ -129,40 +163,42 @@ static void divide_plate(void) {
     assert_non_null(realpath("parts/plate.off", path));
     assert_ok(entry_key_of_path(&file.db, path, &source.key));
     assert_ok(entry_load(&file, &source, &whole));
-    memcpy(rows[0][0], whole.spaces->vectors, sizeof rows[0][0]);
     entry_content divided = whole;
     divided.items = (entry_item[ITEMS]){{.count = 1, .extent = {3, 2, 1}, .volume = 1},
                                         {.number = 1, .name = "nut", .count = 4, .geometry = {.low = 1}},
                                         {.number = 2, .count = 1, .geometry = {.low = 2}}};
     divided.item_count = ITEMS;
-    divided.spaces = (entry_vectors[]){{.space = SHAPES_SPACE,
+    divided.spaces = (entry_vectors[]){*whole.spaces,
+                                       {.space = PARTS_SPACE,
                                         .read_with = whole.spaces->read_with,
-                                        .count = ITEMS,
-                                        .places = (vector_place[ITEMS]){{0}, {.item = 1}, {.item = 2}},
-                                        .vectors = rows[0][0]},
+                                        .count = ITEMS - 1,
+                                        .places = (vector_place[]){{.item = 1}, {.item = 2}},
+                                        .vectors = rows[0][1]},
                                        sides_of(1)};
-    divided.space_count = 2;
+    divided.space_count = 3;
     assert_ok(entry_store(&file, path, &divided, &source.key));
     end_writing(&file);
     entry_content_free(&whole);
     free(source.path);
 }
 
-/* The files that hold the plate's last part come first in both spaces, and are all that the sides have. */
+/* The files that hold the plate's last part are all that the parts and the sides have. */
 static void assert_plates(ssk_index *index, size_t files, size_t plates) {
-    ssk_results shapes, sides;
+    ssk_results shapes, parts, sides;
+    assert_ok(search_space(index, PARTS_SPACE, rows[0][2], 10, &parts));
     assert_ok(ssk_search_reranked(index, rows[0][2], 10, &shapes));
     assert_ok(search_sides(index, rows[1][PER_FILE - 1], 10, &sides));
-    assert_true(shapes.count == files && sides.count == plates);
-    for (size_t i = 0; i < files; i++)
-        assert_int_equal(shapes.matches[i].score > 0.9999, i < plates);
+    assert_true(shapes.count == files && parts.count == plates && sides.count == plates);
+    for (size_t i = 0; i < plates; i++)
+        assert_true(parts.matches[i].score > 0.9999 && parts.matches[i].part == 2);
+    ssk_results_free(&parts);
     for (size_t i = 0; i < plates; i++)
         assert_true(strstr(sides.matches[i].path, "plate") &&
                     sides.matches[i].score == sides.matches->score && sides.matches[i].score > 0.9999);
     ssk_results_free(&shapes);
     ssk_results_free(&sides);
     assert_ok(ssk_index_check(index));
-    assert_int_equal(count_rows("SELECT count(*) FROM items"), plates * ITEMS);
+    assert_int_equal(count_rows("SELECT count(*) FROM items"), files + plates * (ITEMS - 1));
 }
 
 static ssk_changes update(void) {
@@ -218,7 +254,8 @@ static void two_spaces_are_searched_updated_pruned_and_checked(void **state) {
 
     write_tetrahedron("parts/plate copy.off", 7);
     assert_int_equal(update().updated, 1);
-    assert_true(count_rows("SELECT count(*) FROM vectors") == 2 && !count_rows("SELECT count(*) FROM items"));
+    assert_true(count_rows("SELECT count(*) FROM vectors") == 2 &&
+                count_rows("SELECT count(*) FROM items") == 2);
     assert_ok(ssk_index_check(index));
     ssk_index_close(index);
     encoder_free(other_model);

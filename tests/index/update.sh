@@ -21,8 +21,17 @@ write_box parts/2.off 9 9 1
 changes 0 '0 1 0 4 0' parts
 finds_itself parts/2.off
 changes 0 '0 5 0 0 0' parts --up y
+# An update that gives no axis keeps each entry's, and a new file takes its folder's.
+mkdir parts/new others
+write_box parts/new/box.off 1 5 9
+write_box others/box.off 1 5 9
+changes 0 '2 0 0 5 0' parts others
+changes 0 '0 0 0 6 0' parts --up y
+changes 0 '0 1 0 0 0' others --up y
+changes 0 '0 0 2 0 0' --forget others parts/new
+rm -r others parts/new
 changes 0 '0 5 0 0 0' parts --up z
-changes 0 '0 5 0 0 0' parts
+changes 0 '0 0 0 5 0' parts
 
 mv parts/3.off parts/three.off
 changes 0 '1 0 1 4 0' parts
