@@ -172,13 +172,3 @@ ssk_status scan_search(ssk_index *index, const ssk_query *query, const shape *cl
     free((void *)seen.millimetres);
     return status;
 }
-
-ssk_status scan_add_poses(ssk_index *index, const ssk_query *query, const shape *whole,
-                          ssk_results *results) {
-    scan_target *target;
-    TRY(scan_target_create(whole, NULL, &target));
-    object_search search = {.index = index, .query = query, .count = results->count, .share = 1};
-    ssk_status status = object_pose(&search, target, results);
-    free(target);
-    return status;
-}

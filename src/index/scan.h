@@ -10,8 +10,4 @@
 ssk_status scan_search(ssk_index *index, const ssk_query *query, const shape *cloud, size_t count,
                        ssk_results *results, bool *is_scan);
 
-/* Aligns the results of any other shape with it, and keeps their order. One whose file cannot be read gets no
- * pose. */
-ssk_status scan_add_poses(ssk_index *index, const ssk_query *query, const shape *whole, ssk_results *results);
-
 #endif

@@ -65,14 +65,14 @@ static void read_models(const object_search *search, const ssk_results *found, s
 
 /* ---- Ordering ---- */
 
-static ssk_status order_matches(const object_search *search, const scan_target *target, bool keeps_order,
+static ssk_status order_matches(const object_search *search, const scan_target *target,
                                 scan_candidate *candidates, ssk_results *found, surfel_model *best) {
     for (size_t i = 0; i < found->count; i++) {
         candidates[i].score = found->matches[i].score;
         candidates[i].tag = i;
     }
     rank_options options = {.same_size = search->query->same_size,
-                            .keeps_order = keeps_order,
+                            .keeps_order = search->query->no_rerank,
                             .refined = search->count,
                             .share = search->share,
                             .threads = search->index->options.threads};
@@ -93,15 +93,15 @@ static ssk_status order_matches(const object_search *search, const scan_target *
     return SSK_OK;
 }
 
-static ssk_status order_by_files(const object_search *search, const scan_target *target, bool keeps_order,
-                                 ssk_results *found, surfel_model *best) {
+static ssk_status order_by_files(const object_search *search, const scan_target *target, ssk_results *found,
+                                 surfel_model *best) {
     size_t count = search->query->pose ? found->count : MIN(found->count, FILES_READ);
     scan_candidate *candidates = NEW(scan_candidate, found->count);
     surfel_model *models = NEW(surfel_model, count);
     ssk_status status = candidates && models ? SSK_OK : SSK_NO_MEMORY;
     if (status == SSK_OK) {
         read_models(search, found, count, models, candidates);
-        status = order_matches(search, target, keeps_order, candidates, found, best);
+        status = order_matches(search, target, candidates, found, best);
     }
     free(candidates);
     free(models);
@@ -121,7 +121,7 @@ static ssk_status order_by_stored(const object_search *search, const scan_target
         candidates[found->count].model = side->surfels;
         side->match = (ssk_match){0};
     }
-    ssk_status status = order_matches(search, target, search->query->no_rerank, candidates, found, best);
+    ssk_status status = order_matches(search, target, candidates, found, best);
     free(candidates);
     return status;
 }
@@ -130,7 +130,7 @@ ssk_status object_find(const object_search *search, const shape *cloud, const sc
                        ssk_results *found, surfel_model *best) {
     if (!search->describer) {
         TRY(find_by_shape(search, cloud, target, found));
-        return order_by_files(search, target, search->query->no_rerank, found, best);
+        return order_by_files(search, target, found, best);
     }
     side_candidates sides = {0};
     ssk_status status = find_by_sides(search, cloud, target, &sides);
@@ -138,8 +138,4 @@ ssk_status object_find(const object_search *search, const shape *cloud, const sc
         status = order_by_stored(search, target, &sides, found, best);
     candidates_free(&sides);
     return status;
-}
-
-ssk_status object_pose(const object_search *search, const scan_target *target, ssk_results *found) {
-    return order_by_files(search, target, true, found, NULL);
 }

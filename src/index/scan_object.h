@@ -19,7 +19,4 @@ typedef struct {
 ssk_status object_find(const object_search *search, const shape *cloud, const scan_target *target,
                        ssk_results *found, surfel_model *best);
 
-/* Gives poses to matches that are known already, from their files. */
-ssk_status object_pose(const object_search *search, const scan_target *target, ssk_results *found);
-
 #endif

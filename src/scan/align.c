@@ -75,7 +75,7 @@ static void offer_rolls(const scan_aligner *self, int view, int first, int rolls
     double size = vector3_length(vector3_load(own->spreads));
     if (!(size > 0.01))
         return;
-    vector3 from[3], to[3], toward = view < SURFEL_VIEWS ? surfel_views()[view] : unit_axes[2];
+    vector3 from[3], to[3], toward = surfel_views()[view];
     axes_of(own, first, from);
     axes_of(&target->moments, first, to);
     for (int roll = 0; roll < rolls; roll++) {
@@ -85,7 +85,7 @@ static void offer_rolls(const scan_aligner *self, int view, int first, int rolls
             rolled[0] = vector3_scale(to[0], sign);
             rolled[2] = vector3_cross(rolled[0], rolled[1]);
             scan_alignment start = {.placing = pose_between(from, rolled), .toward = toward};
-            if (view < SURFEL_VIEWS && !may_be_camera(target, vector3_transform(start.placing.turn, toward)))
+            if (!may_be_camera(target, vector3_transform(start.placing.turn, toward)))
                 continue;
             start.placing.scale = self->scale > 0 ? self->scale : 0.5 / size;
             start.placing.shift = vector3_scale(pose_apply(&start.placing, vector3_load(own->centre)), -1);
@@ -103,16 +103,14 @@ static void offer_view(const scan_aligner *self, int view, start_list *starts) {
     offer_rolls(self, view, is_rod ? 0 : 2, tie > 0.35 ? ROLLS : 2, starts);
     if ((is_rod ? spreads[1] / spreads[0] : spreads[2] / spreads[1]) > 0.7)
         offer_rolls(self, view, is_rod ? 2 : 0, ROLLS, starts);
-    if (view == SURFEL_VIEWS)
-        offer_rolls(self, view, 1, ROLLS, starts);
 }
 
-static int nearest_view(const scan_aligner *self, vector3 toward) {
+static int nearest_view(vector3 toward) {
     const vector3 *views = surfel_views();
     int best = 0;
     for (int v = 0; v < SURFEL_VIEWS; v++)
         best = vector3_dot(views[v], toward) > vector3_dot(views[best], toward) ? v : best;
-    return self->target->is_partial ? best : SURFEL_VIEWS;
+    return best;
 }
 
 static start_list settle_all(scan_aligner *self, const start_list *starts, const settling *plan, int limit) {
@@ -120,7 +118,7 @@ static start_list settle_all(scan_aligner *self, const start_list *starts, const
     for (int i = 0; i < starts->count; i++) {
         scan_alignment start = starts->list[i];
         settle(self, plan, &start);
-        start.fit = settle_glance(self, &start.placing, nearest_view(self, start.toward), 2 * plan->points);
+        start.fit = settle_glance(self, &start.placing, nearest_view(start.toward), 2 * plan->points);
         offer(&kept, &start, 0.99);
     }
     return kept;
@@ -133,11 +131,9 @@ typedef struct {
 
 static void search(scan_aligner *self, effort spent, scan_alignment *best) {
     start_list starts = {.limit = spent.starts};
-    if (self->target->is_partial)
-        for (int view = 0; view < SURFEL_VIEWS; view++)
-            offer_view(self, view, &starts);
-    else
-        offer_view(self, SURFEL_VIEWS, &starts);
+    for (int view = 0; view < SURFEL_VIEWS; view++)
+        offer_view(self, view, &starts);
+
     starts = settle_all(self, &starts, &(settling){.steps = 4, .points = 32, .from = 0.3, .to = 0.15},
                         spent.settled);
     starts = settle_all(self, &starts, &(settling){.steps = 6, .points = 80, .from = 0.15, .to = 0.06},

@@ -1,4 +1,4 @@
-/* Laying a model on a scan, or on a whole shape. The work is bounded, and the result depends on the two
+/* Laying a model on a scan. The work is bounded, and the result depends on the two
  * alone.
  */
 #ifndef SCAN_ALIGN_H

@@ -6,9 +6,7 @@ enum { REFINEMENTS = 14, LEAST_REFINED = 4 };
 static const double score_weight = 0.6;
 
 double scan_metres(const scan_target *target) {
-    return target->metres > 0                                    ? target->metres
-           : target->is_partial && target->to_vertices.scale < 2 ? 1
-                                                                 : 1e-3;
+    return target->metres > 0 ? target->metres : target->to_vertices.scale < 2 ? 1 : 1e-3;
 }
 
 static int by_merit(const void *left, const void *right) {

@@ -70,7 +70,7 @@ double settle_glance(const scan_aligner *self, const pose *placing, int view, in
                       tolerance * back.scale);
     }
     for (int i = 0; i < self->discs.count && backward < count; i++) {
-        if (view < SURFEL_VIEWS && !(self->model->views[i] >> view & 1))
+        if (!(self->model->views[i] >> view & 1))
             continue;
         vector3 point = pose_apply(placing, disc_place(&self->discs, i));
         on_scan +=
@@ -141,19 +141,17 @@ static void show(scan_aligner *self, int count, bool looks_again, scan_alignment
     const scan_target *target = self->target;
     if (target->setting.depth)
         found->toward = vector3_transform(pose_inverse(&found->placing).turn, target->toward);
-    else if (target->is_partial && looks_again)
+    else if (looks_again)
         found->toward = likely_view(self, &found->placing);
-    uint64_t near = target->is_partial ? views_near(found->toward) : 0;
+    uint64_t near = views_near(found->toward);
     self->shown.count = 0;
     for (int i = 0; i < self->discs.count && self->shown.count < count; i++) {
         uint64_t views = self->model->views[i] & near;
-        if (near && !views)
+        if (!views)
             continue;
         vector3 normal = vector3_load(self->discs.normals[i]);
         double facing = ramp(fabs(vector3_dot(normal, found->toward)), grazing, square_on);
-        self->duties[self->shown.count] = (float)(!near           ? 1
-                                                  : views == near ? facing
-                                                                  : doubtful_duty * facing);
+        self->duties[self->shown.count] = (float)(views == near ? facing : doubtful_duty * facing);
         discs_add(&self->shown, disc_place(&self->discs, i), normal);
     }
     discs_finish(&self->shown);
@@ -288,7 +286,7 @@ void settle_judge(scan_aligner *self, int count, scan_alignment *found) {
                                    vector3_load(scan->normals[near]), rim * scan->radius);
         double close = closeness(gap_square(gap, 2), tolerance);
         on_scan += weight * close;
-        total += weight * (close + (1 - close) * (target->is_partial ? blame(target, point) : 1));
+        total += weight * (close + (1 - close) * blame(target, point));
     }
     found->fit = total > 0 ? on_model / forward * on_scan / total * standing(self, placing) : 0;
     found->fit = found->fit > 0 ? MIN(found->fit, 1) : 0;

@@ -22,7 +22,7 @@ typedef struct {
     bool is_exact;     /* pairs come from `shown`, not from the grids */
 } settling;
 
-/* A guess at the fit, from `count` points of each side and the grids. `view` may be SURFEL_VIEWS for all. */
+/* A guess at the fit, from `count` points of each side and the grids. */
 double settle_glance(const scan_aligner *self, const pose *placing, int view, int count);
 void settle(scan_aligner *self, const settling *plan, scan_alignment *found);
 /* Sets `fit`, from up to `count` points of each side. */

@@ -78,7 +78,6 @@ ssk_status scan_target_create(const shape *source, const scan_setting *setting, 
         take_discs(model, source, target);
         estimate_view(model, target);
         target->is_partial =
-            !source->triangle_count &&
             target->shown >= (source->vertex_count > SPARSE ? least_shown : least_shown_if_sparse);
         if (setting)
             take_setting(setting, target);

@@ -30,7 +30,7 @@ typedef struct {
     bool is_signed;  /* `toward` is surely not reversed */
 } scan_target;
 
-/* Of a mesh or a cloud. `setting` may be NULL. free() releases the result. */
+/* Of a cloud. `setting` may be NULL. free() releases the result. */
 ssk_status scan_target_create(const shape *source, const scan_setting *setting, scan_target **made);
 
 /* About the greatest distance between two of its points, in the shape's units. */

@@ -174,20 +174,17 @@ static void a_thing_on_a_table_gets_its_pose(void **state) {
     shape_free(&mesh);
 }
 
-static void the_model_may_be_a_cloud_and_the_query_whole(void **state) {
+static void the_model_may_be_a_cloud(void **state) {
     (void)state;
     shape mesh = crank(1), whole = whole_cloud(&mesh, 6000), side = {0};
     make_models(&whole);
     OK(sensor_scan(&mesh, (vector3){0.5, 0.7, 0.6}, &close_up, random_seeded(1), &side));
     pose unmoved = pose_between(unit_axes, unit_axes);
-    const shape *queries[] = {&side, &whole, &mesh};
-    for (size_t i = 0; i < COUNT_OF(queries); i++) {
-        scan_candidate found[3];
-        rank(queries[i], NULL, (rank_options){.threads = 1}, found, 3);
-        assert_int_equal(found->tag, 2);
-        unmoved.shift = (vector3){queries[i]->origin[0], queries[i]->origin[1], queries[i]->origin[2]};
-        assert_true(pose_error(&mesh, found->matrix, &unmoved) < 2);
-    }
+    scan_candidate found[3];
+    rank(&side, NULL, (rank_options){.threads = 1}, found, 3);
+    assert_int_equal(found->tag, 2);
+    unmoved.shift = (vector3){side.origin[0], side.origin[1], side.origin[2]};
+    assert_true(pose_error(&mesh, found->matrix, &unmoved) < 2);
     shape_free(&mesh);
     shape_free(&whole);
     shape_free(&side);
@@ -256,7 +253,7 @@ int main(void) {
         cmocka_unit_test(a_thing_alone_is_a_scan_and_no_scene),
         cmocka_unit_test(a_whole_cloud_is_no_scan),
         cmocka_unit_test(a_thing_on_a_table_gets_its_pose),
-        cmocka_unit_test(the_model_may_be_a_cloud_and_the_query_whole),
+        cmocka_unit_test(the_model_may_be_a_cloud),
         cmocka_unit_test(real_sizes_tell_two_sizes_apart),
         cmocka_unit_test(lines_specks_and_damaged_models_do_no_harm),
         cmocka_unit_test(a_depth_image_becomes_its_points),

@@ -10,3 +10,6 @@ TESTS += tests/scan/geometry.test
 endif
 tests_scan_geometry_test_SOURCES = tests/scan/geometry.c $(scan_tables)
 tests_scan_geometry_test_LDADD = $(UNIT_LDADD)
+
+TESTS += tests/scan/search.sh
+EXTRA_DIST += tests/scan/search.sh
