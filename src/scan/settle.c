@@ -9,12 +9,12 @@ enum { NEAR_VIEWS = 3, VIEW_VOTERS = 96 };
  * worth: */
 static const double glance_tolerance = 0.1, fit_tolerance = 0.03;
 /* How much of a disc's radius counts as surface, when moving and when judging. */
-static const double pulling_rim = 0.5, judging_rim = 0.6;
+static const double pulling_rim = 0.85, judging_rim = 0.6;
 /* A camera gets no reading below the first cosine, and nearly always above the second. */
 static const double grazing = 0.3, square_on = 0.7;
 /* The weights of a disc that only some of the near views show, of the model's pull against the scan's, and of
  * normals in the fit. */
-static const double doubtful_duty = 0.15, model_pull = 0.7, normal_share = 0.3;
+static const double doubtful_duty = 0.15, model_pull = 1.2, normal_share = 0.3;
 
 static double ramp(double value, double low, double high) {
     double share = (value - low) / (high - low);
