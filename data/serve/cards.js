@@ -28,7 +28,13 @@ function scoreBar(score) {
   return element("p.score", {}, bar, score.toFixed(3));
 }
 
-const breakable = (name) => name.split(/(?<=_)|(?=\.)/).map((piece) => [piece, element("wbr")]);
+const breakable = (name) => name.split(/(?<=[_/])|(?=\.)/).map((piece) => [piece, element("wbr")]);
+// Long names often differ only near their ends.
+function shortened(name) {
+  const letters = [...name];
+  return letters.length > 44 ? `${letters.slice(0, 14).join("")}…${letters.slice(-26).join("")}` : name;
+}
+
 const inspector = (view, mark, object) => () => go(adjusted({ view, mark, object }), { state: { inspecting: true } });
 
 function foldedCopies({ copies, copy_ids }) {
@@ -46,10 +52,11 @@ export function card(entry, { labels = [], comparison, note, scanned } = {}) {
     element("a.open", { href: link(`entries/${entry.id}`), title: `${visible(entry.path)}\nFind more like this` },
       picture(`api/${scanned?.("thumbnail") ?? withQuery(`entries/${entry.id}/thumbnail`, { part: entry.part_number })}`),
       element("div.caption", {},
-        element("p.name", {}, breakable(name)),
+        element("p.name", {}, breakable(shortened(name))),
         element("p.folder", {}, element("bdi", { dir: "ltr" }, visible(folderOf(entry.path)))),
         note && element("p.note", {}, note),
-        entry.part && element("p.part", { title: "The part that matches" }, partName(entry.part)),
+        entry.part && element("p.part", { title: `The part that matches: ${partName(entry.part)}` },
+          element("span", {}, element("bdi", { dir: "ltr" }, partName(entry.part)))),
         (relation || labels.length) && element("p.chips", {},
           relation && element(`span.chip.${entry.relation}`, {}, relation),
           labels.map((label) => element("span.chip", {}, label))),
@@ -98,7 +105,7 @@ export function details(entry, { actions, marked, onMark }) {
     element("h2", {}, breakable(nameOf(entry.path))),
     facts([
       ["Folder", element("a", { href: link("", { folder: folderOf(entry.path) }), title: "Show this folder" },
-        visible(folderOf(entry.path)))],
+        breakable(visible(folderOf(entry.path))))],
       entry.extent ? ["L × W × H", dimensions(entry.extent)] : entry.size && ["Size", `${rounded(entry.size)} mm across`],
       entry.volume && ["Volume", volume(entry.volume)],
       entry.modified && ["Changed", day(entry.modified)],

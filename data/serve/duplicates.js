@@ -5,6 +5,7 @@ import { comparing } from "./compare.js";
 import { pageOf, pager } from "./controls.js";
 import { element, fill } from "./dom.js";
 import { byteCount, counted, day, number, rounded, sentence } from "./format.js";
+import { adjusted } from "./route.js";
 import { busy, empty } from "./states.js";
 
 const PAGE_SIZE = 24, FIRST_CARDS = 24, POLL_MS = 500;
@@ -17,9 +18,11 @@ function labels(entry, place, group) {
 }
 
 function tally({ total, mirrors, contained, wasted }) {
-  const counts = [counted(total - mirrors - contained, "group") + " of copies", counted(mirrors, "mirror pair"),
-    contained && `${counted(contained, "file")} contained in others`];
-  return `${counts.filter(Boolean).join(", ")}.${wasted ? ` Copies take up ${byteCount(wasted)}.` : ""}`;
+  const page = Math.floor((total - contained) / PAGE_SIZE) + 1;
+  return [`${counted(total - mirrors - contained, "group")} of copies, ${counted(mirrors, "mirror pair")}`,
+    contained && [", ", element(page > 1 ? "a.jump" : "span", { href: page > 1 && adjusted({ page }) },
+      `${counted(contained, "file")} contained in others`)],
+    ".", wasted && ` Copies take up ${byteCount(wasted)}.`, " Nothing is ever deleted."];
 }
 
 function title({ kind, count, wasted }) {
@@ -63,7 +66,7 @@ export function duplicatesView() {
       if (!waiting.isConnected) fill(content, waiting);
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     }
-    summary.textContent = found.total ? `${tally(found)} Nothing is ever deleted.` : "";
+    fill(summary, found.total && tally(found));
     return [
       found.stale && element("p.notice", {}, "The index changed during this search, so the newest files may be missing."),
       found.skipped && element("p.notice", {},

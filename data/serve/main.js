@@ -21,7 +21,7 @@ const VIEWS = [
   [/^$/, browseView],
   [/^duplicates$/, duplicatesView],
   [/^(entries|uploads)\/\w+$/, similarView],
-  [/^(entries|uploads)\/\w+\/compare\/\w+(\/\d+)?$/, compareView],
+  [/^(entries|uploads)\/\w+\/compare\/\w+(\/\d+){0,2}$/, compareView],
   [/^sending\/\d+$/, sendingView],
   [/^/, () => ({ title: "Not found", root: empty("search", "No such page", "The address may be cut short.") })],
 ];

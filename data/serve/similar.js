@@ -4,14 +4,14 @@ import { card, details, grid } from "./cards.js";
 import { comparing } from "./compare.js";
 import { clearFilters, field, filters, folderField, suggestFolders } from "./controls.js";
 import { element, fill, icon } from "./dom.js";
-import { counted, nameOf, rounded } from "./format.js";
+import { brief, counted, nameOf } from "./format.js";
 import { adjusted, go } from "./route.js";
 import { empty } from "./states.js";
 import { chooseFile } from "./upload.js";
 import { createViewer } from "./viewer.js";
 
 const STEP = 60, MOST = 960;
-const SCAN_STEP = 8; // each result of a scan is aligned, and a scene has this many for each object
+const SCAN_STEP = 5; // each result of a scan is aligned, and a scene has this many for each object
 
 const notice = (strong, text) => element("p.notice", {}, element("strong", {}, `${strong} `), text);
 const switchTo = (changes, label) => element("a.switch", { href: adjusted(changes) }, label);
@@ -46,7 +46,7 @@ export function similarView(source, lifetime) {
   }
 
   function resultCard(entry, { query, objects }, { file, camera }) {
-    const posed = entry.pose && !query.path && { with: entry.id, matrix: entry.pose.flat().join(), object: entry.object, camera };
+    const posed = entry.pose && !query.path && { with: entry.id, part: entry.part_number, matrix: entry.pose.flat().join(), object: entry.object, camera };
     return card(entry, {
       labels: entry.pose ? [`fit ${Math.round(100 * entry.fit)}%`] : [],
       comparison: !query.photo && !objects && !camera && comparing(source, entry, file),
@@ -54,14 +54,14 @@ export function similarView(source, lifetime) {
     });
   }
 
-  function objectSection({ extent, points }, object, cards, isUpload) {
+  function objectSection({ extent, points }, object, cards, isUpload, camera) {
     const point = () => {
       showInPanel({ object });
       panel.scrollIntoView({ block: "nearest" });
     };
     return element("section.object", {},
       element("div", {}, element("h2", {}, `Object ${object + 1}`),
-        element("p.faint", {}, `${extent.map(rounded).join(" × ")}, ${counted(points, "point")}`),
+        element("p.faint", {}, `${extent.map(brief).join(" × ")}${camera ? " mm" : ""} · ${counted(points, "point")}`),
         isUpload && element("button.button", { onclick: point }, "Show in the scan")),
       cards.length ? grid(cards) : element("p.faint", {}, "Nothing was found for it."));
   }
@@ -69,7 +69,8 @@ export function similarView(source, lifetime) {
   function summarise({ query, results, objects }, fold, sameSize) {
     const folded = results.reduce((sum, { copies }) => sum + (copies?.length ?? 0), 0);
     fill(summary,
-      results.length && `${objects ? counted(objects.length, "object") : counted(results.length, fold ? "shape" : "file")}, closest first. `,
+      results.length && (objects ? `${counted(objects.length, "object")}, largest first. `
+        : `${counted(results.length, fold ? "shape" : "file")}, closest first. `),
       fold ? folded && switchTo({ fold: 0 }, `Unfold ${counted(folded, "copy", "copies")}`) : switchTo({ fold: null }, "Fold copies"),
       " ", !query.photo && switchTo({ same_size: sameSize ? null : 1 }, sameSize ? "Any size" : "Same size only"));
   }
@@ -96,7 +97,7 @@ export function similarView(source, lifetime) {
     return [
       found.lacks && notice("This index was not made for scans.", "It finds them better after “shapeseek index --with scans”."),
       found.nothing_alike && notice("Nothing is really like it.", "These are only the least different."),
-      objects ? objects.map((each, object) => objectSection(each, object, cardsOf(object), !query.path)) : grid(cardsOf(undefined)),
+      objects ? objects.map((each, object) => objectSection(each, object, cardsOf(object), !query.path, camera)) : grid(cardsOf(undefined)),
       results.length >= k && k < MOST &&
         element("div.pager", {}, element("button.button", { onclick: more }, "Show more"))];
   }

@@ -4,12 +4,12 @@ import { element, fill, tool } from "./dom.js";
 import { nameOf, number, visible } from "./format.js";
 import { current, link } from "./route.js";
 
-const childrenOf = async (folder) => (await get("folders", { folder })).folders;
+const childrenOf = (folder) => get("folders", { folder });
 
 // The tree starts below the folder that holds everything.
 async function topFolders() {
-  const [top] = await childrenOf();
-  return top ? childrenOf(top.path) : [];
+  const [top] = (await childrenOf()).folders;
+  return top ? childrenOf(top.path) : { folders: [] };
 }
 
 // show(folder) marks that folder, and opens the way to it.
@@ -23,7 +23,7 @@ function branch({ path, entries }) {
   async function open(opens) {
     [list.hidden, toggle.ariaExpanded] = [!opens, String(opens)];
     if (!opens) return;
-    children ??= childrenOf(path).then((folders) => plant(list, folders), () => (children = undefined));
+    children ??= childrenOf(path).then((found) => plant(list, found), () => (children = undefined));
     toggle.disabled = (await children)?.length === 0;
   }
 
@@ -38,9 +38,9 @@ function branch({ path, entries }) {
   return { show, root: element("li", {}, element("div.branch", {}, toggle, anchor), list) };
 }
 
-function plant(list, folders) {
+function plant(list, { folders, more }) {
   const branches = folders.map(branch);
-  fill(list, branches.map(({ root }) => root));
+  fill(list, branches.map(({ root }) => root), more && element("li.faint", {}, "Type the path of any further folder."));
   return branches;
 }
 
@@ -48,7 +48,7 @@ export function folderTree() {
   const list = element("ul"), all = element("a", {}, element("bdi", {}, "All"), element("span.faint", {}, number(index.entries)));
   const root = element("details.tree", { open: !matchMedia("(max-width: 52rem)").matches && "" },
     element("summary", {}, "Folders"), element("div.branch", {}, all), list);
-  const branches = topFolders().catch(() => []).then((folders) => plant(list, folders));
+  const branches = topFolders().then((found) => plant(list, found), () => []);
 
   async function show(folder = "") {
     all.href = link("", { name: current().parameters.name });

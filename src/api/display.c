@@ -88,6 +88,8 @@ static ssk_status take_part(shape *whole, size_t number, shape *part, unsigned *
     bool exists = number <= items.part_count;
     if (exists) {
         *part = items.parts[number - 1].mesh;
+        part->has_up = whole->has_up;
+        part->up = whole->up;
         items.parts[number - 1].mesh = (shape){0};
     }
     items_free(&items);
@@ -176,7 +178,12 @@ static ssk_status move_to_model(shape *scan, const double matrix[4][4], const sh
 }
 
 static ssk_status read_scan_on_model(const ssk_subject *subject, size_t memory, shape layers[2]) {
-    TRY(read_file(&(ssk_subject){.path = subject->path}, memory, layers));
+    TRY(read_file(subject, memory, layers));
+    if (subject->part) { /* the rest of a plate would dwarf the scan */
+        shape_free(layers);
+        layers[0] = layers[1];
+        layers[1] = (shape){0};
+    }
     TRY(read_scan(subject, subject->scan, memory, layers + 1));
     if (subject->has_object) {
         shape scene = layers[1];

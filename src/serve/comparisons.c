@@ -30,6 +30,7 @@ static bool are_as_indexed(request *r, const ssk_entry *first, const ssk_entry *
 static void compare_files(request *r, const ssk_entry *first, const ssk_entry *second, bool as_overlay) {
     ssk_compare_settings settings = {.mesh_limit = as_overlay ? PREVIEW_TRIANGLES : 0};
     if (!request_number(r, "tolerance", 0, LARGEST_LENGTH, &settings.tolerance) ||
+        !request_count(r, "query_part", 0, first ? first->part_count : INT32_MAX, &settings.parts[0]) ||
         !entry_part(r, second, &settings.parts[1]) || !request_is_wanted(r) ||
         !are_as_indexed(r, first, second))
         return;

@@ -88,7 +88,7 @@ enum { KEY_SIZE = SECRET_SIZE + 20 };
 
 /* The arguments decide what is drawn. */
 static const char *key_for(const request *r, const char *id, char key[KEY_SIZE]) {
-    static const char *const names[] = {"camera", "object", "with", "matrix"};
+    static const char *const names[] = {"camera", "object", "with", "part", "matrix"};
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *value = request_argument(r, names[i]);
@@ -108,7 +108,8 @@ static bool draw_on_model(request *r, preview_maker *make, ssk_subject *subject)
     ssk_options options = entry_options(r, found.entries);
     subject->scan = subject->path;
     subject->path = found.entries->path;
-    bool is_made = entry_is_as_indexed(r, found.entries) && reply_with_made(r, make, subject, &options);
+    bool is_made = entry_part(r, found.entries, &subject->part) && entry_is_as_indexed(r, found.entries) &&
+                   reply_with_made(r, make, subject, &options);
     is_made = entry_is_as_indexed(r, found.entries) && is_made;
     ssk_entries_free(&found);
     return is_made;

@@ -56,6 +56,7 @@ static json_t *match_as_json(const request *r, const search *s, const ssk_match 
     set_json(&result, "part",
              *match->part_name ? r->server->settings->text(match->part_name) : json_incref(number));
     set_json(&result, "part_number", number);
+    set_json(&result, "query_part", match->query_part ? json_integer(match->query_part) : json_null());
     set_json(&result, "relation", relation ? json_string(relation) : json_null());
     if (s->query.fold)
         add_copies(r, match, &result);

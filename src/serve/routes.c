@@ -17,8 +17,8 @@ typedef struct {
 } route;
 
 #define SEARCH_ARGUMENTS "k folder min_score min_size max_size rerank fold pose same_size"
-#define SCAN_ARGUMENTS "camera object with matrix"
-#define COMPARE_ARGUMENTS "with part tolerance"
+#define SCAN_ARGUMENTS "camera object with part matrix"
+#define COMPARE_ARGUMENTS "with part query_part tolerance"
 
 static const route routes[] = {
     {"GET", "/api/index", entries_census, LANE_INDEX, ""},

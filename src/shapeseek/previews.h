@@ -8,7 +8,7 @@
 typedef struct {
     const char *path;
     size_t part;       /* to mark, counted from 1; 0 marks none */
-    const char *scan;  /* a query to mark on it instead, or NULL */
+    const char *scan;  /* a query to mark on the shape, or on that part alone; or NULL */
     double pose[4][4]; /* that query's match's */
     /* These are about `scan` or, without one, about `path`. */
     double camera[4]; /* as in ssk_query, for a depth image */

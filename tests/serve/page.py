@@ -175,6 +175,13 @@ class Page(unittest.TestCase):
         self.assertEqual(page.texts(".legend bdi"), ["corner.obj", "plate.obj, part 2"])
         self.assertEqual(self.drawing(".overlay")["warm"], 0)
 
+    def test_a_plate_is_compared_by_the_part_that_matched(self):
+        page = self.browser
+        page.open(f"{self.kit.url}#/entries/{self.kit.entry('plate.obj')['id']}")
+        page.click(".card:has(.chip.same) [title=Compare]")
+        page.wait_for(".overlay h2", "The same shape")
+        self.assertEqual(page.texts(".legend bdi")[0], "plate.obj, part 2")
+
     def test_nothing_is_really_like_it(self):
         self.browser.open(self.kit.url)
         self.browser.choose(min(Path("labelled").glob("*/*/*.off")))
