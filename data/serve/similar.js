@@ -49,6 +49,7 @@ export function similarView(source, lifetime) {
     const posed = entry.pose && !query.path && { with: entry.id, part: entry.part_number, matrix: entry.pose.flat().join(), object: entry.object, camera };
     return card(entry, {
       labels: entry.pose ? [`fit ${Math.round(100 * entry.fit)}%`] : [],
+      note: entry.query_part && `For the query's part ${entry.query_part}`,
       comparison: !query.photo && !objects && !camera && comparing(source, entry, file),
       scanned: posed ? (what) => withQuery(`${source}/${what}`, posed) : undefined,
     });

@@ -77,6 +77,8 @@ static void write_picture(const results_page *page, const page_card *card, const
 static void write_match(FILE *stream, const ssk_match *match) {
     static const char *const relations[SSK_DIFFERENT + 1] = {
         [SSK_SAME] = "same shape", [SSK_MIRROR] = "mirror image", [SSK_VARIANT] = "variant"};
+    if (match->query_part)
+        fprintf(stream, "<p class=\"caption\">For the query's part %zu</p>", (size_t)match->query_part);
     if (*match->part_name)
         write_element(stream, "<p class=\"part\">", match->part_name, "</p>");
     else if (match->part)

@@ -178,6 +178,8 @@ class Page(unittest.TestCase):
     def test_a_plate_is_compared_by_the_part_that_matched(self):
         page = self.browser
         page.open(f"{self.kit.url}#/entries/{self.kit.entry('plate.obj')['id']}")
+        page.wait_for(".parts li")
+        page.wait_for(".card:has(.chip.same) .note", "part 2")
         page.click(".card:has(.chip.same) [title=Compare]")
         page.wait_for(".overlay h2", "The same shape")
         self.assertEqual(page.texts(".legend bdi")[0], "plate.obj, part 2")
