@@ -36,10 +36,12 @@ static void aim(display *shown) {
 
 ssk_status display_join(const display *shown, shape *joined) {
     const shape *layers = shown->layers;
-    *joined = (shape){0};
-    TRY(RESERVE(joined->vertices, joined->vertex_capacity, layers[0].vertex_count + layers[1].vertex_count));
-    TRY(RESERVE(joined->triangles, joined->triangle_capacity,
-                layers[0].triangle_count + layers[1].triangle_count));
+    *joined = (shape){
+        .vertices = memory_zeroed(layers[0].vertex_count + layers[1].vertex_count, sizeof *layers->vertices),
+        .triangles = memory_zeroed(layers[0].triangle_count + layers[1].triangle_count + 1,
+                                   sizeof *layers->triangles)};
+    if (!joined->vertices || !joined->triangles)
+        return SSK_NO_MEMORY;
     for (const shape *layer = layers; layer < layers + 2; layer++) {
         for (size_t t = 0; t < layer->triangle_count; t++, joined->triangle_count++)
             for (int c = 0; c < 3; c++)

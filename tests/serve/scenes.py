@@ -66,11 +66,8 @@ class Scene(unittest.TestCase):
             self.assertEqual(page.texts(".object h2"), objects)
             eventually(lambda: page.each(".card img[src*=matrix]", "e.naturalWidth")[0] == 320)
             page.click(".object:nth-of-type(2) [title='Turn in 3D']")
-            eventually(
-                lambda: page.run(
-                    "performance.getEntriesByType('resource').some((e) => /preview.*matrix.*object=1/.test(e.name))"
-                )
-            )
+            fetched = "performance.getEntriesByType('resource').map((e) => e.name).join('\\n')"
+            eventually(lambda: re.search("preview.*matrix.*object=1", page.run(fetched)))
             eventually(lambda: not page.texts(".state"))
 
             page.open(Path("scene.html").absolute().as_uri())
