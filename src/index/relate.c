@@ -3,14 +3,15 @@
 #include "index/findings.h"
 
 #include "base/memory.h"
+#include "geometry/align.h"
 #include "geometry/compare.h"
 
 enum { COPY_BUDGET = 1500000, VARIANT_BUDGET = 200000 };
 enum { MOST_VARIANTS = 3, VARIANT_REACH = 10, MOST_POSES = 10, FOLD_REACH = 256 };
 
 /* What another revision, or the next size of a series, keeps of a part. */
-static const float LEAST_VARIANT_SCORE = 0.95F;
-static const double VARIANT_SIZE_SPREAD = 0.3, VARIANT_TRAIT_REACH = 0.12;
+static const float LEAST_VARIANT_SCORE = 0.96F;
+static const double VARIANT_SIZE_SPREAD = 0.3, VARIANT_TRAIT_REACH = 0.08;
 
 /* ---- Items as they are read ---- */
 
@@ -106,12 +107,31 @@ static bool may_be_variants(const entry_item *a, const entry_item *b) {
             traits_distance(first->traits, second->traits) <= VARIANT_TRAIT_REACH);
 }
 
-static bool may_be_copies(const entry_item *a, const entry_item *b) { return odds_of_copy(a, b) != COPY_NO; }
+/* What a comparison looks for. A relation costs an overlay where the two are no copies, which a fold spares.
+ */
+typedef enum { SEEK_COPY, SEEK_VARIANT, SEEK_TWIN } quest;
 
-/* Gives SSK_RELATION_UNKNOWN if it cannot look, and SSK_DIFFERENT as soon as `is_worth` fails. */
-static ssk_status compare_subjects(subject *const pair[2],
-                                   bool (*is_worth)(const entry_item *, const entry_item *),
-                                   allowance *budget, ssk_relation *relation) {
+static bool is_worth(quest sought, const entry_item *a, const entry_item *b) {
+    return sought == SEEK_VARIANT ? may_be_variants(a, b) : odds_of_copy(a, b) != COPY_NO;
+}
+
+static ssk_status compare_surfaces(const surface *a, const surface *b, quest sought, ssk_relation *relation) {
+    if (sought == SEEK_TWIN) {
+        alignment match = {0};
+        pose unturned = signatures_unturned(a->traits, SSK_UP_Z, b->traits, SSK_UP_Z);
+        TRY(align_surfaces(a, b, &unturned, 1, &match));
+        *relation = match.kind == MATCH_COPY ? SSK_SAME : SSK_DIFFERENT;
+        return SSK_OK;
+    }
+    comparison found;
+    TRY(surfaces_compare(a, b, EFFORT_QUICK, 0, &found));
+    *relation = found.relation;
+    return SSK_OK;
+}
+
+/* Gives SSK_RELATION_UNKNOWN if it cannot look, and SSK_DIFFERENT as soon as it is not worth looking. */
+static ssk_status compare_subjects(subject *const pair[2], quest sought, allowance *budget,
+                                   ssk_relation *relation) {
     enum { COST_TO_COMPARE = 5000 };
     *relation = SSK_RELATION_UNKNOWN;
     if (cost_to_prepare(pair[0]) + cost_to_prepare(pair[1]) + COST_TO_COMPARE > budget->left)
@@ -121,7 +141,7 @@ static ssk_status compare_subjects(subject *const pair[2],
             TRY(subject_read(pair[side], budget->options));
         if (pair[side]->state == SUBJECT_LOST)
             return SSK_OK;
-        if (!is_worth(&pair[0]->facts, &pair[1]->facts)) {
+        if (!is_worth(sought, &pair[0]->facts, &pair[1]->facts)) {
             *relation = SSK_DIFFERENT;
             return SSK_OK;
         }
@@ -132,11 +152,8 @@ static ssk_status compare_subjects(subject *const pair[2],
         if (pair[side]->state == SUBJECT_LOST)
             return SSK_OK;
     }
-    comparison found;
     budget->left -= COST_TO_COMPARE;
-    TRY(surfaces_compare(&pair[0]->ready, &pair[1]->ready, EFFORT_QUICK, 0, &found));
-    *relation = found.relation;
-    return SSK_OK;
+    return compare_surfaces(&pair[0]->ready, &pair[1]->ready, sought, relation);
 }
 
 /* ---- The query's items ---- */
@@ -170,8 +187,8 @@ static ssk_status read_query_file(query_subjects *own, allowance *budget) {
 
 /* ---- Relations ---- */
 
-static ssk_status relate(query_subjects *own, finding *found, subject *other,
-                         bool (*is_worth)(const entry_item *, const entry_item *), allowance *budget) {
+static ssk_status relate(query_subjects *own, finding *found, subject *other, quest sought,
+                         allowance *budget) {
     if (found->odds == COPY_IDENTICAL) {
         if (spend(budget, (double)found->match.entry.bytes / 1000) &&
             entry_verify(&found->match.entry, budget->options) == SSK_OK)
@@ -181,7 +198,7 @@ static ssk_status relate(query_subjects *own, finding *found, subject *other,
     ssk_relation relation = SSK_RELATION_UNKNOWN;
     TRY(read_query_file(own, budget));
     if (own->has_tried_file)
-        TRY(compare_subjects((subject *[]){&own->items[found->query_item], other}, is_worth, budget,
+        TRY(compare_subjects((subject *[]){&own->items[found->query_item], other}, sought, budget,
                              &relation));
     if (relation == SSK_VARIANT || relation == SSK_DIFFERENT)
         found->odds = COPY_NO;
@@ -199,12 +216,15 @@ static ssk_status relate_best(finding *items, size_t count, query_subjects *own,
         subject other = subject_of(found, false);
         ssk_status status = SSK_OK;
         if (found->odds != COPY_NO && (!only_shares_a_part(found) || others < VARIANT_REACH))
-            status = relate(own, found, &other, may_be_copies, &copies);
+            status = relate(own, found, &other, SEEK_COPY, &copies);
         bool was_compared = other.state == SUBJECT_READY;
         if (status == SSK_OK && found->odds == COPY_NO && others++ < VARIANT_REACH && !was_compared &&
             found->match.score >= LEAST_VARIANT_SCORE &&
             may_be_variants(&own->items[found->query_item].facts, &other.facts) && attempts++ < MOST_VARIANTS)
-            status = relate(own, found, &other, may_be_variants, &variants);
+            status = relate(own, found, &other, SEEK_VARIANT, &variants);
+        /* Where the likeliest variant proves to be another shape, the rest are not tried. */
+        if (!was_compared && other.state == SUBJECT_READY && !found->match.relation)
+            attempts = MOST_VARIANTS;
         subject_free(&other);
         TRY(status);
     }
@@ -290,8 +310,7 @@ static ssk_status fold_into(finding *leader, finding *end, subject *first, allow
         ssk_relation relation = known_relation(leader, next);
         if (!relation && !(latest && odds_of_copy(&latest->whole, &next->whole) == COPY_IDENTICAL)) {
             subject other = subject_of(latest = next, true);
-            ssk_status status =
-                compare_subjects((subject *[]){first, &other}, may_be_copies, budget, &verdict);
+            ssk_status status = compare_subjects((subject *[]){first, &other}, SEEK_TWIN, budget, &verdict);
             subject_free(&other);
             TRY(status);
         }

@@ -9,7 +9,7 @@ enum { FOLD_BUDGET = 700000, HASTY_FOLD_BUDGET = 40000 };
 static const struct {
     const char *checksum;
     float least_alike;
-} CALIBRATED[] = {{"95c308c72d9684cf47c5bab066a20dd1", 0.9F}};
+} CALIBRATED[] = {{"95c308c72d9684cf47c5bab066a20dd1", 0.75F}};
 
 typedef struct {
     ssk_index *index;
