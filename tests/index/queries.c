@@ -5,28 +5,46 @@
 
 #include <string.h>
 
-/* Two tetrahedra, the first of which is write_tetrahedron()'s of height 1. */
-static const float VERTICES[8][3] = {{0, 0, 0},  {3, 0, 0},  {0, 2, 0},  {0, 0, 1},
-                                     {20, 0, 0}, {23, 0, 0}, {20, 2, 0}, {20, 0, 5}};
-static const uint32_t TRIANGLES[8][3] = {{0, 2, 1}, {0, 1, 3}, {1, 2, 3}, {2, 0, 3},
-                                         {4, 6, 5}, {4, 5, 7}, {5, 6, 7}, {6, 4, 7}};
+static float vertices[16][3];
+static uint32_t triangles[24][3];
 
-static ssk_shape first_pieces(size_t count) {
-    return (ssk_shape){.vertices = {.data = VERTICES, .count = 4 * count, .type = SSK_FLOAT32},
-                       .triangles = {.data = TRIANGLES, .count = 4 * count, .type = SSK_UINT32}};
+/* Boxes of 3 x 2 side by side. The second is 5 high. */
+static ssk_shape boxes(size_t count, float first_height) {
+    static const uint32_t faces[12][3] = {{0, 2, 1}, {1, 2, 3}, {4, 5, 6}, {5, 7, 6}, {0, 1, 4}, {1, 5, 4},
+                                          {2, 6, 3}, {3, 6, 7}, {0, 4, 2}, {2, 4, 6}, {1, 3, 5}, {3, 7, 5}};
+    for (int v = 0; v < 16; v++) {
+        vertices[v][0] = (float)(3 * (v & 1) + 20 * (v >> 3));
+        vertices[v][1] = (float)(v & 2);
+        vertices[v][2] = !(v & 4) ? 0 : v < 8 ? first_height : 5;
+    }
+    for (uint32_t t = 0; t < 24; t++)
+        for (int c = 0; c < 3; c++)
+            triangles[t][c] = faces[t % 12][c] + t / 12 * 8;
+    return (ssk_shape){.vertices = {.data = vertices, .count = 8 * count, .type = SSK_FLOAT32},
+                       .triangles = {.data = triangles, .count = 12 * count, .type = SSK_UINT32}};
+}
+
+static void write_boxes(const char *path, size_t count, float first_height) {
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    boxes(count, first_height);
+    fprintf(file, "OFF\n%zu %zu 0\n", 8 * count, 12 * count);
+    for (size_t v = 0; v < 8 * count; v++)
+        fprintf(file, "%g %g %g\n", vertices[v][0], vertices[v][1], vertices[v][2]);
+    for (size_t t = 0; t < 12 * count; t++)
+        fprintf(file, "3 %u %u %u\n", triangles[t][0], triangles[t][1], triangles[t][2]);
+    assert_int_equal(fclose(file), 0);
 }
 
 static ssk_index *index_a_plate(void) {
-    static const char plate[] = "OFF\n8 8 0\n0 0 0\n3 0 0\n0 2 0\n0 0 1\n20 0 0\n23 0 0\n20 2 0\n20 0 5\n"
-                                "3 0 2 1\n3 0 1 3\n3 1 2 3\n3 2 0 3\n3 4 6 5\n3 4 5 7\n3 5 6 7\n3 6 4 7\n";
     ssk_index *index;
     static const char *const folders[] = {"top", "top/a", "top/a/deep", "top/a b"};
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         assert_ok(folder_create(folders[i]));
-    assert_ok(file_write("top/plate.off", plate, strlen(plate), false));
-    write_tetrahedron("top/a/low.off", 1);
-    write_tetrahedron("top/a/deep/low.off", 1);
-    write_tetrahedron("top/a b/other.off", 9);
+    write_boxes("top/plate.off", 2, 1);
+    write_boxes("top/a/low.off", 1, 1);
+    write_boxes("top/a/deep/low.off", 1, 1);
+    write_boxes("top/a b/other.off", 1, 9);
     assert_ok(ssk_index_update("index", folders, 1, "model", false, NULL, &(ssk_changes){0}));
     assert_ok(ssk_index_open("index", NULL, &index));
     return index;
@@ -50,7 +68,7 @@ static void assert_match(const ssk_match *match, const char *name, uint32_t part
 static void a_file_a_shape_and_an_entry_get_the_same_answer(void **state) {
     (void)state;
     ssk_index *index = index_a_plate();
-    ssk_shape one = first_pieces(1), two = first_pieces(2);
+    ssk_shape one = boxes(1, 1), two = boxes(2, 1);
     const ssk_query parts[] = {{.path = "top/a/low.off", .fold = 1},
                                {.shape = &one, .fold = 1},
                                {.entry = id_of(index, "low"), .fold = 1}};
@@ -82,11 +100,11 @@ static void an_entry_has_its_measures_and_parts(void **state) {
     assert_ok(path_facts("top/plate.off", &facts));
     const ssk_entry *plate = found.entries;
     assert_true(plate->bytes == (uint64_t)facts.st_size && plate->modified == facts.st_mtime);
-    assert_true(plate->extent[0] == 23 && plate->extent[2] == 5 && fabs(plate->volume - 6) < 1e-5);
+    assert_true(plate->extent[0] == 23 && plate->extent[2] == 5 && fabs(plate->volume - 36) < 1e-5);
     assert_ok(ssk_index_parts(index, plate->id, &parts));
     assert_true(plate->part_count == 2 && parts.count == 2);
     assert_true(parts.parts[1].count == 1 && parts.parts[1].extent[2] == 5 &&
-                fabs(parts.parts[1].volume - 5) < 1e-5);
+                fabs(parts.parts[1].volume - 30) < 1e-5);
     ssk_parts_free(&parts);
     assert_int_equal(ssk_index_parts(index, plate->id + 1, &parts), SSK_INVALID);
     ssk_entries_free(&found);
