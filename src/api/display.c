@@ -13,7 +13,7 @@
 
 #define USUAL_AZIMUTH (-35)
 #define USUAL_ELEVATION 25
-#define FLATNESS 0.35 /* a flat shape's thickness over its width, as standard deviations */
+#define FLATNESS 0.45 /* a flat shape's thickness over its width, as standard deviations */
 #define OBLIQUENESS 0.8
 #define BESIDE_SCANNER 50 /* degrees, so that both the scan and the rest of its model show */
 #define SURROUNDINGS 0.75 /* how much of a scene shows around its objects' middle, in their diagonals */
@@ -28,7 +28,8 @@ static void aim(display *shown) {
     vector3 around = vector3_heading(USUAL_AZIMUTH), tilt = vector3_heading(USUAL_ELEVATION);
     vector3 toward = {tilt.x * around.x, tilt.x * around.y, tilt.y};
     principal_frame frame = principal_frame_of(shown->layers, (vector3){0});
-    if (frame_covariance(&frame, 2, 2) < FLATNESS * FLATNESS * frame_covariance(&frame, 1, 1))
+    shown->is_thin = frame_covariance(&frame, 2, 2) < FLATNESS * FLATNESS * frame_covariance(&frame, 1, 1);
+    if (shown->is_thin)
         toward = vector3_unit(vector3_step(vector3_scale(toward, OBLIQUENESS), frame.axes[2],
                                            copysign(1, vector3_dot(frame.axes[2], toward))));
     look_from(shown, toward);
@@ -113,7 +114,7 @@ static ssk_status read_file(const ssk_subject *subject, size_t memory, shape lay
 
 static bool has_camera(const ssk_subject *subject) { return subject->camera[0] != 0; }
 
-bool subject_is_flat(const ssk_subject *subject) {
+bool subject_is_image(const ssk_subject *subject) {
     return (subject->scan || !has_camera(subject)) && image_is_recognised(subject->path);
 }
 
@@ -240,7 +241,7 @@ static ssk_status load(const ssk_subject *subject, const ssk_options *resolved, 
     TRY(display_arrange(made, is_depth ? SSK_UP_Z : shape_up(layers, resolved)));
     if (is_depth)
         look_from(made, unit_axes[0]);
-    else if (subject->scan)
+    else if (subject->scan && !made->is_thin)
         face_scan(made);
     return SSK_OK;
 }

@@ -8,11 +8,12 @@
 typedef struct {
     shape layers[2];          /* the shape, and what is marked on it, which may be empty */
     float azimuth, elevation; /* of the camera, in degrees */
+    bool is_thin;             /* the first layer is flat, and the camera faces it */
     double radius;            /* of the unit sphere, in the layers' former units */
 } display;
 
 /* Whether it is a photo or a view, which cannot be displayed. */
-bool subject_is_flat(const ssk_subject *subject);
+bool subject_is_image(const ssk_subject *subject);
 
 /* Reads the subject and arranges it. After a failure there is nothing to free. */
 ssk_status display_load(const ssk_subject *subject, const ssk_options *resolved, display *made);

@@ -177,7 +177,7 @@ static ssk_status draw_picture(const ssk_subject *subject, int side, bool tinted
     *png = (ssk_buffer){0};
     if (side < 1 || side > largest)
         return FAIL(SSK_INVALID, "a picture's side must be from 1 to %d pixels, not %d", largest, side);
-    if (subject_is_flat(subject))
+    if (subject_is_image(subject))
         return crop_photo(subject->path, side, png);
     ssk_options options;
     display shown;

@@ -21,7 +21,7 @@ static ssk_status load_simplified(const ssk_subject *subject, size_t limit, cons
     ssk_options resolved;
     if (limit < LEAST_LIMIT)
         return FAIL(SSK_INVALID, "a preview's limit must be at least %d, not %zu", LEAST_LIMIT, limit);
-    if (subject_is_flat(subject))
+    if (subject_is_image(subject))
         return FAIL(SSK_UNSUPPORTED, "%s: an image cannot be turned in 3D", subject->path);
     TRY(options_resolve(options, &resolved));
     TRY(display_load(subject, &resolved, made));
