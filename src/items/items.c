@@ -8,6 +8,7 @@
 
 /* Taking one thing out may show another: strays, then a ground, strays that lay on it, and supports. */
 enum { MOST_REMOVALS = 4 };
+enum { BACKDROPS = ITEMS_GROUND | ITEMS_SUPPORTS, EVERY_KIND = ITEMS_STRAYS | BACKDROPS };
 
 /* One look at a shape. */
 typedef struct {
@@ -53,7 +54,8 @@ static ssk_status mark_backdrop(survey *seen) {
     return found ? pieces_mark_weightless(pieces, seen->marks) : SSK_OK;
 }
 
-static ssk_status survey_shape(const shape *source, bool marking, survey *seen) {
+/* `sought` has the kinds to mark. */
+static ssk_status survey_shape(const shape *source, unsigned sought, survey *seen) {
     TRY(pieces_find(source, &seen->pieces));
     if (!seen->pieces.count)
         return SSK_OK;
@@ -62,15 +64,15 @@ static ssk_status survey_shape(const shape *source, bool marking, survey *seen) 
     if (!seen->thing_of || !seen->marks)
         return SSK_NO_MEMORY;
     TRY(things_find(&seen->pieces, seen->thing_of, &seen->thing_count));
-    if (marking)
+    if (sought & ITEMS_STRAYS)
         TRY(mark_strays(seen));
-    return marking && !seen->marked ? mark_backdrop(seen) : SSK_OK;
+    return sought & BACKDROPS && !seen->marked ? mark_backdrop(seen) : SSK_OK;
 }
 
 /* Leaves in `seen` the survey of what is left, with any doubtful backdrop marked. */
-static ssk_status clean(shape *whole, unsigned *removed, survey *seen) {
+static ssk_status clean(shape *whole, unsigned sought, unsigned *removed, survey *seen) {
     for (int removals = 0;; removals++) {
-        TRY(survey_shape(whole, removals < MOST_REMOVALS, seen));
+        TRY(survey_shape(whole, removals < MOST_REMOVALS ? sought : 0, seen));
         if (!seen->is_sure)
             return SSK_OK;
         shape rest;
@@ -118,7 +120,7 @@ static ssk_status list_standing_parts(const survey *seen, item_list *found) {
     survey above = {0};
     unsigned removed = 0;
     TRY(subset_without(seen->pieces.source, seen->marks, &standing));
-    ssk_status status = clean(&standing, &removed, &above);
+    ssk_status status = clean(&standing, EVERY_KIND, &removed, &above);
     if (status == SSK_OK && above.pieces.count) {
         if (!above.thing_count) {
             memset(above.thing_of, 0, above.pieces.count * sizeof *above.thing_of);
@@ -145,7 +147,7 @@ static ssk_status list_items(const survey *seen, item_list *found) {
 ssk_status items_find(shape *whole, item_list *found) {
     survey seen = {0};
     *found = (item_list){0};
-    ssk_status status = clean(whole, &found->removed, &seen);
+    ssk_status status = clean(whole, EVERY_KIND, &found->removed, &seen);
     if (status == SSK_OK && seen.pieces.count)
         status = list_items(&seen, found);
     survey_free(&seen);
@@ -164,10 +166,17 @@ void items_free(item_list *unused) {
 ssk_status items_clean(shape *whole, unsigned *removed) {
     survey seen = {0};
     unsigned kinds = 0;
-    ssk_status status = clean(whole, &kinds, &seen);
+    ssk_status status = clean(whole, EVERY_KIND, &kinds, &seen);
     survey_free(&seen);
     if (removed)
         *removed = kinds;
+    return status;
+}
+
+ssk_status items_drop_strays(shape *whole) {
+    survey seen = {0};
+    ssk_status status = clean(whole, ITEMS_STRAYS, &(unsigned){0}, &seen);
+    survey_free(&seen);
     return status;
 }
 

@@ -41,6 +41,8 @@ void items_free(item_list *unused);
 
 /* The same whole, for a caller that wants no parts. `removed` may be NULL. */
 ssk_status items_clean(shape *whole, unsigned *removed);
+/* Takes out strays alone, and leaves a scene its table. */
+ssk_status items_drop_strays(shape *whole);
 /* Replaces a shape by one of its items: 0 is that whole, and parts count from 1. */
 ssk_status items_take(shape *whole, uint32_t number);
 

@@ -168,6 +168,17 @@ static void a_wide_ground_goes(void **state) {
     expect_items(flat, ITEMS_GROUND, area / shape_area(&flat), 0, 1e-4);
 }
 
+static void strays_can_go_while_the_ground_stays(void **state) {
+    (void)state;
+    shape scene = bracket();
+    add_sheet(&scene, (vector3){0}, 20, 1);
+    size_t triangles = scene.triangle_count;
+    add_box(&scene, (vector3){0, 0, 500}, (vector3){0.1, 0.1, 0.1});
+    OK(items_drop_strays(&scene));
+    assert_int_equal(scene.triangle_count, triangles);
+    shape_free(&scene);
+}
+
 static void a_ground_leaves_a_cloud(void **state) {
     (void)state;
     shape scene = bracket();
@@ -260,6 +271,7 @@ int main(void) {
         cmocka_unit_test(outliers_floaters_and_missed_rays_leave_a_cloud),
         cmocka_unit_test(an_antenna_stays),
         cmocka_unit_test(a_wide_ground_goes),
+        cmocka_unit_test(strays_can_go_while_the_ground_stays),
         cmocka_unit_test(a_ground_leaves_a_cloud),
         cmocka_unit_test(what_may_be_a_base_stays_and_the_thing_is_a_part),
         cmocka_unit_test(flat_parts_tables_and_plinths_survive),
