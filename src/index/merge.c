@@ -8,7 +8,7 @@
 #include "vectors/rerank.h"
 
 enum {
-    RIVAL_WHOLE = 10, /* a match through a part counts only if it beats this whole, or is a copy */
+    RIVAL_WHOLE = 10, /* see merger */
     LEAST_PART_HITS = 24,
     FOLD_SPARE = 8,  /* files that are fetched beyond the last result, in case they are copies of one */
     FOLD_REACH = 256 /* how far down the list a copy may lie */
@@ -18,7 +18,7 @@ enum {
  * a part, and the more so the less of its file that part is. */
 static const float PART_HANDICAP = 0.03F, SMALL_PART_HANDICAP = 0.07F;
 /* A copy scores the first at least. Without a signature to go by, it is expected only from the second on. */
-static const float LEAST_COPY_SCORE = 0.9F, USUAL_COPY_SCORE = 0.975F;
+static const float CLOSE_SCORE = 0.9F, USUAL_COPY_SCORE = 0.975F;
 /* Two tessellations of one shape differ by less in their scores with any query, and in size and volume. */
 static const float COPY_SCORE_SPREAD = 0.04F;
 static const double COPY_SIZE_SPREAD = 0.03, COPY_VOLUME_SPREAD = 0.03;
@@ -36,7 +36,9 @@ typedef struct {
     const probe *asked;
     finder from;
     size_t count, wanted; /* results, and hits of the whole among the wholes */
-    float rival;
+    /* A match through a part counts if it is a copy, if it is close and beats the tenth whole, or if it beats
+     * every whole that is no copy. */
+    float rival, best_rival;
     bool has_more;
     pairing *pairings;
     size_t pairing_count, capacity;
@@ -50,7 +52,7 @@ static float handicap(const entry_item *item) {
 
 static ssk_status add_pairing(merger *m, uint32_t query_item, hit found, size_t place) {
     const entry_item *own = &m->asked->items[query_item].facts;
-    bool is_checked = own->outline.mesh && place < CHECKED_FINDINGS && found.score >= LEAST_COPY_SCORE;
+    bool is_checked = own->outline.mesh && place < CHECKED_FINDINGS && found.score >= CLOSE_SCORE;
     entry_item other = {0};
     if (m->query->without_self && m->query->entry && found.key == m->asked->key)
         return SSK_OK;
@@ -63,7 +65,8 @@ static ssk_status add_pairing(merger *m, uint32_t query_item, hit found, size_t 
     if (other.number) /* its vector was rounded */
         found.score = MIN(found.score, 1);
     found.rank -= handicap(own) + handicap(&other);
-    if ((own->number || other.number) && found.rank < m->rival && !is_copy)
+    bool is_good = found.rank >= (found.score >= CLOSE_SCORE ? m->rival : m->best_rival);
+    if ((own->number || other.number) && !is_good && !is_copy)
         return SSK_OK;
     if (m->query->no_rerank)
         found.rank = found.score;
@@ -83,13 +86,16 @@ static ssk_status search_space(merger *m, uint32_t query_item, const space *sear
     hit_query query = {.space = searched,
                        .vector = item->vector,
                        .count = is_main ? m->wanted : MAX(MAX(m->count, LEAST_PART_HITS), m->wanted / 16),
-                       .least_score = is_main ? -INFINITY : MIN(m->rival + PART_HANDICAP, LEAST_COPY_SCORE),
+                       .least_score = is_main ? -INFINITY : MIN(m->rival + PART_HANDICAP, CLOSE_SCORE),
                        .around_size = m->query->same_size ? item->facts.size : 0,
                        .reranks = is_main && !m->query->no_rerank};
     hit_list hits;
     ssk_status status = hits_find(&m->from, &query, &hits);
     if (is_main) {
         m->rival = hits.count >= RIVAL_WHOLE ? hits.items[RIVAL_WHOLE - 1].rank : -INFINITY;
+        m->best_rival = m->rival;
+        for (size_t i = MIN(hits.count, RIVAL_WHOLE); i-- && hits.items[i].rank < RERANK_COPY_SCORE;)
+            m->best_rival = hits.items[i].rank;
         m->has_more = hits.count == m->wanted;
     }
     for (size_t i = 0; status == SSK_OK && i < hits.count; i++)
