@@ -30,6 +30,8 @@ static ssk_status answer_shape(ssk_index *index, const ssk_query *query, size_t 
     bool is_scan = false;
     ssk_status status = query->path ? shape_read_within(query->path, index->options.memory, &loaded)
                                     : shape_from_arrays(query->shape, &loaded);
+    if (status == SSK_OK && !loaded.triangle_count)
+        status = items_drop_strays(&loaded);
     if (status == SSK_OK)
         status = scan_search(index, query, &loaded, count, results, &is_scan);
     if (status == SSK_OK && !is_scan)
