@@ -133,11 +133,21 @@ static ssk_status list_standing_parts(const survey *seen, item_list *found) {
     return status;
 }
 
+/* The feet of a plate's parts can look like pillars, and an assembly's base like a raft. */
+static bool backdrop_takes_parts(const survey *seen) {
+    const piece_list *pieces = &seen->pieces;
+    for (const piece *p = pieces->list; p < pieces->list + pieces->count; p++)
+        if (p->part != NOWHERE ||
+            (p->volume != 0 && piece_has_mark(pieces, p, seen->marks) && !piece_is_convex(pieces, p)))
+            return has_parts(seen);
+    return false;
+}
+
 static ssk_status list_items(const survey *seen, item_list *found) {
     TRY(measure_volume(seen, &found->volume));
     if ((found->too_many_parts = seen->pieces.source->too_many_parts))
         return SSK_OK;
-    if (seen->marked && !(seen->pieces.are_placings && has_parts(seen)))
+    if (seen->marked && !backdrop_takes_parts(seen))
         return list_standing_parts(seen, found);
     return has_parts(seen)
                ? parts_list(&seen->pieces, seen->thing_of, seen->thing_count, seen->pieces.sum.weight, found)

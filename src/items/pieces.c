@@ -263,6 +263,13 @@ ssk_status pieces_mark_weightless(const piece_list *pieces, bool *marks) {
     return SSK_OK;
 }
 
+bool piece_has_mark(const piece_list *pieces, const piece *one, const bool *marks) {
+    for (uint32_t i = one->first; i < one->first + one->count; i++)
+        if (marks[pieces->members[i]])
+            return true;
+    return false;
+}
+
 bool piece_is_convex(const piece_list *pieces, const piece *solid) {
     size_t probes = MIN(solid->count, CONVEXITY_PROBES);
     vector3 corners[CONVEXITY_PROBES][3];

@@ -33,6 +33,7 @@ void pieces_free(piece_list *unused);
 /* Marks the facets without weight that widen the shape: those with a corner where nothing else is. */
 ssk_status pieces_mark_weightless(const piece_list *pieces, bool *marks);
 
+bool piece_has_mark(const piece_list *pieces, const piece *one, const bool *marks);
 /* Judged from a few of its faces and corners. */
 bool piece_is_convex(const piece_list *pieces, const piece *solid);
 

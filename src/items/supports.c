@@ -165,13 +165,6 @@ static void mark_piece(const piece_list *pieces, const piece *one, bool *marks) 
         marks[pieces->members[i]] = true;
 }
 
-static bool has_mark(const piece_list *pieces, const piece *one, const bool *marks) {
-    for (uint32_t i = one->first; i < one->first + one->count; i++)
-        if (marks[pieces->members[i]])
-            return true;
-    return false;
-}
-
 /* Whether it is no thicker than a pillar or two: a tip, a joint or a brace. */
 static bool is_strut(const piece *one, double girth) {
     return one->sum.weight < 4 * girth * bulk_radius(&one->sum);
@@ -193,11 +186,11 @@ static void mark_supports(section *s, bool *marks) {
         for (int c = 0; c < 3; c++)
             marks[t] |= !(s->levels[pieces->source->triangles[t][c]] >> s->cut);
     for (const piece *p = pieces->list; p < end; p++)
-        if (!has_mark(pieces, p, marks))
+        if (!piece_has_mark(pieces, p, marks))
             lifted += p->sum.weight;
     double heaviest = 0;
     for (const piece *p = pieces->list; p < end; p++)
-        if (!has_mark(pieces, p, marks)) {
+        if (!piece_has_mark(pieces, p, marks)) {
             heaviest = fmax(heaviest, p->sum.weight);
             struts += is_strut(p, girth);
         }
@@ -205,7 +198,7 @@ static void mark_supports(section *s, bool *marks) {
     bool fused = lifted < 0.05 * pieces->sum.weight || heaviest < girth * s->radius,
          braced = 2 * struts >= s->loop_count;
     for (const piece *p = pieces->list; p < end; p++)
-        if (has_mark(pieces, p, marks)
+        if (piece_has_mark(pieces, p, marks)
                 ? !fused
                 : braced && is_strut(p, girth) && (fused || p->sum.weight < 0.25 * heaviest))
             mark_piece(pieces, p, marks);
@@ -265,7 +258,7 @@ static bool is_as_a_slicer_leaves_it(const section *s, const bool *marks, double
     double girth = mean_girth(s);
     bool has_thing = false;
     for (const piece *p = pieces->list; p < pieces->list + pieces->count; p++)
-        if (!has_mark(pieces, p, marks))
+        if (!piece_has_mark(pieces, p, marks))
             has_thing |= p->sum.weight > 0.9 * thing_weight && p->volume != 0 && !piece_is_convex(pieces, p);
         else if (!is_strut(p, girth) && !is_under_cut(s, p))
             return false;

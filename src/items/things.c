@@ -223,12 +223,15 @@ static double distance(const bulk *a, const bulk *b) {
     return vector3_length(vector3_sub(bulk_centre(a), bulk_centre(b)));
 }
 
+static bool shares_bed(const group *g, const group *largest) {
+    return fabsf(g->lowest - largest->lowest) <= 1e-3 * bulk_radius(&largest->sum);
+}
+
 /* A wheel that floats in its arch, or a cushion over its seat. A plain part that is nested as closely on a
  * plate stands on the same bed. */
 static bool is_accessory(const group *g, const group *largest) {
-    double radius = bulk_radius(&largest->sum);
-    return !g->is_machined && !g->is_body && distance(&g->sum, &largest->sum) < radius &&
-           fabsf(g->lowest - largest->lowest) > 1e-3 * radius;
+    return !g->is_machined && !g->is_body && distance(&g->sum, &largest->sum) < bulk_radius(&largest->sum) &&
+           !shares_bed(g, largest);
 }
 
 static bool is_thing(const grouping *work, const group *g, const group *largest) {
@@ -241,7 +244,7 @@ static bool is_thing(const grouping *work, const group *g, const group *largest)
     if (weight < 0.3 && (work->is_drawn || is_accessory(g, largest)))
         return false;
     if (is_solid(g))
-        return size >= (g->intricate > 0 ? 0.015 : 0.05);
+        return size >= (g->intricate > 0 || shares_bed(g, largest) ? 0.015 : 0.05);
     return weight >= 0.03 && g->facets >= LEAST_FACES && vector3_length(g->sum.normal) < 0.8 * g->sum.weight;
 }
 

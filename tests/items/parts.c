@@ -100,6 +100,21 @@ static shape copies_and_a_mirror_image(void) {
     return made;
 }
 
+static shape arches(void) {
+    shape made = {0};
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 3; column++)
+            add_cubes(&made, "74447", (vector3){7 * column, 7 * row, 0}, unit);
+    return made;
+}
+
+static shape panel_and_shim(void) {
+    shape made = {0};
+    add_cubes(&made, "11111\n10101\n11111", (vector3){0}, (vector3){20, 20, 5});
+    add_box(&made, (vector3){101, 0, 0}, (vector3){3, 3, 1});
+    return made;
+}
+
 static shape two_chairs(void) {
     shape made = chair();
     add_shape(&made, chair(), (vector3){4.5, 0, 0});
@@ -118,6 +133,8 @@ static void things_that_lie_apart_are_parts(void **state) {
     (void)state;
     expect_counts(nested_plate, DISGUISES, (uint32_t[]){1, 1, 1, 0});
     expect_counts(copies_and_a_mirror_image, DISGUISES, (uint32_t[]){3, 1, 0});
+    expect_counts(arches, DISGUISES, (uint32_t[]){9, 0});
+    expect_counts(panel_and_shim, 1, (uint32_t[]){1, 1, 0});
     expect_counts(two_chairs, DISGUISES, (uint32_t[]){2, 0});
     expect_counts(cloud_of_two, DISGUISES, (uint32_t[]){1, 1, 0});
 }
