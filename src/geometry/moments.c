@@ -3,21 +3,24 @@
 enum { JACOBI_SWEEPS = 6 };
 
 static void measure_spread(const shape *source, vector3 near, principal_frame *frame) {
-    vector3 sum = {0}, corners[4];
+    vector3 sum = {0}, rows[3] = {{0}};
     double total = 0;
     for (size_t i = 0; i < facet_count(source); i++) {
+        vector3 corners[4];
         double weight = facet_corners(source, i, near, corners);
         corners[3] = vector3_add(vector3_add(corners[0], corners[1]), corners[2]);
         total += weight;
         sum = vector3_step(sum, corners[3], weight / 3);
+#pragma GCC unroll 4
         for (int c = 0; c < 4; c++)
-            vector3_add_outer(frame->covariance, corners[c], weight / 12);
+            vector3_add_outer(rows, corners[c], weight / 12);
     }
     if (!(total > 0))
         return;
     vector3 mean = vector3_scale(sum, 1 / total);
+#pragma GCC unroll 3
     for (int row = 0; row < 3; row++)
-        frame->covariance[row] = vector3_scale(frame->covariance[row], 1 / total);
+        frame->covariance[row] = vector3_scale(rows[row], 1 / total);
     vector3_add_outer(frame->covariance, mean, -1);
     frame->centre = vector3_add(near, mean);
 }

@@ -11,6 +11,7 @@ static inline size_t facet_count(const shape *source) {
 
 /* Gives a facet's corners as seen from `centre`, and returns its weight. */
 static inline double facet_corners(const shape *source, size_t index, vector3 centre, vector3 corners[3]) {
+#pragma GCC unroll 3
     for (int c = 0; c < 3; c++)
         corners[c] = vector3_sub(source->triangle_count ? shape_corner(source, index, c)
                                                         : vector3_load(source->vertices[index]),
