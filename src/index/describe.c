@@ -67,7 +67,7 @@ static ssk_status visit_file(void *user, size_t input, const input_content *cont
     if (!(extras->outlines = NEW(item_outline, 1 + content->items.part_count)))
         return SSK_NO_MEMORY;
     for (uint32_t number = 0; number <= content->items.part_count; number++)
-        extras->outlines[number] = outline_of(content_item(content, number), false);
+        extras->outlines[number] = outline_of(content_item(content, number));
     return d->made->sides ? take_sides(d, content, extras) : SSK_OK;
 }
 

@@ -18,17 +18,21 @@ void outline_add_signature(item_outline *outline, const signature *taken) {
     outline->full_area = taken->full_area;
 }
 
-item_outline outline_of(const shape *item, bool thorough) {
+uint64_t mesh_hash(const shape *item) {
     uint64_t hashes[2] = {hash_bytes(item->vertices, item->vertex_count * sizeof *item->vertices).low};
     if (item->triangle_count)
         hashes[1] = hash_bytes(item->triangles, item->triangle_count * sizeof *item->triangles).low;
-    item_outline made = {.mesh = hash_bytes(hashes, sizeof hashes).low | 1,
+    return hash_bytes(hashes, sizeof hashes).low | 1;
+}
+
+item_outline outline_of(const shape *item) {
+    item_outline made = {.mesh = mesh_hash(item),
                          .triangles = (uint32_t)item->triangle_count,
                          .vertices = (uint32_t)item->vertex_count,
                          .is_cad = item->deflection > 0};
     bool is_small = (made.triangles ? made.triangles : made.vertices) <= MOST_FACETS_OF_SMALL;
     signature taken;
-    if ((thorough || is_small || made.is_cad) && signature_take(item, &taken) == SSK_OK)
+    if ((is_small || made.is_cad) && signature_take(item, &taken) == SSK_OK)
         outline_add_signature(&made, &taken);
     return made;
 }

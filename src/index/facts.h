@@ -26,8 +26,9 @@ typedef struct {
     item_outline outline;
 } entry_item;
 
-/* A signature takes several passes over the surface. Unless `thorough`, a large mesh goes without. */
-item_outline outline_of(const shape *item, bool thorough);
+uint64_t mesh_hash(const shape *item);
+/* A signature takes several passes over the surface, so a large mesh that is quick to read goes without. */
+item_outline outline_of(const shape *item);
 void outline_add_signature(item_outline *outline, const signature *taken);
 entry_item item_of(const encoded_item *encoded, item_outline outline);
 

@@ -5,7 +5,8 @@ libcore_la_SOURCES += \
 	src/index/facts.c src/index/facts.h src/index/file.c src/index/file.h src/index/findings.h \
 	src/index/handle.c src/index/handle.h src/index/hits.c src/index/hits.h src/index/lock.c src/index/lock.h \
 	src/index/merge.c src/index/places.c src/index/places.h src/index/probe.c src/index/probe.h \
-	src/index/prune.c src/index/relate.c src/index/salvage.c src/index/salvage.h \
+	src/index/prune.c src/index/relate.c src/index/reread.c src/index/reread.h \
+	src/index/salvage.c src/index/salvage.h \
 	src/index/scan.c src/index/scan.h src/index/scan_object.c src/index/scan_object.h \
 	src/index/search.c src/index/search.h src/index/skips.c src/index/skips.h \
 	src/index/spaces.c src/index/spaces.h src/index/store.c src/index/survey.c \

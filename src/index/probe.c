@@ -6,7 +6,7 @@
 #include "source/fetch.h"
 #include "vectors/shortlist.h"
 
-/* Gives the probe the items with these scores as shares, the largest first. `largest` has the parts. */
+/* The whole, and then the parts whose numbers are the slots of `largest`. */
 static ssk_status choose_items(probe *made, shortlist *largest) {
     shortlist_sort(largest);
     if (!(made->items = NEW(probe_item, 1 + largest->count)))
@@ -63,7 +63,7 @@ ssk_status probe_of_input(ssk_model *encoder, encode_input input, probe *made) {
         while (i + 1 < encoded->item_count && encoded->items[i].number != item->facts.number)
             i++;
         item->facts = item_of(&encoded->items[i],
-                              item->mesh.vertex_count ? outline_of(&item->mesh, false) : (item_outline){0});
+                              item->mesh.vertex_count ? outline_of(&item->mesh) : (item_outline){0});
         item->vector = encoded_vector(encoded, i);
     }
     return SSK_OK;
@@ -113,23 +113,6 @@ ssk_status probe_of_entry(ssk_index *index, uint64_t id, probe *made) {
             return FAIL(SSK_INVALID, "%s: that entry has yet to be described", db->path);
     }
     return SSK_OK;
-}
-
-ssk_status entry_verify(const ssk_entry *indexed, const ssk_options *options) {
-    content_hash hash;
-    TRY(collection_hash(indexed->path, &(ssk_options){.views = indexed->views, .memory = options->memory},
-                        &hash));
-    return hash_equal(hash, (content_hash){indexed->hash[0], indexed->hash[1]})
-               ? SSK_OK
-               : FAIL(SSK_DAMAGED, "%s: the file has changed since it was indexed", indexed->path);
-}
-
-ssk_status entry_read_item(const ssk_entry *indexed, uint32_t number, const ssk_options *options,
-                           shape *item) {
-    *item = (shape){0};
-    TRY(entry_verify(indexed, options));
-    TRY(shape_read_within(indexed->path, options->memory, item));
-    return items_take(item, number);
 }
 
 ssk_status probe_read_meshes(probe *target, const ssk_options *options) {

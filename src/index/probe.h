@@ -4,6 +4,7 @@
 
 #include "encode/encode.h"
 #include "index/handle.h"
+#include "index/reread.h"
 
 enum { MOST_QUERY_PARTS = 32 };
 
@@ -35,11 +36,5 @@ ssk_status probe_of_entry(ssk_index *index, uint64_t id, probe *made);
 /* Gives an entry's items their meshes, from its file. */
 ssk_status probe_read_meshes(probe *target, const ssk_options *options);
 void probe_free(probe *unused);
-
-/* Fails unless the entry's file still has the content that was indexed. */
-ssk_status entry_verify(const ssk_entry *indexed, const ssk_options *options);
-/* After that, reads one of its items. `item` needs shape_free() even after a failure. */
-ssk_status entry_read_item(const ssk_entry *indexed, uint32_t number, const ssk_options *options,
-                           shape *item);
 
 #endif

@@ -77,7 +77,7 @@ static ssk_status unless_lost(subject *s, ssk_status status) {
 static ssk_status subject_read(subject *s, const ssk_options *options) {
     if (s->state != SUBJECT_UNREAD)
         return SSK_OK;
-    ssk_status status = s->entry ? entry_read_item(s->entry, s->facts.number, options, &s->read) : SSK_OK;
+    ssk_status status = s->entry ? entry_read_item(s->entry, &s->facts, options, &s->read) : SSK_OK;
     s->mesh = s->entry ? &s->read : s->mesh;
     s->state = SUBJECT_READ;
     if (status == SSK_OK)

@@ -140,5 +140,5 @@ ssk_status results_fold(ssk_index *index, ssk_results *results) {
 }
 
 ssk_status match_load(const ssk_match *match, const ssk_options *options, shape *item) {
-    return entry_read_item(&match->entry, match->part, options, item);
+    return entry_read_item(&match->entry, &(entry_item){.number = match->part}, options, item);
 }
