@@ -80,6 +80,7 @@ include src/data/local.mk
 include src/net/local.mk
 include src/model/local.mk
 include src/encode/local.mk
+include src/sides/local.mk
 include src/vectors/local.mk
 include src/duplicates/local.mk
 include src/import/local.mk

@@ -29,11 +29,11 @@ class Options(Structure):
 
 
 class Match(Structure):
-    _fields_ = [("path", c_char_p), ("score", c_float), ("rest", ctypes.c_uint64 * 23)]
+    _fields_ = [("path", c_char_p), ("score", c_float), ("rest", ctypes.c_uint64 * 73)]
 
 
 class Results(Structure):
-    _fields_ = [("matches", POINTER(Match)), ("count", c_size_t), ("reserved", ctypes.c_uint64 * 8)]
+    _fields_ = [("matches", POINTER(Match)), ("count", c_size_t), ("rest", ctypes.c_uint64 * 12)]
 
 
 class Scores(Structure):

@@ -14,7 +14,6 @@ from ctypes import (
     Structure,
     byref,
     c_char_p,
-    c_double,
     c_float,
     c_int,
     c_size_t,
@@ -47,23 +46,12 @@ class ModelInfo(Structure):
     ]
 
 
-class Entry(Structure):
-    _fields_ = [
-        ("id", c_uint64),
-        ("path", c_char_p),
-        ("size", c_double),
-        ("hash", c_uint64 * 2),
-        *((name, c_int) for name in ("up", "up_is_set", "views")),
-        ("reserved", c_uint64 * 8),
-    ]
-
-
 class Match(Structure):
-    _fields_ = [("path", c_char_p), ("score", c_float), ("entry", Entry), ("reserved", c_uint64 * 8)]
+    _fields_ = [("path", c_char_p), ("score", c_float), ("rest", c_uint64 * 73)]
 
 
 class Results(Structure):
-    _fields_ = [("matches", POINTER(Match)), ("count", c_size_t), ("reserved", c_uint64 * 8)]
+    _fields_ = [("matches", POINTER(Match)), ("count", c_size_t), ("rest", c_uint64 * 12)]
 
 
 library = CDLL("libshapeseek.so.1")

@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "formats/image/image.h"
 #include "geometry/simplify.h"
+#include "index/probe.h"
 #include "shapeseek/index.h"
 #include "source/collection.h"
 
@@ -171,11 +172,9 @@ static ssk_status check_hash(const ssk_entry *entry, content_hash hash) {
 }
 
 ssk_status ssk_check_entry(const ssk_entry *entry) {
-    content_hash hash;
     NOT_NULL(entry);
     NOT_NULL(entry->path);
-    TRY(collection_hash(entry->path, &(ssk_options){.views = entry->views}, &hash));
-    return check_hash(entry, hash);
+    return entry_verify(entry, &(ssk_options){0});
 }
 
 ssk_status ssk_read_entry(const ssk_entry *entry, const ssk_options *options, ssk_buffer *content) {

@@ -7,7 +7,7 @@
 
 /* Rises with any change to a record's layout, or to the signature, the parts or the verdict that a file gets.
  */
-enum { RECORD_VERSION = 3 };
+enum { RECORD_VERSION = 4 };
 
 content_hash record_key(const ssk_entry *entry) {
     /* The extension chooses the reader, and decides whether a copy is converted. */

@@ -10,5 +10,3 @@ libcore_la_SOURCES += \
 	src/train/context.h src/train/file_list.c src/train/file_list.h src/train/lost.c src/train/lost.h \
 	src/train/preset.c src/train/preset.h src/train/samples.c src/train/samples.h src/train/side_pairs.c \
 	src/train/side_pairs.h src/train/sides_recipe.c
-
-include src/sides/local.mk

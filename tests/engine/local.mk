@@ -30,5 +30,3 @@ TESTS += tests/engine/lost-on-ranks.sh
 endif
 EXTRA_DIST += $(engine_scripts) tests/engine/thread-limit.sh tests/engine/recorded.json \
 	tests/engine/losing.sh tests/engine/lost-on-ranks.sh tests/engine/released tests/engine/tiny.sh
-
-include tests/sides/local.mk

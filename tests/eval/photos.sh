@@ -44,7 +44,7 @@ run 0 eval model views --views --json --html report.html
 assert_json '.shapes == 4'
 assert_equal "$(grep -c '<img.*alt="._v1.png"' report.html)" $((2 * 2 * 4))
 run 0 index views --views -m model -o views.index
-run 0 search views.index views/a/1_v3.png --views --json --html page.html
+run 0 search views.index views/a/1_v3.png --views --json --html page.html --no-fold
 assert_json '.results[0].score > 0.999'
 assert_equal "$(grep -c '<img' page.html)" 5
 

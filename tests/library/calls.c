@@ -75,6 +75,13 @@ static void null_is_refused(void **state) {
     REFUSES_NULL(ssk_preview_shape(NULL, 1000, NULL, &(ssk_preview){0}));
     REFUSES_NULL(ssk_preview_picture(A_PART, 8, NULL, NULL));
     REFUSES_NULL(ssk_check_entry(&(ssk_entry){0}));
+    REFUSES_NULL(ssk_read_entry(&(ssk_entry){0}, NULL, &(ssk_buffer){0}));
+    REFUSES_NULL(ssk_subject_picture(NULL, 8, NULL, &(ssk_buffer){0}));
+    REFUSES_NULL(ssk_subject_ply(&(ssk_subject){0}, 1000, NULL, &(ssk_buffer){0}));
+    REFUSES_NULL(ssk_comparison_ply(NULL, &(ssk_buffer){0}));
+    REFUSES_NULL(ssk_compare(A_PART, NULL, NULL, NULL, &(ssk_comparison){0}));
+    REFUSES_NULL(ssk_inspect_image("other.png", NULL, &(int){0}));
+    REFUSES_NULL(ssk_inspect_parts(NULL, &(ssk_shape_info){0}, &(ssk_parts){0}));
     REFUSES_NULL(ssk_load_module(NULL, NULL, NULL));
     assert_false(ssk_is_image(NULL));
     ssk_report_free(NULL);
@@ -95,6 +102,11 @@ static void null_is_refused_by_an_index(void **state) {
     REFUSES_NULL(ssk_index_inspect(NULL, &(ssk_index_info){0}));
     REFUSES_NULL(ssk_index_list(NULL, NULL, 1, &entries));
     REFUSES_NULL(ssk_index_list_skipped(index, NULL, 1, NULL));
+    REFUSES_NULL(ssk_index_check(NULL));
+    REFUSES_NULL(ssk_index_parts(index, 1, NULL));
+    REFUSES_NULL(ssk_index_list_folders(index, NULL, 1, NULL));
+    expect_failure(ssk_search_query(index, &(ssk_query){.path = A_PART, .reserved = {1}}, 1, &results),
+                   SSK_INVALID, "was not cleared");
     REFUSES_NULL(ssk_index_find(index, 1, NULL));
     REFUSES_NULL(ssk_index_find_path(index, NULL, &entries));
     REFUSES_NULL(ssk_search(NULL, A_PART, 1, &results));
