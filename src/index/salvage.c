@@ -26,7 +26,32 @@ static ssk_status copy_from_both_ends(salvage *s, const char *forwards, const ch
 }
 #define BOTH_WAYS(select) select " ORDER BY path", select " ORDER BY path DESC"
 
-/* A space whose model is damaged is left out. Without the table of spaces, only those of shapes and parts are
+/* The installed model for scans stands in for a damaged copy of itself. */
+static ssk_status read_model(salvage *s, const space *of, neural_model **model) {
+    ssk_model *encoder;
+    ssk_status status = space_read_model(s->source, of->set.number, s->options, &encoder);
+    *model = encoder ? model_retain(encoder->model) : NULL;
+    encoder_free(encoder);
+    if (status == SSK_DAMAGED && strcmp(of->name, SCANS_SPACE) == 0 && model_load_sides(model) == SSK_OK &&
+        strcmp(model_checksum(*model), of->checksum) == 0)
+        return SSK_OK;
+    return status;
+}
+
+/* Surfels show that an index was for scans. It gets an empty space for them, which updates fill. */
+static ssk_status restart_scans(salvage *s) {
+    bool had_scans = false;
+    neural_model *model;
+    TRY(unless_damaged(database_has_row(&s->source->db, "SELECT 1 FROM surfels", NULL, &had_scans)));
+    if (!had_scans || space_named(s->target, SCANS_SPACE))
+        return SSK_OK;
+    TRY(model_load_sides(&model));
+    ssk_status status = space_add_scans(s->target, model);
+    model_release(model);
+    return status;
+}
+
+/* A space whose model is lost is left out. Without the table of spaces, only those of shapes and parts are
  * known. */
 static ssk_status copy_spaces(salvage *s) {
     index_file *source = s->source;
@@ -39,13 +64,13 @@ static ssk_status copy_spaces(salvage *s) {
     memcpy(source->spaces, s->target->spaces, standard * sizeof *source->spaces);
     for (const space *other = source->spaces + standard; other < source->spaces + source->space_count;
          other++) {
-        ssk_model *encoder;
-        if ((status = space_read_model(source, other->set.number, s->options, &encoder)) == SSK_OK)
+        neural_model *model;
+        if ((status = read_model(s, other, &model)) == SSK_OK)
             status = space_add(s->target, &(space_kind){.name = other->name,
-                                                        .model = encoder->model,
+                                                        .model = model,
                                                         .bits = other->set.bits,
                                                         .chunk_bytes = MODEL_CHUNK_BYTES});
-        encoder_free(encoder);
+        model_release(model);
         TRY(unless_damaged(status));
     }
     return SSK_OK;
@@ -116,6 +141,7 @@ static ssk_status copy_all(void *user) {
     TRY(database_run(&s->source->db, "SELECT 1 FROM files, readings, items, vectors, roots, skipped LIMIT 0",
                      NULL));
     TRY(copy_spaces(s));
+    TRY(restart_scans(s));
     TRY(copy_from_both_ends(s, BOTH_WAYS("SELECT path, home FROM roots"), target,
                             "REPLACE INTO roots VALUES(?, ?)"));
     TRY(copy_from_both_ends(s, BOTH_WAYS("SELECT path, cause, status, attempt FROM skipped"), target,

@@ -62,6 +62,12 @@ ssk_status space_add(index_file *file, const space_kind *kind) {
     return spaces_load(file);
 }
 
+ssk_status space_add_scans(index_file *file, const neural_model *sides) {
+    return space_add(
+        file,
+        &(space_kind){.name = SCANS_SPACE, .model = sides, .bits = 8, .chunk_bytes = MODEL_CHUNK_BYTES});
+}
+
 ssk_status space_drop(index_file *file, const space *dropped) {
     database *db = &file->db;
     const sql_value number[] = {SQL_NUMBER(dropped->set.number)};

@@ -26,6 +26,7 @@ typedef struct {
 
 /* A new space is empty. */
 ssk_status space_add(index_file *file, const space_kind *kind);
+ssk_status space_add_scans(index_file *file, const neural_model *sides);
 /* The entries stay, and so do the other spaces. */
 ssk_status space_drop(index_file *file, const space *dropped);
 

@@ -212,11 +212,7 @@ static ssk_status settle_spaces(void *user) {
     const space *scans = space_named(update->file, SCANS_SPACE);
     if (!scans == !update->sides)
         return SSK_OK;
-    return scans ? space_drop(update->file, scans)
-                 : space_add(update->file, &(space_kind){.name = SCANS_SPACE,
-                                                         .model = update->sides,
-                                                         .bits = 8,
-                                                         .chunk_bytes = MODEL_CHUNK_BYTES});
+    return scans ? space_drop(update->file, scans) : space_add_scans(update->file, update->sides);
 }
 
 static ssk_status count_without_sides(void *user) {

@@ -30,6 +30,13 @@ run 0 index parts more -o index --rebuild
 is_for '["scans"]'
 changes 0 '0 0 0 3 0' parts more
 
+# A repair keeps them, also where the index's copy of their model is damaged.
+at=$(grep -abo '"__metadata__"' index | tail -n 1 | cut -d : -f 1)
+printf x | dd of=index bs=1 seek="$at" conv=notrunc status=none
+run 1 info index --check
+run 0 index parts more -o index
+is_for '["scans"]'
+
 changes 0 '0 0 0 3 0' parts more --without scans
 is_for '[]'
 finds 'more/c.off parts/a.off parts/copy.off'
