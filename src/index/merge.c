@@ -115,10 +115,16 @@ static int by_merit(const void *left, const void *right) {
     return (a->order > b->order) - (a->order < b->order);
 }
 
+/* Of a file's matches that may be copies, the likeliest stands for it, whole or part. */
 static int by_file(const void *left, const void *right) {
     const pairing *a = left, *b = right;
-    return a->found.key != b->found.key ? (a->found.key > b->found.key) - (a->found.key < b->found.key)
-                                        : by_merit(a, b);
+    if (a->found.key != b->found.key)
+        return a->found.key < b->found.key ? -1 : 1;
+    if (a->is_promoted && b->is_promoted && a->odds != b->odds)
+        return a->odds > b->odds ? -1 : 1;
+    if (a->is_promoted && b->is_promoted && a->odds == COPY_POSSIBLE && a->found.score != b->found.score)
+        return a->found.score > b->found.score ? -1 : 1;
+    return by_merit(a, b);
 }
 
 static ssk_status pair_all(merger *m) {

@@ -2,7 +2,7 @@ index_programs = \
 	tests/index/damage.test tests/index/diameter.test tests/index/lifetime.test tests/index/lock.test \
 	tests/index/migration.test tests/index/queries.test tests/index/search.test tests/index/spaces.test
 index_scripts = \
-	tests/index/archives.sh tests/index/crashes.sh tests/index/damaged.sh tests/index/disks.sh \
+	tests/index/archives.sh tests/index/cad.sh tests/index/crashes.sh tests/index/damaged.sh tests/index/disks.sh \
 	tests/index/filters.sh tests/index/formats.sh tests/index/moves.sh tests/index/permissions.sh \
 	tests/index/parts.sh tests/index/sides.sh tests/index/skipped.sh tests/index/update.sh
 index_fixture = tests/index/fixture.c tests/index/fixture.h
