@@ -67,28 +67,28 @@ ssk_status entries_count(database *db, int64_t *count) {
 
 /* `row`, which may be NULL, is one of SELECT_ENTRIES. */
 static ssk_status read_entry(database *db, sqlite3_stmt *row, const char *path, const entry_options *options,
-                             entry *found) {
+                             entry_state *found) {
     entry_content record;
-    *found = (entry){.key = NO_KEY};
+    *found = (entry_state){.key = NO_KEY};
     if (!row)
         return SSK_OK;
     TRY(read_record(db, row, &record));
     entry_options wanted = *options;
     wanted.up = wanted.up == UP_OF_FILE ? record.options.up : wanted.up;
     bool is_read = sqlite3_column_type(row, AFTER_RECORD) != SQLITE_NULL;
-    *found = (entry){.id = sqlite3_column_int64(row, 1),
-                     .stamp = record.stamp,
-                     .hash = record.hash,
-                     .reader = is_read ? sqlite3_column_int(row, AFTER_RECORD) : NOT_READ,
-                     .up = record.options.up,
-                     .same_options = memcmp(&record.options, &wanted, sizeof wanted) == 0};
+    *found = (entry_state){.id = sqlite3_column_int64(row, 1),
+                           .stamp = record.stamp,
+                           .hash = record.hash,
+                           .reader = is_read ? sqlite3_column_int(row, AFTER_RECORD) : NOT_READ,
+                           .up = record.options.up,
+                           .same_options = memcmp(&record.options, &wanted, sizeof wanted) == 0};
     reading now = reading_now(path);
     found->is_current = found->same_options && found->reader == now.reader &&
                         sqlite3_column_int(row, AFTER_RECORD + 1) == now.sampler;
     return read_key(db, row, &found->key);
 }
 
-ssk_status entry_find(database *db, const char *path, const entry_options *options, entry *found) {
+ssk_status entry_find(database *db, const char *path, const entry_options *options, entry_state *found) {
     sqlite3_stmt *row;
     TRY(database_query(db, SELECT_ENTRIES " WHERE path = ?", SQL_VALUES(SQL_STRING(path)), &row));
     return read_entry(db, row, path, options, found);
@@ -102,7 +102,7 @@ static bool is_at(sqlite3_stmt *row, const char *path) {
 }
 
 ssk_status entry_find_next(database *db, entry_cursor *cursor, const char *path, const entry_options *options,
-                           entry *found) {
+                           entry_state *found) {
     if (strlen(path) >= sizeof cursor->start)
         return entry_find(db, path, options, found);
     if (cursor->row)

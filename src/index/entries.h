@@ -49,10 +49,10 @@ typedef struct {
     int up;
     bool same_options; /* as those that it was found with. Where these give no axis, any will do */
     bool is_current;   /* that, and describing it again would give the same */
-} entry;
+} entry_state;
 
 ssk_status entries_count(database *db, int64_t *count);
-ssk_status entry_find(database *db, const char *path, const entry_options *options, entry *found);
+ssk_status entry_find(database *db, const char *path, const entry_options *options, entry_state *found);
 
 /* Starts as zeros, and lasts for one transaction. */
 typedef struct {
@@ -62,7 +62,7 @@ typedef struct {
 
 /* The same, but faster where `path` is that of the entry after the last that was found. */
 ssk_status entry_find_next(database *db, entry_cursor *cursor, const char *path, const entry_options *options,
-                           entry *found);
+                           entry_state *found);
 
 /* These three give NO_KEY where there is none. */
 ssk_status entry_key_of_id(database *db, int64_t id, int32_t *key);

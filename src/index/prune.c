@@ -95,7 +95,7 @@ static ssk_status report_doubt(pruning *p, const char *path, const char *doubt) 
 typedef enum { ENTRY_GONE, ENTRY_PRESENT, ENTRY_OUT_OF_REACH } verdict;
 
 /* For an entry whose file the survey did not list. It reports a doubt, unless the survey has. */
-static ssk_status judge(pruning *p, const char *path, const entry *old, verdict *found) {
+static ssk_status judge(pruning *p, const char *path, const entry_state *old, verdict *found) {
     index_update *update = p->update;
     content_stamp now;
     char archive[PATH_MAX];
@@ -133,7 +133,7 @@ static ssk_status forget_path(pruning *p, const char *path) {
 }
 
 static ssk_status prune_path(pruning *p, const char *path) {
-    entry old;
+    entry_state old;
     verdict found;
     TRY(entry_find(&p->update->file->db, path, &p->update->read_with, &old));
     TRY(judge(p, path, &old, &found));
@@ -161,7 +161,7 @@ static ssk_status keep_if_out_of_reach(pruning *p, const char *stored) {
     char buffer[PATH_MAX];
     const char *path = path_as_present(&update->old_moves, stored, buffer);
     int32_t key;
-    entry old;
+    entry_state old;
     verdict found = ENTRY_GONE;
     TRY(entry_key_of_path(&update->file->db, path, &key));
     if (key != NO_KEY || !path_within(path, p->place))

@@ -16,10 +16,10 @@ typedef struct {
     error_slot failure; /* of a hook that cannot return one */
 } survey;
 
-static ssk_status find_old(index_update *update, entry_cursor *cursor, const char *path, entry *old) {
+static ssk_status find_old(index_update *update, entry_cursor *cursor, const char *path, entry_state *old) {
     char buffer[PATH_MAX];
     const char *stored = path_if_stored(&update->old_moves, path, buffer);
-    *old = (entry){.key = NO_KEY};
+    *old = (entry_state){.key = NO_KEY};
     if (!update->old || !stored)
         return SSK_OK;
     TRY(cursor ? entry_find_next(&update->old->db, cursor, stored, &update->read_with, old)
@@ -28,7 +28,7 @@ static ssk_status find_old(index_update *update, entry_cursor *cursor, const cha
 }
 
 static bool is_known(void *user, const char *path, content_stamp stamp) {
-    entry old;
+    entry_state old;
     return find_old(((survey *)user)->update, NULL, path, &old) == SSK_OK && old.is_current &&
            stamp_equal(old.stamp, stamp);
 }
@@ -62,7 +62,7 @@ static ssk_status find_folder_axis(database *db, const char *path, int *up) {
 }
 
 /* A run that gives no axis keeps each entry's, and gives a new file its folder's. */
-static ssk_status choose_axis(survey *s, const char *path, const entry *old, int *up) {
+static ssk_status choose_axis(survey *s, const char *path, const entry_state *old, int *up) {
     index_update *update = s->update;
     char buffer[PATH_MAX];
     size_t length = (size_t)(path_name(path) - path);
@@ -83,7 +83,7 @@ static ssk_status choose_axis(survey *s, const char *path, const entry *old, int
 
 static ssk_status compare_file(survey *s, const found_file *file) {
     index_update *update = s->update;
-    entry old;
+    entry_state old;
     int up;
     TRY(find_old(update, &s->cursor, file->path, &old));
     bool has_entry = old.key != NO_KEY;

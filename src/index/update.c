@@ -26,7 +26,7 @@ typedef struct batch_file {
     file_state state;
     ssk_status status; /* of hashing it */
     char *message;
-    entry old;
+    entry_state old;
     struct batch_file *source;
     /* Of a source: */
     entry_content known; /* from an entry of the same content, if it has spaces */
@@ -117,7 +117,7 @@ static ssk_status find_sources(void *user) {
     for (batch_file *file = b->files; file < b->files + b->count; file++) {
         if (file->state == FILE_LEFT)
             continue;
-        file->old = (entry){.key = NO_KEY};
+        file->old = (entry_state){.key = NO_KEY};
         if (file->is.has_entry)
             TRY(entry_find(&update->file->db, file->is.path, &update->read_with, &file->old));
         TRY(update_require_sides(update, update->file, file->old.key, &file->old.is_current));
@@ -206,7 +206,7 @@ static ssk_status store_described(batch *b, const batch_file *file) {
 static ssk_status store_file(batch *b, const batch_file *file) {
     index_update *update = b->update;
     ssk_changes *changes = update->changes;
-    const entry *old = &file->old;
+    const entry_state *old = &file->old;
     bool same_content = has_same_content(file);
     if (file->state == FILE_DAMAGED || (file->state == FILE_UNSUPPORTED && !same_content))
         return entry_remove(update->file, file->is.path, &changes->removed);
