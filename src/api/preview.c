@@ -6,7 +6,7 @@
 #include "base/options.h"
 #include "formats/image/image.h"
 #include "geometry/simplify.h"
-#include "index/probe.h"
+#include "index/reread.h"
 #include "shapeseek/index.h"
 #include "source/collection.h"
 

@@ -12,10 +12,6 @@ dist_servepage_DATA = \
 	data/serve/tree.js data/serve/upload.js data/serve/viewer.css data/serve/viewer.js
 noinst_DATA = share/shapeseek/serve
 
-dist_pkgdata_DATA += data/comparison.html
-shapeseek_SOURCES += src/cli/overlay.c
-libcore_la_SOURCES += src/api/display.c src/api/display.h
-
 if HAVE_MICROHTTPD
 # It finds the public functions in the program that loads it.
 module_LTLIBRARIES += serve.la
