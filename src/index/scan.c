@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+/* One of so many points may span a room, which no single direction shows as its camera did. */
+enum { LARGE_CLOUD = 30000 };
 /* Below this fit, the best result is another thing. */
 static const double least_fit = 0.45;
 
@@ -111,7 +113,8 @@ static ssk_status recognise(scan_query *q, bool *is_scan) {
     if (q->scene.count && q->depth && depth_is_filled(q->depth))
         return SSK_OK;
     TRY(scan_target_create(q->cloud, &(scan_setting){.depth = q->depth}, &q->whole));
-    *is_scan = q->whole->is_partial || (q->scene.count && q->whole->shown > 0.7);
+    *is_scan = q->whole->is_partial ||
+               (q->scene.count && q->whole->shown > 0.7 && q->cloud->vertex_count > LARGE_CLOUD);
     if (q->scene.count && !q->whole->is_partial) {
         free(q->whole);
         q->whole = NULL;

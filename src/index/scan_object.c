@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-/* Alignments for a whole query, and the least and the most for one object. Files are slow to read. */
-enum { ALIGNMENTS = 192, LEAST_ALIGNED = 24, MOST_ALIGNED = 128, FILES_READ = 12 };
+/* Alignments for a whole query, and the least for one object. Files are slow to read. */
+enum { ALIGNMENTS = 128, LEAST_ALIGNED = 24, FILES_READ = 12 };
 
 /* A thing is about as long as its scan, or longer where that shows it end on. */
 static const double least_growth = 0.8, most_growth = 3;
@@ -30,7 +30,8 @@ static ssk_status find_by_sides(const object_search *search, const shape *cloud,
                                 side_candidates *found) {
     float vectors[2 * SIDE_MOST_QUERIES][SIDE_WIDTH];
     ssk_filter filter = filter_for(search, target);
-    size_t aligned = MAX(LEAST_ALIGNED, MIN(ALIGNMENTS / search->share, MOST_ALIGNED));
+    bool needs_spare = !search->query->no_rerank || search->query->fold;
+    size_t aligned = needs_spare ? MAX(LEAST_ALIGNED, ALIGNMENTS / search->share) : 0;
     side_query query = {
         .vectors = (const float *)vectors, .filter = &filter, .count = MAX(aligned, search->count)};
     for (int sign = 1; sign >= (target->is_signed ? 1 : -1); sign -= 2) {

@@ -74,6 +74,9 @@ static void judge(const plane_survey *survey, judged_plane *own) {
     own->footing = inverse_heights[is_up];
     is_up = own->carries ? is_up : all[1] >= all[0];
     own->bounds = all[!is_up] < 0.03 * (double)survey->sample.vertex_count;
+    /* A small cloud may well be a whole shape, whose wings or blade have as much below them as above. */
+    if (survey->sample.vertex_count < SAMPLES)
+        own->carries &= inside[!is_up] < 0.2 * inside[is_up] && plane->spreads[1] > 20 * plane->noise;
     for (int axis = 1; axis < 3 && !is_up; axis++)
         plane->axes[axis] = vector3_scale(plane->axes[axis], -1);
 }
