@@ -21,9 +21,11 @@ assert_near() {
 
 run 0 generate shapes -n 30 --families 3
 plain=(--precision f32 --json --set train.optimizer=sgd --set train.validation=0.25 --set train.warmup=0)
-# Rounding differs with the number of ranks and threads. Where two points are almost equally near in learned
-# features, it decides which is the neighbour, and one such choice can move the loss by half a percent. So runs that
-# are compared leave it no choice: every point is a neighbour, or a single layer finds them by the coordinates.
+# Rounding differs with the number of ranks and threads. It decides near ties in a maximum, and so which point gets
+# its gradient. Small steps keep that out of the loss, and weights are compared relative to their steps.
+plain+=(--set train.learning_rate=0.0001)
+# Rounding also decides which of two almost equally near points is the neighbour, which can move the loss by half a
+# percent. So compared runs leave it no choice: every point is a neighbour, or one layer finds them by coordinates.
 no_choice=(--set points.count=32 --set points.neighbours=32)
 # shellcheck disable=SC2034
 small=(compact shapes "${plain[@]}" "${no_choice[@]}" --set views.size=24 --set 'views.widths=16 16 32')
