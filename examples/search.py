@@ -19,6 +19,7 @@ from ctypes import (
     c_size_t,
     c_uint64,
     c_void_p,
+    pointer,
 )
 
 import numpy as np
@@ -35,15 +36,8 @@ class Shape(Structure):
     _fields_ = [("vertices", Rows), ("triangles", Rows), ("reserved", c_uint64 * 4)]
 
 
-class ModelInfo(Structure):
-    _fields_ = [
-        *((name, c_int) for name in ("format", "descriptor", "views", "points", "quantized")),
-        *((name, c_size_t) for name in ("parameters", "class_count")),
-        ("classes", POINTER(c_char_p)),
-        *((name, c_char_p) for name in ("checksum", "settings", "network")),
-        ("photos", c_int),
-        ("reserved", c_uint64 * 8),
-    ]
+class Query(Structure):
+    _fields_ = [("before", c_uint64 * 17), ("shape", POINTER(Shape)), ("rest", c_uint64 * 24)]
 
 
 class Match(Structure):
@@ -56,7 +50,6 @@ class Results(Structure):
 
 library = CDLL("libshapeseek.so.1")
 library.ssk_last_error.restype = c_char_p
-library.ssk_index_model.restype = c_void_p
 
 
 def check(status: int) -> None:
@@ -71,25 +64,15 @@ def rows(array: NDArray[np.generic], kind: int) -> Rows:
     return Rows(array.ctypes.data, len(array), kind)
 
 
-def describe(
-    model: c_void_p, vertices: NDArray[np.generic], triangles: NDArray[np.generic]
-) -> NDArray[np.float32]:
-    """A vector of unit length. The dot product of two is their score."""
+def search(
+    index: c_void_p, vertices: NDArray[np.generic], triangles: NDArray[np.generic], count: int
+) -> list[tuple[float, str]]:
+    """Gives the results of a file that holds the same numbers."""
     vertices = np.ascontiguousarray(vertices, np.float64)
     triangles = np.ascontiguousarray(triangles, np.int64)
-    shape = Shape(rows(vertices, SSK_FLOAT64), rows(triangles, SSK_INT64))
-    info = ModelInfo()
-    check(library.ssk_model_inspect(model, byref(info)))
-    descriptor = np.empty(info.descriptor, np.float32)
-    check(library.ssk_describe_shape(model, byref(shape), c_void_p(descriptor.ctypes.data)))
-    return descriptor
-
-
-def search(index: c_void_p, descriptor: NDArray[np.float32], count: int) -> list[tuple[float, str]]:
+    query = Query(shape=pointer(Shape(rows(vertices, SSK_FLOAT64), rows(triangles, SSK_INT64))))
     results = Results()
-    check(
-        library.ssk_search_reranked(index, c_void_p(descriptor.ctypes.data), c_size_t(count), byref(results))
-    )
+    check(library.ssk_search_query(index, byref(query), c_size_t(count), byref(results)))
     found = [(match.score, os.fsdecode(match.path)) for match in results.matches[: results.count]]
     library.ssk_results_free(byref(results))
     return found
@@ -101,8 +84,7 @@ def main(index_file: str, vertex_file: str, triangle_file: str = "") -> None:
     index = c_void_p()
     check(library.ssk_index_open(os.fsencode(index_file), None, byref(index)))
     try:
-        descriptor = describe(c_void_p(library.ssk_index_model(index)), vertices, triangles)
-        for score, path in search(index, descriptor, 10):
+        for score, path in search(index, vertices, triangles, 10):
             print(f"{score:.3f} {path}")
     finally:
         library.ssk_index_close(index)
