@@ -81,6 +81,7 @@ include src/net/local.mk
 include src/model/local.mk
 include src/encode/local.mk
 include src/sides/local.mk
+include src/scan/local.mk
 include src/database/local.mk
 include src/vectors/local.mk
 include src/duplicates/local.mk

@@ -15,4 +15,3 @@ tests_image_photo_test_LDADD = $(UNIT_LDADD)
 
 tests_image_views_test_SOURCES = tests/image/views.c $(image_support)
 tests_image_views_test_LDADD = $(UNIT_LDADD)
-include tests/scan/local.mk
