@@ -160,7 +160,7 @@ def choose_parts(program: str, folder: Path, count: int) -> list[Path]:
 
 
 def simulate(program: str, work: str, things: int, models: list[Path]) -> list[np.ndarray]:
-    words = [Path(program).parent / "tests/scan/simulate", work, str(things)]
+    words: list[str | Path] = [Path(program).parent / "tests/scan/simulate", work, str(things)]
     flaws = "noise" if "--noise" in sys.argv else "all"
     rows = subprocess.check_output([*words, flaws, *models], text=True).splitlines()
     return [np.array([*row.split(), 0, 0, 0, 1], float).reshape(4, 4) for row in rows]
@@ -193,7 +193,7 @@ def speed(program: str, index: str, folder: Path) -> None:
     with tempfile.TemporaryDirectory() as work:
         simulate(program, work, 3, choose_parts(program, folder, 60))
         for path in sorted(Path(work).glob("*.png")):
-            words = ["search", index, path, "--camera", CAMERA, "--pose", "--json", "--threads", "2"]
+            words = ["search", str(index), str(path), "--camera", CAMERA, "--pose", "--json", "--threads=2"]
             start = time.perf_counter()
             done = subprocess.run(
                 ["time", "-f", "%U %S %M", program, *words], capture_output=True, check=True

@@ -37,6 +37,7 @@ typedef struct {
     size_t vertex_capacity, triangle_capacity;
     /* What the file says of itself, where its format can. */
     bool has_up;
+    bool too_many_parts; /* the file passed a limit on parts or placings, and so none is listed */
     ssk_up up;
     double metres;     /* in one of its units; 0 if unknown */
     double deflection; /* how far a CAD file's mesh may lie from its true surface, in its units; else 0 */
@@ -44,7 +45,6 @@ typedef struct {
     shape_part *parts;
     shape_placing *placings;
     size_t part_count, placing_count, part_capacity, placing_capacity;
-    bool too_many_parts; /* the file passed a limit on parts or placings, and so none is listed */
     /* The file's own, where it was so large that it was reduced on reading; else zeros. */
     shape_measures original;
 } shape;

@@ -29,6 +29,7 @@ static const char SCHEMA[] =
     " hash BLOB NOT NULL, real_size REAL NOT NULL, up INTEGER NOT NULL, views INTEGER NOT NULL,"
     " keep_views INTEGER NOT NULL, keep_points INTEGER NOT NULL, modified INTEGER NOT NULL);"
     "CREATE INDEX files_by_hash ON files(hash);"
+    "CREATE INDEX files_with_axis ON files(up) WHERE up;"
     "CREATE TABLE readings(file INTEGER, space INTEGER, reader INTEGER NOT NULL, sampler INTEGER NOT NULL,"
     " PRIMARY KEY(file, space)) WITHOUT ROWID;" ITEMS(
         "") "CREATE INDEX items_by_geometry ON items(geometry) WHERE number > 0;" //
