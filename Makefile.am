@@ -79,6 +79,7 @@ include src/generate/local.mk
 include src/data/local.mk
 include src/net/local.mk
 include src/model/local.mk
+include src/siglip/local.mk
 include src/encode/local.mk
 include src/sides/local.mk
 include src/scan/local.mk
