@@ -83,6 +83,7 @@ include src/siglip/local.mk
 include src/encode/local.mk
 include src/sides/local.mk
 include src/scan/local.mk
+include src/photos/local.mk
 include src/database/local.mk
 include src/vectors/local.mk
 include src/duplicates/local.mk

@@ -32,10 +32,10 @@ static ssk_status check_vit(const model_config *config) {
 ssk_status config_check(model_config *config) {
     const network_kind *kind = net_kind(config);
     TRY(keys_check_given(&model_keys, config->given, config));
-    if (kind->takes_sides) {
+    if (kind->takes_sides || kind->takes_crops) {
         config->backbone = BACKBONE_SMALL;
         config->sample.views = 1;
-        config->sample.side = SIDE_PICTURE_SIZE;
+        config->sample.side = kind->takes_sides ? SIDE_PICTURE_SIZE : STUDIO_PICTURE_SIZE;
         config->sample.shading = SHADING_DEPTH;
     }
     config->photo.side = config->sample.side;

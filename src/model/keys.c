@@ -15,7 +15,7 @@ enum {
  * computes. */
 #define KEYS_OF model_config
 static const config_key keys[] = {
-    CHOICE(ALL | KEY_SIDES, "network.kind", network, "sca-pvnet", NETWORK_NAMES),
+    CHOICE(ALL | KEY_SMALL, "network.kind", network, "sca-pvnet", NETWORK_NAMES),
     CHOICE(ALL, "shape.pose", sample.pose, "upright", "upright principal"),
     NUMBER(KEY_SCA, "points.count", INTEGER, sample.points, "1024", 8, SAMPLE_MAX_POINTS),
     NUMBER(KEY_SCA, "points.candidates", INTEGER, sample.candidates, "4", 1, 16),
@@ -34,7 +34,7 @@ static const config_key keys[] = {
     CHOICE(ALL, "views.rig", sample.rig, "ring", "ring cube"),
     CHOICE(IMAGE_NET, "views.backbone", backbone, "alexnet",
            "alexnet resnet18 resnet34 resnet50 resnet101 resnet152 small vit"),
-    NUMBER(IMAGE_NET | KEY_SIDES, "views.widths", LIST, view_widths, "32 64 128 256", 1, 2048),
+    NUMBER(IMAGE_NET | KEY_SMALL, "views.widths", LIST, view_widths, "32 64 128 256", 1, 2048),
     NUMBER(IMAGE_NET, "pixels.mean", TRIPLE, pixel_mean, "0 0 0", -10, 10),
     NUMBER(IMAGE_NET, "pixels.deviation", TRIPLE, pixel_deviation, "1 1 1", 0.001, 10),
     CHOICE(PHOTO | KEY_OF_WEIGHTS, "photos.filter", photo.filter, "bilinear", "bilinear bicubic"),

@@ -9,8 +9,10 @@ enum {
     KEY_SCA = 1 << NETWORK_SCAPVNET,
     KEY_T3DRN = 1 << NETWORK_T3DRN,
     KEY_SIDES = 1 << NETWORK_SIDES,
+    KEY_STUDIO = 1 << NETWORK_STUDIO,
+    KEY_SMALL = KEY_SIDES | KEY_STUDIO,
     KEY_CLASSIFIER = KEY_SCA | KEY_T3DRN,
-    KEY_TRAINED = KEY_CLASSIFIER | KEY_SIDES,
+    KEY_TRAINED = KEY_CLASSIFIER | KEY_SMALL,
     KEY_OF_VIT = 1 << NETWORK_COUNT,    /* matters only with a ViT */
     KEY_OF_WEIGHTS = 2 << NETWORK_COUNT /* comes with an image network's weights */
 };

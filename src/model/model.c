@@ -90,6 +90,8 @@ ssk_status model_declare(neural_model *model) {
         return SSK_NO_MEMORY;
     if (net_kind(config)->takes_sides) {
         net_sides(graph, config, net_make_side_input(graph, 1));
+    } else if (net_kind(config)->takes_crops) {
+        net_studio(graph, config, net_make_studio_input(graph, 1), 1);
     } else {
         net_inputs inputs = net_make_inputs(graph, config, 1, config->sample.points, config->sample.views);
         net_outputs made = net_kind(config)->describe(graph, config, &inputs, model->class_count);
@@ -242,6 +244,8 @@ static ssk_status map_installed(const char *name, neural_model **result) {
 }
 
 ssk_status model_load_sides(neural_model **result) { return map_installed("sides.safetensors", result); }
+
+ssk_status model_load_studio(neural_model **result) { return map_installed("studio.safetensors", result); }
 
 ssk_status model_load(const char *path, neural_model **result) {
     struct stat facts;

@@ -33,6 +33,8 @@ ssk_status model_note_recipe(neural_model *model, json_t *recipe);
 ssk_status model_load(const char *path, neural_model **model);
 /* The installed model for scans. */
 ssk_status model_load_sides(neural_model **model);
+/* The installed model for photos of parts. */
+ssk_status model_load_studio(neural_model **model);
 /* Takes over `file`, whose bytes come from memory_aligned, even on failure. */
 ssk_status model_parse(ssk_buffer file, neural_model **model);
 

@@ -8,8 +8,8 @@
 
 /* Places in the table of networks. A backbone is an imported image network, which describes photos and views
  * as it is. */
-enum { NETWORK_SCAPVNET, NETWORK_T3DRN, NETWORK_BACKBONE, NETWORK_SIDES, NETWORK_COUNT };
-#define NETWORK_NAMES "sca-pvnet t3drn backbone sides"
+enum { NETWORK_SCAPVNET, NETWORK_T3DRN, NETWORK_BACKBONE, NETWORK_SIDES, NETWORK_STUDIO, NETWORK_COUNT };
+#define NETWORK_NAMES "sca-pvnet t3drn backbone sides studio"
 
 enum {
     BACKBONE_ALEXNET,

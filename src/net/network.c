@@ -35,9 +35,9 @@ static net_outputs pooled_image_vectors(nn_graph *graph, const model_config *con
 
 static net_outputs refuse_shapes(nn_graph *graph, const model_config *config, const net_inputs *inputs,
                                  int classes) {
-    (void)config, (void)classes;
-    nn_graph_fail(
-        graph, FAIL(SSK_UNSUPPORTED, "this model matches scans with sides, and describes no whole shapes"));
+    (void)classes;
+    nn_graph_fail(graph, FAIL(SSK_UNSUPPORTED, "this model matches %s, and describes no whole shapes",
+                              net_kind(config)->takes_sides ? "scans with sides" : "photos with parts"));
     return (net_outputs){.embedding = inputs->views};
 }
 
@@ -87,7 +87,13 @@ const network_kind *net_kind(const model_config *config) {
                            .takes_sides = true,
                            .describe = refuse_shapes,
                            .embedding_width = chosen_width,
-                           .training = TRAINS_ON_SCANS}};
+                           .training = TRAINS_ON_SCANS},
+        [NETWORK_STUDIO] = {.name = "studio",
+                            .title = "the network for photos of parts",
+                            .takes_crops = true,
+                            .describe = refuse_shapes,
+                            .embedding_width = chosen_width,
+                            .training = TRAINS_IN_STUDIO}};
     return &kinds[config->network];
 }
 

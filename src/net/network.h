@@ -89,6 +89,7 @@ typedef enum {
     TRAINS_IN_STAGES,
     TRAINS_ON_PHOTOS,
     TRAINS_ON_SCANS,
+    TRAINS_IN_STUDIO,
     TRAINING_WAYS
 } net_training;
 
@@ -98,6 +99,7 @@ typedef struct {
     bool takes_points, takes_photos;
     bool takes_cameras, takes_slots; /* how it learns which views it has: see net_inputs */
     bool takes_sides;                /* and nothing else: see net_sides() */
+    bool takes_crops;                /* of photos, and nothing else: see net_studio() */
     bool needs_vit;
     /* For one shape or photo. */
     net_outputs (*describe)(nn_graph *graph, const model_config *config, const net_inputs *inputs,
@@ -132,6 +134,14 @@ nn_value *net_sides(nn_graph *graph, const model_config *config, nn_value *pictu
  * side of its shape, and each side a scan. Controls and results are those of nn_cross_entropy(), without
  * margin or smoothing. The scale is at most 40. */
 nn_value *net_matching_loss(nn_graph *graph, nn_value *vectors, nn_value *labels, nn_value *controls);
+
+/* ---- studio.c ---- */
+
+enum { STUDIO_PICTURE_SIZE = 80 };
+nn_value *net_make_studio_input(nn_graph *graph, int items);
+/* The embeddings of the first `described` pictures. The one score of each picture is the logit that it frames
+ * a part. */
+net_outputs net_studio(nn_graph *graph, const model_config *config, nn_value *pictures, int described);
 
 /* ---- t3drn.c ---- */
 

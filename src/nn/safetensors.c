@@ -145,11 +145,32 @@ static char *header_text(const nn_weights *weights, json_t *metadata) {
     return text;
 }
 
+static uint64_t padded_length(const char *header) { return round_up(8 + strlen(header), CACHE_LINE) - 8; }
+
+ssk_status safetensors_encode(const nn_weights *weights, json_t *metadata, ssk_buffer *file) {
+    char *header = header_text(weights, metadata);
+    if (!header)
+        return FAIL(SSK_NO_MEMORY, "out of memory");
+    uint64_t length = padded_length(header);
+    file->size = 8 + length;
+    for (size_t i = 0; i < weights->count; i++)
+        file->size += weights->tensors[i]->count * sizeof(float);
+    if ((file->bytes = memory_aligned(file->size))) {
+        char *next = mempcpy(file->bytes, &length, 8);
+        memccpy(memset(next, ' ', length), header, '\0', strlen(header));
+        next += length;
+        for (size_t i = 0; i < weights->count; i++)
+            next = mempcpy(next, weights->tensors[i]->data, weights->tensors[i]->count * sizeof(float));
+    }
+    free(header);
+    return file->bytes ? SSK_OK : SSK_NO_MEMORY;
+}
+
 ssk_status safetensors_write(const char *path, const nn_weights *weights, json_t *metadata) {
     char *header = header_text(weights, metadata);
     if (!header)
         return FAIL(SSK_NO_MEMORY, "out of memory");
-    uint64_t length = round_up(8 + strlen(header), CACHE_LINE) - 8;
+    uint64_t length = padded_length(header);
     replacement file;
     ssk_status status = replacement_open(&file, path);
     if (status == SSK_OK) {

@@ -28,5 +28,7 @@ ssk_status safetensors_verify(const nn_weights *weights, json_t *metadata);
 
 /* Sets "checksum" in `metadata`, and replaces `path` durably. */
 ssk_status safetensors_write(const char *path, const nn_weights *weights, json_t *metadata);
+/* The same file in a block from memory_aligned. */
+ssk_status safetensors_encode(const nn_weights *weights, json_t *metadata, ssk_buffer *file);
 
 #endif

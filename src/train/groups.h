@@ -5,8 +5,8 @@
 #define TRAIN_GROUPS_H
 
 #include "cluster/exchange.h"
+#include "nn/optimizer.h"
 #include "train/context.h"
-#include "train/optimizer.h"
 
 /* This rank's part of a group. Its samples are a run of the group's, or with `paired`, a run and its mirror
  * image, so that the first and the last, and so on, stay together. */

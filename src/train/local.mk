@@ -2,7 +2,7 @@ libcore_la_SOURCES += \
 	src/train/align.c src/train/align.h src/train/align_fit.c src/train/augment.c src/train/augment.h \
 	src/train/cache.c src/train/cache.h src/train/checkpoint.c src/train/checkpoint.h src/train/clusters.c \
 	src/train/clusters.h src/train/groups.c src/train/groups.h src/train/history.c src/train/history.h \
-	src/train/optimizer.c src/train/optimizer.h src/train/part.c src/train/part.h src/train/plan.c \
+	src/train/part.c src/train/part.h src/train/plan.c \
 	src/train/plan.h src/train/run.c src/train/run.h src/train/safe.c src/train/safe.h \
 	src/train/scapvnet_recipe.c src/train/stage.c src/train/stage.h src/train/start.c src/train/start.h \
 	src/base/store.c src/base/store.h src/train/t3drn_images.c src/train/t3drn_images.h \

@@ -11,14 +11,14 @@ const char *const stage_names[STAGE_COUNT] = {"points", "views", "aggregate", "j
 #define KEYS_OF recipe_config
 static const config_key recipe_keys[] = {
     CHOICE(KEY_SCA, "data.labels", labels, "folders", "folders none"),
-    NUMBER(KEY_SCA | KEY_SIDES, "data.families", INTEGER, families, "0", 0, 100000),
+    NUMBER(KEY_SCA | KEY_SMALL, "data.families", INTEGER, families, "0", 0, 100000),
     NUMBER(KEY_SCA, "data.cluster_size", INTEGER, cluster_size, "25", 2, 100000),
     NUMBER(KEY_T3DRN, "vit.trained", INTEGER, trained_layers, "32", 1, VIT_MAX_DEPTH),
     NUMBER(KEY_SCA, "loss.margin", REAL, margin, "0.5", 0, 1.5),
     NUMBER(KEY_SCA, "loss.margin_ramp", REAL, margin_ramp, "0", 0, 1),
     NUMBER(KEY_CLASSIFIER, "loss.smoothing", REAL, smoothing, "0", 0, 0.9),
     NUMBER(KEY_SCA, "loss.branch_weight", REAL, branch_weight, "0", 0, 100),
-    NUMBER(KEY_SIDES, "loss.contrast", REAL, contrast, "16", 1, 40),
+    NUMBER(KEY_SMALL, "loss.contrast", REAL, contrast, "16", 1, 40),
     NUMBER(KEY_CLASSIFIER, "loss.dropout", REAL, dropout, "0.5", 0, 0.95),
     CHOICE(KEY_T3DRN, "loss.classes", class_loss, "softmax", "softmax binary"),
     NUMBER(KEY_T3DRN, "refine.alpha", REAL, adapt.alpha, "0.2", 0, 1),
@@ -51,7 +51,7 @@ static const config_key recipe_keys[] = {
     NUMBER(KEY_T3DRN, "augment.variants", INTEGER, augment.variants, "0", 0, 1000),
     KEY(KEY_SCA, "train.stages", SUBSET, stages, "points views aggregate joint",
         .words = "points views aggregate joint adapt"),
-    NUMBER(KEY_TRAINED, "train.group", INTEGER, group, "28", 2, 4096),
+    NUMBER(KEY_CLASSIFIER | KEY_SIDES, "train.group", INTEGER, group, "28", 2, 4096),
     NUMBER(KEY_CLASSIFIER, "train.validation", REAL, validation, "0.05", 0, 0.5),
     CHOICE(KEY_SCA, "train.keep", keep, "last", "last best"),
 };

@@ -3,14 +3,13 @@
 #define TRAIN_PRESET_H
 
 #include "model/model.h"
+#include "nn/optimizer.h"
 
 enum { CLASS_LOSS_SOFTMAX, CLASS_LOSS_BINARY };
 enum { LABELS_FOLDERS, LABELS_NONE };
 /* T3DRN has the joint stage alone. The last is a joint stage that replaces all others when a trained
  * SCA-PVNet goes on with a user's shapes. */
 typedef enum { STAGE_POINTS, STAGE_VIEWS, STAGE_AGGREGATE, STAGE_JOINT, STAGE_ADAPT, STAGE_COUNT } stage_kind;
-enum { OPTIMIZER_SGD, OPTIMIZER_ADAMW, OPTIMIZER_NESTEROV };
-enum { SCHEDULE_CONSTANT, SCHEDULE_COSINE, SCHEDULE_STEP, SCHEDULE_INVERSE };
 enum { TURN_NONE, TURN_POINTS, TURN_BOTH };
 enum { MIRROR_NONE, MIRROR_X, MIRROR_Y };
 enum { KEEP_LAST, KEEP_BEST };
@@ -19,12 +18,6 @@ enum { SENDING_THREAD_AUTO, SENDING_THREAD_YES, SENDING_THREAD_NO };
 enum { SAFE_MAX_LEVELS = 8 };
 
 extern const char *const stage_names[STAGE_COUNT];
-
-/* The keys of [train] that a [stage.NAME] section can override. */
-typedef struct {
-    int epochs, epoch_steps, batch, optimizer, schedule;
-    float learning_rate, backbone_rate, weight_decay, momentum, warmup;
-} stage_config;
 
 typedef struct {
     int turn, mirror, variants;

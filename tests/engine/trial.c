@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/options.h"
-#include "train/optimizer.h"
+#include "nn/optimizer.h"
 
 #include <string.h>
 

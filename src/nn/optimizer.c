@@ -1,4 +1,4 @@
-#include "train/optimizer.h"
+#include "nn/optimizer.h"
 
 #include "base/memory.h"
 

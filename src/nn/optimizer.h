@@ -1,12 +1,20 @@
 /* SGD with momentum, plain or Nesterov's, and AdamW. Their state is tensors named "optimizer.*" among the
  * weights, so that a checkpoint holds it. */
-#ifndef TRAIN_OPTIMIZER_H
-#define TRAIN_OPTIMIZER_H
+#ifndef NN_OPTIMIZER_H
+#define NN_OPTIMIZER_H
 
 #include "nn/graph.h"
-#include "train/preset.h"
 
 #define OPTIMIZER_PREFIX "optimizer"
+
+enum { OPTIMIZER_SGD, OPTIMIZER_ADAMW, OPTIMIZER_NESTEROV };
+enum { SCHEDULE_CONSTANT, SCHEDULE_COSINE, SCHEDULE_STEP, SCHEDULE_INVERSE };
+
+/* The keys of a preset's [train] that a [stage.NAME] section can override. */
+typedef struct {
+    int epochs, epoch_steps, batch, optimizer, schedule;
+    float learning_rate, backbone_rate, weight_decay, momentum, warmup;
+} stage_config;
 
 typedef struct {
     float *weight, *gradient, *first, *second;
