@@ -82,6 +82,7 @@ include src/model/local.mk
 include src/siglip/local.mk
 include src/encode/local.mk
 include src/sides/local.mk
+include src/looks/local.mk
 include src/scan/local.mk
 include src/photos/local.mk
 include src/database/local.mk
