@@ -68,7 +68,32 @@ static int begin_least(int team, int *value) {
     MPI_Iallreduce(MPI_IN_PLACE, value, 1, MPI_INT, MPI_MIN, MPI_Comm_f2c(team), &request);
     return MPI_Request_c2f(request);
 }
+
+static int begin_send(int team, int rank, const void *bytes, int size) {
+    MPI_Request request;
+    MPI_Isend(bytes, size, MPI_BYTE, rank, 0, MPI_Comm_f2c(team), &request);
+    return MPI_Request_c2f(request);
+}
+
+static int begin_receive(int team, int rank, void *bytes, int size) {
+    MPI_Request request;
+    MPI_Irecv(bytes, size, MPI_BYTE, rank, 0, MPI_Comm_f2c(team), &request);
+    return MPI_Request_c2f(request);
+}
 /* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
+
+/* Open MPI looks first and fetches afterwards, so only a second call sees what has come during a sleep. */
+static bool probe(int team, int *rank, int *size) {
+    MPI_Status status;
+    int is_there = 0;
+    for (int look = 0; look < 2 && !is_there; look++)
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_Comm_f2c(team), &is_there, &status);
+    if (is_there) {
+        *rank = status.MPI_SOURCE;
+        MPI_Get_count(&status, MPI_BYTE, size);
+    }
+    return is_there;
+}
 
 static bool is_done(int request) {
     MPI_Request own = MPI_Request_f2c(request);
@@ -97,4 +122,7 @@ __attribute__((visibility("default"))) const transport ssk_module = {.name = NAM
                                                                      .begin_exchange = begin_exchange,
                                                                      .begin_gather = begin_gather,
                                                                      .begin_least = begin_least,
+                                                                     .begin_send = begin_send,
+                                                                     .probe = probe,
+                                                                     .begin_receive = begin_receive,
                                                                      .is_done = is_done};

@@ -27,6 +27,10 @@ typedef struct {
     int (*begin_exchange)(int team, const void *from, void *to, int piece);
     int (*begin_gather)(int team, void *pieces, int piece);
     int (*begin_least)(int team, int *value);
+    /* Messages between two ranks. probe() tells whether one waits, which must then be received. */
+    int (*begin_send)(int team, int rank, const void *bytes, int size);
+    bool (*probe)(int team, int *rank, int *size);
+    int (*begin_receive)(int team, int rank, void *bytes, int size);
     /* Also lets MPI make progress. Once true, the request is gone. */
     bool (*is_done)(int request);
 } transport;
