@@ -4,7 +4,15 @@
 #include "index/catalogue.h"
 #include "index/check.h"
 #include "index/hits.h"
+#include "index/optional.h"
 #include "index/writer.h"
+
+const char *ssk_space_name(unsigned bit) {
+    for (int i = 0; i < SSK_SPACE_COUNT; i++)
+        if (bit == 1U << i)
+            return OPTIONAL_SPACES[i].name;
+    return NULL;
+}
 
 /* ---- Writing ---- */
 
@@ -38,8 +46,10 @@ ssk_status ssk_index_update_with(const char *index, const char *const *paths, si
     ssk_update_settings chosen = settings ? *settings : (ssk_update_settings){0};
     if (chosen.rebuild && chosen.repair)
         return FAIL(SSK_INVALID, "an update cannot be both a rebuild and a repair");
-    if ((chosen.with | chosen.without) & ~(unsigned)SSK_WITH_SCANS || chosen.with & chosen.without)
-        return FAIL(SSK_INVALID, "only scans can be added to an index or dropped from it, and not both");
+    if ((chosen.with | chosen.without) & ~(unsigned)SSK_WITH_SCANS)
+        return FAIL(SSK_INVALID, "only scans can be added to an index or dropped from it");
+    if (chosen.with & chosen.without)
+        return FAIL(SSK_INVALID, "a space cannot be both added and dropped");
     return index_write(&(write_request){.job = chosen.rebuild  ? WRITE_REBUILD
                                                : chosen.repair ? WRITE_REPAIR
                                                                : WRITE_UPDATE,

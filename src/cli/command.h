@@ -48,6 +48,7 @@ typedef enum {
     OPTION_POSE,
     OPTION_SAME_SIZE,
     OPTION_CAMERA,
+    OPTION_BOX,
     OPTION_WITH,
     OPTION_WITHOUT,
     OPTION_JSON, /* every command takes this one and those after it */
@@ -69,9 +70,9 @@ typedef struct {
     const char **operands, **overrides;
     size_t operand_count, override_count;
     const char *text[OPTION_END]; /* NULL when not given; "" for a flag */
-    int64_t number[OPTION_END];   /* a number, or the place of a choice; the default when not given */
+    int64_t number[OPTION_END];   /* a number, the place of a choice, or spaces as bits; else the default */
     double real[OPTION_END];      /* a score, or a length in millimetres; 0 when not given */
-    double camera[4];
+    double camera[4], box[4];
     ssk_options options;
     ssk_placement placement;
 } command_line;

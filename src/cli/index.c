@@ -27,8 +27,8 @@ static ssk_status write_index(const command_line *line, const ssk_options *optio
     ssk_update_settings settings = {.model = model,
                                     .rebuild = line->text[OPTION_REBUILD] != NULL,
                                     .repair = line->text[OPTION_CHECK] != NULL,
-                                    .with = line->text[OPTION_WITH] ? SSK_WITH_SCANS : 0,
-                                    .without = line->text[OPTION_WITHOUT] ? SSK_WITH_SCANS : 0};
+                                    .with = (unsigned)line->number[OPTION_WITH],
+                                    .without = (unsigned)line->number[OPTION_WITHOUT]};
     return ssk_index_update_with(index, line->operands, line->operand_count, &settings, options, changes);
 }
 
@@ -36,8 +36,13 @@ static exit_code run(const command_line *line) {
     const char *index = line->text[OPTION_OUTPUT], *unsaid_index = index;
     if (!!line->text[OPTION_CHECK] + !!line->text[OPTION_FORGET] + !!line->text[OPTION_REBUILD] > 1)
         return wrong_usage(line->command_name, "--check, --forget and --rebuild exclude each other");
-    if (!!line->text[OPTION_WITH] + !!line->text[OPTION_WITHOUT] + !!line->text[OPTION_FORGET] > 1)
-        return wrong_usage(line->command_name, "--with, --without and --forget exclude each other");
+    bool changes_spaces = line->text[OPTION_WITH] || line->text[OPTION_WITHOUT];
+    if (changes_spaces && line->text[OPTION_FORGET])
+        return wrong_usage(line->command_name, "--forget takes neither --with nor --without");
+    if (line->number[OPTION_WITH] & line->number[OPTION_WITHOUT])
+        return wrong_usage(line->command_name, "--with and --without name the same space");
+    if (!line->operand_count && (!changes_spaces || line->text[OPTION_REBUILD]))
+        return wrong_usage(line->command_name, "an argument is missing: index %s", index_command.usage);
     ssk_options options = line->options;
     options.progress = report_progress;
     options.skipped = report_skipped;
@@ -55,9 +60,10 @@ static exit_code run(const command_line *line) {
             index, changes.lost);
     if (changes.too_many_parts)
         print_note("files with too many parts, found only as wholes: %zu", changes.too_many_parts);
-    if (changes.without_scans)
-        print_note("%s: entries that no scan finds until their folders are indexed: %zu", index,
-                   changes.without_scans);
+    for (int place = 0; place < SSK_SPACE_COUNT; place++)
+        if (changes.missing[place])
+            print_note("%s: entries that %s do not find until their folders are indexed: %zu", index,
+                       ssk_space_name(1U << place), changes.missing[place]);
     print_result(json_pack("{so so so so so}", "added", json_count(changes.added), "updated",
                            json_count(changes.updated), "removed", json_count(changes.removed), "unchanged",
                            json_count(changes.unchanged), "skipped", json_count(changes.skipped)),
@@ -70,10 +76,10 @@ const command index_command = {
     .name = "index",
     .usage = "PATH... -o INDEX [-m MODEL]",
     .summary = "Create an index of shapes, or bring one up to date",
-    .details = "Each PATH is a shape, a folder or an archive. A new index keeps a copy of its model,\n"
-               "by default the starter. An update describes only what changed, and leaves other\n"
-               "folders' entries alone.",
-    .least_operands = 1,
+    .details =
+        "Each PATH is a shape, a folder or an archive. A new index keeps a copy of its model,\n"
+        "by default the starter. An update describes only what changed, and leaves other\n"
+        "folders' entries alone. The index remembers --with. To add or drop spaces, PATH may be left out.",
     .most_operands = SIZE_MAX,
     .options = TAKES(OUTPUT) | TAKES(MODEL) | TAKES(VIEWS) | TAKES(REBUILD) | TAKES(FORGET) | TAKES(CHECK) |
                TAKES(WITH) | TAKES(WITHOUT) | TAKES_KEEP,

@@ -158,6 +158,29 @@ static void print_skips(const ssk_skips *skipped) {
     }
 }
 
+static void print_spaces(const ssk_index_info *info) {
+    const char *heading = "with";
+    for (int place = 0; place < SSK_SPACE_COUNT; place++) {
+        if (!(info->with >> place & 1))
+            continue;
+        if (info->missing[place])
+            print_line("%-11s %s, incomplete: %zu to describe", heading, ssk_space_name(1U << place),
+                       info->missing[place]);
+        else
+            print_line("%-11s %s", heading, ssk_space_name(1U << place));
+        heading = "";
+    }
+}
+
+static json_t *missing_as_json(const ssk_index_info *info) {
+    json_t *counts = allocated(json_object());
+    for (int place = 0; place < SSK_SPACE_COUNT; place++)
+        if (info->with >> place & 1)
+            json_object_set_new(counts, ssk_space_name(1U << place),
+                                allocated(json_count(info->missing[place])));
+    return counts;
+}
+
 static void print_index(const command_line *line, const char *path, ssk_index *index,
                         const ssk_index_info *info, const ssk_skips *skipped) {
     if (line->text[OPTION_JSON]) {
@@ -166,11 +189,11 @@ static void print_index(const command_line *line, const char *path, ssk_index *i
             json_array_append_new(list,
                                   allocated(json_pack("{so so}", "path", json_text(skipped->skips[i].path),
                                                       "cause", json_text(skipped->skips[i].cause))));
-        print_json(json_pack("{so ss si so so sb so so so}", "path", json_path(path), "kind", "index",
+        print_json(json_pack("{so ss si so so sb so so so so}", "path", json_path(path), "kind", "index",
                              "format", info->format, "entries", json_count(info->entries), "undescribed",
                              json_count(info->undescribed), "checked", line->text[OPTION_CHECK] != NULL,
-                             "with", info->with & SSK_WITH_SCANS ? json_pack("[s]", "scans") : json_array(),
-                             "skipped", list, "model", model_as_json(ssk_index_model(index))));
+                             "with", json_spaces(info->with), "missing", missing_as_json(info), "skipped",
+                             list, "model", model_as_json(ssk_index_model(index))));
         return;
     }
     print_line("%s: index", path);
@@ -179,8 +202,7 @@ static void print_index(const command_line *line, const char *path, ssk_index *i
         print_line("checked     no damage found");
     print_model(ssk_index_model(index));
     print_line("entries     %zu", info->entries);
-    if (info->with & SSK_WITH_SCANS)
-        print_line("with        scans");
+    print_spaces(info);
     if (info->undescribed)
         print_line("undescribed %zu", info->undescribed);
     print_skips(skipped);

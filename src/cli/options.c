@@ -64,8 +64,9 @@ static const option_entry table[OPTION_END] = {
     [OPTION_SAME_SIZE] = {"same-size", .help = "only shapes of the query's real size"},
     [OPTION_CAMERA] = {"camera", 0, "FX,FY,CX,CY",
                        .help = "the query is a 16-bit depth image from this camera"},
-    [OPTION_WITH] = {"with", 0, "scans", .help = "also store what one-sided scans need"},
-    [OPTION_WITHOUT] = {"without", 0, "scans", .help = "drop that again"},
+    [OPTION_BOX] = {"box", 0, "X1,Y1,X2,Y2", .help = "look only at this part of a photo, in pixels"},
+    [OPTION_WITH] = {"with", 0, "SPACES", .help = "also answer these queries: words,photos,scans"},
+    [OPTION_WITHOUT] = {"without", 0, "SPACES", .help = "drop those again"},
     [OPTION_JSON] = {"json", .help = "print one JSON object a line"},
     [OPTION_THREADS] = {"threads", 0, "N", "threads to use (default: all that are allowed)", 0, 1, 1024},
     [OPTION_MEMORY] = {"memory", 0, "N", "megabytes to stay within (default: all that are allowed)", 0, 1,
@@ -168,18 +169,48 @@ static exit_code store_score(command_line *line, int id) {
                        table[id].name, line->text[id]);
 }
 
-static exit_code store_camera(command_line *line, const char *text) {
-    const char *next = text;
+/* ---- Lists ---- */
+
+static bool read_four_numbers(const char *next, double numbers[4]) {
     int count = 0;
     for (char *end; count < 4; next = end + strspn(end, count < 3 ? ", " : " "), count++) {
-        line->camera[count] = strtod(next, &end);
-        if (end == next || !isfinite(line->camera[count]))
+        numbers[count] = strtod(next, &end);
+        if (end == next || !isfinite(numbers[count]))
             break;
     }
-    if (count == 4 && !*next && line->camera[0] > 0 && line->camera[1] > 0)
+    return count == 4 && !*next;
+}
+
+static exit_code store_camera(command_line *line, const char *text) {
+    if (read_four_numbers(text, line->camera) && line->camera[0] > 0 && line->camera[1] > 0)
         return EXIT_DONE;
     return wrong_usage(line->command_name,
                        "--camera takes fx,fy,cx,cy in pixels, such as 525,525,319.5,239.5, not '%s'", text);
+}
+
+static exit_code store_box(command_line *line, const char *text) {
+    if (read_four_numbers(text, line->box) && line->box[0] < line->box[2] && line->box[1] < line->box[3])
+        return EXIT_DONE;
+    return wrong_usage(line->command_name,
+                       "--box takes left,top,right,bottom, such as 900,600,1500,1100, not '%s'", text);
+}
+
+/* The option may be repeated. */
+static exit_code store_spaces(command_line *line, int id, const char *text) {
+    for (const char *next = text; *(next += strspn(next, ", ")) || !line->number[id];) {
+        size_t length = strcspn(next, ", ");
+        unsigned bit = 1;
+        for (const char *name; (name = ssk_space_name(bit)); bit <<= 1)
+            if (strlen(name) == length && strncasecmp(name, next, length) == 0)
+                break;
+        if (!ssk_space_name(bit))
+            return wrong_usage(line->command_name,
+                               "--%s takes words, photos and scans, with commas between, not '%s'",
+                               table[id].name, text);
+        line->number[id] |= bit;
+        next += length;
+    }
+    return EXIT_DONE;
 }
 
 /* ---- Parsing ---- */
@@ -202,6 +233,10 @@ static exit_code store_option(command_line *line, int id, const char *text, cons
         return store_score(line, id);
     if (id == OPTION_CAMERA)
         return store_camera(line, text);
+    if (id == OPTION_BOX)
+        return store_box(line, text);
+    if (id == OPTION_WITH || id == OPTION_WITHOUT)
+        return store_spaces(line, id, text);
     if (id == OPTION_SET)
         line->overrides[line->override_count++] = text;
     if (islower((unsigned char)*entry->value) && (line->number[id] = place_of_choice(entry->value, text)) < 0)

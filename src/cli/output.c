@@ -109,6 +109,14 @@ json_t *json_path(const char *path) {
 
 json_t *json_measure(double value) { return isfinite(value) ? json_real(value) : json_null(); }
 
+json_t *json_spaces(unsigned bits) {
+    json_t *names = allocated(json_array());
+    for (unsigned bit = 1; ssk_space_name(bit); bit <<= 1)
+        if (bits & bit)
+            json_array_append_new(names, allocated(json_string(ssk_space_name(bit))));
+    return names;
+}
+
 void print_note(const char *format, ...) {
     if (quiet)
         return;

@@ -35,6 +35,7 @@ void print_result(json_t *object, const char *format, ...) PRINTF_LIKE(2);
 json_t *json_text(const char *bytes);
 json_t *json_path(const char *path); /* absolute */
 json_t *json_measure(double value);  /* null unless finite */
+json_t *json_spaces(unsigned bits);  /* the names of SSK_WITH_ bits */
 static inline json_t *json_count(uint64_t count) { return json_integer((json_int_t)count); }
 
 void print_note(const char *format, ...) PRINTF_LIKE(1); /* unless --quiet */

@@ -1,6 +1,7 @@
 #include "index/check.h"
 
 #include "base/memory.h"
+#include "index/optional.h"
 
 /* Each gives a row only if the tables contradict each other. */
 static const char *const CONTRADICTIONS[] = {
@@ -14,11 +15,12 @@ static const char *const CONTRADICTIONS[] = {
     "SELECT 1 FROM vectors LEFT JOIN readings ON file = owner AND space = id >> 32 WHERE file ISNULL"};
 
 static ssk_status check_space(index_file *file, space *checked, const ssk_options *options) {
-    ssk_model *encoder;
-    TRY(space_read_model(file, strcmp(checked->name, PARTS_SPACE) == 0 ? 0 : checked->set.number, options,
-                         &encoder));
-    bool is_its_own = strcmp(model_checksum(encoder->model), checked->checksum) == 0;
-    encoder_free(encoder);
+    space_model model;
+    ssk_status status =
+        optional_read_model(file, checked->set.number == PARTS_NUMBER ? file->spaces : checked, &model);
+    bool is_its_own = strcmp(model.checksum, checked->checksum) == 0;
+    space_model_free(&model);
+    TRY(status);
     return is_its_own ? vectors_check_all(&file->db, &checked->set, options) : database_damage(&file->db);
 }
 

@@ -127,6 +127,18 @@ ssk_status entry_key_of_path(database *db, const char *path, int32_t *key) {
     return select_key(db, "SELECT key FROM files WHERE path = ?", SQL_VALUES(SQL_STRING(path)), key);
 }
 
+/* Goes through rows of a key and a path. */
+static ssk_status first_read_alike(database *db, sqlite3_stmt *row, const char *path, int32_t *key) {
+    while (row) {
+        const char *other;
+        TRY(database_string(db, row, 1, &other));
+        if (same_reader(path, other))
+            break;
+        TRY(database_next(db, &row));
+    }
+    return read_key(db, row, key);
+}
+
 ssk_status entry_key_of_content(database *db, const char *path, content_hash hash,
                                 const entry_options *options, int32_t *key) {
     sqlite3_stmt *row;
@@ -138,14 +150,7 @@ ssk_status entry_key_of_content(database *db, const char *path, content_hash has
         " AND reader = ? AND sampler = ?",
         SQL_VALUES(SQL_OBJECT(hash), SQL_OPTIONS(options), SQL_NUMBER(now.reader), SQL_NUMBER(now.sampler)),
         &row));
-    while (row) {
-        const char *other;
-        TRY(database_string(db, row, 1, &other));
-        if (same_reader(path, other))
-            break;
-        TRY(database_next(db, &row));
-    }
-    return read_key(db, row, key);
+    return first_read_alike(db, row, path, key);
 }
 
 static const char BY_KEY[] = "SELECT " RECORD ", path FROM files WHERE key = ?";
@@ -252,18 +257,30 @@ ssk_status entry_is_in_space(database *db, int32_t key, const space *asked, bool
 
 /* ---- Loading ---- */
 
-static void free_vectors(entry_vectors *vectors) {
+void entry_vectors_free(entry_vectors *vectors) {
     free(vectors->places);
     free(vectors->vectors);
 }
 
 void entry_content_free(entry_content *content) {
     for (size_t i = 0; i < content->space_count; i++)
-        free_vectors(&content->spaces[i]);
+        entry_vectors_free(&content->spaces[i]);
     free(content->spaces);
     free(content->items);
     free(content->surfels);
     *content = (entry_content){0};
+}
+
+void entry_content_convey(entry_content *content, const index_file *source, const index_file *target) {
+    size_t kept = 0;
+    for (entry_vectors *next = content->spaces; next < content->spaces + content->space_count; next++) {
+        const space *there = space_named(target, next->space);
+        if (there && strcmp(there->checksum, space_named(source, next->space)->checksum) == 0)
+            content->spaces[kept++] = *next;
+        else
+            entry_vectors_free(next);
+    }
+    content->space_count = kept;
 }
 
 static ssk_status load_surfels(database *db, int32_t key, entry_content *content) {
@@ -308,6 +325,27 @@ static ssk_status load_vectors(database *db, const vector_set *set, int32_t key,
     }
 }
 
+ssk_status entry_load_vectors(database *db, const space *asked, int32_t key, entry_vectors *loaded) {
+    *loaded = (entry_vectors){0};
+    memcpy(loaded->space, asked->name, sizeof loaded->space);
+    return load_vectors(db, &asked->set, key, NULL, loaded);
+}
+
+ssk_status entry_recall_vectors(database *db, const space *asked, const char *path, content_hash hash,
+                                entry_vectors *found) {
+    sqlite3_stmt *row;
+    int32_t key;
+    *found = (entry_vectors){0};
+    TRY(database_query(
+        db,
+        "SELECT key, path FROM files CROSS JOIN readings ON file = key WHERE hash = ? AND space = ? AND "
+        "reader = ?",
+        SQL_VALUES(SQL_OBJECT(hash), SQL_NUMBER(asked->set.number), SQL_NUMBER(reading_now(path).reader)),
+        &row));
+    TRY(first_read_alike(db, row, path, &key));
+    return key == NO_KEY ? SSK_OK : entry_load_vectors(db, asked, key, found);
+}
+
 static ssk_status load_spaces(index_file *file, entry_source *source, entry_content *content) {
     if (!(content->spaces = NEW(entry_vectors, file->space_count)))
         return SSK_NO_MEMORY;
@@ -319,7 +357,7 @@ static ssk_status load_spaces(index_file *file, entry_source *source, entry_cont
         if (status == SSK_OK && loaded.count)
             content->spaces[content->space_count++] = loaded;
         else
-            free_vectors(&loaded);
+            entry_vectors_free(&loaded);
         if (status == SSK_DAMAGED && source->checkers)
             source->has_lost_vectors = true;
         else
@@ -327,7 +365,7 @@ static ssk_status load_spaces(index_file *file, entry_source *source, entry_cont
     }
     /* An entry that has lost some vectors is described again as a whole. */
     while (source->has_lost_vectors && content->space_count)
-        free_vectors(&content->spaces[--content->space_count]);
+        entry_vectors_free(&content->spaces[--content->space_count]);
     return SSK_OK;
 }
 

@@ -130,14 +130,26 @@ typedef struct {
 /* Leaves source->path NULL if there is no such entry. `content` always needs entry_content_free(). */
 ssk_status entry_load(index_file *file, entry_source *source, entry_content *content);
 void entry_content_free(entry_content *content);
+/* Drops the vectors that were loaded from `source` and mean nothing in `target`, whose model is another. */
+void entry_content_convey(entry_content *content, const index_file *source, const index_file *target);
+
+/* An entry's vectors in one space. The count is 0 if it has none. Both always need entry_vectors_free(). */
+ssk_status entry_load_vectors(database *db, const space *asked, int32_t key, entry_vectors *loaded);
+/* Those of any entry that has the content of `path`, in a space that depends on none of the options. */
+ssk_status entry_recall_vectors(database *db, const space *asked, const char *path, content_hash hash,
+                                entry_vectors *found);
+void entry_vectors_free(entry_vectors *vectors);
 
 /* ---- Changing (store.c) ---- */
 
-/* Adds the entry of `path`, or replaces it. Vectors of spaces that the file lacks are passed over. `*key` is
- * the entry's. */
+/* Adds the entry of `path`, or replaces it. Vectors of spaces that the file lacks are passed over. In the
+ * spaces that are filled afterwards, it takes over those of any entry of the same content. `*key` is the
+ * entry's. */
 ssk_status entry_store(index_file *file, const char *path, const entry_content *content, int32_t *key);
 /* Adds an entry of another file, under the same path, key and id. */
 ssk_status entry_store_as(index_file *file, const entry_source *source, const entry_content *content);
+/* For an entry that has none in that space. They are of its whole, whose size this is. */
+ssk_status entry_add_vectors(index_file *file, int32_t key, float size, const entry_vectors *vectors);
 ssk_status entry_restamp(database *db, int32_t key, content_stamp stamp, int64_t modified);
 /* Adds 1 to `removed` if `path` had an entry. */
 ssk_status entry_remove(index_file *file, const char *path, size_t *removed);

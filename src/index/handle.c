@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/options.h"
+#include "index/optional.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -80,9 +81,10 @@ static ssk_status catch_up(ssk_index *index) {
     index->info = (ssk_index_info){.format = index->file.format,
                                    .entries = (size_t)entries,
                                    .skipped = (size_t)skipped,
-                                   .revision = revision,
-                                   .with = space_named(&index->file, SCANS_SPACE) ? SSK_WITH_SCANS : 0,
+                                   .with = optional_bits(&index->file),
                                    .undescribed = (size_t)(entries - index->file.spaces->filled)};
+    TRY(optional_count_missing(&index->file, index->info.missing));
+    index->info.revision = revision;
     return SSK_OK;
 }
 

@@ -4,7 +4,8 @@ libcore_la_SOURCES += \
 	src/index/describe.c src/index/describe.h src/index/entries.c src/index/entries.h \
 	src/index/facts.c src/index/facts.h src/index/file.c src/index/file.h src/index/findings.h \
 	src/index/handle.c src/index/handle.h src/index/hits.c src/index/hits.h src/index/lock.c src/index/lock.h \
-	src/index/merge.c src/index/places.c src/index/places.h src/index/probe.c src/index/probe.h \
+	src/index/merge.c src/index/optional.c src/index/optional.h \
+	src/index/places.c src/index/places.h src/index/probe.c src/index/probe.h \
 	src/index/prune.c src/index/relate.c src/index/reread.c src/index/reread.h \
 	src/index/salvage.c src/index/salvage.h \
 	src/index/scan.c src/index/scan.h src/index/scan_object.c src/index/scan_object.h \

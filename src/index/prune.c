@@ -145,11 +145,9 @@ static ssk_status take_over(index_update *update, const char *path, int32_t key)
     entry_source source = {.key = key};
     entry_content content;
     ssk_status status = entry_load(update->old, &source, &content);
-    entry_content kept = content;
-    if (strcmp(update->old->spaces->checksum, update->file->spaces->checksum) != 0)
-        kept.space_count = 0;
+    entry_content_convey(&content, update->old, update->file);
     if (status == SSK_OK)
-        status = entry_store(update->file, path, &kept, &key);
+        status = entry_store(update->file, path, &content, &key);
     entry_content_free(&content);
     free(source.path);
     return status;

@@ -2,12 +2,14 @@
 
 #include "base/memory.h"
 #include "base/options.h"
+#include "index/optional.h"
 #include "index/skips.h"
 
 enum { KEYS_A_REPORT = 1024 };
 
 typedef struct {
     index_file *source, *target;
+    unsigned without;
     const ssk_options *options;
     size_t *lost;
     database paths; /* of the keys, as the index of paths has them: it lies on other pages than the rows */
@@ -26,53 +28,58 @@ static ssk_status copy_from_both_ends(salvage *s, const char *forwards, const ch
 }
 #define BOTH_WAYS(select) select " ORDER BY path", select " ORDER BY path DESC"
 
-/* The installed model for scans stands in for a damaged copy of itself. */
-static ssk_status read_model(salvage *s, const space *of, neural_model **model) {
-    ssk_model *encoder;
-    ssk_status status = space_read_model(s->source, of->set.number, s->options, &encoder);
-    *model = encoder ? model_retain(encoder->model) : NULL;
-    encoder_free(encoder);
-    if (status == SSK_DAMAGED && strcmp(of->name, SCANS_SPACE) == 0 && model_load_sides(model) == SSK_OK &&
-        strcmp(model_checksum(*model), of->checksum) == 0)
-        return SSK_OK;
-    return status;
+/* A model that is lost gives way to the one that a new space gets. */
+static ssk_status read_model(salvage *s, space *old, space_model *model) {
+    int place = optional_place(old);
+    ssk_status status = optional_read_model(s->source, old, model);
+    if (status == SSK_OK) {
+        memcpy(old->checksum, model->checksum, sizeof old->checksum);
+        old->set.width = model->width;
+    }
+    if (status != SSK_DAMAGED || place < 0 ||
+        (status = OPTIONAL_SPACES[place].obtain(s->options, model)) == SSK_OK)
+        return status;
+    return FAIL(status, "%s: its model for %s is damaged, and cannot be replaced: %s", s->source->db.path,
+                old->name, error_message());
 }
 
-/* Surfels show that an index was for scans. It gets an empty space for them, which updates fill. */
-static ssk_status restart_scans(salvage *s) {
-    bool had_scans = false;
-    neural_model *model;
-    TRY(unless_damaged(database_has_row(&s->source->db, "SELECT 1 FROM surfels", NULL, &had_scans)));
-    if (!had_scans || space_named(s->target, SCANS_SPACE))
-        return SSK_OK;
-    TRY(model_load_sides(&model));
-    ssk_status status = space_add_scans(s->target, model);
-    model_release(model);
-    return status;
+/* Without the list of spaces, a model's chunks show that a space was there. */
+static ssk_status list_by_chunks(index_file *source) {
+    TRY(RESERVE(source->spaces, source->space_capacity, FIRST_OPTIONAL_NUMBER + SSK_SPACE_COUNT));
+    source->space_count = FIRST_OPTIONAL_NUMBER;
+    for (int place = 0; place < SSK_SPACE_COUNT; place++) {
+        space *next = &source->spaces[source->space_count];
+        *next = (space){.set = {.number = optional_number(place), .bits = OPTIONAL_BITS}};
+        snprintf(next->name, sizeof next->name, "%s", OPTIONAL_SPACES[place].name);
+        source->space_count += space_file_size(source, next->set.number, &(size_t){0}) == SSK_OK;
+    }
+    return SSK_OK;
 }
 
-/* A space whose model is lost is left out. Without the table of spaces, only those of shapes and parts are
- * known. */
+/* Leaves in the source's list the spaces whose vectors are to be copied. */
 static ssk_status copy_spaces(salvage *s) {
     index_file *source = s->source;
+    size_t kept = source->format == INDEX_FORMAT ? FIRST_OPTIONAL_NUMBER : 1;
     ssk_status status = spaces_load(source);
-    size_t standard = source->format == INDEX_FORMAT ? s->target->space_count : 1;
-    if (status == SSK_DAMAGED || source->space_count < standard)
-        source->space_count = standard;
-    TRY(unless_damaged(status));
-    TRY(RESERVE(source->spaces, source->space_capacity, standard));
-    memcpy(source->spaces, s->target->spaces, standard * sizeof *source->spaces);
-    for (const space *other = source->spaces + standard; other < source->spaces + source->space_count;
-         other++) {
-        neural_model *model;
-        if ((status = read_model(s, other, &model)) == SSK_OK)
-            status = space_add(s->target, &(space_kind){.name = other->name,
+    TRY(status == SSK_DAMAGED || source->space_count < kept ? list_by_chunks(source) : status);
+    memcpy(source->spaces, s->target->spaces, kept * sizeof *source->spaces);
+    for (size_t i = FIRST_OPTIONAL_NUMBER; i < source->space_count; i++) {
+        space *old = &source->spaces[i];
+        space_model model;
+        if (optional_place(old) >= 0 && s->without & optional_bit(optional_place(old)))
+            continue;
+        if ((status = read_model(s, old, &model)) == SSK_OK)
+            status = space_add(s->target, &(space_kind){.name = old->name,
+                                                        .number = old->set.number,
                                                         .model = model,
-                                                        .bits = other->set.bits,
+                                                        .bits = old->set.bits,
                                                         .chunk_bytes = MODEL_CHUNK_BYTES});
-        model_release(model);
-        TRY(unless_damaged(status));
+        if (strcmp(old->checksum, model.checksum) == 0)
+            source->spaces[kept++] = *old;
+        space_model_free(&model);
+        TRY(status);
     }
+    source->space_count = kept;
     return SSK_OK;
 }
 
@@ -141,7 +148,6 @@ static ssk_status copy_all(void *user) {
     TRY(database_run(&s->source->db, "SELECT 1 FROM files, readings, items, vectors, roots, skipped LIMIT 0",
                      NULL));
     TRY(copy_spaces(s));
-    TRY(restart_scans(s));
     TRY(copy_from_both_ends(s, BOTH_WAYS("SELECT path, home FROM roots"), target,
                             "REPLACE INTO roots VALUES(?, ?)"));
     TRY(copy_from_both_ends(s, BOTH_WAYS("SELECT path, cause, status, attempt FROM skipped"), target,
@@ -154,8 +160,9 @@ static ssk_status write_all(void *user) {
     return database_transact(&s->target->db, DATABASE_WRITE, copy_all, s);
 }
 
-ssk_status salvage_index(index_file *source, index_file *target, const ssk_options *options, size_t *lost) {
-    salvage s = {.source = source, .target = target, .options = options, .lost = lost};
+ssk_status salvage_index(index_file *source, index_file *target, unsigned without, const ssk_options *options,
+                         size_t *lost) {
+    salvage s = {.source = source, .target = target, .without = without, .options = options, .lost = lost};
     ssk_status status = database_transact(&source->db, DATABASE_READ, write_all, &s);
     for (size_t i = 0; s.checkers && i < source->space_count; i++)
         code_rows_free(&s.checkers[i].rows);

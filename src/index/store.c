@@ -2,6 +2,7 @@
 #include "index/entries.h"
 
 #include "base/memory.h"
+#include "index/optional.h"
 
 #define SQL_STAMP(stamp)                                                                                     \
     SQL_NUMBER((stamp).size), SQL_NUMBER((stamp).time), SQL_NUMBER((stamp).identity),                        \
@@ -56,6 +57,10 @@ static ssk_status fill_space(index_file *file, int32_t key, const entry_content 
     return count_filled(db, target, 1, vectors->count > 1);
 }
 
+ssk_status entry_add_vectors(index_file *file, int32_t key, float size, const entry_vectors *vectors) {
+    return fill_space(file, key, &(entry_content){.size = size}, vectors);
+}
+
 static ssk_status write_entry(index_file *file, int32_t key, int64_t id, const char *path,
                               const entry_content *content) {
     database *db = &file->db;
@@ -103,7 +108,8 @@ static ssk_status free_key(database *db, int32_t *key) {
     return next < INT32_MAX ? SSK_OK : FAIL(SSK_UNSUPPORTED, "%s: has no room for more entries", db->path);
 }
 
-ssk_status entry_store(index_file *file, const char *path, const entry_content *content, int32_t *key) {
+static ssk_status replace_entry(index_file *file, const char *path, const entry_content *content,
+                                int32_t *key) {
     database *db = &file->db;
     int64_t id = id_for_path(path, strlen(path));
     TRY(entry_key_of_path(db, path, key));
@@ -115,6 +121,32 @@ ssk_status entry_store(index_file *file, const char *path, const entry_content *
         TRY(delete_entry(file, *key));
     }
     return write_entry(file, *key, id, path, content);
+}
+
+static bool has_vectors_in(const entry_content *content, const space *asked) {
+    for (size_t i = 0; i < content->space_count; i++)
+        if (strcmp(content->spaces[i].space, asked->name) == 0)
+            return true;
+    return false;
+}
+
+/* The entry that is replaced may be the one that has them. */
+ssk_status entry_store(index_file *file, const char *path, const entry_content *content, int32_t *key) {
+    entry_vectors inherited[SSK_SPACE_COUNT] = {0};
+    ssk_status status = SSK_OK;
+    for (int place = 0; place < SSK_SPACE_COUNT && status == SSK_OK; place++) {
+        const space *later = OPTIONAL_SPACES[place].viewer ? optional_find(file, place) : NULL;
+        if (later && !has_vectors_in(content, later))
+            status = entry_recall_vectors(&file->db, later, path, content->hash, &inherited[place]);
+    }
+    if (status == SSK_OK)
+        status = replace_entry(file, path, content, key);
+    for (entry_vectors *next = inherited; next < inherited + SSK_SPACE_COUNT; next++) {
+        if (status == SSK_OK && next->count)
+            status = entry_add_vectors(file, *key, content->size, next);
+        entry_vectors_free(next);
+    }
+    return status;
 }
 
 ssk_status entry_store_as(index_file *file, const entry_source *source, const entry_content *content) {

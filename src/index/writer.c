@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "index/check.h"
 #include "index/lock.h"
+#include "index/optional.h"
 #include "index/salvage.h"
 #include "index/skips.h"
 
@@ -20,6 +21,8 @@ typedef struct {
     writer_lock lock;
     index_file file;
     index_update update;
+    unsigned with;                       /* the optional spaces that the index is to have */
+    space_model models[SSK_SPACE_COUNT]; /* of those, where the update needs them */
 } writer;
 
 /* ---- Drafts ---- */
@@ -98,25 +101,24 @@ static ssk_status choose_model(writer *w) {
     return SSK_OK;
 }
 
-static ssk_status read_own_sides(void *user) {
+/* The model of a space that is filled afterwards is read only to be copied into a rebuilt index. */
+static ssk_status choose_spaces(void *user) {
     writer *w = user;
-    ssk_model *encoder;
-    TRY(space_read_model(&w->file, space_named(&w->file, SCANS_SPACE)->set.number, &w->options, &encoder));
-    w->update.sides = model_retain(encoder->model);
-    encoder_free(encoder);
-    return SSK_OK;
-}
-
-/* An index keeps its model for scans, until a rebuild brings the installed one. */
-static ssk_status choose_sides(writer *w) {
     const write_request *request = w->request;
-    bool has_sides = space_named(&w->file, SCANS_SPACE);
-    if (request->job == WRITE_FORGET || request->without & SSK_WITH_SCANS ||
-        !(has_sides || request->with & SSK_WITH_SCANS))
-        return SSK_OK;
-    return has_sides && request->job != WRITE_REBUILD
-               ? database_transact(&w->file.db, DATABASE_READ, read_own_sides, w)
-               : model_load_sides(&w->update.sides);
+    bool is_rebuild = request->job == WRITE_REBUILD;
+    w->with = (optional_bits(&w->file) | request->with) & ~request->without;
+    for (int place = 0; place < SSK_SPACE_COUNT && request->job != WRITE_FORGET; place++) {
+        const optional_space *kind = &OPTIONAL_SPACES[place];
+        const space *own = optional_find(&w->file, place);
+        if (!(w->with & optional_bit(place)))
+            continue;
+        if (!own || (is_rebuild && !kind->outlasts_rebuild))
+            TRY(kind->obtain(&w->options, &w->models[place]));
+        else if (is_rebuild || !kind->viewer)
+            TRY(optional_read_model(&w->file, own, &w->models[place]));
+    }
+    w->update.sides = w->models[OPTIONAL_SCANS].network;
+    return SSK_OK;
 }
 
 static ssk_status verify(void *user) {
@@ -139,7 +141,7 @@ static ssk_status rewrite(writer *w, const ssk_model *encoder) {
     size_t lost = 0;
     ssk_status status = draft_open(&d, w, encoder);
     if (status == SSK_OK)
-        status = salvage_index(&w->file, &d.file, &w->options, &lost);
+        status = salvage_index(&w->file, &d.file, w->request->without, &w->options, &lost);
     TRY(draft_finish(&d, w, status));
     w->changes->lost += lost;
     w->changes->repaired |= lost > 0;
@@ -184,8 +186,9 @@ static ssk_status repair(writer *w) {
     return status;
 }
 
+/* A space is dropped in the same way, since only a new file gives its room back. */
 static ssk_status migrate(writer *w) {
-    if (w->file.format == INDEX_FORMAT)
+    if (w->file.format == INDEX_FORMAT && !(optional_bits(&w->file) & w->request->without))
         return SSK_OK;
     TRY(w->file.format ? rewrite(w, w->update.encoder) : spaces_start(&w->file, w->update.encoder->model));
     return open_file(w);
@@ -207,29 +210,24 @@ static ssk_status remember_roots(void *user) {
     return update->changes->lost ? skips_plan_mending(update) : SSK_OK;
 }
 
-static ssk_status settle_spaces(void *user) {
-    index_update *update = user;
-    const space *scans = space_named(update->file, SCANS_SPACE);
-    if (!scans == !update->sides)
-        return SSK_OK;
-    return scans ? space_drop(update->file, scans) : space_add_scans(update->file, update->sides);
-}
-
-static ssk_status count_without_sides(void *user) {
-    index_update *update = user;
-    TRY(spaces_load(update->file));
-    update->changes->without_scans =
-        (size_t)MAX(update->file->spaces->filled - space_named(update->file, SCANS_SPACE)->filled, 0);
+static ssk_status add_spaces(void *user) {
+    writer *w = user;
+    for (int place = 0; place < SSK_SPACE_COUNT; place++) {
+        if (w->with & ~optional_bits(w->update.file) & optional_bit(place))
+            TRY(optional_add(w->update.file, place, &w->models[place]));
+        if (OPTIONAL_SPACES[place].viewer)
+            space_model_free(&w->models[place]);
+    }
     return SSK_OK;
 }
 
-static ssk_status synchronise(index_update *update, index_file *file) {
+static ssk_status synchronise(writer *w, index_file *file) {
+    index_update *update = &w->update;
     update->file = file;
     TRY(database_transact(&file->db, DATABASE_WRITE, remember_roots, update));
-    TRY(database_transact(&file->db, DATABASE_WRITE, settle_spaces, update));
+    TRY(database_transact(&file->db, DATABASE_WRITE, add_spaces, w));
     TRY(update_entries(update));
-    TRY(prune_entries(update));
-    return update->sides ? database_transact(&file->db, DATABASE_READ, count_without_sides, update) : SSK_OK;
+    return prune_entries(update);
 }
 
 static ssk_status require_shapes(const writer *w, bool found) {
@@ -249,7 +247,7 @@ static ssk_status rebuild(writer *w) {
     int64_t entries = 0;
     ssk_status status = draft_open(&d, w, w->update.encoder);
     if (status == SSK_OK)
-        status = synchronise(&w->update, &d.file);
+        status = synchronise(w, &d.file);
     if (status == SSK_OK)
         status = count_entries(&d.file, &entries);
     w->update.file = NULL;
@@ -275,7 +273,7 @@ static ssk_status create_file(writer *w) {
 static ssk_status create(writer *w) {
     TRY(require_shapes(w, w->update.found));
     TRY(create_file(w));
-    ssk_status status = synchronise(&w->update, &w->file);
+    ssk_status status = synchronise(w, &w->file);
     error_slot first = {0};
     int64_t entries = 0;
     error_keep(&first, status == SSK_OK ? require_shapes(w, w->changes->added) : status);
@@ -311,13 +309,13 @@ static ssk_status forget(writer *w) {
 static ssk_status run_job(writer *w, bool ignores_old) {
     const write_request *request = w->request;
     bool exists = access(w->real, F_OK) == 0;
-    if (!exists && request->job == WRITE_FORGET)
+    if (!exists && (request->job == WRITE_FORGET || !request->count))
         return FAIL_ERRNO(request->index);
     index_file_close(&w->file);
     if (exists && !ignores_old)
         TRY(open_file(w));
     TRY(choose_model(w));
-    TRY(choose_sides(w));
+    TRY(w->file.format ? database_transact(&w->file.db, DATABASE_READ, choose_spaces, w) : choose_spaces(w));
     if (w->file.format) {
         TRY(database_transact(&w->file.db, DATABASE_READ, verify, w));
         w->update.old = &w->file;
@@ -331,7 +329,19 @@ static ssk_status run_job(writer *w, bool ignores_old) {
     if (request->job == WRITE_REBUILD)
         return rebuild(w);
     TRY(migrate(w));
-    return synchronise(&w->update, &w->file);
+    return synchronise(w, &w->file);
+}
+
+static ssk_status count_missing(void *user) {
+    writer *w = user;
+    TRY(spaces_load(&w->file));
+    return optional_count_missing(&w->file, w->changes->missing);
+}
+
+static ssk_status complete_spaces(writer *w) {
+    if (w->request->job == WRITE_REBUILD)
+        TRY(open_file(w));
+    return database_transact(&w->file.db, DATABASE_READ, count_missing, w);
 }
 
 static ssk_status try_job(writer *w, bool ignores_old) {
@@ -346,8 +356,9 @@ static ssk_status try_job(writer *w, bool ignores_old) {
     path_list_free(&update->places);
     moves_free(&update->old_moves);
     encoder_free(update->encoder);
-    model_release(update->sides);
-    return status;
+    for (int place = 0; place < SSK_SPACE_COUNT; place++)
+        space_model_free(&w->models[place]);
+    return status == SSK_OK && w->with ? complete_spaces(w) : status;
 }
 
 static ssk_status run(writer *w) {
@@ -369,7 +380,7 @@ static ssk_status run(writer *w) {
 ssk_status index_write(const write_request *request, const ssk_options *options, ssk_changes *changes) {
     writer w = {.request = request, .changes = changes};
     *changes = (ssk_changes){0};
-    if (request->count == 0)
+    if (!request->count && (request->job == WRITE_REBUILD || !(request->with | request->without)))
         return FAIL(SSK_INVALID, "no file or folder was named");
     TRY(options_resolve(options, &w.options));
     w.options.cluster = NULL;

@@ -7,12 +7,20 @@
 
 typedef struct ssk_index ssk_index;
 
+/* What an index can hold besides shapes, their parts and their names, as bits. Arrays that have a value for
+ * each go by the bit's place. */
+enum { SSK_WITH_SCANS = 1, SSK_WITH_WORDS = 2, SSK_WITH_PHOTOS = 4 };
+enum { SSK_SPACE_COUNT = 3 };
+
+/* "scans", "words" or "photos" for one of those bits, and otherwise NULL. */
+SSK_API const char *ssk_space_name(unsigned bit);
+
 typedef struct {
     size_t added, updated, removed, unchanged, skipped;
     size_t lost;           /* entries that damage to the index had taken, or left without descriptors */
     int repaired;          /* whether the index was damaged */
     size_t too_many_parts; /* files that pass the limit on parts, and were described only as wholes */
-    size_t without_scans;  /* in an index for scans: entries outside `paths` that have no sides yet */
+    size_t missing[SSK_SPACE_COUNT]; /* as in ssk_index_info, after the run */
     uint64_t reserved[6];
 } ssk_changes;
 
@@ -29,9 +37,6 @@ SSK_API ssk_status ssk_index_update(const char *index, const char *const *paths,
 SSK_API ssk_status ssk_index_repair(const char *index, const char *const *paths, size_t count,
                                     const char *model, const ssk_options *options, ssk_changes *changes);
 
-/* What an index can hold besides shapes and their parts, as bits. */
-enum { SSK_WITH_SCANS = 1 };
-
 /* All zeros, or NULL, is a plain update. */
 typedef struct {
     const char *model;
@@ -40,6 +45,8 @@ typedef struct {
     uint64_t reserved[8];
 } ssk_update_settings;
 
+/* With something to add or to drop, `count` may be 0 for an index that exists. Words and photos are filled
+ * last, for all entries that lack them, and the index can be searched meanwhile. */
 SSK_API ssk_status ssk_index_update_with(const char *index, const char *const *paths, size_t count,
                                          const ssk_update_settings *settings, const ssk_options *options,
                                          ssk_changes *changes);
@@ -57,10 +64,11 @@ SSK_API void ssk_index_close(ssk_index *index);
 typedef struct {
     int format;
     size_t entries;
-    size_t skipped;     /* files and folders that updates have left out */
-    uint64_t revision;  /* differs after every commit, in no order */
-    size_t undescribed; /* entries that wait for their files, and that no search finds */
-    unsigned with;      /* SSK_WITH_SCANS, or 0 */
+    size_t skipped;                  /* files and folders that updates have left out */
+    uint64_t revision;               /* differs after every commit, in no order */
+    size_t undescribed;              /* entries that wait for their files, and that no search finds */
+    unsigned with;                   /* SSK_WITH_ bits */
+    size_t missing[SSK_SPACE_COUNT]; /* entries that each space of `with` has yet to describe */
     uint64_t reserved[7];
 } ssk_index_info;
 
@@ -182,7 +190,8 @@ typedef struct {
     int nothing_alike;   /* even the best result is not really like the query */
     ssk_object *objects; /* of a scene, largest first */
     size_t object_count;
-    unsigned lacks; /* SSK_WITH_SCANS if the query is a scan and the index was not made for scans */
+    unsigned lacks;      /* SSK_WITH_ bits of what the index was not made for, and would answer this better */
+    unsigned incomplete; /* those of the spaces that were searched, and have yet to describe some entries */
     uint64_t reserved[8];
 } ssk_results;
 
@@ -203,6 +212,8 @@ typedef struct {
     uint64_t reserved[4];
 } ssk_depth;
 
+enum { SSK_LONGEST_TEXT = 1000 }; /* in bytes */
+
 /* Set one of `path`, `shape`, `image`, `depth`, `entry` and `descriptor`. A descriptor is compared only with
  * whole files, and gets no relations or poses. */
 typedef struct {
@@ -221,6 +232,10 @@ typedef struct {
     int pose;               /* align the best results with the query */
     int same_size;          /* only shapes of the query's real size */
     int no_relations;       /* read none of the results' files, unless for a pose */
+    const char *text;       /* words, in UTF-8: alone, or beside one of the others */
+    /* The part of a photo to look at: left, top, right and bottom, in pixels of the upright picture or, if
+     * none is over 1, as shares of its width and height. Zeros for all of it. */
+    double box[4];
     uint64_t reserved[16];
 } ssk_query;
 

@@ -16,7 +16,7 @@ changes 0 '3 0 0 0 0' parts more
 is_for '[]'
 
 changes 0 '0 2 0 0 0' parts --with scans
-grep -q 'no scan finds until their folders are indexed: 1$' "$ERR" || fail 'no word of the entry without sides'
+grep -q 'scans do not find until their folders are indexed: 1$' "$ERR" || fail 'no word of the entry without sides'
 is_for '["scans"]'
 changes 0 '0 1 0 2 0' parts more
 [[ ! -s $ERR ]] || fail 'every entry has its sides'
@@ -41,7 +41,7 @@ changes 0 '0 0 0 3 0' parts more --without scans
 is_for '[]'
 finds 'more/c.off parts/a.off parts/copy.off'
 
-run 2 index parts -o index --with words
+run 2 index parts -o index --with sounds
 run 2 index parts -o index --with scans --without scans
 for camera in 525,525,320 0,525,320,240 525,525,320,240,1 525,nan,320,240; do
     run 2 search index parts/a.off --camera "$camera"

@@ -35,9 +35,11 @@ static void make_rows(void) {
 static void add_sides_space(index_file *file, int bits) {
     write_model("other", 2);
     assert_ok(encoder_open("other", NULL, &other_model));
-    assert_ok(space_add(
-        file,
-        &(space_kind){.name = "sides", .model = other_model->model, .bits = bits, .chunk_bytes = 1000}));
+    assert_ok(space_add(file, &(space_kind){.name = "sides",
+                                            .number = FIRST_OPTIONAL_NUMBER,
+                                            .model = space_model_of(other_model->model),
+                                            .bits = bits,
+                                            .chunk_bytes = 1000}));
 }
 
 static entry_vectors sides_of(int f) {
