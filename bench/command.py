@@ -47,7 +47,7 @@ def data_arguments(context: Context, preset: str) -> tuple[object, ...]:
 
 
 def untrained(context: Context, preset: str, *options: str) -> Path:
-    arguments = ("train", preset, *data_arguments(context, preset), "--steps", 0, *options)
+    arguments = ("train", preset, *data_arguments(context, preset), "--from", "none", "--steps", 0, *options)
     path = context.work / f"{preset}{''.join(options)}.safetensors"
     return made_once(path, lambda new: run(context, *arguments, "-o", new))
 
@@ -78,7 +78,7 @@ def train(context: Context, precision: str, preset: str, ranks: int = 0) -> Samp
         sample, output = run(
             context,
             *("train", preset, *data_arguments(context, preset), "-o", Path(folder) / "model.safetensors"),
-            *("--steps", steps, "--precision", precision, "--json"),
+            *("--from", "none", "--steps", steps, "--precision", precision, "--json"),
             *(word for setting in (*settings, "train.validation=0") for word in ("--set", setting)),
             ranks=ranks,
         )

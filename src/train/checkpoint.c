@@ -62,32 +62,55 @@ static void rename_old_keys(json_t *identity) {
             json_object_del(identity, names[i][0]);
 }
 
-ssk_status checkpoint_restore(const training_context *context, json_t *identity, run_position *position,
-                              const neural_model *saved) {
+static json_t *read_state(const neural_model *saved) {
+    json_t *state = json_loads(model_metadata(saved, "training"), 0, NULL);
+    rename_old_keys(json_object_get(state, "identity"));
+    return state;
+}
+
+static ssk_status refuse_difference(json_t *own, json_t *saved) {
+    const char *key = settings_first_difference(own, saved);
+    return key ? FAIL(SSK_UNSUPPORTED, "belongs to a run that differs in %s", key) : SSK_OK;
+}
+
+ssk_status checkpoint_check_settings(const training_preset *preset, json_t *identity,
+                                     const neural_model *saved) {
     training_preset saved_preset;
     if (preset_of_model(saved, &saved_preset) != SSK_OK)
         return FAIL(SSK_UNSUPPORTED, "needs a newer release of Shapeseek: %s", error_message());
-    json_t *state = json_loads(model_metadata(saved, "training"), 0, NULL), *saved_identity = NULL;
-    json_t *settings = preset_to_json(&context->preset, PRESET_MODEL | PRESET_RECIPE),
-           *saved_settings = preset_to_json(&saved_preset, PRESET_MODEL | PRESET_RECIPE);
-    ssk_status status = SSK_OK;
-    const char *difference;
-    rename_old_keys(json_object_get(state, "identity"));
-    if (json_unpack(state, POSITION_FORMAT "}", POSITION_FIELDS(position, &), "identity", &saved_identity) ||
-        position->step < 0)
-        status = FAIL(SSK_DAMAGED, "not a checkpoint");
-    else if ((difference = settings_first_difference(settings, saved_settings)) ||
-             (difference = settings_first_difference(identity, saved_identity)))
-        status = FAIL(SSK_UNSUPPORTED, "belongs to a run that differs in %s", difference);
+    json_t *state = read_state(saved), *own = preset_to_json(preset, PRESET_MODEL | PRESET_RECIPE),
+           *theirs = preset_to_json(&saved_preset, PRESET_MODEL | PRESET_RECIPE);
+    json_t *source = json_object_get(json_object_get(state, "identity"), IDENTITY_SOURCE);
+    ssk_status status = !source ? FAIL(SSK_DAMAGED, "not a checkpoint")
+                        : json_object_set(own, IDENTITY_SOURCE, json_object_get(identity, IDENTITY_SOURCE)) ||
+                                json_object_set(theirs, IDENTITY_SOURCE, source)
+                            ? FAIL(SSK_NO_MEMORY, "out of memory")
+                            : refuse_difference(own, theirs);
+    json_decref(state);
+    json_decref(own);
+    json_decref(theirs);
+    return status;
+}
+
+ssk_status checkpoint_restore_position(json_t *identity, run_position *position, const neural_model *saved) {
+    json_t *state = read_state(saved), *saved_identity = NULL;
+    ssk_status status =
+        json_unpack(state, POSITION_FORMAT "}", POSITION_FIELDS(position, &), "identity", &saved_identity) ||
+                position->step < 0
+            ? FAIL(SSK_DAMAGED, "not a checkpoint")
+            : refuse_difference(identity, saved_identity);
     json_object_update(position->history, json_object_get(state, "history"));
     json_object_update(position->notes, json_object_get(state, "notes"));
-    json_t *all[] = {state, saved_identity, settings, saved_settings};
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        json_decref(all[i]);
-    for (size_t i = 0; status == SSK_OK && i < saved->weights.count; i++)
-        status = nn_weights_copy(&context->model->weights, saved->weights.tensors[i]->name.text,
-                                 saved->weights.tensors[i]);
+    json_decref(state);
+    json_decref(saved_identity);
     return status;
+}
+
+ssk_status checkpoint_restore_weights(neural_model *model, const neural_model *saved) {
+    for (size_t i = 0; i < saved->weights.count; i++)
+        TRY(nn_weights_copy(&model->weights, saved->weights.tensors[i]->name.text,
+                            saved->weights.tensors[i]));
+    return SSK_OK;
 }
 
 ssk_status checkpoint_open(const ssk_cluster *cluster, const char *path, neural_model **saved) {

@@ -28,9 +28,11 @@ ssk_status checkpoint_write(const training_context *context, json_t *identity, c
                             const char *path);
 /* `saved` is NULL if there is no such file. Only the first rank need see it. */
 ssk_status checkpoint_open(const ssk_cluster *cluster, const char *path, neural_model **saved);
-/* Refuses the checkpoint of another run. */
-ssk_status checkpoint_restore(const training_context *context, json_t *identity, run_position *position,
-                              const neural_model *saved);
+/* These refuse the checkpoint of another run: the first by all that is known before the data is read. */
+ssk_status checkpoint_check_settings(const training_preset *preset, json_t *identity,
+                                     const neural_model *saved);
+ssk_status checkpoint_restore_position(json_t *identity, run_position *position, const neural_model *saved);
+ssk_status checkpoint_restore_weights(neural_model *model, const neural_model *saved);
 
 /* Remembers the model's tensors as the best so far. */
 ssk_status weights_keep_as_best(neural_model *model);

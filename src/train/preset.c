@@ -1,10 +1,13 @@
 #include "train/preset.h"
 
 #include "base/c_locale.h"
+#include "base/installed.h"
 #include "base/memory.h"
 #include "model/keys.h"
 
 #include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
 const char *const stage_names[STAGE_COUNT] = {"points", "views", "aggregate", "joint", "adapt"};
 
@@ -113,6 +116,10 @@ static ssk_status assign_stage_key(recipe_config *recipe, int stage, size_t plac
 static ssk_status assign(training_preset *preset, const char *key, const char *value, bool wins) {
     char text[KEY_SIZE];
     const config_key *found;
+    if (c_strcasecmp(key, "train.from") == 0)
+        return snprintf(preset->run.from, SETTING_TEXT_SIZE, "%s", value) < SETTING_TEXT_SIZE
+                   ? SSK_OK
+                   : FAIL(SSK_INVALID, "%s: longer than %d bytes", key, SETTING_TEXT_SIZE - 1);
     if ((found = keys_find(&recipe_table, key)))
         return keys_assign(&recipe_table, found, value, &preset->recipe, &preset->recipe.given);
     if ((found = keys_find(&run_table, key)))
@@ -133,7 +140,7 @@ static ssk_status assign_override(void *preset, const char *key, const char *val
 }
 
 static ssk_status set_defaults(training_preset *preset) {
-    *preset = (training_preset){0};
+    *preset = (training_preset){.run.from = FROM_NOTHING};
     TRY(config_set_defaults(&preset->model));
     TRY(keys_set_defaults(&recipe_table, &preset->recipe));
     for (size_t i = 0; i < COUNT_OF(stage_keys); i++)
@@ -186,6 +193,16 @@ ssk_status preset_read(const char *name, const model_config *source, const char 
     if (source)
         TRY(config_adopt_image_network(&preset->model, source));
     return preset_override(preset, overrides, count);
+}
+
+char *preset_earlier(const char *name, int version) {
+    char *file = strpbrk(name, "/.") ? NULL : text_format("%s-v%d.ini", name, version),
+         *path = file ? installed_file(file) : NULL;
+    free(file);
+    if (path && access(path, F_OK) == 0)
+        return path;
+    free(path);
+    return NULL;
 }
 
 ssk_status preset_of_model(const neural_model *model, training_preset *preset) {

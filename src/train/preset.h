@@ -47,8 +47,13 @@ typedef struct {
     uint64_t given;
 } recipe_config;
 
+/* What a run may start from, besides a model's file and a name on the hub. */
+#define FROM_NOTHING "none"
+#define FROM_USER "required"
+
 /* Suits a run to its machines. No file holds it, and it may change when the run resumes. */
 typedef struct {
+    char from[SETTING_TEXT_SIZE]; /* unless the request names a source. A checkpoint records which it was */
     int wire, sending_thread;
     float checkpoint_seconds;
     uint64_t given;
@@ -64,6 +69,8 @@ typedef struct {
  * replaces the preset's. */
 ssk_status preset_read(const char *name, const model_config *source, const char *const *overrides,
                        size_t count, training_preset *preset);
+/* The path of an installed preset as earlier releases had it, from `version` 1 up. NULL past the last. */
+char *preset_earlier(const char *name, int version);
 ssk_status preset_override(training_preset *preset, const char *const *overrides, size_t count);
 /* What a model or a checkpoint was trained with. */
 ssk_status preset_of_model(const neural_model *model, training_preset *preset);

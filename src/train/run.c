@@ -8,6 +8,7 @@
 #include "eval/retrieval.h"
 #include "train/file_list.h"
 #include "train/lost.h"
+#include "train/source.h"
 #include "train/start.h"
 
 #include <inttypes.h>
@@ -39,7 +40,7 @@ ssk_status run_create_model(training_run *run, dataset *labelled) {
     nn_precision precision;
     TRY(context_precision(context, &precision));
     TRY(model_declare(context->model));
-    return run->source ? error_about(run->request->from, weights_start_from(context->model, run->source))
+    return run->source ? error_about(run_source_name(run), weights_start_from(context->model, run->source))
                        : SSK_OK;
 }
 
@@ -253,43 +254,81 @@ static ssk_status or_start_afresh(ssk_status status) {
     return status == SSK_OK ? SSK_OK : FAIL(status, "%s; the run can only start afresh", error_message());
 }
 
-static ssk_status open_run(run_driver *driver) {
+static void close_recipe(run_driver *driver) {
     training_run *run = &driver->run;
-    const ssk_training *request = run->request;
-    if (request->epochs > LENGTH_LIMIT || request->steps > LENGTH_LIMIT)
-        return FAIL(SSK_INVALID, "a run is limited to %d epochs or steps", LENGTH_LIMIT);
-    if (request->from)
-        TRY(model_load(request->from, &run->source));
-    TRY(preset_read(request->preset, run->source ? &run->source->config : NULL, request->overrides,
-                    request->override_count, &run->context.preset));
+    if (run->own)
+        driver->recipe->close(run);
+    free(run->own);
+    model_release(run->context.model);
+    model_release(run->source);
+    run->own = run->context.model = run->source = NULL;
+}
+
+/* `misfit` says that the checkpoint may belong to another version of the preset. */
+static ssk_status open_recipe(run_driver *driver, const char *preset, bool *misfit) {
     static const training_recipe *const recipes[TRAINING_WAYS] = {[TRAINS_IN_STAGES] = &scapvnet_recipe,
                                                                   [TRAINS_ON_PHOTOS] = &t3drn_recipe,
                                                                   [TRAINS_ON_SCANS] = &sides_recipe};
+    training_run *run = &driver->run;
+    *misfit = run->saved != NULL;
+    TRY(run_open_source(run, preset));
+    *misfit = false;
     const network_kind *kind = net_kind(&run->context.preset.model);
     if (!(driver->recipe = recipes[kind->training]))
-        return FAIL(SSK_INVALID, "%s: %s is imported, not trained; it can be the model to start from",
-                    request->preset, kind->title);
+        return FAIL(SSK_INVALID, "%s: %s is imported, not trained; it can be the model to start from", preset,
+                    kind->title);
+    if (!(run->own = memory_zeroed(1, driver->recipe->state_size)))
+        return SSK_NO_MEMORY;
+    TRY(driver->recipe->open(run));
+    if (!run->saved)
+        return SSK_OK;
+    ssk_status status = checkpoint_check_settings(&run->context.preset, run->identity, run->saved);
+    *misfit = status != SSK_OK;
+    if (status == SSK_OK) /* now, since preparing the data may run the frozen layers */
+        status = checkpoint_restore_weights(run->context.model, run->saved);
+    return or_start_afresh(error_about(driver->checkpoint, status));
+}
+
+/* A checkpoint resumes on the version of the preset that began it. If none did, today's refusal stands. */
+static ssk_status open_fitting_recipe(run_driver *driver) {
+    const char *preset = driver->run.request->preset;
+    bool misfit;
+    error_slot first = {0};
+    ssk_status status = open_recipe(driver, preset, &misfit);
+    error_keep(&first, status);
+    char *earlier;
+    for (int version = 1; misfit && (earlier = preset_earlier(preset, version)); version++) {
+        close_recipe(driver);
+        status = open_recipe(driver, earlier, &misfit);
+        free(earlier);
+    }
+    return status == SSK_OK ? SSK_OK : error_raise(&first);
+}
+
+static ssk_status open_run(run_driver *driver) {
+    training_run *run = &driver->run;
+    const ssk_training *request = run->request;
+    const ssk_cluster *cluster = run->context.options.cluster;
+    if (request->epochs > LENGTH_LIMIT || request->steps > LENGTH_LIMIT)
+        return FAIL(SSK_INVALID, "a run is limited to %d epochs or steps", LENGTH_LIMIT);
     driver->checkpoint = text_format("%s.checkpoint", request->output);
-    run->own = memory_zeroed(1, driver->recipe->state_size);
-    run->identity =
-        json_pack("{s:o, s:s, s:i}", IDENTITY_SEED, json_sprintf("%" PRIu64, request->seed), IDENTITY_SOURCE,
-                  run->source ? model_checksum(run->source) : "", IDENTITY_UP, (int)run->context.options.up);
+    run->identity = json_pack("{s:o, s:i}", IDENTITY_SEED, json_sprintf("%" PRIu64, request->seed),
+                              IDENTITY_UP, (int)run->context.options.up);
     run->position = (run_position){.best_map = -1, .history = json_object(), .notes = json_object()};
-    run->report->ranks = cluster_size(run->context.options.cluster);
+    run->report->ranks = cluster_size(cluster);
     run->report->samples_by_rank = driver->samples_by_rank = NEW(uint64_t, run->report->ranks);
-    if (!driver->samples_by_rank || !driver->checkpoint || !run->own || !run->identity ||
-        !run->position.history || !run->position.notes)
+    if (!driver->samples_by_rank || !driver->checkpoint || !run->identity || !run->position.history ||
+        !run->position.notes)
         return FAIL(SSK_NO_MEMORY, "out of memory");
-    if (cluster_leads(run->context.options.cluster)) {
+    if (cluster_leads(cluster)) {
         TRY(output_claim(request->output, &output_model));
         TRY(output_claim(driver->checkpoint, &output_checkpoint));
     }
-    const ssk_cluster *cluster = run->context.options.cluster;
     bool resumes = !request->restart && request->steps != 0;
     TRY(cluster_agree(cluster, json_pack("{sb}", "whether it starts afresh", resumes)));
     if (resumes)
         TRY(or_start_afresh(checkpoint_open(cluster, driver->checkpoint, &run->saved)));
-    TRY(driver->recipe->open(run));
+    TRY(open_fitting_recipe(driver));
     model_release(run->source);
     run->source = NULL;
     return agree_on_run(run);
@@ -305,8 +344,8 @@ static ssk_status prepare_run(run_driver *driver) {
         return FAIL(SSK_NO_MEMORY, "out of memory");
     TRY(cluster_agree(run->context.options.cluster, json_incref(run->identity)));
     if (run->saved)
-        TRY(or_start_afresh(error_about(driver->checkpoint, checkpoint_restore(&run->context, run->identity,
-                                                                               &run->position, run->saved))));
+        TRY(or_start_afresh(error_about(
+            driver->checkpoint, checkpoint_restore_position(run->identity, &run->position, run->saved))));
     model_release(run->saved);
     run->saved = NULL;
     TRY(share_losses(run));
@@ -341,18 +380,14 @@ static ssk_status train(run_driver *driver) {
 
 static void free_run(run_driver *driver) {
     training_run *run = &driver->run;
-    if (run->own)
-        driver->recipe->close(run);
     describer_free(run->validator);
+    close_recipe(driver);
     part_free(&run->validation);
-    model_release(run->context.model);
-    model_release(run->source);
     model_release(run->saved);
     store_close(&run->store);
     json_decref(run->identity);
     json_decref(run->position.history);
     json_decref(run->position.notes);
-    free(run->own);
     free(driver->checkpoint);
     free(driver->samples_by_rank);
 }

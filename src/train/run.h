@@ -15,9 +15,10 @@ enum { KEY_ORDER = 1, KEY_STEP, KEY_VIEW_ORDER, KEY_BLOCKS, KEY_CLUSTERS };
 typedef struct {
     const ssk_training *request;
     training_context context;
-    neural_model *source; /* that the run starts from, until the model has its weights */
-    neural_model *saved;  /* the checkpoint, until the run has resumed from it */
-    dataset *files[2];    /* those that run_prepare_files has been given */
+    neural_model *source;                /* that the run starts from, until the model has its weights */
+    char source_name[SETTING_TEXT_SIZE]; /* where the request gives none */
+    neural_model *saved;                 /* the checkpoint, until the run has resumed from it */
+    dataset *files[2];                   /* those that run_prepare_files has been given */
     json_t *identity;
     blob_store store;
     size_t samples; /* in one pass over the training data */
@@ -51,6 +52,10 @@ extern const training_recipe scapvnet_recipe, t3drn_recipe, sides_recipe;
 
 static inline random_stream run_random(const training_run *run, uint64_t stream, uint64_t key) {
     return random_branch(random_branch(random_seeded(run->request->seed), stream), key);
+}
+
+static inline const char *run_source_name(const training_run *run) {
+    return run->request->from ? run->request->from : run->source_name;
 }
 
 /* With every tensor that describing needs, from the source where it has them. */

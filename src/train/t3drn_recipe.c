@@ -23,7 +23,7 @@ static ssk_status open_data(training_run *run) {
     if (!request->photos || !request->data)
         return FAIL(SSK_INVALID, "T3DRN trains on shapes and on labelled photos; with shapes "
                                  "alone, an imported ViT works as it is");
-    if (!run->source && preset_frozen_layers(&run->context.preset) && request->steps != 0)
+    if (!run->source && !run->saved && preset_frozen_layers(&run->context.preset) && request->steps != 0)
         return FAIL(SSK_INVALID,
                     "%s: its frozen layers need pretrained weights: start from a model of `shapeseek import`",
                     request->preset);

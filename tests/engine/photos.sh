@@ -90,7 +90,7 @@ assert_equal "$(sort -u sums | wc -l)" 8
 # nothing.
 checkpoint dinov2 source
 run 0 import source -o imported
-refused 2 'shapeseek import' train photo shapes "${common[@]}" -o frozen
+refused 2 'shapeseek import' train photo shapes "${common[@]}" --from none -o frozen
 refused 2 'labelled photos' train photo shapes --from imported -o frozen
 frozen=(train photo shapes --photos photos/shapes --from imported --steps 12 --set vit.trained=1 --set views.size=28)
 run 0 "${frozen[@]}" -o frozen

@@ -1,4 +1,4 @@
-IMPORT_TESTS = tests/import/parity.sh tests/import/refusals.sh tests/import/settings.sh
+IMPORT_TESTS = tests/import/parity.sh tests/import/presets.sh tests/import/refusals.sh tests/import/settings.sh
 TESTS += $(IMPORT_TESTS)
 if HAVE_CURL
 TESTS += tests/import/hub.sh
