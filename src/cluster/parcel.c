@@ -27,6 +27,11 @@ void parcel_put(parcel *to, const void *bytes, size_t size) {
 
 void parcel_put_text(parcel *to, const char *text) { parcel_put(to, text, strlen(text) + 1); }
 
+void parcel_put_buffer(parcel *to, ssk_buffer buffer) {
+    PARCEL_PUT(to, buffer.size);
+    parcel_put(to, buffer.bytes, buffer.size);
+}
+
 void parcel_put_status(parcel *to, ssk_status status) {
     PARCEL_PUT(to, status);
     if (status != SSK_OK)
@@ -42,6 +47,16 @@ void *parcel_take(parcel *from, size_t size) {
 
 const char *parcel_take_text(parcel *from) {
     return parcel_take(from, strlen(from->bytes + from->taken) + 1);
+}
+
+ssk_status parcel_take_buffer(parcel *from, ssk_buffer *copy) {
+    *copy = (ssk_buffer){.size = PARCEL_TAKE(from, size_t)};
+    if (!copy->size)
+        return SSK_OK;
+    if (!(copy->bytes = memory_aligned(copy->size)))
+        return SSK_NO_MEMORY;
+    memcpy(copy->bytes, parcel_take(from, copy->size), copy->size);
+    return SSK_OK;
 }
 
 ssk_status parcel_take_status(parcel *from) {

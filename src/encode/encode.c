@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "cluster/cluster.h"
+#include "encode/lanes.h"
 #include "encode/ranks.h"
 
 #include <omp.h>
@@ -19,6 +20,7 @@ enum { FILE_GROWTH = 3, ORDINARY_FILE = 4 << 20, LARGEST_FILE = 100 << 20 };
 typedef struct {
     encoded_item *items;
     float *vectors;
+    bool *is_known; /* to the caller */
     size_t count;
 } encoded_parts;
 
@@ -75,16 +77,9 @@ static ssk_status choose_parts(const encode_run *run, const input_content *conte
         qsort(parts->items, count = most, sizeof *parts->items, by_number);
     }
     parts->count = count;
-    return (parts->vectors = NEW(float, count * run->result->width)) ? SSK_OK : SSK_NO_MEMORY;
-}
-
-static bool recall_part(const encode_run *run, const encoded_item *part, float *vector) {
-    bool known = false;
-    if (run->request->recall) {
-#pragma omp critical(encode_recall)
-        known = run->request->recall(run->request->user, part->geometry, vector);
-    }
-    return known;
+    parts->vectors = NEW(float, count * run->result->width);
+    parts->is_known = NEW(bool, count);
+    return parts->vectors && parts->is_known ? SSK_OK : SSK_NO_MEMORY;
 }
 
 /* An input that cannot be sampled fails alone. A network that cannot run fails the call. */
@@ -98,11 +93,13 @@ static ssk_status describe_input(const encode_run *run, size_t i, input_content 
     ssk_status status = choose_parts(run, content, parts);
     if (status == SSK_OK && (status = input_sample(content, config, run->reading, threads, space)) == SSK_OK)
         TRY(describer_run(program, lane, result->vectors + i * result->width));
+    if (status == SSK_OK && parts->count && run->request->recall)
+        TRY(run->request->recall(run->request->user, parts->items, parts->count, parts->vectors,
+                                 parts->is_known));
     for (size_t p = 0; status == SSK_OK && p < parts->count; p++) {
         float *vector = parts->vectors + p * result->width;
-        if (!recall_part(run, &parts->items[p], vector) &&
-            (status = input_sample_part(content, parts->items[p].number, config, run->reading, threads,
-                                        space)) == SSK_OK)
+        if (!parts->is_known[p] && (status = input_sample_part(content, parts->items[p].number, config,
+                                                               run->reading, threads, space)) == SSK_OK)
             TRY(describer_run(program, lane, vector));
     }
     if (status == SSK_OK)
@@ -148,8 +145,8 @@ static size_t extra_bytes(encode_input input) {
 }
 
 /* Large inputs wait for each other where they would not fit. */
-static ssk_status run_in_lane(const encode_run *run, size_t i, const describer *lanes, budget *spare) {
-    int lane = omp_get_thread_num();
+static ssk_status run_in_lane(const encode_run *run, size_t i, const describer *lanes, int lane,
+                              budget *spare) {
     size_t bytes = extra_bytes(run->request->inputs[i]);
     input_content content;
     budget_take(spare, bytes);
@@ -182,7 +179,7 @@ static ssk_status run_lanes(encode_run *run, bool photos) {
         if (failure.status != SSK_OK || is_for_photo_program(run, i) != photos)
             continue;
         if (cluster_owns(run->cluster, i))
-            error_keep(&failure, run_in_lane(run, i, lanes, &spare));
+            error_keep(&failure, run_in_lane(run, i, lanes, omp_get_thread_num(), &spare));
         if (failure.status == SSK_OK)
             error_keep(&failure, report_progress(&run->encoder->options, "describing",
                                                  request->before + ++run->finished, total));
@@ -200,6 +197,20 @@ static ssk_status run_batch(encode_run *run) {
         status = run_lanes(run, true);
     pthread_mutex_unlock(&encoder->batches.lock);
     return status;
+}
+
+static ssk_status run_on_this_thread(const encode_run *run) {
+    encoder_lanes *lanes = run->request->lanes;
+    for (size_t i = 0; i < run->request->count; i++) {
+        bool photos = is_for_photo_program(run, i);
+        int lane;
+        TRY(encoder_lane_take(lanes, photos, run->reading, &lane));
+        ssk_status status =
+            run_in_lane(run, i, lanes->sets[photos].program, lane, &lanes->sets[photos].spare);
+        encoder_lane_return(lanes, photos, lane);
+        TRY(status);
+    }
+    return SSK_OK;
 }
 
 /* ---- Both ---- */
@@ -258,10 +269,13 @@ static ssk_status lay_out_parts(const encode_run *run, const ssk_cluster *cluste
 static ssk_status run_all(encode_run *run) {
     const encode_request *request = run->request;
     /* It may have to look into each file. */
-#pragma omp parallel for schedule(dynamic) num_threads(run->encoder->options.threads) if (!request->query)
+#pragma omp parallel for schedule(dynamic)                                                                   \
+    num_threads(run->encoder->options.threads) if (!request->query && !request->lanes)
     for (size_t i = 0; i < request->count; i++)
         run->kinds[i] = input_kind_of(request->inputs[i], run->reading);
-    ssk_status status = request->query ? run_queries(run) : run_batch(run);
+    ssk_status status = request->query   ? run_queries(run)
+                        : request->lanes ? run_on_this_thread(run)
+                                         : run_batch(run);
     const ssk_cluster *cluster = status == SSK_OK && !request->query ? run->cluster : NULL;
     if (request->with_parts)
         TRY(lay_out_parts(run, cluster));
@@ -281,6 +295,7 @@ ssk_status encode(ssk_model *encoder, const encode_request *request, encoding *r
     for (size_t i = 0; run.parts && i < request->count; i++) {
         free(run.parts[i].items);
         free(run.parts[i].vectors);
+        free(run.parts[i].is_known);
     }
     free(run.parts);
     free(run.kinds);

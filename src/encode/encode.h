@@ -5,9 +5,10 @@
 #include "encode/encoder.h"
 #include "encode/input.h"
 
-/* Copies the vector of a part that the caller has from another file, or returns false. It is called from any
- * thread, one at a time. */
-typedef bool encode_recall(void *user, content_hash geometry, float *vector);
+/* Copies the vectors of those of an input's parts that the caller has from other files, and marks them as
+ * known. It is called from several threads at once. Its failure is the call's. */
+typedef ssk_status encode_recall(void *user, const encoded_item *parts, size_t count, float *vectors,
+                                 bool *is_known);
 
 typedef struct {
     const encode_input *inputs;
@@ -26,6 +27,8 @@ typedef struct {
     /* A query is answered soonest: all threads work on each input in turn, and no progress is reported. Else
      * each thread takes whole inputs. The vectors are the same. */
     bool query;
+    /* Unless NULL, the calling thread does all in one of these, and reports nothing. See lanes.h. */
+    struct encoder_lanes *lanes;
     bool shared; /* the inputs are files, which the cluster's ranks share out; all get the whole result */
     size_t before, total; /* progress is `before` + i of `total`, for a caller that works in batches */
 } encode_request;

@@ -62,16 +62,6 @@ ssk_status agenda_take(agenda *plan, pending_file *file) {
         SQL_VALUES(SQL_NUMBER(file->has_entry), SQL_NUMBER(file->up), SQL_STRING(file->path)));
 }
 
-ssk_status agenda_count_alike(agenda *plan, size_t most, size_t *count) {
-    sqlite3_stmt *row;
-    TRY(database_query(&plan->db, "SELECT up FROM pending ORDER BY has_entry, up, path", NULL, &row));
-    int up = row ? sqlite3_column_int(row, 0) : UP_OF_FILE;
-    for (*count = 0; row && *count < most && sqlite3_column_int(row, 0) == up; ++*count)
-        TRY(database_next(&plan->db, &row));
-    sqlite3_reset(row);
-    return SSK_OK;
-}
-
 ssk_status agenda_add_unlisted(agenda *plan, const char *path) {
     plan->has_unlisted = true;
     return database_run(&plan->db, "INSERT OR IGNORE INTO unlisted VALUES(?)", SQL_VALUES(SQL_STRING(path)));

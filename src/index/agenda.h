@@ -36,8 +36,6 @@ ssk_status agenda_add(agenda *plan, const pending_file *file);
 /* Removes the next file, whose path the caller frees. New paths go first: a file that has made way for
  * another of its name then still finds its descriptor. Each kind goes by axis and path. */
 ssk_status agenda_take(agenda *plan, pending_file *file);
-/* How many of the next files, up to `most`, have one axis. */
-ssk_status agenda_count_alike(agenda *plan, size_t most, size_t *count);
 
 /* Folders and archives that could not be read. */
 ssk_status agenda_add_unlisted(agenda *plan, const char *path);

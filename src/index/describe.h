@@ -1,32 +1,58 @@
-/* From a batch of files to what their entries hold: items, and vectors in each of the index's spaces. */
+/* The lanes' part of an update: hashing a file, and describing it. What comes back is what its entry holds:
+ * items, and vectors in each space that is made along with the shapes. */
 #ifndef INDEX_DESCRIBE_H
 #define INDEX_DESCRIBE_H
 
-#include "encode/encode.h"
+#include "cluster/crew.h"
+#include "encode/encoder.h"
 #include "index/entries.h"
 
 /* Those of an assembly's parts that get sides: the largest. */
 enum { MOST_PARTS_WITH_SIDES = 256 };
 
-typedef struct file_extras file_extras;
+/* Its context is a file_describer. */
+extern const crew_job DESCRIBE_JOB;
 
-/* Starts as zeros but for the first three, and needs description_free(). */
+typedef struct file_describer file_describer;
+
+/* Its arguments must outlast it. `sides` is NULL for an index that is not for scans. Every rank must see the
+ * `places`. */
+ssk_status file_describer_create(ssk_model *encoder, neural_model *sides, const ssk_options *options,
+                                 const path_list *places, file_describer **created);
+void file_describer_free(file_describer *unused);
+
+/* ---- Tasks, and their results. A result's failure is the file's, and sets this thread's message. ---- */
+
 typedef struct {
-    index_file *file; /* whose parts are not described again */
-    ssk_model *encoder;
-    neural_model *sides; /* NULL in an index that is not for scans */
+    content_stamp stamp; /* as the rank that hashed it saw it */
+    int64_t modified;
+    content_hash hash;
+} file_print;
 
-    encoding encoded;
-    file_extras *extras; /* one an input */
-    size_t count;
+parcel hashing_task(const char *path);
+ssk_status hashing_result(parcel *result, file_print *print);
+/* In seconds. A member's own date says little, so it has its archive's. */
+int64_t date_of(const char *path);
+
+typedef struct {
+    bool has_changed; /* while it was being read */
+    bool too_many_parts;
+    /* The size, the items, the spaces and the surfels. It points into the result, and into `spaces`. */
+    entry_content content;
+    entry_vectors spaces[3];
 } description;
 
-/* As encode(), outside any transaction. `request` gives the inputs and the progress. */
-ssk_status description_make(description *made, encode_request request);
-/* Of an input that has not failed. It fills the size, the items, the spaces and the surfels. `content` always
- * needs entry_content_free(). */
-ssk_status description_content(const description *made, size_t input, reading read_with,
-                               entry_content *content);
-void description_free(description *unused);
+/* `up` is as in entry_options. */
+parcel describing_task(const char *path, int up, file_print print);
+/* The message is only the cause. */
+ssk_status describing_result(parcel *result, description *made);
+
+/* ---- Parts that the index has. These need a transaction. ---- */
+
+/* Answers a lane's question. */
+ssk_status parts_recall(index_file *file, parcel *question, parcel *reply);
+/* Gives the parts the vectors that the index has got for them meanwhile. A part's vector depends slightly on
+ * how it lies in a file, so this leaves it that of the first, whichever was described first. */
+ssk_status parts_unify(index_file *file, description *made);
 
 #endif

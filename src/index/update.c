@@ -1,49 +1,62 @@
+/* The leader's part of an update. Each file of the agenda is an errand: a lane hashes it, another describes
+ * it unless the index or another file in hand has that content, and it is then stored. */
 #include "index/update.h"
 
 #include "base/memory.h"
-#include "base/options.h"
+#include "formats/traits.h"
 #include "index/describe.h"
 #include "index/skips.h"
 
-#include <omp.h>
+enum { MOST_BUCKETS = 1 << 16, LARGE_FILE = 16 << 20 };
 
-/* A commit rewrites a page for each place that it touches, so batches grow until one takes about a second. */
-enum { LEAST_BATCH = 64, BATCH_PER_THREAD = 16, MOST_GROWTH = 16 };
-static const double BATCH_SECONDS = 1;
+/* One content, read in one way. The files in hand that have it share what becomes of it. */
+typedef struct shared_content {
+    content_hash hash;
+    int up;
+    char *path; /* of the file that is read for it */
+    size_t users;
+    struct shared_content *next; /* in its bucket */
+    struct file_errand *waiting;
+    bool is_settled;
+
+    entry_content known; /* from an entry, if it has spaces. Otherwise: */
+    parcel result;
+    description described;
+    ssk_status status;
+    char *cause;
+} shared_content;
 
 typedef enum {
-    FILE_LEFT,        /* not reached, or failed for a cause that may pass: its entry stays as it is */
-    FILE_WAITING,     /* needs its hash, and then vectors */
+    FILE_LEFT,        /* failed for a cause that may pass: its entry stays as it is */
     FILE_UNCHANGED,   /* its entry needs at most a new stamp */
     FILE_READY,       /* has its vectors */
     FILE_DAMAGED,     /* its entry no longer tells the truth */
     FILE_UNSUPPORTED, /* nor does this one's, if the content is new */
 } file_state;
 
-/* The first file of each content is the source of its twins. */
-typedef struct batch_file {
+typedef struct file_errand {
+    errand base;
     pending_file is;
+    int64_t modified;
     file_state state;
-    ssk_status status; /* of hashing it */
-    char *message;
     entry_state old;
-    struct batch_file *source;
-    /* Of a source: */
-    entry_content known; /* from an entry of the same content, if it has spaces */
-    size_t input;        /* otherwise, its place in the encoding */
-    bool has_changed;    /* while it was being read */
-} batch_file;
+    shared_content *content;
+    struct file_errand *next_waiting;
+} file_errand;
 
 typedef struct {
     index_update *update;
-    batch_file *files;
-    size_t count;
-    encode_input *inputs;
-    size_t input_count;
-    description described;
-} batch;
+    shared_content **buckets; /* of the contents in hand */
+    size_t bucket_count;
+    errand *const *batch;
+    size_t batch_size;
+} updater;
 
-/* ---- Which files need describing ---- */
+static entry_options options_of(const updater *u, const file_errand *file) {
+    entry_options options = u->update->read_with;
+    options.up = file->is.up;
+    return options;
+}
 
 ssk_status update_require_sides(const index_update *update, index_file *file, int32_t key, bool *is_current) {
     return *is_current && update->sides && !update->read_with.views
@@ -51,131 +64,205 @@ ssk_status update_require_sides(const index_update *update, index_file *file, in
                : SSK_OK;
 }
 
-static ssk_status recall_failures(void *user) {
-    batch *b = user;
-    for (batch_file *file = b->files; file < b->files + b->count; file++) {
-        bool is_damaged = false;
-        if (!file->is.has_entry)
-            TRY(skip_recall(b->update, file->is.path, file->is.stamp, &is_damaged));
-        file->state = is_damaged ? FILE_LEFT : FILE_WAITING;
-        if (is_damaged)
-            TRY(skip_report(b->update, file->is.path, SSK_DAMAGED, &file->is.stamp));
-    }
-    return SSK_OK;
+/* ---- Contents ---- */
+
+static shared_content **bucket_of(const updater *u, content_hash hash) {
+    return &u->buckets[hash.low % u->bucket_count];
 }
 
-static ssk_status hash_files(batch *b) {
-    const ssk_options *options = b->update->options;
-#pragma omp parallel for num_threads(options->threads) schedule(dynamic)
-    for (size_t i = 0; i < b->count; i++) {
-        batch_file *file = &b->files[i];
-        if (file->state == FILE_LEFT || file->is.is_hashed)
-            continue;
-        if ((file->status = collection_take_stamp(file->is.path, options, &file->is.stamp)) == SSK_OK)
-            file->status = collection_hash(file->is.path, options, &file->is.hash);
-        file->message = file->status == SSK_OK ? NULL : strdup(error_message());
-    }
-    for (batch_file *file = b->files; file < b->files + b->count; file++) {
-        if (file->status == SSK_OK)
-            continue;
-        file->state = FILE_LEFT;
-        file->message ? error_set("%s", file->message) : error_set("%s: out of memory", file->is.path);
-        TRY(skip_report(b->update, file->is.path, file->status, NULL));
-    }
-    return SSK_OK;
+/* Whether its failure says nothing about the same bytes in another file. */
+static bool is_misread(const shared_content *content) {
+    return content->described.has_changed || content->status == SSK_IO;
 }
 
-static bool has_same_content(const batch_file *file) {
+static shared_content *find_content(const updater *u, const pending_file *file) {
+    shared_content *content = *bucket_of(u, file->hash);
+    while (content && (!hash_equal(content->hash, file->hash) || content->up != file->up ||
+                       is_misread(content) || !same_reader(content->path, file->path)))
+        content = content->next;
+    return content;
+}
+
+static ssk_status add_content(updater *u, file_errand *file) {
+    shared_content **bucket = bucket_of(u, file->is.hash), *added = NEW(shared_content, 1);
+    if (!added)
+        return SSK_NO_MEMORY;
+    *added = (shared_content){.hash = file->is.hash,
+                              .up = file->is.up,
+                              .path = text_copy(file->is.path),
+                              .users = 1,
+                              .next = *bucket};
+    *bucket = file->content = added;
+    return added->path ? SSK_OK : SSK_NO_MEMORY;
+}
+
+static void release_content(updater *u, shared_content *content) {
+    if (!content || --content->users)
+        return;
+    shared_content **link = bucket_of(u, content->hash);
+    while (*link != content)
+        link = &(*link)->next;
+    *link = content->next;
+    entry_content_free(&content->known);
+    parcel_free(&content->result);
+    free(content->cause);
+    free(content->path);
+    free(content);
+}
+
+static size_t bytes_of(const index_file *file, const shared_content *content) {
+    const entry_content *known = &content->known;
+    size_t bytes = sizeof *content + content->result.capacity + known->item_count * sizeof *known->items +
+                   known->surfel_count * sizeof *known->surfels;
+    for (size_t i = 0; i < known->space_count; i++)
+        bytes += known->spaces[i].count * (size_t)space_named(file, known->spaces[i].space)->set.width *
+                 sizeof(float);
+    return bytes;
+}
+
+/* ---- Which files need describing ---- */
+
+static bool has_same_content(const file_errand *file) {
     return file->old.key != NO_KEY && hash_equal(file->old.hash, file->is.hash);
 }
 
-static ssk_status find_source(batch *b, batch_file *file) {
-    index_update *update = b->update;
-    batch_file *twin = b->files;
-    while (twin < file && (twin->source != twin || !hash_equal(twin->is.hash, file->is.hash) ||
-                           !same_reader(twin->is.path, file->is.path)))
-        twin++;
-    if ((file->source = twin) < file)
-        return SSK_OK;
+static ssk_status load_known(updater *u, file_errand *file) {
+    index_update *update = u->update;
+    entry_options options = options_of(u, file);
     entry_source known = {0};
-    TRY(entry_key_of_content(&update->file->db, file->is.path, file->is.hash, &update->read_with,
-                             &known.key));
+    TRY(entry_key_of_content(&update->file->db, file->is.path, file->is.hash, &options, &known.key));
     bool is_whole = known.key != NO_KEY;
     TRY(update_require_sides(update, update->file, known.key, &is_whole));
-    if (!is_whole) {
-        b->inputs[file->input = b->input_count++] = (encode_input){.path = file->is.path};
-        return SSK_OK;
-    }
-    ssk_status status = entry_load(update->file, &known, &file->known);
+    ssk_status status = is_whole ? entry_load(update->file, &known, &file->content->known) : SSK_OK;
     free(known.path);
+    file->content->is_settled = is_whole;
     return status;
 }
 
-static ssk_status find_sources(void *user) {
-    batch *b = user;
-    index_update *update = b->update;
-    for (batch_file *file = b->files; file < b->files + b->count; file++) {
-        if (file->state == FILE_LEFT)
-            continue;
-        file->old = (entry_state){.key = NO_KEY};
-        if (file->is.has_entry)
-            TRY(entry_find(&update->file->db, file->is.path, &update->read_with, &file->old));
-        TRY(update_require_sides(update, update->file, file->old.key, &file->old.is_current));
-        if (has_same_content(file) && file->old.stamp.volume != file->is.stamp.volume)
-            TRY(agenda_add_transfer(&update->plan, file->old.stamp.volume, file->is.stamp.volume));
-        if (has_same_content(file) && file->old.is_current)
-            file->state = FILE_UNCHANGED;
-        else
-            TRY(find_source(b, file));
+/* Such a file starts early, so that no lane is left alone with it in the end. */
+static bool is_slow(const pending_file *file) {
+    const format_traits *format = format_of(file->path);
+    return (format && format->is_meshed) || file->stamp.size > LARGE_FILE;
+}
+
+static ssk_status seek_content(updater *u, crew *team, file_errand *file, file_print print) {
+    shared_content *twin = file->content = find_content(u, &file->is);
+    if (twin) {
+        twin->users++;
+        if (twin->is_settled) {
+            crew_finish(team, &file->base, 0);
+        } else {
+            file->next_waiting = twin->waiting;
+            twin->waiting = file;
+        }
+        return SSK_OK;
     }
+    TRY(add_content(u, file));
+    TRY(load_known(u, file));
+    if (file->content->is_settled) {
+        crew_finish(team, &file->base, bytes_of(u->update->file, file->content));
+        return SSK_OK;
+    }
+    parcel task = describing_task(file->is.path, file->is.up, print);
+    return crew_send(team, &file->base, &task, is_slow(&file->is));
+}
+
+/* Other nodes may know the disk by another name, so the survey's stamp stays while it can. */
+static ssk_status compare_with_entry(updater *u, crew *team, file_errand *file, file_print print) {
+    index_update *update = u->update;
+    entry_options options = options_of(u, file);
+    if (print.stamp.size != file->is.stamp.size || print.stamp.time != file->is.stamp.time)
+        file->is.stamp = print.stamp;
+    file->is.hash = print.hash;
+    file->modified = print.modified;
+    file->old = (entry_state){.key = NO_KEY};
+    if (file->is.has_entry)
+        TRY(entry_find(&update->file->db, file->is.path, &options, &file->old));
+    TRY(update_require_sides(update, update->file, file->old.key, &file->old.is_current));
+    if (has_same_content(file) && file->old.stamp.volume != file->is.stamp.volume)
+        TRY(agenda_add_transfer(&update->plan, file->old.stamp.volume, file->is.stamp.volume));
+    if (!has_same_content(file) || !file->old.is_current)
+        return seek_content(u, team, file, print);
+    file->state = FILE_UNCHANGED;
+    crew_finish(team, &file->base, 0);
     return SSK_OK;
+}
+
+static ssk_status begin_file(void *user, crew *team, errand *begun) {
+    updater *u = user;
+    file_errand *file = (file_errand *)begun;
+    pending_file *is = &file->is;
+    bool is_damaged = false;
+    TRY(agenda_take(&u->update->plan, is));
+    if (!is->has_entry)
+        TRY(skip_recall(u->update, is->path, is->stamp, &is_damaged));
+    if (is_damaged) {
+        crew_finish(team, begun, 0);
+        return skip_report(u->update, is->path, SSK_DAMAGED, &is->stamp);
+    }
+    if (is->is_hashed)
+        return compare_with_entry(
+            u, team, file, (file_print){.stamp = is->stamp, .modified = date_of(is->path), .hash = is->hash});
+    parcel task = hashing_task(is->path);
+    return crew_send(team, begun, &task, true);
+}
+
+static ssk_status receive_hash(updater *u, crew *team, file_errand *file) {
+    file_print print;
+    ssk_status status = hashing_result(&file->base.result, &print);
+    parcel_free(&file->base.result);
+    if (status == SSK_OK)
+        return compare_with_entry(u, team, file, print);
+    crew_finish(team, &file->base, 0);
+    return skip_report(u->update, file->is.path, status, NULL);
+}
+
+static ssk_status receive_description(updater *u, crew *team, file_errand *file) {
+    shared_content *content = file->content;
+    content->result = file->base.result;
+    file->base.result = (parcel){0};
+    content->is_settled = true;
+    if ((content->status = describing_result(&content->result, &content->described)) != SSK_OK &&
+        !(content->cause = text_copy(error_message())))
+        return SSK_NO_MEMORY;
+    crew_finish(team, &file->base, bytes_of(u->update->file, content));
+    for (file_errand *twin = content->waiting; twin; twin = twin->next_waiting)
+        crew_finish(team, &twin->base, 0);
+    return SSK_OK;
+}
+
+static ssk_status receive(void *user, crew *team, errand *answered) {
+    file_errand *file = (file_errand *)answered;
+    return (file->content ? receive_description : receive_hash)(user, team, file);
+}
+
+static ssk_status answer(void *user, parcel *question, parcel *reply) {
+    return parts_recall(((updater *)user)->update->file, question, reply);
 }
 
 /* ---- What became of them ---- */
 
-static bool has_changed(const batch *b, const batch_file *file) {
-    content_stamp now;
-    return collection_take_stamp(file->is.path, b->update->options, &now) != SSK_OK ||
-           !stamp_equal(now, file->is.stamp);
-}
-
-/* A source comes before its twins, which share what became of it. */
-static ssk_status settle_file(batch *b, batch_file *file) {
-    batch_file *source = file->source;
+static ssk_status settle_file(index_update *update, file_errand *file) {
+    const shared_content *content = file->content;
     const char *path = file->is.path;
-    file->state = source->known.space_count ? FILE_READY : FILE_LEFT;
-    if (file->state == FILE_READY || !b->described.encoded.outcomes)
-        return SSK_OK;
-    const encode_outcome *outcome = &b->described.encoded.outcomes[source->input];
-    if (outcome->status == SSK_CANCELLED)
-        return SSK_OK;
-    if (source == file && (file->has_changed = has_changed(b, file)))
-        return skip_report(b->update, path, FAIL(SSK_IO, "%s: changed while it was being read", path), NULL);
-    if (source != file && (source->has_changed || outcome->status == SSK_IO))
+    if (is_misread(content) && strcmp(path, content->path) != 0)
         return skip_report(
-            b->update, path,
-            FAIL(SSK_IO, "%s: has the same content as %s, which was skipped", path, source->is.path), NULL);
-    file->state = outcome->status == SSK_OK            ? FILE_READY
-                  : outcome->status == SSK_DAMAGED     ? FILE_DAMAGED
-                  : outcome->status == SSK_UNSUPPORTED ? FILE_UNSUPPORTED
+            update, path,
+            FAIL(SSK_IO, "%s: has the same content as %s, which was skipped", path, content->path), NULL);
+    if (content->described.has_changed)
+        return skip_report(update, path, FAIL(SSK_IO, "%s: changed while it was being read", path), NULL);
+    file->state = content->status == SSK_OK            ? FILE_READY
+                  : content->status == SSK_DAMAGED     ? FILE_DAMAGED
+                  : content->status == SSK_UNSUPPORTED ? FILE_UNSUPPORTED
                                                        : FILE_LEFT;
     if (file->state == FILE_READY)
         return SSK_OK;
-    return skip_report(b->update, path, encode_failure(path, outcome),
+    return skip_report(update, path, FAIL(content->status, "%s: %s", path, content->cause),
                        file->state == FILE_DAMAGED ? &file->is.stamp : NULL);
 }
 
-/* A member's own date says little, so it has its archive's. */
-static int64_t date_of(const char *path) {
-    char archive[PATH_MAX];
-    struct stat facts;
-    size_t length = path_archive_length(path);
-    return path_facts(length ? path_print(archive, "%.*s", (int)length, path) : path, &facts) == SSK_OK
-               ? facts.st_mtim.tv_sec
-               : 0;
-}
-
-static ssk_status store_content(index_update *update, const batch_file *file, entry_content content) {
+static ssk_status store_content(updater *u, const file_errand *file, entry_content content) {
+    index_update *update = u->update;
     ssk_changes *changes = update->changes;
     bool is_only_measured =
         has_same_content(file) && file->old.same_options && file->old.reader == READER_OF_FORMAT_1;
@@ -184,29 +271,16 @@ static ssk_status store_content(index_update *update, const batch_file *file, en
         : is_only_measured      ? &changes->unchanged
                                 : &changes->updated);
     content.stamp = file->is.stamp;
-    content.modified = date_of(file->is.path);
+    content.modified = file->modified;
     content.hash = file->is.hash;
-    content.options = update->read_with;
+    content.options = options_of(u, file);
     TRY(entry_store(update->file, file->is.path, &content, &key));
     return update->is_rebuild ? SSK_OK : agenda_mark_listed(&update->plan, key);
 }
 
-static ssk_status store_described(batch *b, const batch_file *file) {
-    const encoding *encoded = &b->described.encoded;
-    size_t input = file->source->input;
-    entry_content content;
-    b->update->changes->too_many_parts += encoded->items[encoded->outcomes[input].first_item].too_many_parts;
-    ssk_status status = description_content(&b->described, input, reading_now(file->is.path), &content);
-    if (status == SSK_OK)
-        status = store_content(b->update, file, content);
-    entry_content_free(&content);
-    return status;
-}
-
-static ssk_status store_file(batch *b, const batch_file *file) {
-    index_update *update = b->update;
+static ssk_status store_file(updater *u, const file_errand *file) {
+    index_update *update = u->update;
     ssk_changes *changes = update->changes;
-    const entry_state *old = &file->old;
     bool same_content = has_same_content(file);
     if (file->state == FILE_DAMAGED || (file->state == FILE_UNSUPPORTED && !same_content))
         return entry_remove(update->file, file->is.path, &changes->removed);
@@ -215,82 +289,76 @@ static ssk_status store_file(batch *b, const batch_file *file) {
     TRY(skip_drop(&update->file->db, file->is.path));
     if (file->state == FILE_UNCHANGED) {
         changes->unchanged++;
-        return entry_restamp(&update->file->db, old->key, file->is.stamp, date_of(file->is.path));
+        return entry_restamp(&update->file->db, file->old.key, file->is.stamp, file->modified);
     }
     if (!same_content)
         TRY(agenda_add_arrival(&update->plan, file->is.hash, file->is.stamp.time));
-    return file->source->known.space_count ? store_content(update, file, file->source->known)
-                                           : store_described(b, file);
+    if (file->content->known.space_count)
+        return store_content(u, file, file->content->known);
+    description *described = &file->content->described;
+    changes->too_many_parts += described->too_many_parts;
+    TRY(parts_unify(update->file, described));
+    return store_content(u, file, described->content);
 }
 
 static ssk_status store_files(void *user) {
-    batch *b = user;
-    for (const batch_file *file = b->files; file < b->files + b->count; file++)
+    updater *u = user;
+    for (size_t i = 0; i < u->batch_size; i++) {
+        const file_errand *file = (const file_errand *)u->batch[i];
         if (file->state != FILE_LEFT)
-            TRY(store_file(b, file));
-    return skips_store(b->update);
-}
-
-/* ---- Batches ---- */
-
-static ssk_status run_batch(batch *b, size_t total) {
-    index_update *update = b->update;
-    database *db = &update->file->db;
-    for (size_t i = 0; i < b->count; i++)
-        TRY(agenda_take(&update->plan, &b->files[i].is));
-    ssk_options read_as = *update->options;
-    int up = update->read_with.up = b->files->is.up;
-    read_as.up = entry_axis(up);
-    read_as.up_is_set = up != UP_OF_FILE;
-    TRY(database_transact(db, DATABASE_READ, recall_failures, b));
-    TRY(hash_files(b));
-    TRY(database_transact(db, DATABASE_READ, find_sources, b));
-    encode_request request = {.inputs = b->inputs,
-                              .count = b->input_count,
-                              .reading = &read_as,
-                              .before = total - update->plan.pending - b->input_count,
-                              .total = total};
-    error_slot stop = {0}; /* what was described before an interruption is still stored */
-    error_keep(&stop, request.count ? description_make(&b->described, request)
-                                    : report_progress(update->options, "describing", request.before, total));
-    if (stop.status != SSK_OK && stop.status != SSK_CANCELLED)
-        return error_raise(&stop);
-    for (batch_file *file = b->files; file < b->files + b->count; file++)
-        if (file->state == FILE_WAITING)
-            TRY(settle_file(b, file));
-    TRY(database_transact(db, DATABASE_WRITE, store_files, b));
-    return error_raise(&stop);
-}
-
-static ssk_status run_new_batch(index_update *update, size_t count, size_t total) {
-    batch b = {.update = update,
-               .files = NEW(batch_file, count),
-               .count = count,
-               .inputs = NEW(encode_input, count),
-               .described = {.file = update->file, .encoder = update->encoder, .sides = update->sides}};
-    ssk_status status = b.files && b.inputs ? run_batch(&b, total) : SSK_NO_MEMORY;
-    for (size_t i = 0; b.files && i < count; i++) {
-        free(b.files[i].is.path);
-        free(b.files[i].message);
-        entry_content_free(&b.files[i].known);
+            TRY(store_file(u, file));
     }
-    description_free(&b.described);
-    free(b.files);
-    free(b.inputs);
-    return status;
+    return skips_store(u->update);
 }
 
+static ssk_status store_batch(void *user, errand *const *batch, size_t count) {
+    updater *u = user;
+    database *db = &u->update->file->db;
+    for (size_t i = 0; i < count; i++)
+        if (((file_errand *)batch[i])->content)
+            TRY(settle_file(u->update, (file_errand *)batch[i]));
+    u->batch = batch;
+    u->batch_size = count;
+    TRY(database_end(db, SSK_OK));
+    TRY(database_transact(db, DATABASE_WRITE, store_files, u));
+    return database_begin(db, DATABASE_READ);
+}
+
+static void release_file(void *user, errand *unused) {
+    file_errand *file = (file_errand *)unused;
+    release_content(user, file->content);
+    free(file->is.path);
+}
+
+static ssk_status run_crew(void *plan) { return crew_run(plan); }
+
+/* Between its commits, it is in one long transaction. Only this run can commit, so that keeps nobody waiting.
+ */
 ssk_status update_entries(index_update *update) {
-    size_t least = (size_t)MAX(LEAST_BATCH, BATCH_PER_THREAD * update->options->threads), size = least;
-    for (size_t total = update->plan.pending; update->plan.pending;) {
-        double start = omp_get_wtime();
-        size_t count;
-        TRY(agenda_count_alike(&update->plan, size, &count));
-        TRY(run_new_batch(update, count, total));
-        double seconds = omp_get_wtime() - start;
-        size = seconds < BATCH_SECONDS / 2   ? MIN(2 * size, MOST_GROWTH * least)
-               : seconds > 2 * BATCH_SECONDS ? least
-                                             : size;
-    }
-    return SSK_OK;
+    size_t count = update->plan.pending;
+    if (!count)
+        return SSK_OK;
+    updater u = {.update = update, .bucket_count = MIN(count, (size_t)MOST_BUCKETS)};
+    file_describer *context;
+    TRY(file_describer_create(update->encoder, update->sides, update->options, &update->places, &context));
+    crew_plan plan = {.job = &DESCRIBE_JOB,
+                      .context = context,
+                      .lanes = update->options->threads,
+                      .cluster = update->cluster,
+                      .options = update->options,
+                      .activity = "describing",
+                      .count = count,
+                      .errand_size = sizeof(file_errand),
+                      .user = &u,
+                      .begin = begin_file,
+                      .receive = receive,
+                      .answer = answer,
+                      .store = store_batch,
+                      .release = release_file};
+    ssk_status status = (u.buckets = NEW(shared_content *, u.bucket_count))
+                            ? database_transact(&update->file->db, DATABASE_READ, run_crew, &plan)
+                            : SSK_NO_MEMORY;
+    free(u.buckets);
+    file_describer_free(context);
+    return status;
 }

@@ -13,7 +13,8 @@ typedef struct {
     ssk_model *encoder;  /* of the shapes' space */
     neural_model *sides; /* of the scans' space, if the index is to have one */
     const ssk_options *options;
-    entry_options read_with; /* its axis is that of the present batch, once the survey is over */
+    ssk_cluster *cluster;    /* whose other ranks work for this one, or NULL */
+    entry_options read_with; /* each file on the agenda has its own axis */
     ssk_changes *changes;
 
     path_list places; /* the paths that were named, as they are stored */

@@ -145,9 +145,13 @@ static void make_row(const batch *b, const double sizes[4], row_of_four *row) {
                                 .triangles = {.data = row->faces, .count = 16, .type = SSK_INT32}};
 }
 
-static bool recall_one(void *user, content_hash geometry, float *vector) {
-    vector[0] = 7;
-    return memcmp(user, &geometry, sizeof geometry) == 0;
+static ssk_status recall_one(void *user, const encoded_item *parts, size_t count, float *vectors,
+                             bool *is_known) {
+    assert_int_equal(count, 2);
+    vectors[0] = 7;
+    for (size_t i = 0; i < count; i++)
+        is_known[i] = memcmp(user, &parts[i].geometry, sizeof parts[i].geometry) == 0;
+    return SSK_OK;
 }
 
 static void parts_follow_their_whole(void **state) {
