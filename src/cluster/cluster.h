@@ -17,7 +17,7 @@ struct ssk_cluster {
     bool any_thread, settled;
     char *skipped; /* messages that the first rank has not seen, each with its zero byte */
     size_t skipped_size, skipped_capacity;
-    const struct crew_job *const *jobs; /* that the other ranks stand ready for, within crew_lead() */
+    const struct task_kind *const *kinds; /* that the other ranks stand ready for, within pipeline_lead() */
 };
 
 static inline int cluster_rank(const ssk_cluster *cluster) { return cluster ? cluster->rank : 0; }

@@ -1,7 +1,7 @@
 #include "cluster/dispatch.h"
 
 #include "base/options.h"
-#include "cluster/post.h"
+#include "cluster/mailbox.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,19 +12,19 @@ typedef struct {
 
 struct dispatcher {
     lane_pool *pool;
-    post mail;
+    mailbox mail;
     rank_load *loads; /* by rank */
     int turn;         /* the rank that was served last */
     _Atomic int lanes;
     _Atomic bool is_stopping;
     pthread_t thread;
     pthread_mutex_t lock; /* over the replies */
-    letter_queue replies;
+    message_queue replies;
 };
 
 int dispatch_lanes(const dispatcher *self) { return self ? self->lanes : 0; }
 
-void dispatch_reply(dispatcher *self, letter *reply) {
+void dispatch_reply(dispatcher *self, message *reply) {
     pthread_mutex_lock(&self->lock);
     queue_add(&self->replies, reply);
     pthread_mutex_unlock(&self->lock);
@@ -33,19 +33,19 @@ void dispatch_reply(dispatcher *self, letter *reply) {
 static void send_replies(dispatcher *self) {
     pthread_mutex_lock(&self->lock);
     while (self->replies.count)
-        post_send(&self->mail, queue_take(&self->replies));
+        mailbox_send(&self->mail, queue_take(&self->replies));
     pthread_mutex_unlock(&self->lock);
 }
 
-static void sort_letter(dispatcher *self, letter *received) {
+static void sort_message(dispatcher *self, message *received) {
     rank_load *load = &self->loads[received->rank];
     self->lanes += received->is.lanes - load->lanes;
     load->lanes = received->is.lanes;
     load->room = received->is.room;
-    load->held -= received->is.errand != NULL;
-    if (received->is.kind == LETTER_READY)
-        letter_free(received);
-    else if (received->is.kind == LETTER_TASK)
+    load->held -= received->is.piece != NULL;
+    if (received->is.kind == MESSAGE_READY)
+        message_free(received);
+    else if (received->is.kind == MESSAGE_TASK)
         lanes_add_task(self->pool, received, true);
     else
         lanes_add_news(self->pool, received);
@@ -60,11 +60,11 @@ static void hand_out(dispatcher *self, bool as_reserve) {
         int rank = self->turn % others + 1;
         rank_load *load = &self->loads[rank];
         if (load->held < (as_reserve ? load->room : load->lanes)) {
-            letter *task = lanes_take_task(self->pool, left, INFINITY);
+            message *task = lanes_take_task(self->pool, left, INFINITY);
             if (!task)
                 return;
             task->rank = rank;
-            post_send(&self->mail, task);
+            mailbox_send(&self->mail, task);
             load->held++;
             passed = -1;
         }
@@ -75,9 +75,9 @@ static void hand_out(dispatcher *self, bool as_reserve) {
 static void *keep_dispatching(void *own) {
     dispatcher *self = own;
     cpus_unbind_threads(1);
-    for (; !self->is_stopping; post_sleep(&self->mail)) {
-        for (letter *received; (received = post_receive(&self->mail));)
-            sort_letter(self, received);
+    for (; !self->is_stopping; mailbox_sleep(&self->mail)) {
+        for (message *received; (received = mailbox_receive(&self->mail));)
+            sort_message(self, received);
         send_replies(self);
         hand_out(self, false);
         hand_out(self, true);
@@ -85,48 +85,48 @@ static void *keep_dispatching(void *own) {
     return NULL;
 }
 
-static void tell_all(dispatcher *self, letter_kind kind, int number) {
+static void tell_all(dispatcher *self, message_kind kind, int number) {
     for (int rank = 1; rank < self->mail.cluster->size; rank++) {
-        letter *told = letter_new(kind, rank);
+        message *told = message_new(kind, rank);
         if (told)
             told->is.number = number;
-        post_send(&self->mail, told);
+        mailbox_send(&self->mail, told);
     }
-    post_flush(&self->mail);
+    mailbox_flush(&self->mail);
 }
 
-/* A rank's receipt is its last letter of the job. */
-static void end_job(dispatcher *self) {
-    tell_all(self, LETTER_END, 0);
+/* A rank's receipt is its last message of the run. */
+static void end_run(dispatcher *self) {
+    tell_all(self, MESSAGE_END, 0);
     for (int working = self->mail.cluster->size - 1; working;) {
-        letter *received = post_receive(&self->mail);
+        message *received = mailbox_receive(&self->mail);
         if (!received)
-            post_sleep(&self->mail);
-        working -= received && received->is.kind == LETTER_END;
-        letter_free(received);
+            mailbox_sleep(&self->mail);
+        working -= received && received->is.kind == MESSAGE_END;
+        message_free(received);
     }
 }
 
-static ssk_status begin_job(dispatcher *self) {
+static ssk_status begin_run(dispatcher *self) {
     const ssk_cluster *cluster = self->mail.cluster;
     const lane_pool *pool = self->pool;
-    parcel briefing = {0};
+    packet setup = {0};
     int number = 0;
-    while (cluster->jobs[number] && cluster->jobs[number] != pool->job)
+    while (cluster->kinds[number] && cluster->kinds[number] != pool->kind)
         number++;
-    if (!cluster->jobs[number])
+    if (!cluster->kinds[number])
         return FAIL(SSK_INVALID, "the other ranks do not know this work");
-    pool->job->brief(pool->context, &briefing);
-    ssk_status status = parcel_status(&briefing);
+    pool->kind->pack_setup(pool->context, &setup);
+    ssk_status status = packet_status(&setup);
     if (status == SSK_OK) {
-        tell_all(self, LETTER_BEGIN, number);
-        status = cluster_broadcast(cluster, &(ssk_buffer){briefing.bytes, briefing.size});
+        tell_all(self, MESSAGE_BEGIN, number);
+        status = cluster_broadcast(cluster, &(ssk_buffer){setup.bytes, setup.size});
     }
-    parcel_free(&briefing);
+    packet_free(&setup);
     TRY(status);
     int error = pthread_create(&self->thread, NULL, keep_dispatching, self);
     if (error)
-        end_job(self);
+        end_run(self);
     return error ? FAIL(SSK_NO_MEMORY, "cannot start a thread: %s", strerror(error)) : SSK_OK;
 }
 
@@ -137,7 +137,7 @@ ssk_status dispatch_start(const ssk_cluster *cluster, lane_pool *pool, dispatche
     if (self && loads) {
         *self = (dispatcher){
             .pool = pool, .mail.cluster = cluster, .loads = loads, .lock = PTHREAD_MUTEX_INITIALIZER};
-        status = begin_job(self);
+        status = begin_run(self);
     }
     *started = status == SSK_OK ? self : NULL;
     if (status != SSK_OK) {
@@ -152,7 +152,7 @@ void dispatch_stop(dispatcher *unused) {
         return;
     unused->is_stopping = true;
     pthread_join(unused->thread, NULL);
-    end_job(unused);
+    end_run(unused);
     free(unused->loads);
     free(unused);
 }

@@ -7,13 +7,14 @@
 
 typedef struct dispatcher dispatcher;
 
-/* Briefs the other ranks on the pool's job. The caller makes no call of MPI until dispatch_stop(). */
+/* Sets the other ranks up for the pool's kind of task. The caller makes no call of MPI until dispatch_stop().
+ */
 ssk_status dispatch_start(const ssk_cluster *cluster, lane_pool *pool, dispatcher **started);
 /* No task may be out. Takes NULL. */
 void dispatch_stop(dispatcher *unused);
 
 /* Of the other ranks that are ready. */
 int dispatch_lanes(const dispatcher *self);
-void dispatch_reply(dispatcher *self, letter *reply);
+void dispatch_reply(dispatcher *self, message *reply);
 
 #endif

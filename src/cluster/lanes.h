@@ -3,37 +3,37 @@
 #ifndef CLUSTER_LANES_H
 #define CLUSTER_LANES_H
 
-#include "cluster/crew.h"
-#include "cluster/letters.h"
+#include "cluster/message.h"
+#include "cluster/pipeline.h"
 
 #include <pthread.h>
 
 typedef struct {
-    const crew_job *job;
+    const task_kind *kind;
     void *context;
     /* If set, there are no threads: lanes_wait() runs a task itself, and this answers its questions. */
-    const crew_plan *alone;
+    const pipeline_plan *alone;
 
-    crew_lane *each;
+    task_lane *each;
     int count;
     pthread_mutex_t lock; /* over the rest */
     pthread_cond_t has_task, has_news, has_reply;
-    letter_queue urgent, usual, news;
+    message_queue urgent, usual, news;
     bool is_stopping;
 } lane_pool;
 
 /* `pool` has its first three, and needs lanes_stop() even after a failure. */
 ssk_status lanes_start(lane_pool *pool, int count);
-/* Waits for the tasks that run, whose questions fail. Frees all letters. */
+/* Waits for the tasks that run, whose questions fail. Frees all messages. */
 void lanes_stop(lane_pool *pool);
 
-void lanes_add_task(lane_pool *pool, letter *task, bool is_urgent);
+void lanes_add_task(lane_pool *pool, message *task, bool is_urgent);
 /* The next task, if more than `left` wait and it arrived before the time `before`. Else NULL. */
-letter *lanes_take_task(lane_pool *pool, size_t left, double before);
+message *lanes_take_task(lane_pool *pool, size_t left, double before);
 
-void lanes_add_news(lane_pool *pool, letter *news);
+void lanes_add_news(lane_pool *pool, message *news);
 /* The next result, failure or question, or NULL after so many seconds. */
-letter *lanes_wait(lane_pool *pool, double seconds);
-void lanes_reply(lane_pool *pool, letter *reply);
+message *lanes_wait(lane_pool *pool, double seconds);
+void lanes_reply(lane_pool *pool, message *reply);
 
 #endif

@@ -1,8 +1,8 @@
 libcore_la_SOURCES += \
-	src/cluster/cluster.c src/cluster/cluster.h src/cluster/exchange.c src/cluster/exchange.h src/cluster/job.c \
-	src/cluster/crew.c src/cluster/crew.h src/cluster/dispatch.c src/cluster/dispatch.h src/cluster/follow.c \
-	src/cluster/lanes.c src/cluster/lanes.h src/cluster/letters.h src/cluster/parcel.c src/cluster/parcel.h \
-	src/cluster/post.c src/cluster/post.h src/cluster/transport.h
+	src/cluster/cluster.c src/cluster/cluster.h src/cluster/dispatch.c src/cluster/dispatch.h \
+	src/cluster/exchange.c src/cluster/exchange.h src/cluster/follow.c src/cluster/job.c src/cluster/lanes.c \
+	src/cluster/lanes.h src/cluster/mailbox.c src/cluster/mailbox.h src/cluster/message.h src/cluster/packet.c \
+	src/cluster/packet.h src/cluster/pipeline.c src/cluster/pipeline.h src/cluster/transport.h
 
 if HAVE_MPI
 module_LTLIBRARIES += mpi.la

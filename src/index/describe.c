@@ -31,7 +31,7 @@ typedef struct {
 /* What is taken from a file while it is in memory, beside the encoder's vectors. */
 typedef struct {
     file_describer *describer;
-    crew_lane *lane;
+    task_lane *lane;
     item_outline *outlines; /* by an item's number */
     entry_vectors sides;
     item_surfels *surfels;
@@ -102,27 +102,27 @@ static ssk_status ask_for_parts(void *user, const encoded_item *parts, size_t co
                                 bool *is_known) {
     const file_extras *extras = user;
     size_t width = (size_t)model_width(extras->describer->encoder->model);
-    parcel letter = {0};
-    PARCEL_PUT(&letter, count);
+    packet asked = {0};
+    PACKET_PUT(&asked, count);
     for (size_t i = 0; i < count; i++)
-        PARCEL_PUT(&letter, parts[i].geometry);
-    ssk_status status = crew_ask(extras->lane, &letter);
+        PACKET_PUT(&asked, parts[i].geometry);
+    ssk_status status = lane_ask(extras->lane, &asked);
     for (size_t i = 0; status == SSK_OK && i < count; i++)
-        if ((is_known[i] = PARCEL_TAKE(&letter, bool)))
-            memcpy(vectors + i * width, parcel_take(&letter, width * sizeof(float)), width * sizeof(float));
-    parcel_free(&letter);
+        if ((is_known[i] = PACKET_TAKE(&asked, bool)))
+            memcpy(vectors + i * width, packet_take(&asked, width * sizeof(float)), width * sizeof(float));
+    packet_free(&asked);
     return status;
 }
 
-ssk_status parts_recall(index_file *file, parcel *question, parcel *reply) {
+ssk_status parts_recall(index_file *file, packet *question, packet *reply) {
     size_t width = (size_t)file->spaces->set.width;
     float *vector = NEW(float, width);
     ssk_status status = vector ? SSK_OK : SSK_NO_MEMORY;
-    for (size_t count = PARCEL_TAKE(question, size_t); status == SSK_OK && count; count--) {
+    for (size_t count = PACKET_TAKE(question, size_t); status == SSK_OK && count; count--) {
         bool is_known = false;
-        status = entry_recall_part(file, PARCEL_TAKE(question, content_hash), vector, &is_known);
-        PARCEL_PUT(reply, is_known);
-        parcel_put(reply, vector, is_known ? width * sizeof(float) : 0);
+        status = entry_recall_part(file, PACKET_TAKE(question, content_hash), vector, &is_known);
+        PACKET_PUT(reply, is_known);
+        packet_put(reply, vector, is_known ? width * sizeof(float) : 0);
     }
     free(vector);
     return status;
@@ -138,14 +138,14 @@ ssk_status parts_unify(index_file *file, description *made) {
 
 /* ---- Hashing ---- */
 
-static parcel task_of(const char *path, file_task task) {
-    parcel made = {0};
-    PARCEL_PUT(&made, task);
-    parcel_put_text(&made, path);
+static packet task_of(const char *path, file_task task) {
+    packet made = {0};
+    PACKET_PUT(&made, task);
+    packet_put_text(&made, path);
     return made;
 }
 
-parcel hashing_task(const char *path) { return task_of(path, (file_task){.is_hashing = true}); }
+packet hashing_task(const char *path) { return task_of(path, (file_task){.is_hashing = true}); }
 
 int64_t date_of(const char *path) {
     char archive[PATH_MAX];
@@ -156,16 +156,16 @@ int64_t date_of(const char *path) {
                : 0;
 }
 
-static void hash_file(const file_describer *self, const char *path, parcel *result) {
+static void hash_file(const file_describer *self, const char *path, packet *result) {
     file_print print = {.modified = date_of(path)};
     ssk_status status = collection_take_stamp(path, &self->options, &print.stamp);
-    parcel_put_status(result, status == SSK_OK ? collection_hash(path, &self->options, &print.hash) : status);
-    PARCEL_PUT(result, print);
+    packet_put_status(result, status == SSK_OK ? collection_hash(path, &self->options, &print.hash) : status);
+    PACKET_PUT(result, print);
 }
 
-ssk_status hashing_result(parcel *result, file_print *print) {
-    TRY(parcel_take_status(result));
-    *print = PARCEL_TAKE(result, file_print);
+ssk_status hashing_result(packet *result, file_print *print) {
+    TRY(packet_take_status(result));
+    *print = PACKET_TAKE(result, file_print);
     return SSK_OK;
 }
 
@@ -182,7 +182,7 @@ static bool has_changed(const file_describer *self, const char *path, file_print
 
 /* ---- Describing ---- */
 
-parcel describing_task(const char *path, int up, file_print print) {
+packet describing_task(const char *path, int up, file_print print) {
     return task_of(path, (file_task){.up = up, .print = print});
 }
 
@@ -196,7 +196,7 @@ static ssk_status visit_file(void *user, size_t input, const input_content *cont
     return extras->describer->sides ? take_sides(content, extras) : SSK_OK;
 }
 
-static void put_description(parcel *result, const encoding *encoded, const file_extras *extras,
+static void put_description(packet *result, const encoding *encoded, const file_extras *extras,
                             reading read_with) {
     description_head head = {.items = encoded->item_count,
                              .width = encoded->width,
@@ -205,18 +205,18 @@ static void put_description(parcel *result, const encoding *encoded, const file_
                              .read_with = read_with,
                              .size = encoded->items->size,
                              .too_many_parts = encoded->items->too_many_parts};
-    PARCEL_PUT(result, head);
+    PACKET_PUT(result, head);
     for (size_t i = 0; i < head.items; i++) {
         entry_item item =
             item_of(&encoded->items[i], extras->outlines ? extras->outlines[i] : (item_outline){0});
-        PARCEL_PUT(result, item);
+        PACKET_PUT(result, item);
     }
     for (uint32_t i = 0; i < head.items; i++)
-        parcel_put(result, &(vector_place){.item = i}, sizeof(vector_place));
-    parcel_put(result, encoded->vectors, head.items * head.width * sizeof(float));
-    parcel_put(result, extras->sides.places, head.sides * sizeof(vector_place));
-    parcel_put(result, extras->sides.vectors, head.sides * SIDE_WIDTH * sizeof(float));
-    parcel_put(result, extras->surfels, head.surfels * sizeof(item_surfels));
+        packet_put(result, &(vector_place){.item = i}, sizeof(vector_place));
+    packet_put(result, encoded->vectors, head.items * head.width * sizeof(float));
+    packet_put(result, extras->sides.places, head.sides * sizeof(vector_place));
+    packet_put(result, extras->sides.vectors, head.sides * SIDE_WIDTH * sizeof(float));
+    packet_put(result, extras->surfels, head.surfels * sizeof(item_surfels));
 }
 
 _Static_assert(sizeof(entry_item) % 8 == 0 && sizeof(vector_place) % 8 == 0, "put singly, taken as arrays");
@@ -226,28 +226,28 @@ static void add_space(description *made, entry_vectors added) {
         made->spaces[made->content.space_count++] = added;
 }
 
-ssk_status describing_result(parcel *result, description *made) {
+ssk_status describing_result(packet *result, description *made) {
     entry_content *content = &made->content;
-    *made = (description){.has_changed = PARCEL_TAKE(result, bool), .content.spaces = made->spaces};
-    TRY(parcel_take_status(result));
-    description_head head = PARCEL_TAKE(result, description_head);
+    *made = (description){.has_changed = PACKET_TAKE(result, bool), .content.spaces = made->spaces};
+    TRY(packet_take_status(result));
+    description_head head = PACKET_TAKE(result, description_head);
     made->too_many_parts = head.too_many_parts;
     content->size = head.size;
-    content->items = parcel_take(result, (content->item_count = head.items) * sizeof(entry_item));
-    vector_place *places = parcel_take(result, head.items * sizeof *places);
-    float *vectors = parcel_take(result, head.items * head.width * sizeof *vectors);
+    content->items = packet_take(result, (content->item_count = head.items) * sizeof(entry_item));
+    vector_place *places = packet_take(result, head.items * sizeof *places);
+    float *vectors = packet_take(result, head.items * head.width * sizeof *vectors);
     add_space(made, (entry_vectors){SHAPES_SPACE, head.read_with, 1, places, vectors});
     add_space(made,
               (entry_vectors){PARTS_SPACE, head.read_with, head.items - 1, places + 1, vectors + head.width});
-    places = parcel_take(result, head.sides * sizeof *places);
-    vectors = parcel_take(result, head.sides * SIDE_WIDTH * sizeof *vectors);
+    places = packet_take(result, head.sides * sizeof *places);
+    vectors = packet_take(result, head.sides * SIDE_WIDTH * sizeof *vectors);
     add_space(made, (entry_vectors){SCANS_SPACE, head.read_with, head.sides, places, vectors});
-    content->surfels = parcel_take(result, (content->surfel_count = head.surfels) * sizeof(item_surfels));
+    content->surfels = packet_take(result, (content->surfel_count = head.surfels) * sizeof(item_surfels));
     return SSK_OK;
 }
 
-static ssk_status describe_file(file_describer *self, crew_lane *lane, const char *path, file_task task,
-                                parcel *result) {
+static ssk_status describe_file(file_describer *self, task_lane *lane, const char *path, file_task task,
+                                packet *result) {
     file_extras extras = {.describer = self, .lane = lane};
     ssk_options read_as = self->options;
     read_as.up = entry_axis(task.up);
@@ -265,8 +265,8 @@ static ssk_status describe_file(file_describer *self, crew_lane *lane, const cha
                                                  .lanes = &self->lanes},
                                &encoded);
     if (status == SSK_OK) {
-        parcel_put(result, &(bool){has_changed(self, path, task.print)}, sizeof(bool));
-        parcel_put_status(result, FAIL(encoded.outcomes->status, "%s", encode_cause(encoded.outcomes)));
+        packet_put(result, &(bool){has_changed(self, path, task.print)}, sizeof(bool));
+        packet_put_status(result, FAIL(encoded.outcomes->status, "%s", encode_cause(encoded.outcomes)));
         if (encoded.outcomes->status == SSK_OK)
             put_description(result, &encoded, &extras, reading_now(path));
     }
@@ -278,9 +278,9 @@ static ssk_status describe_file(file_describer *self, crew_lane *lane, const cha
     return status;
 }
 
-static ssk_status work(void *context, crew_lane *lane, parcel *sent, parcel *result) {
-    file_task task = PARCEL_TAKE(sent, file_task);
-    const char *path = parcel_take_text(sent);
+static ssk_status work(void *context, task_lane *lane, packet *sent, packet *result) {
+    file_task task = PACKET_TAKE(sent, file_task);
+    const char *path = packet_take_text(sent);
     if (!task.is_hashing)
         return describe_file(context, lane, path, task, result);
     hash_file(context, path, result);
@@ -315,29 +315,29 @@ void file_describer_free(file_describer *unused) {
     free(unused);
 }
 
-static void brief(const void *context, parcel *briefing) {
+static void pack_setup(const void *context, packet *setup) {
     const file_describer *self = context;
     const path_list *places = self->places;
     for (size_t i = 0; i < MIN(places->count, CHECKED_PLACES); i++)
         if (access(places->paths[i], F_OK) == 0)
-            parcel_put_text(briefing, places->paths[i]);
-    parcel_put_text(briefing, "");
-    PARCEL_PUT(briefing, self->options);
-    parcel_put_buffer(briefing, self->encoder->model->file);
-    parcel_put_buffer(briefing, self->sides ? self->sides->file : (ssk_buffer){0});
+            packet_put_text(setup, places->paths[i]);
+    packet_put_text(setup, "");
+    PACKET_PUT(setup, self->options);
+    packet_put_buffer(setup, self->encoder->model->file);
+    packet_put_buffer(setup, self->sides ? self->sides->file : (ssk_buffer){0});
 }
 
-static ssk_status take_model(parcel *briefing, neural_model **model) {
+static ssk_status take_model(packet *setup, neural_model **model) {
     ssk_buffer file;
-    TRY(parcel_take_buffer(briefing, &file));
+    TRY(packet_take_buffer(setup, &file));
     return file.size ? model_parse(file, model) : SSK_OK;
 }
 
-static ssk_status open_briefed(parcel *briefing, const ssk_options *own, void **context, int *lanes) {
-    for (const char *place; *(place = parcel_take_text(briefing));)
+static ssk_status open_copy(packet *setup, const ssk_options *own, void **context, int *lanes) {
+    for (const char *place; *(place = packet_take_text(setup));)
         if (access(place, F_OK) != 0)
             return FAIL(SSK_IO, "%s: %m; every rank must see the files at the same paths", place);
-    ssk_options options = PARCEL_TAKE(briefing, ssk_options);
+    ssk_options options = PACKET_TAKE(setup, ssk_options);
     options = (ssk_options){.threads = *lanes,
                             .memory = own->memory,
                             .precision = options.precision,
@@ -348,8 +348,8 @@ static ssk_status open_briefed(parcel *briefing, const ssk_options *own, void **
     neural_model *shapes = NULL, *sides = NULL;
     ssk_model *encoder = NULL;
     file_describer *made = NULL;
-    ssk_status status = take_model(briefing, &shapes);
-    if (status == SSK_OK && (status = take_model(briefing, &sides)) == SSK_OK &&
+    ssk_status status = take_model(setup, &shapes);
+    if (status == SSK_OK && (status = take_model(setup, &sides)) == SSK_OK &&
         (status = encoder_create(shapes, &options, &encoder)) == SSK_OK)
         status = file_describer_create(encoder, sides, &options, NULL, &made);
     model_release(shapes);
@@ -360,6 +360,6 @@ static ssk_status open_briefed(parcel *briefing, const ssk_options *own, void **
     return status;
 }
 
-static void close_briefed(void *context) { file_describer_free(context); }
+static void close_copy(void *context) { file_describer_free(context); }
 
-const crew_job DESCRIBE_JOB = {.brief = brief, .open = open_briefed, .close = close_briefed, .work = work};
+const task_kind DESCRIBING = {.pack_setup = pack_setup, .open = open_copy, .close = close_copy, .work = work};

@@ -3,7 +3,7 @@
 #ifndef INDEX_DESCRIBE_H
 #define INDEX_DESCRIBE_H
 
-#include "cluster/crew.h"
+#include "cluster/pipeline.h"
 #include "encode/encoder.h"
 #include "index/entries.h"
 
@@ -11,7 +11,7 @@
 enum { MOST_PARTS_WITH_SIDES = 256 };
 
 /* Its context is a file_describer. */
-extern const crew_job DESCRIBE_JOB;
+extern const task_kind DESCRIBING;
 
 typedef struct file_describer file_describer;
 
@@ -29,8 +29,8 @@ typedef struct {
     content_hash hash;
 } file_print;
 
-parcel hashing_task(const char *path);
-ssk_status hashing_result(parcel *result, file_print *print);
+packet hashing_task(const char *path);
+ssk_status hashing_result(packet *result, file_print *print);
 /* In seconds. A member's own date says little, so it has its archive's. */
 int64_t date_of(const char *path);
 
@@ -43,14 +43,14 @@ typedef struct {
 } description;
 
 /* `up` is as in entry_options. */
-parcel describing_task(const char *path, int up, file_print print);
+packet describing_task(const char *path, int up, file_print print);
 /* The message is only the cause. */
-ssk_status describing_result(parcel *result, description *made);
+ssk_status describing_result(packet *result, description *made);
 
 /* ---- Parts that the index has. These need a transaction. ---- */
 
 /* Answers a lane's question. */
-ssk_status parts_recall(index_file *file, parcel *question, parcel *reply);
+ssk_status parts_recall(index_file *file, packet *question, packet *reply);
 /* Gives the parts the vectors that the index has got for them meanwhile. A part's vector depends slightly on
  * how it lies in a file, so this leaves it that of the first, whichever was described first. */
 ssk_status parts_unify(index_file *file, description *made);

@@ -1,4 +1,4 @@
-/* The leader's part of an update. Each file of the agenda is an errand: a lane hashes it, another describes
+/* The leader's part of an update. Each file of the agenda is a piece: a lane hashes it, another describes
  * it unless the index or another file in hand has that content, and it is then stored. */
 #include "index/update.h"
 
@@ -16,11 +16,11 @@ typedef struct shared_content {
     char *path; /* of the file that is read for it */
     size_t users;
     struct shared_content *next; /* in its bucket */
-    struct file_errand *waiting;
+    struct file_in_hand *waiting;
     bool is_settled;
 
     entry_content known; /* from an entry, if it has spaces. Otherwise: */
-    parcel result;
+    packet result;
     description described;
     ssk_status status;
     char *cause;
@@ -34,25 +34,25 @@ typedef enum {
     FILE_UNSUPPORTED, /* nor does this one's, if the content is new */
 } file_state;
 
-typedef struct file_errand {
-    errand base;
+typedef struct file_in_hand {
+    work_piece base;
     pending_file is;
     int64_t modified;
     file_state state;
     entry_state old;
     shared_content *content;
-    struct file_errand *next_waiting;
-} file_errand;
+    struct file_in_hand *next_waiting;
+} file_in_hand;
 
 typedef struct {
     index_update *update;
     shared_content **buckets; /* of the contents in hand */
     size_t bucket_count;
-    errand *const *batch;
+    work_piece *const *batch;
     size_t batch_size;
 } updater;
 
-static entry_options options_of(const updater *u, const file_errand *file) {
+static entry_options options_of(const updater *u, const file_in_hand *file) {
     entry_options options = u->update->read_with;
     options.up = file->is.up;
     return options;
@@ -83,7 +83,7 @@ static shared_content *find_content(const updater *u, const pending_file *file) 
     return content;
 }
 
-static ssk_status add_content(updater *u, file_errand *file) {
+static ssk_status add_content(updater *u, file_in_hand *file) {
     shared_content **bucket = bucket_of(u, file->is.hash), *added = NEW(shared_content, 1);
     if (!added)
         return SSK_NO_MEMORY;
@@ -104,7 +104,7 @@ static void release_content(updater *u, shared_content *content) {
         link = &(*link)->next;
     *link = content->next;
     entry_content_free(&content->known);
-    parcel_free(&content->result);
+    packet_free(&content->result);
     free(content->cause);
     free(content->path);
     free(content);
@@ -122,11 +122,11 @@ static size_t bytes_of(const index_file *file, const shared_content *content) {
 
 /* ---- Which files need describing ---- */
 
-static bool has_same_content(const file_errand *file) {
+static bool has_same_content(const file_in_hand *file) {
     return file->old.key != NO_KEY && hash_equal(file->old.hash, file->is.hash);
 }
 
-static ssk_status load_known(updater *u, file_errand *file) {
+static ssk_status load_known(updater *u, file_in_hand *file) {
     index_update *update = u->update;
     entry_options options = options_of(u, file);
     entry_source known = {0};
@@ -145,12 +145,12 @@ static bool is_slow(const pending_file *file) {
     return (format && format->is_meshed) || file->stamp.size > LARGE_FILE;
 }
 
-static ssk_status seek_content(updater *u, crew *team, file_errand *file, file_print print) {
+static ssk_status seek_content(updater *u, pipeline *self, file_in_hand *file, file_print print) {
     shared_content *twin = file->content = find_content(u, &file->is);
     if (twin) {
         twin->users++;
         if (twin->is_settled) {
-            crew_finish(team, &file->base, 0);
+            pipeline_finish(self, &file->base, 0);
         } else {
             file->next_waiting = twin->waiting;
             twin->waiting = file;
@@ -160,15 +160,15 @@ static ssk_status seek_content(updater *u, crew *team, file_errand *file, file_p
     TRY(add_content(u, file));
     TRY(load_known(u, file));
     if (file->content->is_settled) {
-        crew_finish(team, &file->base, bytes_of(u->update->file, file->content));
+        pipeline_finish(self, &file->base, bytes_of(u->update->file, file->content));
         return SSK_OK;
     }
-    parcel task = describing_task(file->is.path, file->is.up, print);
-    return crew_send(team, &file->base, &task, is_slow(&file->is));
+    packet task = describing_task(file->is.path, file->is.up, print);
+    return pipeline_send(self, &file->base, &task, is_slow(&file->is) ? TASK_SLOW : TASK_USUAL);
 }
 
 /* Other nodes may know the disk by another name, so the survey's stamp stays while it can. */
-static ssk_status compare_with_entry(updater *u, crew *team, file_errand *file, file_print print) {
+static ssk_status compare_with_entry(updater *u, pipeline *self, file_in_hand *file, file_print print) {
     index_update *update = u->update;
     entry_options options = options_of(u, file);
     if (print.stamp.size != file->is.stamp.size || print.stamp.time != file->is.stamp.time)
@@ -182,67 +182,67 @@ static ssk_status compare_with_entry(updater *u, crew *team, file_errand *file, 
     if (has_same_content(file) && file->old.stamp.volume != file->is.stamp.volume)
         TRY(agenda_add_transfer(&update->plan, file->old.stamp.volume, file->is.stamp.volume));
     if (!has_same_content(file) || !file->old.is_current)
-        return seek_content(u, team, file, print);
+        return seek_content(u, self, file, print);
     file->state = FILE_UNCHANGED;
-    crew_finish(team, &file->base, 0);
+    pipeline_finish(self, &file->base, 0);
     return SSK_OK;
 }
 
-static ssk_status begin_file(void *user, crew *team, errand *begun) {
+static ssk_status begin_file(void *user, pipeline *self, work_piece *begun) {
     updater *u = user;
-    file_errand *file = (file_errand *)begun;
+    file_in_hand *file = (file_in_hand *)begun;
     pending_file *is = &file->is;
     bool is_damaged = false;
     TRY(agenda_take(&u->update->plan, is));
     if (!is->has_entry)
         TRY(skip_recall(u->update, is->path, is->stamp, &is_damaged));
     if (is_damaged) {
-        crew_finish(team, begun, 0);
+        pipeline_finish(self, begun, 0);
         return skip_report(u->update, is->path, SSK_DAMAGED, &is->stamp);
     }
     if (is->is_hashed)
         return compare_with_entry(
-            u, team, file, (file_print){.stamp = is->stamp, .modified = date_of(is->path), .hash = is->hash});
-    parcel task = hashing_task(is->path);
-    return crew_send(team, begun, &task, true);
+            u, self, file, (file_print){.stamp = is->stamp, .modified = date_of(is->path), .hash = is->hash});
+    packet task = hashing_task(is->path);
+    return pipeline_send(self, begun, &task, TASK_PRELIMINARY);
 }
 
-static ssk_status receive_hash(updater *u, crew *team, file_errand *file) {
+static ssk_status receive_hash(updater *u, pipeline *self, file_in_hand *file) {
     file_print print;
     ssk_status status = hashing_result(&file->base.result, &print);
-    parcel_free(&file->base.result);
+    packet_free(&file->base.result);
     if (status == SSK_OK)
-        return compare_with_entry(u, team, file, print);
-    crew_finish(team, &file->base, 0);
+        return compare_with_entry(u, self, file, print);
+    pipeline_finish(self, &file->base, 0);
     return skip_report(u->update, file->is.path, status, NULL);
 }
 
-static ssk_status receive_description(updater *u, crew *team, file_errand *file) {
+static ssk_status receive_description(updater *u, pipeline *self, file_in_hand *file) {
     shared_content *content = file->content;
     content->result = file->base.result;
-    file->base.result = (parcel){0};
+    file->base.result = (packet){0};
     content->is_settled = true;
     if ((content->status = describing_result(&content->result, &content->described)) != SSK_OK &&
         !(content->cause = text_copy(error_message())))
         return SSK_NO_MEMORY;
-    crew_finish(team, &file->base, bytes_of(u->update->file, content));
-    for (file_errand *twin = content->waiting; twin; twin = twin->next_waiting)
-        crew_finish(team, &twin->base, 0);
+    pipeline_finish(self, &file->base, bytes_of(u->update->file, content));
+    for (file_in_hand *twin = content->waiting; twin; twin = twin->next_waiting)
+        pipeline_finish(self, &twin->base, 0);
     return SSK_OK;
 }
 
-static ssk_status receive(void *user, crew *team, errand *answered) {
-    file_errand *file = (file_errand *)answered;
-    return (file->content ? receive_description : receive_hash)(user, team, file);
+static ssk_status receive(void *user, pipeline *self, work_piece *answered) {
+    file_in_hand *file = (file_in_hand *)answered;
+    return (file->content ? receive_description : receive_hash)(user, self, file);
 }
 
-static ssk_status answer(void *user, parcel *question, parcel *reply) {
+static ssk_status answer(void *user, packet *question, packet *reply) {
     return parts_recall(((updater *)user)->update->file, question, reply);
 }
 
 /* ---- What became of them ---- */
 
-static ssk_status settle_file(index_update *update, file_errand *file) {
+static ssk_status settle_file(index_update *update, file_in_hand *file) {
     const shared_content *content = file->content;
     const char *path = file->is.path;
     if (is_misread(content) && strcmp(path, content->path) != 0)
@@ -261,7 +261,7 @@ static ssk_status settle_file(index_update *update, file_errand *file) {
                        file->state == FILE_DAMAGED ? &file->is.stamp : NULL);
 }
 
-static ssk_status store_content(updater *u, const file_errand *file, entry_content content) {
+static ssk_status store_content(updater *u, const file_in_hand *file, entry_content content) {
     index_update *update = u->update;
     ssk_changes *changes = update->changes;
     bool is_only_measured =
@@ -278,7 +278,7 @@ static ssk_status store_content(updater *u, const file_errand *file, entry_conte
     return update->is_rebuild ? SSK_OK : agenda_mark_listed(&update->plan, key);
 }
 
-static ssk_status store_file(updater *u, const file_errand *file) {
+static ssk_status store_file(updater *u, const file_in_hand *file) {
     index_update *update = u->update;
     ssk_changes *changes = update->changes;
     bool same_content = has_same_content(file);
@@ -304,19 +304,19 @@ static ssk_status store_file(updater *u, const file_errand *file) {
 static ssk_status store_files(void *user) {
     updater *u = user;
     for (size_t i = 0; i < u->batch_size; i++) {
-        const file_errand *file = (const file_errand *)u->batch[i];
+        const file_in_hand *file = (const file_in_hand *)u->batch[i];
         if (file->state != FILE_LEFT)
             TRY(store_file(u, file));
     }
     return skips_store(u->update);
 }
 
-static ssk_status store_batch(void *user, errand *const *batch, size_t count) {
+static ssk_status store_batch(void *user, work_piece *const *batch, size_t count) {
     updater *u = user;
     database *db = &u->update->file->db;
     for (size_t i = 0; i < count; i++)
-        if (((file_errand *)batch[i])->content)
-            TRY(settle_file(u->update, (file_errand *)batch[i]));
+        if (((file_in_hand *)batch[i])->content)
+            TRY(settle_file(u->update, (file_in_hand *)batch[i]));
     u->batch = batch;
     u->batch_size = count;
     TRY(database_end(db, SSK_OK));
@@ -324,13 +324,13 @@ static ssk_status store_batch(void *user, errand *const *batch, size_t count) {
     return database_begin(db, DATABASE_READ);
 }
 
-static void release_file(void *user, errand *unused) {
-    file_errand *file = (file_errand *)unused;
+static void release_file(void *user, work_piece *unused) {
+    file_in_hand *file = (file_in_hand *)unused;
     release_content(user, file->content);
     free(file->is.path);
 }
 
-static ssk_status run_crew(void *plan) { return crew_run(plan); }
+static ssk_status run_pipeline(void *plan) { return pipeline_run(plan); }
 
 /* Between its commits, it is in one long transaction. Only this run can commit, so that keeps nobody waiting.
  */
@@ -341,22 +341,22 @@ ssk_status update_entries(index_update *update) {
     updater u = {.update = update, .bucket_count = MIN(count, (size_t)MOST_BUCKETS)};
     file_describer *context;
     TRY(file_describer_create(update->encoder, update->sides, update->options, &update->places, &context));
-    crew_plan plan = {.job = &DESCRIBE_JOB,
-                      .context = context,
-                      .lanes = update->options->threads,
-                      .cluster = update->cluster,
-                      .options = update->options,
-                      .activity = "describing",
-                      .count = count,
-                      .errand_size = sizeof(file_errand),
-                      .user = &u,
-                      .begin = begin_file,
-                      .receive = receive,
-                      .answer = answer,
-                      .store = store_batch,
-                      .release = release_file};
+    pipeline_plan plan = {.kind = &DESCRIBING,
+                          .context = context,
+                          .lanes = update->options->threads,
+                          .cluster = update->cluster,
+                          .options = update->options,
+                          .activity = "describing",
+                          .count = count,
+                          .piece_size = sizeof(file_in_hand),
+                          .user = &u,
+                          .begin = begin_file,
+                          .receive = receive,
+                          .answer = answer,
+                          .store = store_batch,
+                          .release = release_file};
     ssk_status status = (u.buckets = NEW(shared_content *, u.bucket_count))
-                            ? database_transact(&update->file->db, DATABASE_READ, run_crew, &plan)
+                            ? database_transact(&update->file->db, DATABASE_READ, run_pipeline, &plan)
                             : SSK_NO_MEMORY;
     free(u.buckets);
     file_describer_free(context);

@@ -121,10 +121,12 @@ static void only_what_an_older_reader_or_sampler_made_is_described_again(void **
     assert_true(changes.updated == 5 && changes.unchanged == SHAPES - 5 && again.reports == 5);
 }
 
-static int spoil_file(void *user, const char *task, size_t done, size_t total) {
+/* The first report comes when both files have been hashed, and the other one described. */
+static int change_file(void *user, const char *task, size_t done, size_t total) {
     (void)user, (void)done, (void)total;
+    static const char other[] = "OFF\n3 1 0\n0 0 0\n10 0 0\n0 1 1\n3 0 1 2\n";
     if (strcmp(task, "describing") == 0)
-        assert_int_equal(truncate("one.off", 3), 0);
+        assert_ok(file_write("one.off", other, strlen(other), false));
     return 0;
 }
 
@@ -133,9 +135,10 @@ static void a_file_that_changes_while_it_is_read_is_left_out(void **state) {
     ssk_changes changes;
     make_index();
     assert_ok(file_write("one.off", TRIANGLE, strlen(TRIANGLE), false));
-    assert_ok(ssk_index_update("index", (const char *[]){"one.off"}, 1, NULL, false,
-                               &(ssk_options){.threads = 1, .progress = spoil_file}, &changes));
-    assert_true(changes.added == 0 && changes.skipped == 1);
+    assert_ok(file_write("first.off", TRIANGLE, strlen(TRIANGLE) - 1, false));
+    assert_ok(ssk_index_update("index", (const char *[]){"first.off", "one.off"}, 2, NULL, false,
+                               &(ssk_options){.threads = 1, .progress = change_file}, &changes));
+    assert_true(changes.added == 1 && changes.skipped == 1);
     assert_ok(file_write("one.off", TRIANGLE, strlen(TRIANGLE), false));
     assert_ok(ssk_index_update("index", (const char *[]){"one.off"}, 1, NULL, false, NULL, &changes));
     assert_true(changes.added == 1 && changes.skipped == 0);
