@@ -20,8 +20,10 @@ extern "C" {
 
 #include "shapeseek/base.h"
 #include "shapeseek/compare.h"
+#include "shapeseek/descriptors.h"
 #include "shapeseek/duplicates.h"
 #include "shapeseek/index.h"
+#include "shapeseek/inputs.h"
 #include "shapeseek/models.h"
 #include "shapeseek/previews.h"
 #include "shapeseek/scoring.h"

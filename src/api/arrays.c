@@ -1,4 +1,5 @@
-/* Describing shapes and photos that lie in the caller's memory. */
+/* Describing into the caller's memory: shapes and photos that lie there, and batches. */
+#include "api/inputs.h"
 #include "base/memory.h"
 #include "encode/encode.h"
 
@@ -31,16 +32,15 @@ static void hand_over(const encoding *result, float *descriptors, ssk_outcome *o
     }
 }
 
-/* Either array is NULL. */
-static ssk_status describe_batch_of(ssk_model *encoder, const ssk_shape *shapes, const ssk_image *photos,
-                                    size_t count, float *descriptors, ssk_outcome *outcomes) {
-    encode_input *inputs = NEW(encode_input, count);
+/* Frees `inputs`, which is NULL for want of memory. */
+static ssk_status describe_batch(ssk_model *encoder, encode_input *inputs, size_t count, float *descriptors,
+                                 ssk_outcome *outcomes) {
     if (!inputs)
         return SSK_NO_MEMORY;
-    for (size_t i = 0; i < count; i++)
-        inputs[i] = shapes ? (encode_input){.geometry = &shapes[i]} : (encode_input){.photo = &photos[i]};
     encoding result;
-    ssk_status status = encode(encoder, &(encode_request){.inputs = inputs, .count = count}, &result);
+    /* One input alone gets all the threads. */
+    ssk_status status =
+        encode(encoder, &(encode_request){.inputs = inputs, .count = count, .query = count == 1}, &result);
     hand_over(&result, descriptors, outcomes);
     encoding_free(&result);
     free(inputs);
@@ -54,7 +54,10 @@ ssk_status ssk_describe_shapes(ssk_model *model, const ssk_shape *shapes, size_t
         NOT_NULL(shapes, descriptors, outcomes);
     for (size_t i = 0; i < count; i++)
         CLEARED(shapes + i);
-    return describe_batch_of(model, shapes, NULL, count, descriptors, outcomes);
+    encode_input *inputs = NEW(encode_input, count);
+    for (size_t i = 0; inputs && i < count; i++)
+        inputs[i].geometry = &shapes[i];
+    return describe_batch(model, inputs, count, descriptors, outcomes);
 }
 
 ssk_status ssk_describe_images(ssk_model *model, const ssk_image *photos, size_t count, float *descriptors,
@@ -64,5 +67,33 @@ ssk_status ssk_describe_images(ssk_model *model, const ssk_image *photos, size_t
         NOT_NULL(photos, descriptors, outcomes);
     for (size_t i = 0; i < count; i++)
         CLEARED(photos + i);
-    return describe_batch_of(model, NULL, photos, count, descriptors, outcomes);
+    encode_input *inputs = NEW(encode_input, count);
+    for (size_t i = 0; inputs && i < count; i++)
+        inputs[i].photo = &photos[i];
+    return describe_batch(model, inputs, count, descriptors, outcomes);
+}
+
+ssk_status input_from_caller(const ssk_input *given, encode_input *taken) {
+    CLEARED(given);
+    CLEARED(given->shape);
+    CLEARED(given->image);
+    *taken = (encode_input){.path = given->path, .geometry = given->shape, .photo = given->image};
+    return !!given->path + !!given->shape + !!given->image == 1
+               ? SSK_OK
+               : FAIL(SSK_INVALID, "an input needs one of a path, a shape and an image");
+}
+
+ssk_status ssk_describe_inputs(ssk_model *model, const ssk_input *inputs, size_t count, float *descriptors,
+                               ssk_outcome *outcomes) {
+    NOT_NULL(model);
+    if (count)
+        NOT_NULL(inputs, descriptors, outcomes);
+    encode_input *taken = NEW(encode_input, count);
+    ssk_status status = SSK_OK;
+    for (size_t i = 0; taken && status == SSK_OK && i < count; i++)
+        status = input_from_caller(&inputs[i], &taken[i]);
+    if (status == SSK_OK)
+        return describe_batch(model, taken, count, descriptors, outcomes);
+    free(taken);
+    return status;
 }

@@ -1,7 +1,9 @@
 /* The public calls that compare two shapes. */
 #include "geometry/compare.h"
+#include "api/inputs.h"
 #include "base/memory.h"
 #include "base/options.h"
+#include "encode/arrays.h"
 #include "geometry/heat_map.h"
 #include "items/items.h"
 #include "source/fetch.h"
@@ -30,16 +32,25 @@ static ssk_status prepare(const shape *source, size_t memory, operand *made) {
     return surface_create(source, &made->traits, &made->ready);
 }
 
-static ssk_status load(const char *path, size_t part, const ssk_options *options, operand *made) {
+/* `name` stands for a shape in memory. */
+static ssk_status load(const ssk_input *given, const char *name, size_t part, const ssk_options *options,
+                       operand *made) {
+    encode_input input;
     shape loaded;
-    TRY(shape_read_within(path, options->memory, &loaded));
+    TRY(input_from_caller(given, &input));
+    if (input.photo)
+        return FAIL(SSK_INVALID, "%s: is a photo, and only shapes can be compared", name);
+    if (input.path)
+        TRY(shape_read_within(input.path, options->memory, &loaded));
+    ssk_status status = input.path ? SSK_OK : shape_from_arrays(input.geometry, &loaded);
     made->up = shape_up(&loaded, options);
-    ssk_status status =
-        part ? items_take(&loaded, (uint32_t)MIN(part, UINT32_MAX)) : items_clean(&loaded, &made->removed);
+    if (status == SSK_OK)
+        status = part ? items_take(&loaded, (uint32_t)MIN(part, UINT32_MAX))
+                      : items_clean(&loaded, &made->removed);
     if (status == SSK_OK)
         status = prepare(&loaded, options->memory, made);
     shape_free(&loaded);
-    return error_about(path, status);
+    return error_about(input.path ? input.path : name, status);
 }
 
 static ssk_status draw(const operand pair[2], const comparison *found, int side, size_t limit,
@@ -84,8 +95,9 @@ static ssk_status compare(const operand pair[2], const ssk_compare_settings *set
     return SSK_OK;
 }
 
-ssk_status ssk_compare(const char *first, const char *second, const ssk_compare_settings *settings,
-                       const ssk_options *options, ssk_comparison *result) {
+ssk_status ssk_compare_inputs(const ssk_input *first, const ssk_input *second,
+                              const ssk_compare_settings *settings, const ssk_options *options,
+                              ssk_comparison *result) {
     NOT_NULL(result);
     *result = (ssk_comparison){0};
     NOT_NULL(first, second);
@@ -100,9 +112,9 @@ ssk_status ssk_compare(const char *first, const char *second, const ssk_compare_
     TRY(options_resolve(options, &resolved));
 
     operand pair[2] = {0};
-    ssk_status status = load(first, chosen.parts[0], &resolved, pair);
+    ssk_status status = load(first, "the first shape", chosen.parts[0], &resolved, pair);
     if (status == SSK_OK)
-        status = load(second, chosen.parts[1], &resolved, pair + 1);
+        status = load(second, "the second shape", chosen.parts[1], &resolved, pair + 1);
     if (status == SSK_OK)
         status = compare(pair, &chosen, result);
     surface_free(&pair[0].ready);
@@ -110,6 +122,15 @@ ssk_status ssk_compare(const char *first, const char *second, const ssk_compare_
     if (status != SSK_OK)
         ssk_comparison_free(result);
     return status;
+}
+
+ssk_status ssk_compare(const char *first, const char *second, const ssk_compare_settings *settings,
+                       const ssk_options *options, ssk_comparison *result) {
+    NOT_NULL(result);
+    *result = (ssk_comparison){0};
+    NOT_NULL(first, second);
+    return ssk_compare_inputs(&(ssk_input){.path = first}, &(ssk_input){.path = second}, settings, options,
+                              result);
 }
 
 void ssk_comparison_free(ssk_comparison *result) {

@@ -5,6 +5,7 @@
 #include "base/output.h"
 #include "cluster/cluster.h"
 #include "encode/encode.h"
+#include "shapeseek/inputs.h"
 #include "source/collection.h"
 
 #include <string.h>
@@ -135,6 +136,33 @@ static ssk_status write_both(ssk_model *model, const path_list *files, const cha
     return replacement_commit(&written[1], true);
 }
 
+static ssk_status list_files(const ssk_model *model, const char *const *paths, size_t count,
+                             path_list *files) {
+    return model_describes_photos(model->model) && !model->options.views
+               ? collection_list_photos(paths, count, true, &model->options, files)
+               : collection_list_surveyed(paths, count, &model->options, files);
+}
+
+ssk_status ssk_list_files(ssk_model *model, const char *const *paths, size_t count, ssk_paths *found) {
+    NOT_NULL(model, found);
+    *found = (ssk_paths){0};
+    NONE_NULL(paths, count);
+    path_list files = {0};
+    ssk_status status = list_files(model, paths, count, &files);
+    if (status == SSK_OK)
+        *found = (ssk_paths){.paths = files.paths, .count = files.count};
+    else
+        path_list_free(&files);
+    return status;
+}
+
+void ssk_paths_free(ssk_paths *found) {
+    if (!found)
+        return;
+    path_list_free(&(path_list){.paths = found->paths, .count = found->count});
+    *found = (ssk_paths){0};
+}
+
 ssk_status ssk_embed(ssk_model *model, const char *const *paths, size_t count, const char *output,
                      size_t *rows) {
     NOT_NULL(model, output, rows);
@@ -151,9 +179,7 @@ ssk_status ssk_embed(ssk_model *model, const char *const *paths, size_t count, c
                         : cluster_leads(model->options.cluster) ? claim_both(output, list_name)
                                                                 : SSK_OK;
     if (status == SSK_OK)
-        status = model_describes_photos(model->model) && !model->options.views
-                     ? collection_list_photos(paths, count, true, &model->options, &files)
-                     : collection_list_surveyed(paths, count, &model->options, &files);
+        status = list_files(model, paths, count, &files);
     if (status == SSK_OK) {
         drop_unlistable(&files, &model->options);
         status = !cluster_leads(model->options.cluster)

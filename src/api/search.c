@@ -1,5 +1,6 @@
 /* The public calls that search an index. */
 #include "index/search.h"
+#include "api/vector_query.h"
 #include "base/memory.h"
 #include "encode/arrays.h"
 #include "index/scan.h"
@@ -56,7 +57,10 @@ ssk_status ssk_search_query(ssk_index *index, const ssk_query *query, size_t cou
     NOT_NULL(index, query, results);
     *results = (ssk_results){0};
     TRY(check_query(query));
-    ssk_status status = answer(index, query, count, results);
+    bool is_vector;
+    ssk_status status = search_if_vector(index, query, count, results, &is_vector);
+    if (!is_vector)
+        status = answer(index, query, count, results);
     if (status != SSK_OK)
         ssk_results_free(results);
     return status;

@@ -3,6 +3,8 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 static void add_measure(json_t *object, const char *prefix, const char *key, double value) {
     char *whole = formatted("%s%s", prefix, key);
@@ -34,8 +36,7 @@ static void print_as_text(const ssk_report *report) {
     if (report->classes_left_out)
         print_line("classes left out, with only photos or only shapes: %zu", report->classes_left_out);
     if (report->list_length)
-        print_line("each list holds %zu shapes, as the model does not know these classes",
-                   report->list_length);
+        print_line("each list holds %zu shapes, as no model predicts these classes", report->list_length);
     for (const ssk_measure *m = report->measures; m < report->measures + report->measure_count; m++)
         if (isnan(m->macro))
             print_line("%-18s %.4f", m->name, m->value);
@@ -53,6 +54,10 @@ static exit_code evaluate(const command_line *line, ssk_report *report) {
                                  .rerank = line->text[OPTION_RERANK] != NULL,
                                  .details = line->text[OPTION_HTML] != NULL,
                                  .seed = (uint64_t)line->number[OPTION_SEED]};
+    const char *extension = strrchr(line->operands[0], '.');
+    if (extension && strcasecmp(extension, ".npy") == 0)
+        return outcome(ssk_evaluate_descriptors(&(ssk_descriptors){.file = line->operands[0]}, &evaluation,
+                                                &line->options, report));
     ssk_model *model;
     PROCEED(outcome(ssk_model_open(line->operands[0], &line->options, &model)));
     exit_code code = outcome(ssk_evaluate(model, &evaluation, report));
@@ -76,7 +81,9 @@ const command eval_command = {
     .summary = "Score a model's retrieval on labelled shapes",
     .details = "Each shape of DATA's test split, or of all DATA where there is no split, is a query among\n"
                "the others; with --photos, the test photos are the queries. A result is right when it has\n"
-               "the query's class. The protocols are modelnet, shrec17, mcb, psb, mi3dor and photos.",
+               "the query's class. The protocols are modelnet, shrec17, mcb, psb, mi3dor and photos.\n"
+               "MODEL may be your own descriptors, as FILE.npy with each row's path in FILE.txt; or with a\n"
+               ".npy file of labels as DATA.",
     .least_operands = 2,
     .most_operands = 2,
     .options = TAKES(PHOTOS) | TAKES(VIEWS) | TAKES(PROTOCOL) | TAKES(LISTS) | TAKES(HTML) | TAKES(RERANK) |

@@ -57,7 +57,9 @@ ssk_status shape_from_arrays(const ssk_shape *geometry, shape *made) {
     TRY(check_rows(&geometry->triangles, "triangles"));
     if (geometry->triangles.count && scalars[geometry->triangles.type].kind == SCALAR_REAL)
         return FAIL(SSK_INVALID, "the triangles must have an integer type");
-    builder build = {0};
+    if (!(geometry->metres >= 0 && isfinite(geometry->metres)))
+        return FAIL(SSK_INVALID, "a unit of %g metres is not a length", geometry->metres);
+    builder build = {.made.metres = geometry->metres};
     ssk_status status = build_shape(geometry, &build);
     builder_free(&build);
     *made = build.made;

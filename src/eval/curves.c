@@ -29,7 +29,7 @@ static ssk_status add_score(const test_set *tests, const test_part *shapes, int 
     ranking_task task = test_set_task(tests, shapes);
     scoring_rules rules = {.protocol = &protocols[tests->photos.count ? PROTOCOL_PHOTOS : PROTOCOL_MODELNET]};
     score_table table;
-    ssk_status status = score_queries(&task, &rules, &tests->encoder->options, &table);
+    ssk_status status = score_queries(&task, &rules, tests->options, &table);
     if (status == SSK_OK)
         add_point(curve, kept, table.overall.values[MEASURE_MAP]);
     score_table_free(&table);

@@ -60,8 +60,7 @@ static void free_examples(ssk_examples *examples) {
 
 static ssk_status add_places(const test_set *tests, const test_part *part, uint64_t seed, float *descriptors,
                              ssk_details *details) {
-    size_t width = (size_t)model_width(tests->encoder->model),
-           limit = tests->photos.count ? MAP_PLACES / 2 : MAP_PLACES;
+    size_t width = tests->width, limit = tests->photos.count ? MAP_PLACES / 2 : MAP_PLACES;
     test_part sample;
     ssk_status status = test_set_sample(tests, part, limit, seed, &sample);
     if (status == SSK_OK)
@@ -75,7 +74,7 @@ static ssk_status add_places(const test_set *tests, const test_part *part, uint6
 }
 
 static ssk_status draw_map(const test_set *tests, uint64_t seed, ssk_details *details) {
-    int width = model_width(tests->encoder->model);
+    int width = (int)tests->width;
     float *descriptors = NEW(float, MAP_PLACES *(size_t)width);
     details->places = NEW(ssk_place, MAP_PLACES);
     ssk_status status = descriptors && details->places
@@ -84,8 +83,8 @@ static ssk_status draw_map(const test_set *tests, uint64_t seed, ssk_details *de
     if (status == SSK_OK)
         status = add_places(tests, &tests->photos, seed, descriptors, details);
     if (status == SSK_OK)
-        status = tsne_place(descriptors, (int)details->place_count, width, seed, &tests->encoder->options,
-                            details->places);
+        status =
+            tsne_place(descriptors, (int)details->place_count, width, seed, tests->options, details->places);
     free(descriptors);
     return status;
 }
@@ -98,8 +97,10 @@ ssk_status details_gather(const test_set *tests, const score_table *table, uint6
     TRY(choose_examples(tests, table, 1, &details->best));
     TRY(choose_examples(tests, table, -1, &details->worst));
     curve_of_precision(table, test_set_queries(tests)->count, &details->precision);
-    curves_of_losses(tests->encoder->model, details);
-    TRY(curves_of_robustness(tests, seed, details));
+    if (tests->encoder) {
+        curves_of_losses(tests->encoder->model, details);
+        TRY(curves_of_robustness(tests, seed, details));
+    }
     return draw_map(tests, seed, details);
 }
 

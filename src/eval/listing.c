@@ -85,7 +85,7 @@ static bool knows_classes(const neural_model *model, const dataset *data) {
 
 static ssk_status choose_cut(const test_set *tests, result_lists *lists) {
     const test_part *shapes = &tests->shapes;
-    if (!knows_classes(tests->encoder->model, &shapes->data)) {
+    if (!tests->encoder || !knows_classes(tests->encoder->model, &shapes->data)) {
         lists->length = MIN(MAX(divide_up(shapes->count, shapes->data.class_count), 1), LONGEST_LIST);
         return SSK_OK;
     }

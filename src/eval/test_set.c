@@ -2,6 +2,7 @@
 
 #include "base/c_locale.h"
 #include "base/memory.h"
+#include "base/options.h"
 #include "base/random.h"
 #include "encode/encode.h"
 #include "simd.h"
@@ -30,10 +31,8 @@ static ssk_status allocate_part(test_part *part, size_t capacity, size_t width) 
     return part->entries && part->paths && part->labels && part->descriptors ? SSK_OK : SSK_NO_MEMORY;
 }
 
-static ssk_status open_part(const char *path, dataset_kind kind, const ssk_options *options, size_t width,
-                            test_part *part) {
+static ssk_status choose_entries(test_part *part, size_t width) {
     const dataset *data = &part->data;
-    TRY(dataset_open(path, kind, options, &part->data));
     size_t tests = 0;
     for (size_t i = 0; i < data->count; i++)
         tests += data->entries[i].split == SPLIT_TEST;
@@ -105,7 +104,7 @@ static ssk_status keep_common_classes(test_set *tests) {
         for (size_t i = 0; i < parts[side]->count; i++)
             if (sides[parts[side]->labels[i]] != BOTH_SIDES)
                 parts[side]->labels[i] = LEFT_OUT;
-        drop_left_out(parts[side], (size_t)model_width(tests->encoder->model));
+        drop_left_out(parts[side], tests->width);
     }
     free(sides);
     return tests->photos.count ? SSK_OK
@@ -130,25 +129,30 @@ static protocol_id usual_protocol(const dataset *shapes, bool photos) {
     }
 }
 
-ssk_status test_set_open(ssk_model *encoder, const ssk_evaluation *evaluation, test_set *tests) {
+ssk_status test_set_open(const ssk_evaluation *evaluation, test_set *tests) {
+    const ssk_model *encoder = tests->encoder;
     bool photos = evaluation->photos != NULL;
-    *tests = (test_set){.encoder = encoder, .rerank = evaluation->rerank};
+    tests->rerank = evaluation->rerank;
+    tests->width = encoder ? (size_t)model_width(encoder->model) : tests->given->rows.columns;
     if (evaluation->protocol)
         TRY(protocol_find(evaluation->protocol, &tests->protocol));
     if (tests->protocol && tests->protocol->photos != photos)
         return FAIL(SSK_INVALID, "the protocol %s %s photos", tests->protocol->name,
                     photos ? "takes no" : "needs");
-    if (photos && !model_describes_photos(encoder->model))
+    if (photos && encoder && !model_describes_photos(encoder->model))
         return FAIL(SSK_INVALID, "this model describes only shapes, so it cannot be scored on photos");
-    size_t width = (size_t)model_width(encoder->model);
-    TRY(open_part(evaluation->data, DATASET_CLASSES, &encoder->options, width, &tests->shapes));
+    TRY(given_has_labels(tests->given)
+            ? given_dataset(tests->given, tests->options, &tests->shapes.data)
+            : dataset_open(evaluation->data, DATASET_CLASSES, tests->options, &tests->shapes.data));
+    TRY(choose_entries(&tests->shapes, tests->width));
     if (!tests->protocol)
         tests->protocol = &protocols[usual_protocol(&tests->shapes.data, photos)];
     if (!photos)
         return SSK_OK;
-    ssk_options as_photos = encoder->options;
+    ssk_options as_photos = *tests->options;
     as_photos.views = false;
-    TRY(open_part(evaluation->photos, DATASET_PHOTOS, &as_photos, width, &tests->photos));
+    TRY(dataset_open(evaluation->photos, DATASET_PHOTOS, &as_photos, &tests->photos.data));
+    TRY(choose_entries(&tests->photos, tests->width));
     TRY(relabel_photos(tests));
     return keep_common_classes(tests);
 }
@@ -161,8 +165,34 @@ static void rectify(float *descriptor, int width) {
         descriptor[i] /= length;
 }
 
+static ssk_status take_given(const test_set *tests, test_part *part) {
+    size_t folder_length = common_folder_length(&part->data), taken = 0;
+    for (size_t i = 0; i < part->count; i++) {
+        float *descriptor = part->descriptors + i * tests->width;
+        bool found;
+        TRY(given_descriptor(tests->given, &part->data, part->entries[i], folder_length, descriptor, &found));
+        taken += found;
+        if (!found)
+            part->labels[i] = LEFT_OUT;
+        else if (tests->protocol->rectified)
+            rectify(descriptor, (int)tests->width);
+    }
+    if (!taken)
+        return FAIL(SSK_DAMAGED, "%s: no row's path is that of a test file, such as %s", tests->given->name,
+                    *part->paths);
+    for (size_t i = 0; i < part->count; i++)
+        if (part->labels[i] == LEFT_OUT) {
+            error_set("%s: has no row in %s", part->paths[i], tests->given->name);
+            report_skipped(tests->options);
+        }
+    drop_left_out(part, tests->width);
+    return SSK_OK;
+}
+
 ssk_status test_set_describe_part(const test_set *tests, test_part *part, const ssk_options *reading,
                                   size_t before, size_t total) {
+    if (tests->given)
+        return take_given(tests, part);
     encode_request request = {
         .count = part->count, .reading = reading, .shared = true, .before = before, .total = total};
     encoding result;
@@ -210,7 +240,7 @@ static void share_out(size_t *quotas, size_t classes, size_t limit, size_t least
 
 ssk_status test_set_sample(const test_set *tests, const test_part *part, size_t limit, uint64_t seed,
                            test_part *sample) {
-    size_t width = (size_t)model_width(tests->encoder->model), classes = tests->shapes.data.class_count;
+    size_t width = tests->width, classes = tests->shapes.data.class_count;
     *sample = (test_part){0};
     TRY(allocate_part(sample, limit, width));
     size_t *quotas = NEW(size_t, 2 * classes);
@@ -243,9 +273,9 @@ static labelled_set labelled(const test_part *part) {
 ranking_task test_set_task(const test_set *tests, const test_part *shapes) {
     return (ranking_task){.gallery = labelled(shapes),
                           .photos = labelled(&tests->photos),
-                          .width = model_width(tests->encoder->model),
+                          .width = (int)tests->width,
                           .rerank = tests->rerank,
-                          .fingerprinted = tests->encoder->model->config.fingerprint};
+                          .fingerprinted = tests->encoder && tests->encoder->model->config.fingerprint};
 }
 
 void test_part_free(test_part *part) {

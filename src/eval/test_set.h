@@ -4,6 +4,7 @@
 
 #include "data/dataset.h"
 #include "encode/encoder.h"
+#include "eval/given.h"
 #include "eval/protocol.h"
 
 typedef struct {
@@ -12,20 +13,26 @@ typedef struct {
     const dataset_entry **entries;
     const char **paths;
     int *labels;        /* places among the classes of the shapes */
-    float *descriptors; /* [count][model_width] */
+    float *descriptors; /* [count][width] */
 } test_part;
 
 typedef struct {
+    /* One of these gives the descriptors. */
     ssk_model *encoder;
+    given_descriptors *given;
+
+    const ssk_options *options; /* resolved */
+    size_t width;
     const protocol *protocol;
     bool rerank;
     test_part shapes, photos;
     size_t classes_left_out;
 } test_set;
 
-/* Chooses the protocol and the files. `tests` needs test_set_free() even after a failure. */
-ssk_status test_set_open(ssk_model *encoder, const ssk_evaluation *evaluation, test_set *tests);
-/* Describes the files, and drops those that cannot be read. */
+/* Chooses the protocol and the files. `tests` comes with its source and its options, and needs
+ * test_set_free() even after a failure. */
+ssk_status test_set_open(const ssk_evaluation *evaluation, test_set *tests);
+/* Describes the files, and drops those that cannot be read or have no row. */
 ssk_status test_set_describe(test_set *tests);
 void test_set_free(test_set *tests);
 

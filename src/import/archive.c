@@ -2,6 +2,7 @@
 
 #include "base/c_locale.h"
 #include "base/file.h"
+#include "base/half.h"
 #include "base/memory.h"
 #include "import/files.h"
 
@@ -122,20 +123,6 @@ ssk_status archive_expect(const archive *tensors, const char *name, nn_dims dims
         return FAIL(SSK_DAMAGED, "tensor %s has the shape [%s] where the network needs [%s]", name,
                     shape_text(tensor->dims, tensor->rank).text, shape_text(dims, 0).text);
     return SSK_OK;
-}
-
-static float float_of_bits(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static float float_of_half(uint16_t half) {
-    uint32_t exponent = half >> 10 & 31, fraction = half & 1023;
-    float magnitude = exponent == 0    ? (float)fraction * 0x1p-24F
-                      : exponent == 31 ? INFINITY
-                                       : float_of_bits((exponent + 127 - 15) << 23 | fraction << 13);
-    return half & 0x8000 ? -magnitude : magnitude;
 }
 
 static ssk_status convert(const foreign_tensor *tensor, size_t first, size_t count, float *values) {

@@ -108,6 +108,21 @@ void entries_parts(request *r) {
     ssk_entries_free(&found);
 }
 
+void entries_descriptor(request *r) {
+    ssk_entries found;
+    ssk_buffer stored;
+    if (entries_find(r, r->id, &found) &&
+        succeeded(r, ssk_index_descriptor(r->server->index, found.entries->id, &stored))) {
+        json_t *list = json_array();
+        const float *values = stored.bytes;
+        for (size_t i = 0; i < stored.size / sizeof *values; i++)
+            append_json(&list, json_real(values[i]));
+        reply_json(r, json_pack("{so}", "descriptor", list));
+        ssk_buffer_free(&stored);
+    }
+    ssk_entries_free(&found);
+}
+
 void entries_folders(request *r) {
     char folder[PATH_MAX];
     ssk_folders page;

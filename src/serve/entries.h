@@ -4,7 +4,7 @@
 
 #include "serve/request.h"
 
-handler entries_census, entries_list, entries_show, entries_parts, entries_folders;
+handler entries_census, entries_list, entries_show, entries_parts, entries_descriptor, entries_folders;
 
 /* Finds the one entry of this id, or refuses the request and leaves `found` empty. */
 bool entries_find(request *r, const char *id, ssk_entries *found);

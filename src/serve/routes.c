@@ -28,6 +28,7 @@ static const route routes[] = {
     {"GET", "/api/entries/*/thumbnail", previews_entry_thumbnail, LANE_INDEX, "part"},
     {"GET", "/api/entries/*/mesh", previews_entry_mesh, LANE_INDEX, "part"},
     {"GET", "/api/entries/*/parts", entries_parts, LANE_INDEX, ""},
+    {"GET", "/api/entries/*/descriptor", entries_descriptor, LANE_INDEX, ""},
     {"GET", "/api/entries/*/file", downloads_entry, LANE_PREVIEWS, ""},
     {"GET", "/api/entries/*/compare", comparisons_figures, LANE_SEARCHES, COMPARE_ARGUMENTS},
     {"GET", "/api/entries/*/overlay", comparisons_overlay, LANE_SEARCHES, COMPARE_ARGUMENTS},

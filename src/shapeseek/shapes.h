@@ -64,7 +64,8 @@ typedef struct {
 typedef struct {
     ssk_rows vertices;  /* x, y and z */
     ssk_rows triangles; /* of an integer type, counting vertices from 0; all zeros for a cloud */
-    uint64_t reserved[4];
+    double metres;      /* in one of the vertices' units; 0 counts as millimetres */
+    uint64_t reserved[3];
 } ssk_shape;
 
 /* Upright, from the top left, a byte a channel. Transparent parts are laid on white. */

@@ -169,6 +169,47 @@ static ssk_status search_again(job *work) {
     return ssk_search_reranked(work->index, work->made.values, 5, &work->results);
 }
 
+static ssk_status search_by_stored(job *work) {
+    ssk_entries first;
+    ssk_buffer stored;
+    TRY(ssk_index_list(work->index, NULL, 1, &first));
+    uint64_t id = first.entries->id;
+    ssk_entries_free(&first);
+    TRY(ssk_index_descriptor(work->index, id, &stored));
+    ssk_status status =
+        ssk_search_vector(work->index, stored.bytes, stored.size / sizeof(float), NULL, 2, &work->results);
+    ssk_buffer_free(&stored);
+    return status;
+}
+
+static ssk_status sample_mesh(job *work) {
+    ssk_sample sample;
+    TRY(ssk_sample_input(work->model, &(ssk_input){.shape = &wedge}, &sample));
+    memcpy(work->made.values, sample.points, 8 * sizeof *sample.points);
+    ssk_sample_free(&sample);
+    return SSK_OK;
+}
+
+/* With the query as its data, or else by labels. */
+static ssk_status score_rows(job *work) {
+    ssk_descriptors given = {.rows = (const float[]){1, 0, 1, 1, 0, 1}, .count = 3, .width = 2};
+    ssk_report report;
+    given.labels = work->query ? NULL : (const int64_t[]){7, 7, 9};
+    given.paths = work->query ? (const char *[]){"wedge/0", "wedge/1", "wedge/2"} : NULL;
+    TRY(ssk_evaluate_descriptors(&given, &(ssk_evaluation){.data = work->query}, &options, &report));
+    work->made.values[0] = (float)report.measures->value;
+    ssk_report_free(&report);
+    return SSK_OK;
+}
+
+static void holding_descriptors(void **state) {
+    (void)state;
+    fail_each((job){.path = "parts.index"}, open_its_index, search_by_stored);
+    fail_each((job){.path = shape_model}, open_its_model, sample_mesh);
+    fail_each((job){.path = "labels"}, do_nothing, score_rows);
+    fail_each((job){.path = "paths", .query = "parts"}, do_nothing, score_rows);
+}
+
 static void opening(void **state) {
     (void)state;
     fail_each((job){.path = shape_model}, do_nothing, open_its_model);
@@ -209,6 +250,7 @@ static int set_up(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(opening), cmocka_unit_test(describing_shapes),
-                                       cmocka_unit_test(describing_photos), cmocka_unit_test(searching)};
+                                       cmocka_unit_test(describing_photos), cmocka_unit_test(searching),
+                                       cmocka_unit_test(holding_descriptors)};
     return cmocka_run_group_tests(tests, set_up, leave_scratch);
 }

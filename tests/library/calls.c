@@ -69,6 +69,12 @@ static void null_is_refused(void **state) {
     REFUSES_NULL(ssk_score_descriptors(floats, NULL, 2, 2, NULL, &(ssk_scores){0}));
     REFUSES_NULL(ssk_evaluate(model, NULL, &(ssk_report){0}));
     REFUSES_NULL(ssk_evaluate(model, &(ssk_evaluation){0}, &(ssk_report){0}));
+    REFUSES_NULL(ssk_evaluate_descriptors(NULL, &(ssk_evaluation){0}, NULL, &(ssk_report){0}));
+    REFUSES_NULL(ssk_describe_inputs(model, NULL, 1, floats, &(ssk_outcome){0}));
+    REFUSES_NULL(ssk_list_files(model, holed, 2, &(ssk_paths){0}));
+    REFUSES_NULL(ssk_sample_input(model, NULL, &(ssk_sample){0}));
+    expect_failure(ssk_sample_input(model, &(ssk_input){0}, &(ssk_sample){0}), SSK_INVALID, "needs one of");
+    REFUSES_NULL(ssk_compare_inputs(NULL, &(ssk_input){0}, NULL, NULL, &(ssk_comparison){0}));
     REFUSES_NULL(ssk_train(NULL, NULL, NULL));
     REFUSES_NULL(ssk_train(&(ssk_training){0}, NULL, NULL));
     REFUSES_NULL(ssk_cluster_join(NULL, NULL));
@@ -113,6 +119,8 @@ static void null_is_refused_by_an_index(void **state) {
     REFUSES_NULL(ssk_search_query(index, NULL, 1, &results));
     REFUSES_NULL(ssk_search_descriptor(index, NULL, 1, &results));
     REFUSES_NULL(ssk_search_reranked(index, (descriptor){0}.values, 1, NULL));
+    REFUSES_NULL(ssk_search_vector(index, NULL, 1, NULL, 1, &results));
+    REFUSES_NULL(ssk_index_descriptor(index, 1, NULL));
     REFUSES_NULL(ssk_find_duplicates(NULL, NULL, &(ssk_duplicates){0}));
     assert_null(ssk_index_model(NULL));
     ssk_index_close(index);

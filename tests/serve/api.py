@@ -80,6 +80,13 @@ class Reading(unittest.TestCase):
         self.assertEqual(found(folder=Path("shapes/odd").absolute(), min_size=30, max_size=45), found()[:1])
         self.assertCountEqual(found(rerank=0), found())
 
+    def test_descriptors_give_the_scores(self):
+        result = self.server.get(self.similar)["results"][-1]
+        a, b = (self.server.get(f"/api/entries/{each['id']}/descriptor") for each in (self.plank, result))
+        product = sum(x * y for x, y in zip(a["descriptor"], b["descriptor"], strict=True))
+        self.assertAlmostEqual(product, result["score"], 5)
+        self.assertEqual(self.server.ask("/api/entries/99999/descriptor").status, 404)
+
     def test_many_clients_get_the_same_answer(self):
         with ThreadPoolExecutor(64) as pool:
             answers = list(pool.map(lambda _: self.server.get(self.similar), range(256)))

@@ -1,7 +1,8 @@
 libread_la_SOURCES += \
 	src/formats/plain/e57.c src/formats/plain/e57_module.h \
 	src/formats/plain/degrees.c src/formats/plain/degrees.h src/formats/plain/hdf5_module.h \
-	src/formats/plain/las.c src/formats/plain/laz_module.h src/formats/plain/npy.c src/formats/plain/obj.c \
+	src/formats/plain/las.c src/formats/plain/laz_module.h src/formats/plain/matrix.c \
+	src/formats/plain/matrix.h src/formats/plain/npy.c src/formats/plain/npy.h src/formats/plain/obj.c \
 	src/formats/plain/off.c src/formats/plain/pcd.c src/formats/plain/ply.c src/formats/plain/ptx.c \
 	src/formats/plain/readers.h src/formats/plain/rows.c src/formats/plain/rows.h src/formats/plain/stl.c \
 	src/formats/plain/table.c src/formats/plain/traits.c src/geometry/simplify.c src/geometry/simplify.h

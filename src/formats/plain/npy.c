@@ -1,4 +1,6 @@
 /* NumPy arrays of one row a point. */
+#include "formats/plain/npy.h"
+
 #include "base/memory.h"
 #include "formats/formats.h"
 
@@ -22,36 +24,44 @@ static bool find_value(input *in, char *text, const char *key) {
     return (input_prefix(in, "'") || input_prefix(in, "\"")) && input_prefix(in, ":");
 }
 
-static ssk_status parse_dictionary(char *text, array_header *header) {
+/* Such as '<f4' or '|u1'. */
+static scalar_type parse_type(input *in) {
+    scalar_type type = {0};
+    size_t size = 0;
+    if (!input_prefix(in, "'") && !input_prefix(in, "\""))
+        return type;
+    type.big_endian = input_prefix(in, ">");
+    if (!type.big_endian && !input_prefix(in, "<") && !input_prefix(in, "|"))
+        return type;
+    char kind = *in->at; /* 'U' is text */
+    in->at += kind != '\0';
+    type.kind = kind == 'f' ? SCALAR_REAL : kind == 'i' ? SCALAR_SIGNED : SCALAR_UNSIGNED;
+    if (kind && strchr("fiub", kind) && input_digits(in, &size) &&
+        (size == 2 || size == 4 || size == 8 || (size == 1 && kind != 'f')))
+        type.size = (unsigned)size;
+    return type;
+}
+
+static ssk_status parse_dictionary(char *text, npy_header *header) {
     input in = {0};
     if (!find_value(&in, text, "fortran_order"))
         return FAIL(SSK_DAMAGED, "the array's header has no order");
     header->by_column = input_prefix(&in, "true");
     if (!find_value(&in, text, "shape") || !input_prefix(&in, "("))
         return FAIL(SSK_DAMAGED, "the array's header has no shape");
-    size_t sizes[4], count = 0;
-    for (; count < COUNT_OF(sizes) && input_digits(&in, sizes + count); count++) {
+    for (size_t *count = &header->dimensions;
+         *count < COUNT_OF(header->sizes) && input_digits(&in, header->sizes + *count); ++*count) {
         input_prefix(&in, "l");
         input_prefix(&in, ",");
     }
-    bool batch_of_one = count == 3 && sizes[0] == 1;
-    if ((count != 2 && !batch_of_one) || sizes[count - 1] < 3 || sizes[count - 1] > MAX_COLUMNS)
-        return FAIL(SSK_UNSUPPORTED, "not a cloud: the array must have one row a point, and 3 to %d columns",
-                    MAX_COLUMNS);
-    header->rows = sizes[count - 2];
-    header->columns = sizes[count - 1];
     if (!find_value(&in, text, "descr"))
         return FAIL(SSK_DAMAGED, "the array's header has no type");
-    bool quoted = input_prefix(&in, "'") || input_prefix(&in, "\""), big_endian = input_prefix(&in, ">");
-    size_t size = 0;
-    if (!quoted || !(big_endian || input_prefix(&in, "<")) || !input_prefix(&in, "f") ||
-        !input_digits(&in, &size) || (size != 4 && size != 8))
-        return FAIL(SSK_UNSUPPORTED, "the array's type is neither float32 nor float64");
-    header->type = (scalar_type){SCALAR_REAL, (unsigned)size, big_endian};
+    header->type = parse_type(&in);
     return SSK_OK;
 }
 
-static ssk_status read_header(input *in, array_header *header) {
+ssk_status npy_read_header(input *in, npy_header *header) {
+    *header = (npy_header){0};
     const char *bytes = input_take(in, 8);
     if (!bytes || memcmp(bytes, "\x93NUMPY", 6) != 0)
         return FAIL(SSK_DAMAGED, "not a NumPy array");
@@ -69,10 +79,30 @@ static ssk_status read_header(input *in, array_header *header) {
     return parse_dictionary(memcpy(text, bytes, length), header);
 }
 
+bool npy_is_cloud(const npy_header *header) {
+    size_t count = header->dimensions;
+    bool batch_of_one = count == 3 && header->sizes[0] == 1;
+    return (count == 2 || batch_of_one) && header->sizes[count - 1] >= 3 &&
+           header->sizes[count - 1] <= MAX_COLUMNS;
+}
+
+static ssk_status read_header(input *in, array_header *cloud) {
+    npy_header header;
+    TRY(npy_read_header(in, &header));
+    if (!npy_is_cloud(&header))
+        return FAIL(SSK_UNSUPPORTED, "not a cloud: the array must have one row a point, and 3 to %d columns",
+                    MAX_COLUMNS);
+    if (header.type.kind != SCALAR_REAL || header.type.size < 4)
+        return FAIL(SSK_UNSUPPORTED, "the array's type is neither float32 nor float64");
+    const size_t *end = header.sizes + header.dimensions;
+    *cloud = (array_header){header.type, header.by_column, .rows = end[-2], .columns = end[-1]};
+    return SSK_OK;
+}
+
 bool npy_holds_points(input *in) {
-    array_header header = {0};
+    npy_header header;
     /* An array of a cloud's form counts whatever its type, so that the user hears why it is left out. */
-    return read_header(in, &header) == SSK_OK || header.columns;
+    return npy_read_header(in, &header) == SSK_OK && npy_is_cloud(&header);
 }
 
 static ssk_status read_columns(input *in, const array_header *header, double (*points)[3], builder *build) {
