@@ -4,7 +4,7 @@ ACLOCAL_AMFLAGS = -I m4
 relative_path = $(shell realpath -m -s --relative-to='$(1)' '$(2)')
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/simd $(PNG_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) \
-	$(IMAGE_CFLAGS) $(WEBP_CFLAGS) -DMODULEDIR='"$(moduledir)"' \
+	$(UTF8PROC_CFLAGS) $(IMAGE_CFLAGS) $(WEBP_CFLAGS) -DMODULEDIR='"$(moduledir)"' \
 	-DPKGDATADIR='"$(pkgdatadir)"' -DDATA_FROM_LIBDIR='"$(call relative_path,$(libdir),$(pkgdatadir))"'
 # Without contraction, sampling and rendering give the same bits on every CPU.
 COMMON_CFLAGS = -std=c11 $(WARNINGS) -fvisibility=hidden -ffp-contract=off -fno-math-errno
@@ -14,7 +14,7 @@ AM_CFLAGS = $(COMMON_CFLAGS) $(OPENMP_CFLAGS)
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
 libcore_la_LIBADD = libsimd.la libread.la -liniparser $(PNG_LIBS) $(IMAGE_LIBS) $(WEBP_LIBS) $(SQLITE_LIBS) \
-	$(JANSSON_LIBS) -lm
+	$(UTF8PROC_LIBS) $(JANSSON_LIBS) -lm
 
 # What the reader program shares with the library.
 noinst_LTLIBRARIES += libread.la

@@ -28,6 +28,7 @@ AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxHash is missing (Debian: libxxh
 PKG_CHECK_MODULES([PNG], [libpng >= 1.6])
 PKG_CHECK_MODULES([IMAGE], [libjpeg libexif])
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.32])
+PKG_CHECK_MODULES([UTF8PROC], [libutf8proc >= 2.5])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 
 dnl SUMMARY(name, value): a line of what configure prints at its end.

@@ -41,6 +41,7 @@ BuildRequires:  pkgconfig(liblzf)
 BuildRequires:  pkgconfig(libmicrohttpd) >= 0.9.74
 BuildRequires:  pkgconfig(libpng) >= 1.6
 BuildRequires:  pkgconfig(libunarr)
+BuildRequires:  pkgconfig(libutf8proc) >= 2.5
 BuildRequires:  pkgconfig(libwebp)
 BuildRequires:  pkgconfig(nettle)
 BuildRequires:  pkgconfig(sqlite3) >= 3.32

@@ -7,7 +7,7 @@ build_tools=(gcc g++ make autoconf automake libtool pkg-config ccache openmpi-bi
 libraries=(libc6-dev libarchive-dev libassimp-dev libcurl4-openssl-dev libdnnl-dev libdraco-dev libexif-dev
     libexpat1-dev libhdf5-dev libheif-dev libiniparser-dev libjansson-dev libjpeg-dev liblzf-dev libmeshoptimizer-dev
     libmicrohttpd-dev libopenmpi-dev libpng-dev libsqlite3-dev libunarr-dev libwebp-dev libxxhash-dev nettle-dev
-    zlib1g-dev)
+    libutf8proc-dev zlib1g-dev)
 test_packages=(libcmocka-dev libocct-data-exchange-dev chromium git groff-base jq libarchive-tools locales
     python3 python3-numpy qemu-user zsh)
 [[ $(uname -m) == aarch64 ]] || test_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "duplicates/grouping.h"
-#include "encode/encoder.h"
+#include "index/handle.h"
 
 #include <string.h>
 
@@ -136,7 +136,7 @@ ssk_status ssk_find_duplicates(ssk_index *index, const ssk_options *options, ssk
     NOT_NULL(index);
     ssk_options resolved;
     ssk_entries entries;
-    TRY(options_resolve(options ? options : &ssk_index_model(index)->options, &resolved));
+    TRY(options_resolve(options ? options : &index->options, &resolved));
     TRY(ssk_index_list(index, NULL, SIZE_MAX, &entries));
     ssk_status status = find_among(&entries, &resolved, found);
     ssk_entries_free(&entries);

@@ -72,14 +72,25 @@ ssk_status ssk_index_forget(const char *index, const char *const *paths, size_t 
 
 /* ---- The handle ---- */
 
-ssk_status ssk_index_open(const char *path, const ssk_options *options, ssk_index **index) {
-    NOT_NULL(path, index);
+static ssk_status open_handle(const char *path, const ssk_options *options, bool is_lazy, ssk_index **index) {
     ssk_index *opened = NEW(ssk_index, 1);
     ssk_status status = opened ? index_open(opened, path, options) : SSK_NO_MEMORY;
+    if (status == SSK_OK && !is_lazy)
+        status = index_load_model(opened);
     *index = status == SSK_OK ? opened : NULL;
     if (status != SSK_OK)
         ssk_index_close(opened);
     return status;
+}
+
+ssk_status ssk_index_open(const char *path, const ssk_options *options, ssk_index **index) {
+    NOT_NULL(path, index);
+    return open_handle(path, options, false, index);
+}
+
+ssk_status ssk_index_open_lazily(const char *path, const ssk_options *options, ssk_index **index) {
+    NOT_NULL(path, index);
+    return open_handle(path, options, true, index);
 }
 
 void ssk_index_close(ssk_index *index) {
@@ -109,7 +120,7 @@ static ssk_status copy_info(void *user) {
 ssk_status ssk_index_inspect(ssk_index *index, ssk_index_info *info) {
     NOT_NULL(index, info);
     *info = (ssk_index_info){0};
-    return index_read(index, copy_info, &(call){.index = index, .result = info});
+    return index_read_tables(index, copy_info, &(call){.index = index, .result = info});
 }
 
 static ssk_status check_file(void *user) {
@@ -139,7 +150,7 @@ void ssk_entries_free(ssk_entries *entries) {
 
 static ssk_status read_entries(ssk_status (*work)(void *user), call c) {
     *(ssk_entries *)c.result = (ssk_entries){0};
-    ssk_status status = index_read(c.index, work, &c);
+    ssk_status status = index_read_tables(c.index, work, &c);
     if (status != SSK_OK)
         ssk_entries_free(c.result);
     return status;

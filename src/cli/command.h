@@ -48,6 +48,7 @@ typedef enum {
     OPTION_POSE,
     OPTION_SAME_SIZE,
     OPTION_CAMERA,
+    OPTION_TEXT,
     OPTION_BOX,
     OPTION_WITH,
     OPTION_WITHOUT,
@@ -67,8 +68,8 @@ typedef enum {
 
 typedef struct {
     const char *command_name;
-    const char **operands, **overrides;
-    size_t operand_count, override_count;
+    const char **operands, **overrides, **words; /* the last has each --text */
+    size_t operand_count, override_count, word_count;
     const char *text[OPTION_END]; /* NULL when not given; "" for a flag */
     int64_t number[OPTION_END];   /* a number, the place of a choice, or spaces as bits; else the default */
     double real[OPTION_END];      /* a score, or a length in millimetres; 0 when not given */

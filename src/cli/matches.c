@@ -49,8 +49,15 @@ static void print_as_json(const ssk_query *query, const ssk_results *results) {
     json_t *list = allocated(json_array());
     for (size_t i = 0; i < results->count; i++)
         json_array_append_new(list, match_as_json(query, results, &results->matches[i]));
-    json_t *answer = allocated(json_pack("{so so sb}", "query", json_path(query->path), "results", list,
-                                         "nothing_alike", results->nothing_alike));
+    json_t *answer = allocated(json_pack("{so so sb}", "query",
+                                         query->path ? json_path(query->path) : json_text(query->text),
+                                         "results", list, "nothing_alike", results->nothing_alike));
+    if (query->path && query->text)
+        json_object_set_new(answer, "text", json_text(query->text));
+    if (results->lacks)
+        json_object_set_new(answer, "lacks", json_spaces(results->lacks));
+    if (results->incomplete)
+        json_object_set_new(answer, "incomplete", json_spaces(results->incomplete));
     if (results->object_count)
         json_object_set_new(answer, "objects", list = allocated(json_array()));
     for (size_t i = 0; i < results->object_count; i++) {
@@ -118,9 +125,9 @@ void print_matches(const command_line *line, const ssk_query *query, const ssk_r
         print_as_json(query, results);
         return;
     }
-    int indent = line->operand_count > 2 ? 2 : 0;
+    int indent = line->operand_count > 2 || line->word_count > 1 ? 2 : 0;
     if (indent)
-        print_line("%s:", query->path);
+        print_line("%s:", query->path ? query->path : query->text);
     for (size_t i = 0; i < results->object_count; i++)
         print_object(results, i, indent);
     for (size_t i = 0; !results->object_count && i < results->count; i++)

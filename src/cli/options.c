@@ -64,6 +64,7 @@ static const option_entry table[OPTION_END] = {
     [OPTION_SAME_SIZE] = {"same-size", .help = "only shapes of the query's real size"},
     [OPTION_CAMERA] = {"camera", 0, "FX,FY,CX,CY",
                        .help = "the query is a 16-bit depth image from this camera"},
+    [OPTION_TEXT] = {"text", 0, "WORDS", .help = "search by words, alone or with a QUERY"},
     [OPTION_BOX] = {"box", 0, "X1,Y1,X2,Y2", .help = "look only at this part of a photo, in pixels"},
     [OPTION_WITH] = {"with", 0, "SPACES", .help = "also answer these queries: words,photos,scans"},
     [OPTION_WITHOUT] = {"without", 0, "SPACES", .help = "drop those again"},
@@ -237,6 +238,8 @@ static exit_code store_option(command_line *line, int id, const char *text, cons
         return store_box(line, text);
     if (id == OPTION_WITH || id == OPTION_WITHOUT)
         return store_spaces(line, id, text);
+    if (id == OPTION_TEXT)
+        line->words[line->word_count++] = text;
     if (id == OPTION_SET)
         line->overrides[line->override_count++] = text;
     if (islower((unsigned char)*entry->value) && (line->number[id] = place_of_choice(entry->value, text)) < 0)
@@ -273,6 +276,7 @@ static exit_code refuse_option(const command_line *line, const char *argument) {
 
 exit_code command_line_parse(int count, char **arguments, command_line *line) {
     *line = (command_line){.operands = allocated(calloc((size_t)count + 1, sizeof(char *))),
+                           .words = allocated(calloc((size_t)count + 1, sizeof(char *))),
                            .overrides = allocated(calloc((size_t)count + 1, sizeof(char *)))};
     struct option names[OPTION_END + 1] = {0};
     char letters[2 * OPTION_END + 3] = "-:"; /* operands come in order; getopt prints nothing */
@@ -321,6 +325,7 @@ exit_code command_line_check(const command_line *line, const command *chosen) {
 void command_line_free(command_line *line) {
     free(line->operands);
     free(line->overrides);
+    free(line->words);
 }
 
 void print_options(uint64_t options) {

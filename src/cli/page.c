@@ -96,6 +96,10 @@ static void write_match(FILE *stream, const ssk_match *match) {
     fputs("</details>", stream);
 }
 
+static void write_words(FILE *stream, const char *words) {
+    write_element(stream, "<p class=\"words\"><q>", words, "</q></p>");
+}
+
 /* `note`, unless NULL, takes the place of the score. */
 static void write_card(const results_page *page, const page_card *card, const char *note, bool drawn) {
     char *whole = text_for_page(card->path);
@@ -118,6 +122,8 @@ static void write_card(const results_page *page, const page_card *card, const ch
         write_element(page->stream, "<p class=\"caption\">", card->caption, "</p>");
     else
         fprintf(page->stream, "<p class=\"folder\"><bdi>%.*s</bdi></p>", (int)(name - whole), whole);
+    if (card->words)
+        write_words(page->stream, card->words);
     if (card->match)
         write_match(page->stream, card->match);
     fputs("</figcaption></figure>\n", page->stream);
@@ -127,7 +133,13 @@ static void write_card(const results_page *page, const page_card *card, const ch
 /* `notice`, unless NULL, stands above the results. */
 static exit_code write_section(results_page *page, const page_card *cards, size_t count, const char *notice) {
     fputs("<section>\n", page->stream);
-    write_card(page, cards, NULL, true);
+    if (cards->path) {
+        write_card(page, cards, NULL, true);
+    } else {
+        fputs("<figure><figcaption><p class=\"label\">Query</p>", page->stream);
+        write_words(page->stream, cards->words);
+        fputs("</figcaption></figure>\n", page->stream);
+    }
     fputs("<div class=\"matches\">\n", page->stream);
     if (notice)
         write_element(page->stream, "<p class=\"notice\">", notice, "</p>\n");
@@ -163,13 +175,13 @@ static exit_code add_matches(results_page *page, page_card *cards, const ssk_res
                : page_add_cards(page, cards, count);
 }
 
-exit_code page_add(results_page *page, const char *query, const ssk_results *results) {
+exit_code page_add(results_page *page, const ssk_query *query, const ssk_results *results) {
     page_card *cards = allocated(calloc(results->count + 1, sizeof *cards));
-    char *absolute = absolute_path(query);
+    char *absolute = query->path ? absolute_path(query->path) : NULL;
     exit_code code = EXIT_DONE;
     for (size_t object = results->object_count > 0; object <= results->object_count && code == EXIT_DONE;
          object++) {
-        *cards = (page_card){.path = absolute, .object = object};
+        *cards = (page_card){.path = absolute, .words = query->text, .object = object};
         code = add_matches(page, cards, results);
     }
     free(absolute);

@@ -18,7 +18,8 @@ typedef struct {
 } results_page;
 
 typedef struct {
-    const char *path;
+    const char *path;       /* NULL for a query of words alone */
+    const char *words;      /* of a query; may be NULL */
     size_t rank;            /* 0 for a query */
     double score;           /* of a result */
     const char *caption;    /* shown instead of the folder; may be NULL */
@@ -32,7 +33,7 @@ typedef struct {
 exit_code page_open(results_page *page, const ssk_options *options, const char *title, const char *subtitle);
 /* A query, which is the first card, beside its results. */
 exit_code page_add_cards(results_page *page, const page_card *cards, size_t count);
-exit_code page_add(results_page *page, const char *query, const ssk_results *results);
+exit_code page_add(results_page *page, const ssk_query *query, const ssk_results *results);
 /* The first file beside its copies, each with a note. Only the first `drawn` get pictures. */
 void page_add_copies(results_page *page, const char *const *paths, char *const *notes, size_t count,
                      size_t drawn);

@@ -55,6 +55,16 @@ char *text_as_utf8(const char *bytes) { return escaped(bytes, FOR_JSON); }
 char *text_for_terminal(const char *bytes) { return escaped(bytes, FOR_TERMINAL); }
 char *text_for_page(const char *bytes) { return escaped(bytes, FOR_PAGE); }
 
+char *text_for_shell(const char *bytes) {
+    if (*bytes && !bytes[strcspn(bytes, " \t\n!\"#$&'()*;<>?[\\]^`{|}~")])
+        return formatted("%s", bytes);
+    char *quoted = allocated(malloc(4 * strlen(bytes) + 3)), *next = stpcpy(quoted, "'");
+    for (; *bytes; bytes++)
+        next = *bytes == '\'' ? stpcpy(next, "'\\''") : mempcpy(next, bytes, 1);
+    stpcpy(next, "'");
+    return quoted;
+}
+
 void write_element(FILE *stream, const char *opening, const char *bytes, const char *closing) {
     char *text = text_for_page(bytes);
     fprintf(stream, "%s%s%s", opening, text, closing);

@@ -9,6 +9,9 @@ char *text_as_utf8(const char *bytes);
 char *text_for_terminal(const char *bytes); /* and control characters too */
 char *text_for_page(const char *bytes);     /* and markup as character references */
 
+/* As one word of a command, quoted if need be. */
+char *text_for_shell(const char *bytes);
+
 /* Writes markup, then `bytes` as text for a page, then markup. */
 void write_element(FILE *stream, const char *opening, const char *bytes, const char *closing);
 

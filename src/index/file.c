@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "index/name_table.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -33,7 +34,7 @@ static const char SCHEMA[] =
     "CREATE TABLE readings(file INTEGER, space INTEGER, reader INTEGER NOT NULL, sampler INTEGER NOT NULL,"
     " PRIMARY KEY(file, space)) WITHOUT ROWID;" ITEMS(
         "") "CREATE INDEX items_by_geometry ON items(geometry) WHERE number > 0;" //
-    VECTOR_TABLES PLACES("");
+    VECTOR_TABLES NAME_TABLES PLACES("");
 
 /* ---- Older formats, as temporary views of today's tables. Migrating is copying what they show. ---- */
 
@@ -49,6 +50,7 @@ static const char SCHEMA[] =
     "CREATE TEMP VIEW readings AS SELECT key AS file, 0 AS space, reader, 1 AS sampler FROM files;"          \
     "CREATE TEMP VIEW vectors AS SELECT slot AS id, slot AS owner, 0 AS item, 0 AS view, floats AS content"  \
     " FROM descriptors;"                                                                                     \
+    "CREATE TEMP VIEW unfiled AS SELECT slot AS key FROM entries;"                                           \
     "CREATE TEMP TABLE vacancies(id);" ITEMS("TEMP ")
 
 /* The reader -1 knew no sizes and no file's own axis. */

@@ -6,6 +6,8 @@
 
 /* This many are checked whatever the number asked for, so that the order does not depend on it. */
 enum { CHECKED_FINDINGS = 24 };
+/* Files that are fetched beyond the last result, in case they are copies of one. */
+enum { FOLD_SPARE = 8 };
 
 typedef struct {
     ssk_match match;
@@ -20,6 +22,9 @@ typedef struct {
 } finding_list;
 
 void match_free(ssk_match *unused);
+/* Makes results of the first `count`, unless `status` is a failure, which it passes on. Frees the findings.
+ */
+ssk_status findings_hand_over(finding_list *found, ssk_status status, size_t count, ssk_results *results);
 
 /* ---- merge.c ---- */
 
@@ -31,6 +36,8 @@ ssk_status findings_gather(ssk_index *index, const ssk_query *query, const probe
 ssk_status finding_name(ssk_index *index, int32_t key, uint32_t item, finding *named);
 /* Whether the stored facts allow that two files are copies. */
 bool findings_may_fold(const finding *a, const finding *b);
+/* The same for the finding at `place` and any that is not far before it. */
+bool findings_may_fold_back(const finding_list *found, size_t place);
 
 /* ---- relate.c. These read files, within a budget, and pass over those that are absent or have changed. ----
  */

@@ -73,8 +73,8 @@ static ssk_status catch_up(ssk_index *index) {
     if (revision == index->info.revision)
         return SSK_OK;
     index->info.revision = 0;
+    index->has_model = false;
     TRY(spaces_load(&index->file));
-    TRY(index_model_of(index, index->file.spaces, &index->model));
     TRY(moves_find(db, &index->moves));
     TRY(entries_count(db, &entries));
     TRY(database_number(db, "SELECT count(*) FROM skipped", NULL, &skipped));
@@ -124,7 +124,7 @@ static void wait_for_turn(ssk_index *index) {
     wake_next(index);
 }
 
-ssk_status index_read(ssk_index *index, ssk_status (*work)(void *user), void *user) {
+ssk_status index_read_tables(ssk_index *index, ssk_status (*work)(void *user), void *user) {
     pthread_mutex_lock(&index->lock);
     wait_for_turn(index);
     ssk_status status = index->active ? SSK_OK : take_snapshot(index);
@@ -140,14 +140,37 @@ ssk_status index_read(ssk_index *index, ssk_status (*work)(void *user), void *us
     return status;
 }
 
+typedef struct {
+    ssk_index *index;
+    ssk_status (*work)(void *user);
+    void *user;
+} modelled_work;
+
+static ssk_status work_with_model(void *user) {
+    const modelled_work *w = user;
+    ssk_index *index = w->index;
+    if (!index->has_model)
+        TRY(index_model_of(index, index->file.spaces, &index->model));
+    index->has_model = true;
+    if (!index->first_model)
+        index->first_model = index->model;
+    return w->work(w->user);
+}
+
+ssk_status index_read(ssk_index *index, ssk_status (*work)(void *user), void *user) {
+    return index_read_tables(index, work_with_model, &(modelled_work){index, work, user});
+}
+
 static ssk_status do_nothing(void *user) {
     (void)user;
     return SSK_OK;
 }
 
+ssk_status index_load_model(ssk_index *index) { return index_read(index, do_nothing, NULL); }
+
 /* If the file cannot be read now, the next call will say so. */
 ssk_model *index_model(ssk_index *index) {
-    index_read(index, do_nothing, NULL);
+    index_load_model(index);
     pthread_mutex_lock(&index->lock);
     ssk_model *model = index->model;
     pthread_mutex_unlock(&index->lock);

@@ -34,8 +34,9 @@ struct ssk_index {
     file_signature signature;
     ssk_model **models; /* all that the spaces have had, since callers may hold any */
     size_t model_count, model_capacity;
-    ssk_model *model;
-    ssk_index_info info; /* the revision is 0 until the rest is known */
+    ssk_model *model, *first_model; /* of the shapes; NULL until a call needs one */
+    bool has_model;                 /* whether `model` is this revision's */
+    ssk_index_info info;            /* the revision is 0 until the rest is known */
     root_moves moves;
 
     /* hits.c's */
@@ -46,14 +47,17 @@ struct ssk_index {
     search_buffers *idle_buffers;
 };
 
-/* `index` needs index_close() even after a failure. */
+/* Loads no model. `index` needs index_close() even after a failure. */
 ssk_status index_open(ssk_index *index, const char *path, const ssk_options *options);
 void index_close(ssk_index *index);
 
 /* Runs `work` in the snapshot, with the lock held. It may release the lock while it does without the
  * connection. At most options.threads calls are at work, and the others wait in the order that they came. */
 ssk_status index_read(ssk_index *index, ssk_status (*work)(void *user), void *user);
+/* The same for work that needs no model of the shapes, which is then not loaded. */
+ssk_status index_read_tables(ssk_index *index, ssk_status (*work)(void *user), void *user);
 
+ssk_status index_load_model(ssk_index *index);
 /* The present model of the shapes. It takes a snapshot of its own. */
 ssk_model *index_model(ssk_index *index);
 /* That of any space, inside index_read(). Both live as long as the handle. */

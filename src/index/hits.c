@@ -94,6 +94,12 @@ ssk_status finder_start(finder *started, ssk_index *index, const ssk_filter *fil
 
 void finder_free(finder *unused) { free(unused->folder.runs); }
 
+ssk_status finder_check_sizes(const ssk_index *index, const nearest_query *filter) {
+    return filter->by_size && index->file.format == 1
+               ? FAIL(SSK_UNSUPPORTED, "%s: holds no sizes yet; an update adds them", index->file.db.path)
+               : SSK_OK;
+}
+
 /* ---- Scanning ---- */
 
 /* Only a snapshot's first search can change the caches' places, or refresh one that another would be using.
@@ -173,8 +179,7 @@ static ssk_status find_best(search *s, const hit_query *asked, hit_list *hits) {
         query->least_size = MAX(query->least_size, asked->around_size * (1 - SAME_SIZE_TOLERANCE));
         query->greatest_size = MIN(query->greatest_size, asked->around_size * (1 + SAME_SIZE_TOLERANCE));
     }
-    if (query->by_size && s->index->file.format == 1)
-        return FAIL(SSK_UNSUPPORTED, "%s: holds no sizes yet; an update adds them", s->db->path);
+    TRY(finder_check_sizes(s->index, query));
     TRY(vectors_count_slots(s->db, query->set, &query->slots));
     if (!(query->wanted = MIN(asked->count, query->slots)))
         return SSK_OK;

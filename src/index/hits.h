@@ -17,6 +17,8 @@ typedef struct {
 /* `is_repeated` says that a space will be searched with several vectors. */
 ssk_status finder_start(finder *started, ssk_index *index, const ssk_filter *filter, bool is_repeated);
 void finder_free(finder *unused);
+/* Fails if the filter goes by size, and the index is too old for that. */
+ssk_status finder_check_sizes(const ssk_index *index, const nearest_query *filter);
 
 typedef struct {
     const space *space;

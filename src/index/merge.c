@@ -10,7 +10,6 @@
 enum {
     RIVAL_WHOLE = 10, /* see merger */
     LEAST_PART_HITS = 24,
-    FOLD_SPARE = 8,  /* files that are fetched beyond the last result, in case they are copies of one */
     FOLD_REACH = 256 /* how far down the list a copy may lie */
 };
 
@@ -192,6 +191,13 @@ bool findings_may_fold(const finding *a, const finding *b) {
             (odds == COPY_LIKELY || have_one_real_size(&a->whole, &b->whole)));
 }
 
+bool findings_may_fold_back(const finding_list *found, size_t place) {
+    for (size_t back = 1; back < MIN(place + 1, FOLD_REACH); back++)
+        if (findings_may_fold(&found->items[place - back], &found->items[place]))
+            return true;
+    return false;
+}
+
 /* `is_enough` stays false if the pairings run out. */
 static ssk_status name_best(merger *m, finding_list *found, bool *is_enough) {
     size_t distinct = 0, needed = m->count + (m->query->fold ? FOLD_SPARE : 0);
@@ -206,10 +212,7 @@ static ssk_status name_best(merger *m, finding_list *found, bool *is_enough) {
                            .query_item = next->query_item,
                            .odds = next->odds};
         TRY(finding_name(m->index, next->found.key, next->found.place.item, added));
-        bool is_new = true;
-        for (size_t back = 1; m->query->fold && is_new && back < MIN(found->count, FOLD_REACH); back++)
-            is_new = !findings_may_fold(added - back, added);
-        distinct += is_new;
+        distinct += !m->query->fold || !findings_may_fold_back(found, found->count - 1);
     }
     return SSK_OK;
 }

@@ -1,6 +1,7 @@
 #include "index/places.h"
 
 #include "base/memory.h"
+#include "index/name_table.h"
 
 #include <unistd.h>
 
@@ -149,9 +150,15 @@ ssk_status moves_find(database *db, root_moves *moves) {
 
 /* ---- Writing ---- */
 
+/* Names start below the outermost root, so a new one gives its entries more of them. */
 ssk_status root_remember(database *db, const char *folder) {
     char home[PATH_MAX];
+    bool is_known;
     home_of(db, home);
+    TRY(database_has_row(db, "SELECT 1 FROM roots WHERE path = ?", SQL_VALUES(SQL_STRING(folder)),
+                         &is_known));
+    if (!is_known)
+        TRY(names_unfile_folder(db, folder));
     return database_run(
         db, "INSERT INTO roots VALUES(?1, ?2) ON CONFLICT(path) DO UPDATE SET home = ?2 WHERE home != ?2",
         SQL_VALUES(SQL_STRING(folder), SQL_STRING(home)));
@@ -173,6 +180,8 @@ static ssk_status rewrite_paths(database *db, const root_moves *moves) {
                              SQL_VALUES(SQL_STRING(moves->from.paths[i]), SQL_STRING(moves->to.paths[i]))));
         TRY(database_run(db, drops[table], NULL));
     }
+    for (size_t i = 0; i < moves->to.count; i++)
+        TRY(names_unfile_folder(db, moves->to.paths[i]));
     return SSK_OK;
 }
 

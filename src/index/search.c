@@ -25,7 +25,7 @@ static ssk_status gather(void *user) {
     search *s = user;
     const ssk_query *query = s->query;
     if (!s->asked.count)
-        TRY(query->descriptor ? probe_of_descriptor(query->model ? query->model : s->index->models[0],
+        TRY(query->descriptor ? probe_of_descriptor(query->model ? query->model : s->index->first_model,
                                                     query->descriptor, &s->asked)
                               : probe_of_entry(s->index, query->entry, &s->asked));
     s->least_alike = -INFINITY;
@@ -44,9 +44,10 @@ static bool is_nothing_alike(const search *s) {
     return s->found.count && isfinite(s->least_alike);
 }
 
-/* Frees the findings. */
-static ssk_status hand_over(finding_list *found, size_t count, ssk_results *results) {
-    count = MIN(count, found->count);
+ssk_status findings_hand_over(finding_list *found, ssk_status status, size_t count, ssk_results *results) {
+    error_slot first = {0};
+    error_keep(&first, status);
+    count = status == SSK_OK ? MIN(count, found->count) : 0;
     results->matches = NEW(ssk_match, count);
     results->count = results->matches ? count : 0;
     for (size_t i = 0; i < found->count; i++)
@@ -55,7 +56,8 @@ static ssk_status hand_over(finding_list *found, size_t count, ssk_results *resu
         else
             match_free(&found->items[i].match);
     free(found->items);
-    return results->matches ? SSK_OK : SSK_NO_MEMORY;
+    error_keep(&first, results->matches ? SSK_OK : SSK_NO_MEMORY);
+    return error_raise(&first);
 }
 
 /* Files are read outside the snapshot, so that no update waits for them. */
@@ -77,10 +79,7 @@ static ssk_status answer(search *s, ssk_status status, ssk_results *results) {
     if (status == SSK_OK)
         status = find_results(s, results);
     probe_free(&s->asked);
-    error_slot first = {0};
-    error_keep(&first, status);
-    error_keep(&first, hand_over(&s->found, status == SSK_OK ? s->count : 0, results));
-    return error_raise(&first);
+    return findings_hand_over(&s->found, status, s->count, results);
 }
 
 ssk_status search_stored(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results) {
@@ -90,6 +89,8 @@ ssk_status search_stored(ssk_index *index, const ssk_query *query, size_t count,
 /* It starts again if the index was rebuilt with another model while the input was being described. */
 ssk_status search_input(ssk_index *index, const ssk_query *query, encode_input input, size_t count,
                         ssk_results *results) {
+    if (!index_model(index)) /* of a handle that was opened lazily */
+        TRY(index_load_model(index));
     for (;; free(results->matches)) {
         search s = {.index = index, .query = query, .count = count};
         ssk_status status = answer(&s, probe_of_input(index_model(index), input, &s.asked), results);
@@ -130,7 +131,7 @@ ssk_status results_fold(ssk_index *index, ssk_results *results) {
         return SSK_NO_MEMORY;
     for (size_t i = 0; i < results->count; i++)
         r.found.items[i].match = results->matches[i];
-    ssk_status status = index_read(index, read_wholes, &r);
+    ssk_status status = index_read_tables(index, read_wholes, &r);
     if (status == SSK_OK)
         status = findings_fold(&r.found, SIZE_MAX, HASTY_FOLD_BUDGET, &index->options);
     for (results->count = 0; results->count < r.found.count; results->count++)

@@ -2,6 +2,7 @@
 #include "index/entries.h"
 
 #include "base/memory.h"
+#include "index/name_table.h"
 #include "index/optional.h"
 
 #define SQL_STAMP(stamp)                                                                                     \
@@ -82,12 +83,14 @@ static ssk_status write_entry(index_file *file, int32_t key, int64_t id, const c
         TRY(database_run(db, "INSERT INTO surfels VALUES(? << 32 | ?, ?)",
                          SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(content->surfels[i].item),
                                     SQL_OBJECT(content->surfels[i].model))));
+    TRY(names_unfile(db, key));
     return count_files(db, 1);
 }
 
 static ssk_status delete_entry(index_file *file, int32_t key) {
     TRY(clear_content(file, key));
     TRY(database_run(&file->db, "DELETE FROM files WHERE key = ?", SQL_VALUES(SQL_NUMBER(key))));
+    TRY(names_unfile(&file->db, key));
     return count_files(&file->db, -1);
 }
 

@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "index/check.h"
 #include "index/lock.h"
+#include "index/name_table.h"
 #include "index/optional.h"
 #include "index/salvage.h"
 #include "index/skips.h"
@@ -227,7 +228,8 @@ static ssk_status synchronise(writer *w, index_file *file) {
     TRY(database_transact(&file->db, DATABASE_WRITE, remember_roots, update));
     TRY(database_transact(&file->db, DATABASE_WRITE, add_spaces, w));
     TRY(update_entries(update));
-    return prune_entries(update);
+    TRY(prune_entries(update));
+    return names_file(&file->db, false);
 }
 
 static ssk_status require_shapes(const writer *w, bool found) {
@@ -302,7 +304,8 @@ static ssk_status forget(writer *w) {
     TRY(migrate(w));
     w->update.old = w->update.file = &w->file;
     TRY(database_transact(&w->file.db, DATABASE_WRITE, find_forgotten, w));
-    return forget_entries(&w->update);
+    TRY(forget_entries(&w->update));
+    return names_file(&w->file.db, true);
 }
 
 /* With `ignores_old`, a rebuild reads nothing of the index that it replaces. */

@@ -59,6 +59,9 @@ SSK_API ssk_status ssk_index_forget(const char *index, const char *const *paths,
 /* Opens an index for reading. Many threads may share the handle, in every call but closing. Each call sees
  * the latest commit of the file that is at `path` then, even if that was rebuilt or replaced. */
 SSK_API ssk_status ssk_index_open(const char *path, const ssk_options *options, ssk_index **index);
+/* The same, but it loads no model until a call needs one, which a listing or a search by names does not.
+ * ssk_index_model() gives NULL if that fails. */
+SSK_API ssk_status ssk_index_open_lazily(const char *path, const ssk_options *options, ssk_index **index);
 SSK_API void ssk_index_close(ssk_index *index);
 
 typedef struct {
@@ -162,7 +165,7 @@ SSK_API void ssk_skips_free(ssk_skips *skips);
 
 typedef struct {
     char *path;  /* the same as entry.path */
-    float score; /* its own cosine with the query */
+    float score; /* its own cosine with the query. By names alone, it is from 0 to 1 */
     ssk_entry entry;
     uint32_t part; /* that has matched, from 1 as in ssk_index_parts(); 0 for the whole file */
     char part_name[SSK_NAME_SIZE]; /* "" where it has none */
@@ -214,8 +217,8 @@ typedef struct {
 
 enum { SSK_LONGEST_TEXT = 1000 }; /* in bytes */
 
-/* Set one of `path`, `shape`, `image`, `depth`, `entry` and `descriptor`. A descriptor is compared only with
- * whole files, and gets no relations or poses. */
+/* Set `text`, one of `path`, `shape`, `image`, `depth`, `entry` and `descriptor`, or both. A descriptor is
+ * compared only with whole files, and gets no relations or poses. */
 typedef struct {
     const char *path;        /* a shape, a photo or, with a `camera`, a depth image */
     uint64_t entry;          /* the id of an entry; SSK_INVALID if it is gone */

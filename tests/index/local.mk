@@ -1,6 +1,7 @@
 index_programs = \
 	tests/index/damage.test tests/index/diameter.test tests/index/lifetime.test tests/index/lock.test \
-	tests/index/migration.test tests/index/queries.test tests/index/search.test tests/index/spaces.test
+	tests/index/migration.test tests/index/names.test \
+	tests/index/queries.test tests/index/search.test tests/index/spaces.test
 index_scripts = \
 	tests/index/archives.sh tests/index/cad.sh tests/index/crashes.sh tests/index/damaged.sh tests/index/disks.sh \
 	tests/index/filters.sh tests/index/formats.sh tests/index/moves.sh tests/index/permissions.sh \
@@ -21,6 +22,8 @@ tests_index_lock_test_SOURCES = tests/index/lock.c $(index_fixture)
 tests_index_lock_test_LDADD = $(UNIT_LDADD)
 tests_index_migration_test_SOURCES = tests/index/migration.c $(index_fixture)
 tests_index_migration_test_LDADD = $(UNIT_LDADD)
+tests_index_names_test_SOURCES = tests/index/names.c $(index_fixture)
+tests_index_names_test_LDADD = $(UNIT_LDADD)
 tests_index_queries_test_SOURCES = tests/index/queries.c $(index_fixture)
 tests_index_queries_test_LDADD = $(UNIT_LDADD)
 tests_index_search_test_SOURCES = tests/index/search.c $(index_fixture)
