@@ -63,7 +63,9 @@ static ssk_status add_sides(side_describer *own, const shape *item, uint32_t num
         all->places[all->count++] = (vector_place){.item = number, .view = sides.numbers[i]};
     item_surfels *surfels = &extras->surfels[extras->surfel_count++];
     surfels->item = number;
-    return surfels_make(item, &surfels->model);
+    surfel_model model;
+    TRY(surfels_make(item, &model));
+    return surfels_pack(&model, &surfels->packed);
 }
 
 static ssk_status add_largest_sides(side_describer *own, const input_content *content, file_extras *extras) {

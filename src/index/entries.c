@@ -222,11 +222,19 @@ ssk_status entry_read_items(database *db, int32_t key, entry_item **items, size_
     return SSK_OK;
 }
 
+static ssk_status read_packed(database *db, sqlite3_stmt *row, int column, packed_surfels *packed) {
+    packed->size = (uint32_t)MIN(row ? (size_t)sqlite3_column_bytes(row, column) : 0, sizeof packed->bytes);
+    return database_bytes(db, row, column, packed->bytes, packed->size);
+}
+
 ssk_status entry_read_surfels(database *db, int32_t key, uint32_t item, surfel_model *model) {
     sqlite3_stmt *row;
     TRY(database_query(db, "SELECT content FROM surfels WHERE id = ? << 32 | ?",
                        SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(item)), &row));
-    return database_bytes(db, row, 0, model, sizeof *model);
+    packed_surfels packed;
+    TRY(read_packed(db, row, 0, &packed));
+    ssk_status status = surfels_unpack(&packed, model);
+    return status == SSK_DAMAGED ? database_damage(db) : status;
 }
 
 ssk_status entry_recall_part(index_file *file, content_hash geometry, float *vector, bool *is_known) {
@@ -291,7 +299,7 @@ static ssk_status load_surfels(database *db, int32_t key, entry_content *content
         TRY(RESERVE(content->surfels, capacity, content->surfel_count + 1));
         item_surfels *loaded = &content->surfels[content->surfel_count++];
         loaded->item = (uint32_t)sqlite3_column_int64(row, 0);
-        TRY(database_bytes(db, row, 1, &loaded->model, sizeof loaded->model));
+        TRY(read_packed(db, row, 1, &loaded->packed));
         TRY(database_next(db, &row));
     }
     return SSK_OK;

@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "index/facts.h"
 #include "index/spaces.h"
-#include "scan/surfels.h"
+#include "scan/packing.h"
 #include "shapeseek/index.h"
 #include "source/collection.h"
 
@@ -81,7 +81,7 @@ ssk_status entry_read(database *db, int32_t key, ssk_entry *read);
 
 typedef struct {
     uint32_t item;
-    surfel_model model;
+    packed_surfels packed;
 } item_surfels;
 
 /* An item of an older format has no record, and gives zeros. */

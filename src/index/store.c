@@ -80,9 +80,10 @@ static ssk_status write_entry(index_file *file, int32_t key, int64_t id, const c
     for (size_t i = 0; i < content->space_count; i++)
         TRY(fill_space(file, key, content, &content->spaces[i]));
     for (size_t i = 0; i < content->surfel_count && space_named(file, SCANS_SPACE); i++)
-        TRY(database_run(db, "INSERT INTO surfels VALUES(? << 32 | ?, ?)",
-                         SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(content->surfels[i].item),
-                                    SQL_OBJECT(content->surfels[i].model))));
+        TRY(database_run(
+            db, "INSERT INTO surfels VALUES(? << 32 | ?, ?)",
+            SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(content->surfels[i].item),
+                       SQL_BLOB(content->surfels[i].packed.bytes, content->surfels[i].packed.size))));
     TRY(names_unfile(db, key));
     return count_files(db, 1);
 }

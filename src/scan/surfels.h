@@ -14,7 +14,7 @@ typedef struct {
     float axes[2][3]; /* of the first two */
 } surfel_moments;
 
-/* Plain bytes without padding, which an index stores. Any bytes are safe to use. Lengths are in radii. */
+/* Any bytes are safe to use. Lengths are in radii. */
 typedef struct {
     double centre[3], radius; /* in the file's coordinates */
     double metres;            /* in one of its units; 0 if unknown */

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "sample/points.h"
+#include "scan/packing.h"
 #include "scan/rank.h"
 #include "scan/scene.h"
 
@@ -232,6 +233,30 @@ static void lines_specks_and_damaged_models_do_no_harm(void **state) {
     }
 }
 
+static void packing_keeps_the_discs(void **state) {
+    (void)state;
+    static packed_surfels packed;
+    shape mesh = crank(1);
+    shape_turn_at_random(&mesh, random_seeded(1));
+    const surfel_model *before = &models[0], *after = &models[1];
+    OK(surfels_make(&mesh, &models[0]));
+    OK(surfels_pack(before, &packed));
+    assert_in_range(packed.size, 1, 9000);
+    OK(surfels_unpack(&packed, &models[1]));
+    assert_memory_equal(before, after, offsetof(surfel_model, moments));
+    for (size_t i = 0; i < before->count; i++) {
+        vector3 normal = surfel_normal(before, i);
+        assert_true(vector3_length(vector3_sub(surfel_place(before, i), surfel_place(after, i))) < 0.007);
+        assert_true(fabs(vector3_dot(normal, surfel_normal(after, i))) > 0.98);
+        for (int v = 0; v < SURFEL_VIEWS; v++)
+            if (fabs(vector3_dot(normal, surfel_views()[v])) > 0.35)
+                assert_int_equal(before->views[i] >> v & 1, after->views[i] >> v & 1);
+    }
+    packed.size--;
+    assert_int_equal(surfels_unpack(&packed, &models[1]), SSK_DAMAGED);
+    shape_free(&mesh);
+}
+
 static void a_depth_image_becomes_its_points(void **state) {
     (void)state;
     /* The 700 hangs between two surfaces. */
@@ -256,6 +281,7 @@ int main(void) {
         cmocka_unit_test(the_model_may_be_a_cloud),
         cmocka_unit_test(real_sizes_tell_two_sizes_apart),
         cmocka_unit_test(lines_specks_and_damaged_models_do_no_harm),
+        cmocka_unit_test(packing_keeps_the_discs),
         cmocka_unit_test(a_depth_image_becomes_its_points),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
