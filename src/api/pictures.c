@@ -9,6 +9,7 @@
 #include "items/items.h"
 #include "sample/patches.h"
 #include "sample/render.h"
+#include "sample/resample.h"
 #include "source/fetch.h"
 
 #include <string.h>
@@ -171,14 +172,44 @@ static ssk_status crop_photo(const char *path, int side, ssk_buffer *png) {
     return status;
 }
 
+static void mark_box(const double shares[4], int width, int height, uint8_t *pixels) {
+    static const uint8_t orange[3] = {240, 146, 43};
+    int left = (int)(shares[0] * width), top = (int)(shares[1] * height), line = MAX(width, height) / 128 + 1;
+    int right = (int)ceil(shares[2] * width), bottom = (int)ceil(shares[3] * height);
+    for (int y = top; y < bottom; y++)
+        for (int x = left; x < right; x++)
+            if (MIN(MIN(x - left, right - 1 - x), MIN(y - top, bottom - 1 - y)) < line)
+                memcpy(pixels + 3 * ((size_t)y * (size_t)width + (size_t)x), orange, sizeof orange);
+}
+
+static ssk_status shrink_photo(const ssk_subject *subject, int side, ssk_buffer *png) {
+    image photo;
+    double shares[4];
+    TRY(image_read(subject->path, side, &photo));
+    double scale = side / fmax(photo.full_width, photo.full_height);
+    int width = (int)fmax(round(scale * photo.full_width), 1),
+        height = (int)fmax(round(scale * photo.full_height), 1);
+    uint8_t *pixels = NEW(uint8_t, 3 * (size_t)width * (size_t)height);
+    ssk_status status = pixels ? image_resize(&photo, FILTER_BICUBIC, width, height, pixels) : SSK_NO_MEMORY;
+    if (status == SSK_OK) {
+        photo_box_shares(&photo, subject->box, shares);
+        mark_box(shares, width, height, pixels);
+        status = image_encode_png(pixels, PIXELS_RGB, width, height, false, png);
+    }
+    free(pixels);
+    free(photo.pixels);
+    return status;
+}
+
 static ssk_status draw_picture(const ssk_subject *subject, int side, bool tinted, const ssk_options *given,
                                ssk_buffer *png) {
-    int largest = SAMPLE_MAX_SIDE / (tinted ? FINER : 1);
+    bool is_image = subject_is_image(subject);
+    int largest = SAMPLE_MAX_SIDE / (tinted && !(is_image && subject->uncropped) ? FINER : 1);
     *png = (ssk_buffer){0};
     if (side < 1 || side > largest)
         return FAIL(SSK_INVALID, "a picture's side must be from 1 to %d pixels, not %d", largest, side);
-    if (subject_is_image(subject))
-        return crop_photo(subject->path, side, png);
+    if (is_image)
+        return subject->uncropped ? shrink_photo(subject, side, png) : crop_photo(subject->path, side, png);
     ssk_options options;
     display shown;
     TRY(options_resolve(given, &options));

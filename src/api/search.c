@@ -3,8 +3,15 @@
 #include "api/vector_query.h"
 #include "base/memory.h"
 #include "encode/arrays.h"
+#include "index/name_search.h"
+#include "index/names.h"
 #include "index/scan.h"
 #include "source/fetch.h"
+
+static int count_subjects(const ssk_query *query) {
+    return !!query->path + !!query->shape + !!query->image + !!query->depth + !!query->entry +
+           !!query->descriptor;
+}
 
 static ssk_status check_query(const ssk_query *query) {
     CLEARED(query);
@@ -14,15 +21,12 @@ static ssk_status check_query(const ssk_query *query) {
     CLEARED(query->depth);
     if (query->image)
         NOT_NULL(query->image->pixels);
-    if (!!query->path + !!query->shape + !!query->image + !!query->depth + !!query->entry +
-            !!query->descriptor !=
-        1)
-        return FAIL(
-            SSK_INVALID,
-            "a query needs one of a path, a shape, an image, a depth image, an entry and a descriptor");
+    if (count_subjects(query) > 1 || !(count_subjects(query) || query->text))
+        return FAIL(SSK_INVALID, "a query needs words, or one of a path, a shape, an image, a depth image, "
+                                 "an entry and a descriptor");
     if (query->camera[0] != 0 && !query->path && !query->depth)
         return FAIL(SSK_INVALID, "a camera needs a depth image");
-    return SSK_OK;
+    return query->text ? names_check_text(query->text) : SSK_OK;
 }
 
 /* The shape is read first, since a cloud may be a scan. */
@@ -44,6 +48,8 @@ static ssk_status answer_shape(ssk_index *index, const ssk_query *query, size_t 
 
 static ssk_status answer(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results) {
     encode_input input = {.path = query->path, .geometry = query->shape, .photo = query->image};
+    if (!count_subjects(query))
+        return search_names(index, query, count, results);
     if (query->entry || query->descriptor)
         return search_stored(index, query, count, results);
     if (query->depth || query->camera[0] != 0)

@@ -6,6 +6,7 @@
 #include "base/paths.h"
 #include "encode/encoder.h"
 #include "formats/plain/matrix.h"
+#include "index/handle.h"
 #include "shapeseek/descriptors.h"
 
 #include <math.h>
@@ -35,6 +36,7 @@ ssk_status ssk_search_vector(ssk_index *index, const float *vector, size_t size,
                              size_t count, ssk_results *results) {
     NOT_NULL(index, vector, results);
     *results = (ssk_results){0};
+    TRY(index_load_model(index));
     number_matrix matrix = matrix_of_floats(vector, 1, size);
     return search_row(index, "the vector", &matrix, 0, query ? *query : (ssk_query){0}, count, results);
 }
@@ -87,6 +89,8 @@ ssk_status search_if_vector(ssk_index *index, const ssk_query *query, size_t cou
     *is_vector = false;
     if (!number && !(path && path_has_extension(path, "npy")))
         return SSK_OK;
+    *is_vector = true;
+    TRY(index_load_model(index));
     char file[PATH_MAX];
     path_print(file, "%.*s", (int)(number ? (size_t)(number - 1 - path) : strlen(path)), path);
     number_matrix matrix;

@@ -47,6 +47,8 @@ void write_base64(FILE *stream, const unsigned char *bytes, size_t size) {
 static ssk_subject subject_of(const results_page *page, const page_card *card) {
     const ssk_match *match = card->match;
     ssk_subject subject = {.path = card->path, .part = match ? match->part : 0};
+    if ((subject.uncropped = card->box != NULL))
+        memcpy(subject.box, card->box, sizeof subject.box);
     if (match && !match->has_pose)
         return subject;
     if (match) {
@@ -181,7 +183,7 @@ exit_code page_add(results_page *page, const ssk_query *query, const ssk_results
     exit_code code = EXIT_DONE;
     for (size_t object = results->object_count > 0; object <= results->object_count && code == EXIT_DONE;
          object++) {
-        *cards = (page_card){.path = absolute, .words = query->text, .object = object};
+        *cards = (page_card){.path = absolute, .box = query->box, .words = query->text, .object = object};
         code = add_matches(page, cards, results);
     }
     free(absolute);

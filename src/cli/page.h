@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     const char *path;       /* NULL for a query of words alone */
+    const double *box;      /* of a search's query, which is shown whole if it is a photo */
     const char *words;      /* of a query; may be NULL */
     size_t rank;            /* 0 for a query */
     double score;           /* of a result */

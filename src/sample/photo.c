@@ -51,6 +51,14 @@ ssk_status photo_read(const char *path, const photo_settings *settings, uint8_t 
     return status;
 }
 
+void photo_box_shares(const image *photo, const double box[4], double shares[4]) {
+    bool is_in_pixels = fmax(box[2], box[3]) > 1;
+    double sizes[] = {photo->reduction ? photo->full_width : photo->width,
+                      photo->reduction ? photo->full_height : photo->height};
+    for (int i = 0; i < 4; i++)
+        shares[i] = fmin(fmax(is_in_pixels ? box[i] / sizes[i % 2] : box[i], 0), 1);
+}
+
 /* In a frame too long for such an area, the part is the largest that the aspects allow. */
 static void choose_part(image_part *part, float least_area, random_stream *random) {
     const double widest = 4.0 / 3, width = part->frame_width, height = part->frame_height;

@@ -33,4 +33,7 @@ ssk_status view_vary(const uint8_t *view, int side, float least_area, random_str
 /* A ready-made view, grey and stretched to [side][side]. */
 ssk_status view_read(const char *path, int side, uint8_t *view);
 
+/* A box as ssk_query gives it, in shares of the photo's width and height, and within it. */
+void photo_box_shares(const struct image *photo, const double box[4], double shares[4]);
+
 #endif

@@ -68,22 +68,22 @@ static inline void resize_row(const uint8_t *row, bool colour, const taps *acros
 }
 
 /* Only the rows under the vertical filter are kept, in a ring, so a very tall image costs no more memory. */
-static ssk_status resize(const image *source, int channels, const taps *across, const taps *down, int side,
-                         uint8_t *result) {
-    size_t length = (size_t)side * (size_t)channels, stride = (size_t)source->width * (size_t)channels;
+static ssk_status resize(const image *source, int channels, const taps *across, const taps *down, int width,
+                         int height, uint8_t *result) {
+    size_t length = (size_t)width * (size_t)channels, stride = (size_t)source->width * (size_t)channels;
     uint8_t *ring = NEW(uint8_t, length * (size_t)down->most);
     int32_t *sums = NEW(int32_t, length);
     ssk_status status = ring && sums ? SSK_OK : SSK_NO_MEMORY;
-    for (int y = 0, next = 0; status == SSK_OK && y < side; y++) {
+    for (int y = 0, next = 0; status == SSK_OK && y < height; y++) {
         for (size_t i = 0; i < length; i++)
             sums[i] = HALF;
         for (int k = 0; k < down->counts[y]; k++) {
             int row = down->firsts[y] + k;
             uint8_t *narrow = ring + (size_t)(row % down->most) * length;
             if (row >= next && channels == 3)
-                resize_row(source->pixels + (size_t)row * stride, true, across, side, narrow);
+                resize_row(source->pixels + (size_t)row * stride, true, across, width, narrow);
             else if (row >= next)
-                resize_row(source->pixels + (size_t)row * stride, false, across, side, narrow);
+                resize_row(source->pixels + (size_t)row * stride, false, across, width, narrow);
             next = MAX(next, row + 1);
             int32_t weight = down->weights[y * down->most + k];
 #pragma omp simd
@@ -98,19 +98,29 @@ static ssk_status resize(const image *source, int channels, const taps *across, 
     return status;
 }
 
-ssk_status image_resample(const image *source, int channels, image_part part, int filter, int side,
-                          uint8_t *result) {
-    double zoom_x = side / part.width, zoom_y = side / part.height;
+static ssk_status resample_part(const image *source, int channels, image_part part, int filter, int width,
+                                int height, uint8_t *result) {
+    double zoom_x = width / part.width, zoom_y = height / part.height;
     double step_x = source->full_width / source->reduction / (part.frame_width * zoom_x);
     double step_y = source->full_height / source->reduction / (part.frame_height * zoom_y);
     taps across = {0}, down = {0};
     ssk_status status =
-        taps_make(source->width, source->left, part.left * zoom_x, step_x, filter, side, &across);
+        taps_make(source->width, source->left, part.left * zoom_x, step_x, filter, width, &across);
     if (status == SSK_OK)
-        status = taps_make(source->height, source->top, part.top * zoom_y, step_y, filter, side, &down);
+        status = taps_make(source->height, source->top, part.top * zoom_y, step_y, filter, height, &down);
     if (status == SSK_OK)
-        status = resize(source, channels, &across, &down, side, result);
+        status = resize(source, channels, &across, &down, width, height, result);
     taps_free(&across);
     taps_free(&down);
     return status;
+}
+
+ssk_status image_resample(const image *source, int channels, image_part part, int filter, int side,
+                          uint8_t *result) {
+    return resample_part(source, channels, part, filter, side, side, result);
+}
+
+ssk_status image_resize(const image *source, int filter, int width, int height, uint8_t *result) {
+    image_part whole = {.frame_width = width, .frame_height = height, .width = width, .height = height};
+    return resample_part(source, 3, whole, filter, width, height, result);
 }

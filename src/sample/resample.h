@@ -14,5 +14,7 @@ typedef struct {
  * `filter` is one of photo.h's. */
 ssk_status image_resample(const image *source, int channels, image_part part, int filter, int side,
                           uint8_t *result);
+/* The whole of an RGB image, to [height][width][3]. */
+ssk_status image_resize(const image *source, int filter, int width, int height, uint8_t *result);
 
 #endif

@@ -52,17 +52,39 @@ bool entries_find(request *r, const char *id, ssk_entries *found) {
     return refuse(r, MHD_HTTP_NOT_FOUND, "the index does not hold this shape, or no longer does");
 }
 
+json_t *json_space_names(unsigned bits) {
+    json_t *list = json_array();
+    for (unsigned bit = 1; ssk_space_name(bit); bit <<= 1)
+        if (bits & bit)
+            append_json(&list, json_string(ssk_space_name(bit)));
+    return list;
+}
+
+bool entries_take_photos(const request *r, const ssk_index_info *info) {
+    ssk_model_info model;
+    ssk_model_inspect(ssk_index_model(r->server->index), &model);
+    return model.photos || info->with & (SSK_WITH_WORDS | SSK_WITH_PHOTOS);
+}
+
+static json_t *missing_as_json(const ssk_index_info *info) {
+    json_t *counts = json_object();
+    for (int place = 0; place < SSK_SPACE_COUNT; place++)
+        if (info->with >> place & 1)
+            set_json(&counts, ssk_space_name(1U << place), json_integer((json_int_t)info->missing[place]));
+    return counts;
+}
+
 void entries_census(request *r) {
     const server *s = r->server;
     ssk_index_info info;
-    ssk_model_info model;
     if (!succeeded(r, ssk_index_inspect(s->index, &info)))
         return;
-    ssk_model_inspect(ssk_index_model(s->index), &model);
-    reply_json(r, json_pack("{so sI so sb sb si}", "name", s->settings->text(basename(s->settings->index)),
-                            "entries", (json_int_t)info.entries, "revision", json_identifier(info.revision),
-                            "photos", model.photos, "token", *s->access.token != '\0', "upload_limit",
-                            UPLOAD_BYTES));
+    reply_json(r,
+               json_pack("{so sI so so so sb sb si}", "name", s->settings->text(basename(s->settings->index)),
+                         "entries", (json_int_t)info.entries, "revision", json_identifier(info.revision),
+                         "with", json_space_names(info.with), "missing", missing_as_json(&info), "photos",
+                         entries_take_photos(r, &info), "token", *s->access.token != '\0', "upload_limit",
+                         UPLOAD_BYTES));
 }
 
 void entries_list(request *r) {

@@ -6,6 +6,10 @@
 
 handler entries_census, entries_list, entries_show, entries_parts, entries_descriptor, entries_folders;
 
+/* The names of SSK_WITH_ bits. */
+json_t *json_space_names(unsigned bits);
+bool entries_take_photos(const request *r, const ssk_index_info *info);
+
 /* Finds the one entry of this id, or refuses the request and leaves `found` empty. */
 bool entries_find(request *r, const char *id, ssk_entries *found);
 

@@ -9,13 +9,22 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { THUMBNAIL_SIDE = 320 };
+enum { THUMBNAIL_SIDE = 320, PHOTO_SIDE = 800 };
 
-static ssk_status make_thumbnail(const ssk_subject *subject, const ssk_options *options, blob **made) {
+static ssk_status make_picture(const ssk_subject *subject, int side, const ssk_options *options,
+                               blob **made) {
     ssk_buffer png;
-    ssk_status status = ssk_subject_picture(subject, THUMBNAIL_SIDE, options, &png);
+    ssk_status status = ssk_subject_picture(subject, side, options, &png);
     *made = status == SSK_OK ? blob_take("image/png", &png) : NULL;
     return status;
+}
+
+static ssk_status make_thumbnail(const ssk_subject *subject, const ssk_options *options, blob **made) {
+    return make_picture(subject, THUMBNAIL_SIDE, options, made);
+}
+
+static ssk_status make_whole_photo(const ssk_subject *subject, const ssk_options *options, blob **made) {
+    return make_picture(&(ssk_subject){.path = subject->path, .uncropped = 1}, PHOTO_SIDE, options, made);
 }
 
 static ssk_status make_mesh(const ssk_subject *subject, const ssk_options *options, blob **made) {
@@ -142,3 +151,13 @@ static void reply_for_upload(request *r, cache *store, preview_maker *make) {
 
 void previews_upload(request *r) { reply_for_upload(r, &r->server->meshes, make_mesh); }
 void previews_upload_thumbnail(request *r) { reply_for_upload(r, &r->server->thumbnails, make_thumbnail); }
+
+/* A page asks once for it, so it is not cached. */
+void previews_upload_photo(request *r) {
+    if (!request_is_wanted(r) || !upload_restore(r))
+        return;
+    if (upload_is_photo(r))
+        draw_upload(r, make_whole_photo);
+    else
+        refuse(r, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "this upload is not a photo");
+}

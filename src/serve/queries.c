@@ -16,15 +16,22 @@ typedef struct {
     char folder[PATH_MAX];
 } search;
 
+static bool read_box(request *r, double box[4]) {
+    return request_numbers(r, "box", 4, box) &&
+           (!request_argument(r, "box") || (box[0] < box[2] && box[1] < box[3]) ||
+            refuse(r, MHD_HTTP_BAD_REQUEST, "box takes left,top,right,bottom, around more than nothing"));
+}
+
 static bool read_arguments(request *r, search *s) {
     double least_score = NAN;
     size_t reranks = 1, folds = 0, poses = 0, same_size = 0;
     ssk_filter *filter = &s->query.filter;
-    *s = (search){.count = 10};
+    *s = (search){.query = {.text = request_argument(r, "text")}, .count = 10};
     if (!request_count(r, "k", 1, MOST_RESULTS, &s->count) || !request_count(r, "rerank", 0, 1, &reranks) ||
         !request_count(r, "fold", 0, 1, &folds) || !request_count(r, "pose", 0, 1, &poses) ||
         !request_count(r, "same_size", 0, 1, &same_size) || !request_camera(r, s->query.camera) ||
-        !request_folder(r, s->folder) || !request_number(r, "min_score", -1, 1, &least_score) ||
+        !read_box(r, s->query.box) || !request_folder(r, s->folder) ||
+        !request_number(r, "min_score", -1, 1, &least_score) ||
         !request_number(r, "min_size", 0, LARGEST_LENGTH, &filter->least_size) ||
         !request_number(r, "max_size", 0, LARGEST_LENGTH, &filter->greatest_size))
         return false;
@@ -96,10 +103,22 @@ static void answer(request *r, const search *s, json_t *subject) {
         json_pack("{so so sb}", "query", subject, "results", list, "nothing_alike", results.nothing_alike);
     if (results.object_count)
         set_json(&reply, "objects", objects_as_json(&results));
-    if (results.lacks & SSK_WITH_SCANS)
-        set_json(&reply, "lacks", json_pack("[s]", "scans"));
+    if (results.lacks)
+        set_json(&reply, "lacks", json_space_names(results.lacks));
+    if (results.incomplete)
+        set_json(&reply, "incomplete", json_space_names(results.incomplete));
     reply_json(r, reply);
     ssk_results_free(&results);
+}
+
+void queries_by_text(request *r) {
+    search s;
+    if (!read_arguments(r, &s))
+        return;
+    if (s.query.text)
+        answer(r, &s, r->server->settings->text(s.query.text));
+    else
+        refuse(r, MHD_HTTP_BAD_REQUEST, "add ?text=WORDS, or POST a file");
 }
 
 void queries_by_entry(request *r) {
@@ -116,13 +135,12 @@ void queries_by_entry(request *r) {
 /* ---- Uploads ---- */
 
 static bool suits_the_model(request *r) {
-    ssk_model_info info;
-    ssk_model_inspect(ssk_index_model(r->server->index), &info);
-    return info.photos || !upload_is_photo(r) ||
-           refuse(
-               r, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE,
-               "this index's model takes no photos; search with a mesh or a scan, or index with a model that "
-               "does");
+    ssk_index_info info;
+    return succeeded(r, ssk_index_inspect(r->server->index, &info)) &&
+           (entries_take_photos(r, &info) || !upload_is_photo(r) ||
+            refuse(r, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE,
+                   "this index takes no photos until `shapeseek index --with photos -o %s` has run",
+                   basename(r->server->settings->index)));
 }
 
 void queries_by_file(request *r) {

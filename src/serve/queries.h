@@ -4,6 +4,6 @@
 
 #include "serve/request.h"
 
-handler queries_by_entry, queries_by_file, queries_keep_file, queries_by_kept_file;
+handler queries_by_text, queries_by_entry, queries_by_file, queries_keep_file, queries_by_kept_file;
 
 #endif

@@ -16,7 +16,7 @@ typedef struct {
     const char *arguments; /* their names, with spaces between */
 } route;
 
-#define SEARCH_ARGUMENTS "k folder min_score min_size max_size rerank fold pose same_size"
+#define SEARCH_ARGUMENTS "text k folder min_score min_size max_size rerank fold pose same_size"
 #define SCAN_ARGUMENTS "camera object with part matrix"
 #define COMPARE_ARGUMENTS "with part query_part tolerance"
 
@@ -33,11 +33,13 @@ static const route routes[] = {
     {"GET", "/api/entries/*/compare", comparisons_figures, LANE_SEARCHES, COMPARE_ARGUMENTS},
     {"GET", "/api/entries/*/overlay", comparisons_overlay, LANE_SEARCHES, COMPARE_ARGUMENTS},
     {"GET", "/api/folders", entries_folders, LANE_INDEX, "folder"},
-    {"POST", "/api/search", queries_by_file, LANE_UPLOADS, "name camera " SEARCH_ARGUMENTS},
+    {"GET", "/api/search", queries_by_text, LANE_SEARCHES, SEARCH_ARGUMENTS},
+    {"POST", "/api/search", queries_by_file, LANE_UPLOADS, "name camera box " SEARCH_ARGUMENTS},
     {"POST", "/api/uploads", queries_keep_file, LANE_UPLOADS, "name camera"},
-    {"GET", "/api/uploads/*/similar", queries_by_kept_file, LANE_UPLOADS, "camera " SEARCH_ARGUMENTS},
+    {"GET", "/api/uploads/*/similar", queries_by_kept_file, LANE_UPLOADS, "camera box " SEARCH_ARGUMENTS},
     {"GET", "/api/uploads/*/preview", previews_upload, LANE_UPLOADS, SCAN_ARGUMENTS},
     {"GET", "/api/uploads/*/thumbnail", previews_upload_thumbnail, LANE_UPLOADS, SCAN_ARGUMENTS},
+    {"GET", "/api/uploads/*/photo", previews_upload_photo, LANE_UPLOADS, ""},
     {"GET", "/api/uploads/*/compare", comparisons_figures, LANE_UPLOADS, COMPARE_ARGUMENTS},
     {"GET", "/api/uploads/*/overlay", comparisons_overlay, LANE_UPLOADS, COMPARE_ARGUMENTS},
     {"GET", "/api/duplicates", duplicates_list, LANE_INDEX, "offset limit"},

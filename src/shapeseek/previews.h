@@ -14,6 +14,8 @@ typedef struct {
     double camera[4]; /* as in ssk_query, for a depth image */
     int has_object;
     size_t object; /* of a scene, as in ssk_match: the one to mark */
+    int uncropped; /* a photo is shown whole, with `side` as its longer side, and not as its middle square */
+    double box[4]; /* to mark on an uncropped photo, as in ssk_query */
     uint64_t reserved[8];
 } ssk_subject;
 

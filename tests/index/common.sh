@@ -22,6 +22,12 @@ finds() {
     assert_equal "$(jq -r --arg work "$WORK/" '[.results[].path | ltrimstr($work)] | sort | join(" ")' "$OUT")" "$1"
 }
 
+# named WORDS 'NAME...' OPTION...: a search by words gives files of these names, in this order.
+named() {
+    run 0 search "$INDEX" --text "$1" --json "${@:3}"
+    assert_equal "$(jq -r '[.results[].path | sub(".*/"; "")] | join(" ")' "$OUT")" "$2"
+}
+
 # lists_skipped 'PATH...'
 lists_skipped() {
     run 0 info "$INDEX" --json

@@ -31,7 +31,7 @@ static void flip(const ssk_buffer *sound, size_t offset, int bits) {
     assert_true(pwrite(descriptor, &byte, 1, (off_t)offset) == 1 && close(descriptor) == 0);
 }
 
-/* Prints all that a filtered search, and the list of skipped files, say. */
+/* Prints all that a filtered search, one by names, and the list of skipped files, say. */
 static ssk_status ask(ssk_index *index, FILE *answer) {
     ssk_entries first;
     ssk_results results;
@@ -40,10 +40,12 @@ static ssk_status ask(ssk_index *index, FILE *answer) {
     ssk_query query = {.entry = first.count ? first.entries->id : 1,
                        .filter = {.folder = "parts", .least_size = 4}};
     ssk_entries_free(&first);
-    TRY(ssk_search_query(index, &query, SHAPES, &results));
-    for (const ssk_match *match = results.matches; match < results.matches + results.count; match++)
-        fprintf(answer, "%s %a %a\n", match->path, match->score, match->entry.size);
-    ssk_results_free(&results);
+    for (int i = 0; i < 2; i++) {
+        TRY(ssk_search_query(index, i ? &(ssk_query){.text = "10 off"} : &query, SHAPES, &results));
+        for (const ssk_match *match = results.matches; match < results.matches + results.count; match++)
+            fprintf(answer, "%s %a %a\n", match->path, match->score, match->entry.size);
+        ssk_results_free(&results);
+    }
     TRY(ssk_index_list_skipped(index, NULL, SHAPES, &skips));
     for (size_t i = 0; i < skips.count; i++)
         fprintf(answer, "%s %s\n", skips.skips[i].path, skips.skips[i].cause);

@@ -42,6 +42,8 @@ searches_alike() {
     assert_json '[[.results[].score], [1, 0.9993, 0.9983, 0.9966]] | transpose | all(.[0] - .[1] | fabs < 1e-4)'
     finds_itself parts/a.off
     finds other/c.off --folder other
+    named Clouds cloud.xyz
+    named work ''
     run 0 info "$INDEX" --check --json
     assert_json ".format == $1 and .entries == 4 and .undescribed == 0"
 }

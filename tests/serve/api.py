@@ -132,6 +132,22 @@ class Reading(unittest.TestCase):
         form = self.server.send("/api/search", "scan.stl", headers={"Content-Type": "multipart/form-data"})
         self.assertIn("--data-binary", form.json["error"])
 
+    def test_words_are_answered_as_by_the_command(self):
+        for text in ("PLANKS odd", '"plank* (doubled', "onerror <img", "no-such-name"):
+            found = self.server.get("/api/search", text=text)
+            printed = json.loads(shapeseek("search", "index", "--text", text, "--json"))
+            self.assertEqual((found["query"], found["lacks"]), (text, ["words"]))
+            self.assertEqual(names(found["results"]), names(printed["results"]))
+            self.assertEqual(bool(found["results"]), text != "no-such-name")
+        small = self.server.get("/api/search", text="plank", max_size=30)
+        self.assertEqual(names(small["results"]), ["plank.off"])
+        for text, cause in (("", "text="), ("é" * 501, "1000 bytes"), ("a " * 65, "64 words")):
+            reply = self.server.ask("/api/search", text=text)
+            self.assertEqual(reply.status, 400)
+            self.assertIn(cause, reply.json["error"])
+        for box in ("1,2,3", "5,5,5,9", "0,0,nan,1"):
+            self.assertIn("box takes", self.server.send("/api/search", "photo.png", box=box).json["error"])
+
     def test_wrong_requests(self):
         for name, value in (
             ("k", 0),
@@ -153,7 +169,7 @@ class Reading(unittest.TestCase):
             "/api/entries//mesh",
         ):
             self.assertEqual(self.server.ask(path).status, 404, path)
-        for path, allowed in (("/", "GET, HEAD"), ("/api/search", "POST"), ("/api/session", "POST, DELETE")):
+        for path, allowed in (("/", "GET, HEAD"), ("/api/uploads", "POST"), ("/api/session", "POST, DELETE")):
             reply = self.server.ask(path, "PUT")
             self.assertEqual((reply.status, reply.headers["Allow"]), (405, allowed))
 
