@@ -2,6 +2,7 @@
 #include "shapeseek/duplicates.h"
 #include "base/memory.h"
 #include "base/options.h"
+#include "cluster/cluster.h"
 #include "duplicates/grouping.h"
 #include "index/handle.h"
 
@@ -130,16 +131,30 @@ static ssk_status find_among(const ssk_entries *entries, const ssk_options *opti
     return status;
 }
 
+typedef struct {
+    ssk_index *index;
+    ssk_options options;
+    ssk_duplicates *found;
+} call;
+
+static ssk_status find_in_index(void *user) {
+    const call *c = user;
+    ssk_entries entries;
+    TRY(ssk_index_list(c->index, NULL, SIZE_MAX, &entries));
+    ssk_status status = find_among(&entries, &c->options, c->found);
+    ssk_entries_free(&entries);
+    return status;
+}
+
 ssk_status ssk_find_duplicates(ssk_index *index, const ssk_options *options, ssk_duplicates *found) {
     NOT_NULL(found);
     *found = (ssk_duplicates){0};
-    NOT_NULL(index);
-    ssk_options resolved;
-    ssk_entries entries;
-    TRY(options_resolve(options ? options : &index->options, &resolved));
-    TRY(ssk_index_list(index, NULL, SIZE_MAX, &entries));
-    ssk_status status = find_among(&entries, &resolved, found);
-    ssk_entries_free(&entries);
+    if (!options || cluster_leads(options->cluster))
+        NOT_NULL(index);
+    call c = {.index = index, .found = found};
+    TRY(options_resolve(options ? options : &ssk_index_model(index)->options, &c.options));
+    c.options.cluster = options ? options->cluster : NULL;
+    ssk_status status = pipeline_lead(&c.options, GROUPING_TASKS, find_in_index, &c, NULL, 0);
     if (status != SSK_OK)
         ssk_duplicates_free(found);
     return status;

@@ -196,14 +196,16 @@ static exit_code write_page(const command_line *line, const ssk_duplicates *foun
 }
 
 static exit_code run(const command_line *line) {
-    ssk_index *index;
+    ssk_index *index = NULL;
     ssk_duplicates found;
-    PROCEED(outcome(ssk_index_open(line->operands[0], &line->options, &index)));
+    bool leads = line->placement.rank == 0;
+    if (leads)
+        PROCEED(outcome(ssk_index_open(line->operands[0], &line->options, &index)));
     exit_code code = outcome(ssk_find_duplicates(index, &line->options, &found));
     ssk_index_close(index);
     PROCEED(code);
     (line->text[OPTION_JSON] ? print_as_json : print_text)(&found);
-    if (line->text[OPTION_HTML])
+    if (leads && line->text[OPTION_HTML])
         code = write_page(line, &found);
     ssk_duplicates_free(&found);
     return code;
@@ -219,4 +221,5 @@ const command duplicates_command = {
     .least_operands = 1,
     .most_operands = 1,
     .options = TAKES(HTML),
+    .shared = true,
     .run = run};

@@ -126,7 +126,7 @@ static ssk_status receive(pipeline *self, message *news) {
     }
     if (self->stop.status != SSK_OK && self->stop.status != SSK_CANCELLED)
         return SSK_OK;
-    self->owes_report |= !owner->is_preliminary;
+    self->owes_report |= !owner->is_preliminary && !plan->is_stepwise;
     packet_free(&owner->result);
     owner->result = news->content;
     news->content = (packet){0};
@@ -178,7 +178,7 @@ static ssk_status store_batch(pipeline *self, size_t most) {
                                                : SSK_OK;
     for (size_t i = 0; i < count; i++)
         release(self, self->batch[i]);
-    self->owes_report |= self->last_report < self->batch_start;
+    self->owes_report |= self->last_report < self->batch_start && !plan->is_stepwise;
     self->batch_start = omp_get_wtime();
     return status;
 }
@@ -213,10 +213,12 @@ static ssk_status report(pipeline *self) {
 
 static ssk_status take_step(pipeline *self) {
     const pipeline_plan *plan = self->plan;
-    bool begins = self->begun < plan->count && self->begun - self->finished < batch_size(self);
+    size_t most_open = plan->is_stepwise && self->pool.alone ? 1 : batch_size(self);
+    bool begins = self->begun < plan->count && self->begun - self->finished < most_open;
     assert(begins || self->tasks);
-    TRY(begins ? begin_piece(self) : read_news(self));
+    self->owes_report |= begins && plan->is_stepwise;
     TRY(report(self));
+    TRY(begins ? begin_piece(self) : read_news(self));
     return self->finished < plan->count ? store_if_due(self) : SSK_OK;
 }
 

@@ -52,6 +52,7 @@ typedef struct {
     const ssk_options *options;
     const char *activity; /* for progress */
     size_t count, piece_size;
+    bool is_stepwise; /* progress comes before each piece, and a lone lane begins one at a time */
 
     void *user;
     /* Each of these two sends a task or finishes the piece, or leaves that to a later call for another one.

@@ -19,12 +19,12 @@ typedef struct {
 } claim;
 
 typedef struct {
-    const ssk_options *options;
-    blob_store *store;
+    inspector *files;
     listed_part *parts; /* of all files, by size */
     size_t part_count, part_capacity;
     claim *claims; /* in the end by outer, then by inner */
     size_t count, capacity;
+    size_t sent; /* claims */
 } inquiry;
 
 /* ---- Proposing ---- */
@@ -112,7 +112,7 @@ static ssk_status propose_all(inquiry *all, member **distinct, size_t count) {
     return SSK_OK;
 }
 
-/* ---- Checking ---- */
+/* ---- Checking, on a lane ---- */
 
 /* A file whose parts are read at most once, and only if the store lacks them. */
 typedef struct {
@@ -121,20 +121,20 @@ typedef struct {
 } open_file;
 
 /* Returns whether it was loaded; else its file has been skipped. */
-static bool load(const inquiry *all, open_file *file, size_t part, surface *made) {
+static bool load(inspector *files, open_file *file, size_t part, surface *made) {
     const specimen *known = &file->owner->file;
     *made = (surface){0};
     if (file->owner->skipped)
         return false;
-    if ((part == WHOLE_FILE ? specimen_load(known, all->store, made)
-                            : specimen_load_part(known, part, all->store, &file->items, made)) == SSK_OK)
+    if ((part == WHOLE_FILE ? specimen_load(known, &files->store, made)
+                            : specimen_load_part(known, part, &files->store, &file->items, made)) == SSK_OK)
         return true;
-    member_skip(file->owner, all->options);
+    member_fail(file->owner);
     return false;
 }
 
 /* Takes up to `wanted` placings of `sought` from those of the outer file that are not yet `taken`. */
-static ssk_status take(const inquiry *all, open_file *outer, const surface *sought, size_t *taken,
+static ssk_status take(inspector *files, open_file *outer, const surface *sought, size_t *taken,
                        size_t *wanted) {
     const specimen *known = &outer->owner->file;
     ssk_status status = SSK_OK;
@@ -145,7 +145,7 @@ static ssk_status take(const inquiry *all, open_file *outer, const surface *soug
         surface held;
         alignment match = {0};
         pose unturned = signatures_unturned(sought->traits, SSK_UP_Z, &part->mesh.traits, SSK_UP_Z);
-        if (load(all, outer, i, &held))
+        if (load(files, outer, i, &held))
             status = align_surfaces(sought, &held, &unturned, 1, &match);
         surface_free(&held);
         size_t found = match.kind == MATCH_COPY && match.same_size ? MIN(*wanted, part->count - taken[i]) : 0;
@@ -155,27 +155,28 @@ static ssk_status take(const inquiry *all, open_file *outer, const surface *soug
     return status;
 }
 
-static ssk_status seek(const inquiry *all, open_file *outer, open_file *inner, size_t part, size_t *taken,
+static ssk_status seek(inspector *files, open_file *outer, open_file *inner, size_t part, size_t *taken,
                        bool *found) {
     surface sought;
     size_t wanted = part == WHOLE_FILE ? 1 : inner->owner->file.parts[part].count;
-    ssk_status status = load(all, inner, part, &sought) ? take(all, outer, &sought, taken, &wanted) : SSK_OK;
+    ssk_status status =
+        load(files, inner, part, &sought) ? take(files, outer, &sought, taken, &wanted) : SSK_OK;
     surface_free(&sought);
     *found = wanted == 0;
     return status;
 }
 
-static ssk_status check(const inquiry *all, open_file *outer, claim *c) {
+static ssk_status check(inspector *files, open_file *outer, claim *c) {
     const specimen *known = &c->inner->file;
     open_file inner = {.owner = c->inner};
     size_t *taken = NEW(size_t, c->outer->file.facts.part_count);
     ssk_status status = taken ? SSK_OK : SSK_NO_MEMORY;
     if (status == SSK_OK && may_hold(&c->outer->file, &known->facts.whole.traits))
-        status = seek(all, outer, &inner, WHOLE_FILE, taken, &c->holds);
+        status = seek(files, outer, &inner, WHOLE_FILE, taken, &c->holds);
     if (!c->holds && may_hold_parts(&c->outer->file, known)) {
         c->holds = true;
         for (size_t i = 0; status == SSK_OK && c->holds && i < known->facts.part_count; i++)
-            status = seek(all, outer, &inner, i, taken, &c->holds);
+            status = seek(files, outer, &inner, i, taken, &c->holds);
     }
     items_free(&inner.items);
     free(taken);
@@ -184,42 +185,87 @@ static ssk_status check(const inquiry *all, open_file *outer, claim *c) {
 
 static size_t bytes_of(const member *m) { return 2 * surface_bytes(&m->file.facts.whole.traits); }
 
-static ssk_status settle(const inquiry *all, open_file *outer, claim *c) {
+static ssk_status settle(inspector *files, open_file *outer, claim *c) {
     content_hash pair[] = {c->inner->file.key, c->outer->file.key}, key = hash_bytes(pair, sizeof pair);
-    if (store_touch(all->store, key) && store_get(all->store, key, &c->holds, sizeof c->holds))
+    if (store_touch(&files->store, key) && store_get(&files->store, key, &c->holds, sizeof c->holds))
         return SSK_OK;
     c->holds = false;
-    if (bytes_of(c->inner) + bytes_of(c->outer) > all->options->memory) {
+    if (bytes_of(c->inner) + bytes_of(c->outer) > files->options.memory) {
         error_set("%s: looking for %s in it needs more than the memory limit", c->outer->file.entry->path,
                   c->inner->file.entry->path);
-        member_skip(c->outer, all->options);
+        member_fail(c->outer);
     }
-    TRY(check(all, outer, c));
+    TRY(check(files, outer, c));
     if (!c->inner->skipped && !c->outer->skipped)
-        store_put(all->store, key, &c->holds, sizeof c->holds);
+        store_put(&files->store, key, &c->holds, sizeof c->holds);
+    return SSK_OK;
+}
+
+/* One lane does all of a file's claims. */
+static ssk_status settle_claims(void *context, task_lane *lane, packet *task, packet *result) {
+    (void)lane;
+    member holder, inner;
+    member_take(task, &holder);
+    open_file outer = {.owner = &holder};
+    ssk_status status = SSK_OK;
+    while (status == SSK_OK && task->taken < task->size) {
+        claim c = {.inner = &inner, .outer = &holder};
+        member_take(task, &inner);
+        status = settle(context, &outer, &c);
+        member_put_fate(result, &inner);
+        PACKET_PUT(result, c.holds);
+    }
+    member_put_fate(result, &holder);
+    items_free(&outer.items);
+    return status;
+}
+
+const task_kind FINDING_PARTS = INSPECTION(settle_claims);
+
+/* ---- Sharing out, and listing ---- */
+
+typedef struct {
+    work_piece base;
+    claim *first, *end;
+} claims_of_file;
+
+static ssk_status send_claims(void *user, pipeline *run, work_piece *begun) {
+    inquiry *all = user;
+    claims_of_file *own = (claims_of_file *)begun;
+    packet task = {0};
+    own->first = own->end = all->claims + all->sent;
+    member_put(&task, own->first->outer, true);
+    for (; all->sent < all->count && own->end->outer == own->first->outer; all->sent++)
+        member_put(&task, own->end++->inner, true);
+    return pipeline_send(run, begun, &task, TASK_USUAL);
+}
+
+static ssk_status receive_claims(void *user, pipeline *run, work_piece *answered) {
+    const ssk_options *options = &((inquiry *)user)->files->options;
+    claims_of_file *own = (claims_of_file *)answered;
+    for (claim *c = own->first; c < own->end; c++) {
+        member_take_fate(&answered->result, c->inner, options);
+        c->holds = PACKET_TAKE(&answered->result, bool);
+    }
+    member_take_fate(&answered->result, own->first->outer, options);
+    pipeline_finish(run, answered, 0);
     return SSK_OK;
 }
 
 static ssk_status settle_all(inquiry *all) {
-    error_slot failure = {0};
-    _Atomic size_t done = 0;
-    size_t largest = 1;
-    for (const claim *c = all->claims; c < all->claims + all->count; c++)
+    size_t largest = 1, holders = 0;
+    for (const claim *c = all->claims; c < all->claims + all->count; c++) {
         largest = MAX(largest, bytes_of(c->inner) + bytes_of(c->outer));
-#pragma omp parallel for schedule(dynamic) num_threads(threads_within(all->options, largest))
-    for (size_t start = 0; start < all->count; start++) {
-        open_file outer = {.owner = all->claims[start].outer};
-        if (start > 0 && all->claims[start - 1].outer == outer.owner)
-            continue; /* one thread does all of a file's */
-        for (size_t i = start; i < all->count && all->claims[i].outer == outer.owner; i++) {
-            if (failure.status == SSK_OK)
-                error_keep(&failure, report_progress(all->options, "finding parts", done++, all->count));
-            if (failure.status == SSK_OK)
-                error_keep(&failure, settle(all, &outer, all->claims + i));
-        }
-        items_free(&outer.items);
+        holders += c == all->claims || c[-1].outer != c->outer;
     }
-    return error_raise(&failure);
+    return inspector_run(all->files, largest,
+                         (pipeline_plan){.kind = &FINDING_PARTS,
+                                         .activity = "finding parts",
+                                         .count = holders,
+                                         .piece_size = sizeof(claims_of_file),
+                                         .user = all,
+                                         .begin = send_claims,
+                                         .receive = receive_claims});
 }
 
 /* Of two plates with the same parts, only the later is listed, so that deleting all that are loses nothing.
@@ -244,8 +290,8 @@ static ssk_status inquire(inquiry *all, member **distinct, size_t count) {
     return SSK_OK;
 }
 
-ssk_status find_holders(member **distinct, size_t count, const ssk_options *options, blob_store *store) {
-    inquiry all = {.options = options, .store = store};
+ssk_status find_holders(inspector *files, member **distinct, size_t count) {
+    inquiry all = {.files = files};
     ssk_status status = inquire(&all, distinct, count);
     free(all.parts);
     free(all.claims);

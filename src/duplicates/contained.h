@@ -2,9 +2,11 @@
 #ifndef DUPLICATES_CONTAINED_H
 #define DUPLICATES_CONTAINED_H
 
-#include "duplicates/member.h"
+#include "duplicates/inspector.h"
+
+extern const task_kind FINDING_PARTS;
 
 /* Fills the `holders` of distinct members, which have been read and grouped. */
-ssk_status find_holders(member **distinct, size_t count, const ssk_options *options, blob_store *store);
+ssk_status find_holders(inspector *files, member **distinct, size_t count);
 
 #endif

@@ -1,63 +1,97 @@
-/* Each shape, in order, is aligned with the few firsts whose traits are nearest. It joins the one that it
- * matches, or becomes a first itself. So the work is linear, and no group grows through a chain of
- * near misses. */
 #include "duplicates/grouping.h"
 
 #include "duplicates/contained.h"
-#include "duplicates/recent.h"
+#include "duplicates/placing.h"
 #include "duplicates/records.h"
 #include "shapeseek/duplicates.h"
 
-#include <omp.h>
-#include <pthread.h>
 #include <string.h>
 
-enum { RECENT_BYTES = 32 << 20, READER_BYTES = 128 << 20, USUAL_CACHED_BYTES = 64 << 10 };
-#define NO_ITEM SIZE_MAX
+enum { READER_BYTES = 128 << 20 };
 
 typedef struct {
-    const ssk_options *options;
-    blob_store store;
+    inspector files;
     member **items; /* the earliest member of each content */
     size_t count;
-    error_slot failure;
-    pthread_mutex_t lock; /* over the rest */
-    pthread_cond_t settled;
-    trait_tree firsts;
-    size_t next;
-    size_t in_hand[MAX_THREADS]; /* each thread's item, or NO_ITEM */
-    int threads;
 } sorting;
 
 /* ---- Reading ---- */
 
-/* Does `work` on every item, and skips those for which it fails. */
-static ssk_status visit_items(sorting *all, const char *task,
-                              ssk_status (*work)(sorting *all, specimen *file)) {
-    _Atomic size_t done = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(threads_within(all->options, READER_BYTES))
-    for (size_t i = 0; i < all->count; i++) {
-        if (all->failure.status == SSK_OK)
-            error_keep(&all->failure, report_progress(all->options, task, done++, all->count));
-        if (all->failure.status == SSK_OK && work(all, &all->items[i]->file) != SSK_OK)
-            member_skip(all->items[i], all->options);
+static ssk_status verify(void *context, task_lane *lane, packet *task, packet *result) {
+    (void)lane;
+    member m;
+    member_take(task, &m);
+    if (specimen_verify(m.file.entry, ((inspector *)context)->options.memory) != SSK_OK)
+        member_fail(&m);
+    member_put_fate(result, &m);
+    return SSK_OK;
+}
+
+static ssk_status learn(void *context, task_lane *lane, packet *task, packet *result) {
+    (void)lane;
+    inspector *files = context;
+    member m;
+    member_take(task, &m);
+    if (record_learn(&m.file, files->options.memory, &files->store) != SSK_OK)
+        member_fail(&m);
+    member_put_fate(result, &m);
+    if (!m.skipped) {
+        PACKET_PUT(result, m.file.facts);
+        packet_put(result, m.file.parts, m.file.facts.part_count * sizeof *m.file.parts);
     }
-    return error_raise(&all->failure);
+    free(m.file.parts);
+    return SSK_OK;
 }
 
-static ssk_status verify(sorting *all, specimen *file) {
-    return specimen_verify(file->entry, all->options->memory);
+static const task_kind VERIFYING = INSPECTION(verify), LEARNING = INSPECTION(learn);
+const task_kind *const GROUPING_TASKS[] = {&VERIFYING, &LEARNING, &COMPARING, &FINDING_PARTS, NULL};
+
+static ssk_status send_item(void *user, pipeline *run, work_piece *begun) {
+    packet task = {0};
+    member_put(&task, ((sorting *)user)->items[begun->number], false);
+    return pipeline_send(run, begun, &task, TASK_USUAL);
 }
 
-static ssk_status learn(sorting *all, specimen *file) {
-    return record_learn(file, all->options->memory, &all->store);
+static ssk_status take_facts(packet *result, specimen *file) {
+    file->facts = PACKET_TAKE(result, shape_facts);
+    size_t count = file->facts.part_count;
+    if (!count)
+        return SSK_OK;
+    if (!(file->parts = NEW(part_facts, count)))
+        return SSK_NO_MEMORY;
+    memcpy(file->parts, packet_take(result, count * sizeof *file->parts), count * sizeof *file->parts);
+    return SSK_OK;
+}
+
+static ssk_status receive_item(void *user, pipeline *run, work_piece *answered) {
+    sorting *all = user;
+    member *m = all->items[answered->number];
+    packet *result = &answered->result;
+    member_take_fate(result, m, &all->files.options);
+    if (result->taken < result->size)
+        TRY(take_facts(result, &m->file));
+    packet_free(result);
+    pipeline_finish(run, answered, 0);
+    return SSK_OK;
+}
+
+/* Skips the items for which it fails. */
+static ssk_status visit_items(sorting *all, const char *activity, const task_kind *kind) {
+    return inspector_run(&all->files, READER_BYTES,
+                         (pipeline_plan){.kind = kind,
+                                         .activity = activity,
+                                         .count = all->count,
+                                         .piece_size = sizeof(work_piece),
+                                         .user = all,
+                                         .begin = send_item,
+                                         .receive = receive_item});
 }
 
 static void make_room_in_store(sorting *all) {
     size_t missing = 0;
     for (size_t i = 0; i < all->count; i++)
-        missing += !store_touch(&all->store, all->items[i]->file.key);
-    store_make_room(&all->store, missing + 1, USUAL_CACHED_BYTES, 1);
+        missing += !store_touch(&all->files.store, all->items[i]->file.key);
+    inspector_make_room(&all->files, missing);
 }
 
 static void drop_skipped(sorting *all) {
@@ -115,173 +149,33 @@ static void skip_if_unfounded(member *m, const ssk_options *options) {
     }
 }
 
-/* ---- The others ---- */
-
-/* One thread's work on one item. */
-typedef struct {
-    sorting *all;
-    recent_surfaces *surfaces;
-    size_t item;
-    record known;
-    bool has_learnt;
-} placing;
-
-/* Leaves `result` alone if it has to skip either. */
-static ssk_status compare(placing *p, member *first, verdict *result) {
-    const ssk_options *options = p->all->options;
-    member *m = p->all->items[p->item], *pair[] = {m, first};
-    const verdict *recorded = record_find(&p->known, first->file.key);
-    surface loaded[2];
-    if (m->skipped || first->skipped)
-        return SSK_OK;
-    if (recorded) {
-        *result = *recorded;
-        return SSK_OK;
-    }
-    if (surface_bytes(&m->file.facts.whole.traits) + surface_bytes(&first->file.facts.whole.traits) >
-        options->memory) {
-        error_set("%s: comparing it with %s needs more than the memory limit", m->file.entry->path,
-                  first->file.entry->path);
-        member_skip(m, options);
-        return SSK_OK;
-    }
-    for (int i = 0; i < 2; i++)
-        if (recent_fetch(p->surfaces, &pair[i]->file, loaded + i) != SSK_OK) {
-            member_skip(pair[i], options);
-            return SSK_OK;
-        }
-    TRY(relate(&first->file, loaded + 1, &m->file, loaded, result));
-    record_add(&p->known, first->file.key, *result);
-    p->has_learnt = true;
-    return SSK_OK;
-}
-
-static ssk_status choose_first(placing *p, const neighbours *near) {
-    member *m = p->all->items[p->item];
-    m->first = m;
-    m->mirror = NULL;
-    for (int i = 0; i < near->count; i++) {
-        member *first = p->all->items[near->items[i]];
-        const signature *a = &first->file.facts.whole.traits, *b = &m->file.facts.whole.traits;
-        if (!signatures_agree(a, b, near->distances[i]))
-            continue;
-        verdict result = {0};
-        TRY(compare(p, first, &result));
-        if (result.kind == MATCH_NONE || (result.kind == MATCH_MIRROR && m->mirror))
-            continue;
-        m->standing = result;
-        m->mirror = result.kind == MATCH_MIRROR ? first : NULL;
-        if (result.kind == MATCH_COPY) {
-            m->first = first;
-            break;
-        }
-    }
-    return SSK_OK;
-}
-
-/* Whether another thread holds an earlier item that may become a first near this one. */
-static bool is_premature(const sorting *all, size_t item) {
-    for (int t = 0; t < all->threads; t++)
-        if (all->in_hand[t] < item && trait_tree_distance(&all->firsts, all->in_hand[t], item) < TRAIT_REACH)
-            return true;
-    return false;
-}
-
-/* The first round runs ahead of the other threads. The second has their results, so that the groups are those
- * that one thread would find, and seldom has anything left to compare. */
-static ssk_status place_item(placing *p) {
-    sorting *all = p->all;
-    TRY(report_progress(all->options, "comparing", p->item, all->count));
-    const specimen *file = &all->items[p->item]->file;
-    if (!store_get(&all->store, file->key, &p->known, sizeof p->known))
-        p->known = (record){.facts = file->facts};
-    for (int round = 0; round < 2; round++) {
-        pthread_mutex_lock(&all->lock);
-        while (round == 1 && is_premature(all, p->item))
-            pthread_cond_wait(&all->settled, &all->lock);
-        neighbours near = trait_tree_search(&all->firsts, p->item);
-        pthread_mutex_unlock(&all->lock);
-        TRY(choose_first(p, &near));
-    }
-    if (p->has_learnt)
-        store_put(&all->store, file->key, &p->known, sizeof p->known);
-    return SSK_OK;
-}
-
-/* Settles the thread's item, and returns its next. */
-static size_t exchange_item(sorting *all, size_t *in_hand) {
-    pthread_mutex_lock(&all->lock);
-    const member *placed = *in_hand == NO_ITEM ? NULL : all->items[*in_hand];
-    if (placed && placed->first == placed && !placed->skipped)
-        trait_tree_admit(&all->firsts, *in_hand);
-    size_t next = all->next < all->count && all->failure.status == SSK_OK ? all->next++ : NO_ITEM;
-    *in_hand = next;
-    pthread_cond_broadcast(&all->settled);
-    pthread_mutex_unlock(&all->lock);
-    return next;
-}
-
-static ssk_status place_all(sorting *all) {
-    size_t largest = 0;
-    for (size_t i = 0; i < all->count; i++)
-        largest = MAX(largest, surface_bytes(&all->items[i]->file.facts.whole.traits));
-    size_t room = MIN(RECENT_BYTES, all->options->memory / 8);
-    all->threads = threads_within(all->options, 2 * MAX(2 * largest, room));
-    for (int t = 0; t < all->threads; t++)
-        all->in_hand[t] = NO_ITEM;
-#pragma omp parallel num_threads(all->threads)
-    {
-        recent_surfaces surfaces = {.store = &all->store, .room = room};
-        for (size_t item; (item = exchange_item(all, all->in_hand + omp_get_thread_num())) != NO_ITEM;)
-            error_keep(&all->failure,
-                       place_item(&(placing){.all = all, .surfaces = &surfaces, .item = item}));
-        recent_clear(&surfaces);
-    }
-    return error_raise(&all->failure);
-}
-
-static ssk_status sort_distinct(sorting *all) {
-    const signature **traits = NEW(const signature *, all->count);
-    if (!traits)
-        return SSK_NO_MEMORY;
-    for (size_t i = 0; i < all->count; i++)
-        traits[i] = &all->items[i]->file.facts.whole.traits;
-    ssk_status status = trait_tree_build(&all->firsts, traits, all->count);
-    free(traits);
-    if (status == SSK_OK)
-        status = place_all(all);
-    trait_tree_free(&all->firsts);
-    return status;
-}
+/* ---- All steps ---- */
 
 static ssk_status sort_members(sorting *all, const ssk_entries *entries, member *members) {
     for (size_t i = 0; i < entries->count; i++) {
         members[i].file = (specimen){.entry = entries->entries + i, .key = record_key(entries->entries + i)};
         all->items[all->count++] = members + i;
     }
-    TRY(visit_items(all, "checking", verify));
+    TRY(visit_items(all, "checking", &VERIFYING));
     drop_skipped(all);
     drop_twins(all, members, entries->count);
     make_room_in_store(all);
-    TRY(visit_items(all, "reading", learn));
+    TRY(visit_items(all, "reading", &LEARNING));
     drop_skipped(all);
-    TRY(sort_distinct(all));
-    return find_holders(all->items, all->count, all->options, &all->store);
+    TRY(place_members(&all->files, all->items, all->count));
+    return find_holders(&all->files, all->items, all->count);
 }
 
 ssk_status group_entries(const ssk_entries *entries, const ssk_options *options, member *members) {
-    sorting all = {.options = options,
-                   .items = NEW(member *, entries->count),
-                   .lock = PTHREAD_MUTEX_INITIALIZER,
-                   .settled = PTHREAD_COND_INITIALIZER};
-    ssk_status status = all.items ? store_open(&all.store) : SSK_NO_MEMORY;
+    sorting all = {.items = NEW(member *, entries->count)};
+    ssk_status status = all.items ? inspector_open(&all.files, options) : SSK_NO_MEMORY;
     if (status == SSK_OK)
         status = sort_members(&all, entries, members);
     for (size_t i = 0; status == SSK_OK && i < entries->count; i++) {
         follow_twin(members + i);
         skip_if_unfounded(members + i, options);
     }
-    store_close(&all.store);
+    inspector_close(&all.files);
     free(all.items);
     return status;
 }

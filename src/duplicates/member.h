@@ -8,7 +8,8 @@
 
 typedef struct member {
     specimen file;
-    atomic_bool skipped;   /* then the rest means nothing */
+    bool skipped;          /* then the rest means nothing */
+    char *cause;           /* of that, in a lane's copy */
     struct member *first;  /* of its group, which may be itself; always earlier than the rest */
     struct member *mirror; /* for a first: an earlier first that is its other hand, or NULL */
     verdict standing;      /* to `first`; or, for a first, to `mirror` */
@@ -20,12 +21,9 @@ typedef struct member {
 
 /* Reports this thread's error message, once for each member. */
 static inline void member_skip(member *m, const ssk_options *options) {
-    if (!atomic_exchange(&m->skipped, true))
+    if (!m->skipped)
         report_skipped(options);
-}
-
-static inline int threads_within(const ssk_options *options, size_t bytes_each) {
-    return (int)MAX(1, MIN((size_t)options->threads, options->memory / bytes_each));
+    m->skipped = true;
 }
 
 #endif

@@ -9,7 +9,8 @@ typedef struct trait_node {
     float traits[TRAITS];
     size_t item;
     int axis;
-    bool admitted, any_admitted; /* itself; in its subtree */
+    bool is_admitted[ITEM_SETS];
+    uint32_t admitted[ITEM_SETS]; /* in its subtree */
 } trait_node;
 
 static int compare_along(const void *first, const void *second, void *axis) {
@@ -59,11 +60,11 @@ void trait_tree_free(trait_tree *tree) {
     free(tree->places);
 }
 
-void trait_tree_admit(trait_tree *tree, size_t item) {
+static void mark(trait_tree *tree, item_set set, size_t item, bool is_admitted) {
     size_t place = tree->places[item];
     for (size_t first = 0, end = tree->count;;) {
         size_t middle = first + (end - first) / 2;
-        tree->nodes[middle].any_admitted = true;
+        tree->nodes[middle].admitted[set] += is_admitted ? 1 : -1U;
         if (place == middle)
             break;
         if (place < middle)
@@ -71,8 +72,11 @@ void trait_tree_admit(trait_tree *tree, size_t item) {
         else
             first = middle + 1;
     }
-    tree->nodes[place].admitted = true;
+    tree->nodes[place].is_admitted[set] = is_admitted;
 }
+
+void trait_tree_admit(trait_tree *tree, item_set set, size_t item) { mark(tree, set, item, true); }
+void trait_tree_remove(trait_tree *tree, item_set set, size_t item) { mark(tree, set, item, false); }
 
 double trait_tree_distance(const trait_tree *tree, size_t a, size_t b) {
     return traits_distance(tree->nodes[tree->places[a]].traits, tree->nodes[tree->places[b]].traits);
@@ -95,22 +99,23 @@ static void offer(neighbours *found, size_t item, double distance) {
     found->distances[place] = distance;
 }
 
-static void search(const trait_node *nodes, size_t count, const trait_node *query, neighbours *found) {
+static void search(const trait_node *nodes, size_t count, item_set set, const trait_node *query,
+                   neighbours *found) {
     const trait_node *root = nodes + count / 2;
-    if (count == 0 || !root->any_admitted)
+    if (count == 0 || !root->admitted[set])
         return;
-    if (root->admitted && root->item < query->item)
+    if (root->is_admitted[set] && root->item < query->item)
         offer(found, root->item, traits_distance(root->traits, query->traits));
     const trait_node *halves[] = {nodes, root + 1};
     size_t counts[] = {count / 2, (count - 1) / 2};
     float beyond = query->traits[root->axis] - root->traits[root->axis];
-    search(halves[beyond > 0], counts[beyond > 0], query, found);
+    search(halves[beyond > 0], counts[beyond > 0], set, query, found);
     if (fabsf(beyond) < reach(found))
-        search(halves[beyond <= 0], counts[beyond <= 0], query, found);
+        search(halves[beyond <= 0], counts[beyond <= 0], set, query, found);
 }
 
-neighbours trait_tree_search(const trait_tree *tree, size_t item) {
+neighbours trait_tree_search(const trait_tree *tree, item_set set, size_t item) {
     neighbours found = {0};
-    search(tree->nodes, tree->count, tree->nodes + tree->places[item], &found);
+    search(tree->nodes, tree->count, set, tree->nodes + tree->places[item], &found);
     return found;
 }

@@ -11,7 +11,8 @@ typedef struct {
     blob_store *store;
     size_t room; /* in bytes. The latest two are kept whatever they take */
     struct recent_place {
-        const specimen *owner;
+        content_hash key;
+        signature *traits; /* a copy, for the surface to point to */
         surface loaded;
     } places[RECENT_PLACES]; /* the latest first */
     int count;

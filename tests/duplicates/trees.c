@@ -47,9 +47,9 @@ static void finds_the_nearest_earlier_traits(void **state) {
     trait_tree tree;
     OK(trait_tree_build(&tree, list, COUNT));
     for (size_t i = 0; i < COUNT; i += 2)
-        trait_tree_admit(&tree, i);
+        trait_tree_admit(&tree, FIRST_ITEMS, i);
     for (size_t i = 0; i < COUNT; i++) {
-        neighbours found = trait_tree_search(&tree, i);
+        neighbours found = trait_tree_search(&tree, FIRST_ITEMS, i);
         double reach = found.count == NEIGHBOURS ? found.distances[NEIGHBOURS - 1] : TRAIT_REACH;
         int nearer = 0;
         for (size_t other = 0; other < i; other += 2)
