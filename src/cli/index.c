@@ -83,4 +83,5 @@ const command index_command = {
     .most_operands = SIZE_MAX,
     .options = TAKES(OUTPUT) | TAKES(MODEL) | TAKES(VIEWS) | TAKES(REBUILD) | TAKES(FORGET) | TAKES(CHECK) |
                TAKES(WITH) | TAKES(WITHOUT) | TAKES_KEEP,
+    .shared = true,
     .run = run};

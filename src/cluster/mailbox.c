@@ -9,7 +9,7 @@ static const double SHORTEST_PAUSE = 1e-4, LONGEST_PAUSE = 3e-3;
 
 static _Noreturn void end_job(const mailbox *own) {
     own->cluster->mpi->abort(EXIT_FAILURE);
-    abort();
+    __builtin_trap();
 }
 
 /* The header travels behind the content, which then stays where it is. */

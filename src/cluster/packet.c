@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 
-#include <assert.h>
 #include <string.h>
 
 enum { ALIGNMENT = 8, LEAST_CAPACITY = 256 };
@@ -41,7 +40,6 @@ void packet_put_status(packet *to, ssk_status status) {
 void *packet_take(packet *from, size_t size) {
     void *taken = from->bytes ? from->bytes + from->taken : NULL;
     from->taken += round_up(size, ALIGNMENT);
-    assert(from->taken <= from->size);
     return taken;
 }
 

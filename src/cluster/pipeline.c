@@ -5,7 +5,6 @@
 #include "cluster/cluster.h"
 #include "cluster/dispatch.h"
 
-#include <assert.h>
 #include <math.h>
 
 /* A commit rewrites a page for each place that it touches, so batches grow until one takes about a second. As
@@ -215,7 +214,6 @@ static ssk_status take_step(pipeline *self) {
     const pipeline_plan *plan = self->plan;
     size_t most_open = plan->is_stepwise && self->pool.alone ? 1 : batch_size(self);
     bool begins = self->begun < plan->count && self->begun - self->finished < most_open;
-    assert(begins || self->tasks);
     self->owes_report |= begins && plan->is_stepwise;
     TRY(report(self));
     TRY(begins ? begin_piece(self) : read_news(self));

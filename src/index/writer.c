@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "index/check.h"
+#include "index/describe.h"
 #include "index/lock.h"
 #include "index/name_table.h"
 #include "index/optional.h"
@@ -16,7 +17,8 @@ enum { VERIFIED_FOR_FILES = 16 << 20, VERIFIED_FOR_FOLDERS = 128 << 20 };
 
 typedef struct {
     const write_request *request;
-    ssk_options options;
+    ssk_options options; /* without the cluster, since all but the pipelines run on this rank alone */
+    ssk_cluster *cluster;
     ssk_changes *changes;
     char real[PATH_MAX];
     writer_lock lock;
@@ -352,6 +354,7 @@ static ssk_status try_job(writer *w, bool ignores_old) {
     *w->changes = (ssk_changes){.lost = w->changes->lost, .repaired = w->changes->repaired};
     *update = (index_update){.is_rebuild = w->request->job == WRITE_REBUILD,
                              .options = &w->options,
+                             .cluster = w->cluster,
                              .read_with = entry_options_of(&w->options),
                              .changes = w->changes};
     ssk_status status = run_job(w, ignores_old);
@@ -380,15 +383,24 @@ static ssk_status run(writer *w) {
     return status == SSK_OK || starts_over ? try_job(w, starts_over) : status;
 }
 
+static ssk_status lead(void *user) {
+    writer *w = user;
+    ssk_status status = run(w);
+    index_file_close(&w->file);
+    lock_release(&w->lock);
+    return status;
+}
+
 ssk_status index_write(const write_request *request, const ssk_options *options, ssk_changes *changes) {
     writer w = {.request = request, .changes = changes};
     *changes = (ssk_changes){0};
     if (!request->count && (request->job == WRITE_REBUILD || !(request->with | request->without)))
         return FAIL(SSK_INVALID, "no file or folder was named");
-    TRY(options_resolve(options, &w.options));
+    static const task_kind *const shared[] = {&DESCRIBING, NULL};
+    ssk_options resolved;
+    TRY(options_resolve(options, &resolved));
+    w.options = resolved;
     w.options.cluster = NULL;
-    ssk_status status = run(&w);
-    index_file_close(&w.file);
-    lock_release(&w.lock);
-    return status;
+    w.cluster = resolved.cluster;
+    return pipeline_lead(&resolved, shared, lead, &w, changes, sizeof *changes);
 }
