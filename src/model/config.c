@@ -57,6 +57,8 @@ ssk_status config_check(model_config *config) {
         return FAIL(SSK_INVALID, "views.rig = cube has at most %d views", CUBE_VIEWS);
     if (config->fingerprint && config->sample.pose != POSE_PRINCIPAL)
         return FAIL(SSK_INVALID, "descriptor.fingerprint needs shape.pose = principal");
+    if (config->members > 1 && config->class_share == 0)
+        return FAIL(SSK_INVALID, "network.members above 1 needs descriptor.classes above 0");
     if (config->align_shapes && config->class_share == 0)
         return FAIL(SSK_INVALID, "align.shapes has an effect only with descriptor.classes above 0");
     if (config->sample.visible && config->sample.shading != SHADING_DEPTH)

@@ -16,6 +16,7 @@ enum {
 #define KEYS_OF model_config
 static const config_key keys[] = {
     CHOICE(ALL | KEY_SMALL, "network.kind", network, "sca-pvnet", NETWORK_NAMES),
+    NUMBER(KEY_SCA, "network.members", INTEGER, members, "1", 1, MOST_MEMBERS),
     CHOICE(ALL, "shape.pose", sample.pose, "upright", "upright principal"),
     NUMBER(KEY_SCA, "points.count", INTEGER, sample.points, "1024", 8, SAMPLE_MAX_POINTS),
     NUMBER(KEY_SCA, "points.candidates", INTEGER, sample.candidates, "4", 1, 16),

@@ -95,7 +95,7 @@ ssk_status model_declare(neural_model *model) {
     } else {
         net_inputs inputs = net_make_inputs(graph, config, 1, config->sample.points, config->sample.views);
         net_outputs made = net_kind(config)->describe(graph, config, &inputs, model->class_count);
-        if (net_kind(config)->cosine_scores && model->class_count)
+        if (net_kind(config)->cosine_scores && model->class_count && !made.scores)
             net_cosines(graph, made.embedding, model->class_count);
     }
     ssk_status status = nn_graph_status(graph);

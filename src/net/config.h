@@ -24,10 +24,10 @@ enum {
 enum { FUSION_WHOLE, FUSION_POINTS, FUSION_VIEWS, FUSION_JOINED, FUSION_OBJECT_LEVEL, FUSION_VIEW_LEVEL };
 enum { VIT_PRE_NORM, VIT_POST_NORM };
 enum { POOLING_MAX, POOLING_MEAN };
-enum { VIT_MAX_DEPTH = 32, VIT_MAX_BLOCKS = 8 };
+enum { VIT_MAX_DEPTH = 32, VIT_MAX_BLOCKS = 8, MOST_MEMBERS = 8 };
 
 typedef struct {
-    int network;
+    int network, members;
     sample_settings sample;
     photo_settings photo;
     float pixel_mean[3], pixel_deviation[3];

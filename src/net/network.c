@@ -41,7 +41,7 @@ static net_outputs refuse_shapes(nn_graph *graph, const model_config *config, co
     return (net_outputs){.embedding = inputs->views};
 }
 
-static int chosen_width(const model_config *config) { return config->descriptor; }
+static int chosen_width(const model_config *config) { return config->descriptor * config->members; }
 
 static int image_vector_width(const model_config *config) {
     switch (config->backbone) {

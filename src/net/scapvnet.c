@@ -1,5 +1,6 @@
 /* SCA-PVNet from its parts (equations 1 to 4, 14 and 15). */
 #include "net/network.h"
+#include "nn/members.h"
 
 nn_value *net_point_branch(nn_graph *graph, const model_config *config, const net_inputs *inputs) {
     return net_dgcnn(graph, (nn_name){"point_net"}, config, inputs->points);
@@ -59,8 +60,26 @@ nn_value *net_cosines(nn_graph *graph, nn_value *descriptor, int classes) {
                      (nn_linear_spec){.outputs = classes, .form = NN_UNIT_ROWS});
 }
 
-net_outputs net_scapvnet(nn_graph *graph, const model_config *config, const net_inputs *inputs, int classes) {
+static net_outputs one_member(nn_graph *graph, const model_config *config, const net_inputs *inputs,
+                              int classes) {
     net_features features = net_extract(graph, config, inputs);
     nn_value *embedding = net_aggregate(graph, config, &features, inputs->slots);
     return (net_outputs){embedding, config->class_share > 0 ? net_cosines(graph, embedding, classes) : NULL};
+}
+
+/* An ensemble gives its members' unit embeddings side by side, and the mean of their scores. */
+net_outputs net_scapvnet(nn_graph *graph, const model_config *config, const net_inputs *inputs, int classes) {
+    _Static_assert((int)MOST_MEMBERS <= (int)NN_MAX_PARTS, "one join takes all members");
+    if (config->members == 1)
+        return one_member(graph, config, inputs, classes);
+    nn_value *embeddings[MOST_MEMBERS], *sum = NULL;
+    for (int member = 0; member < config->members; member++) {
+        nn_graph_enter_member(graph, member);
+        net_outputs made = one_member(graph, config, inputs, classes);
+        embeddings[member] = nn_unit_rows(graph, made.embedding);
+        sum = sum ? nn_add(graph, sum, made.scores) : made.scores;
+    }
+    nn_graph_enter_member(graph, 0);
+    return (net_outputs){nn_join_channels(graph, embeddings, config->members),
+                         nn_scale(graph, sum, 1 / (float)config->members)};
 }

@@ -1,3 +1,4 @@
+#include "nn/members.h"
 #include "nn/op.h"
 
 #include <limits.h>
@@ -16,6 +17,7 @@ nn_graph *nn_graph_create(nn_weights *weights, nn_mode mode, nn_precision precis
 
 void nn_graph_free(nn_graph *graph) { free(graph); }
 void nn_graph_name_ranges(nn_graph *graph, nn_name prefix) { graph->range_prefix = prefix; }
+void nn_graph_enter_member(nn_graph *graph, int member) { graph->member = member; }
 ssk_status nn_graph_status(const nn_graph *graph) { return error_raise(&graph->failure); }
 void nn_graph_fail(nn_graph *graph, ssk_status status) { error_keep(&graph->failure, status); }
 nn_shape nn_shape_of(const nn_value *value) { return value->shape; }
@@ -56,10 +58,16 @@ nn_node *nn_node_create(nn_graph *graph, const nn_op *op, nn_name name, nn_value
     return node;
 }
 
+nn_name nn_in_member(nn_name name, int member) {
+    int first = (int)strcspn(name.text, ".");
+    return member ? nn_child(NN_ROOT, "%.*s.member%d%s", first, name.text, member, name.text + first) : name;
+}
+
 static nn_tensor *use_tensor(nn_graph *graph, nn_name name, nn_dims dims, nn_initial initial, bool trained) {
     nn_tensor *tensor = NULL;
     if (graph->failure.status == SSK_OK)
-        nn_graph_fail(graph, nn_weights_require(graph->weights, name.text, dims, initial, &tensor));
+        nn_graph_fail(graph, nn_weights_require(graph->weights, nn_in_member(name, graph->member).text, dims,
+                                                initial, &tensor));
     int place = 0;
     while (place < graph->tensor_count && graph->tensors[place].tensor != tensor)
         place++;

@@ -89,7 +89,7 @@ struct nn_node {
 #define NN_STATE(type, node)                                                                                 \
     ((type *)(void *)(node)->state + 0 * sizeof(char[sizeof(type) <= NN_STATE_SIZE ? 1 : -1]))
 
-enum { NN_MAX_NODES = 640, NN_MAX_VALUES = 4 * NN_MAX_NODES, NN_MAX_TENSORS = 2 * NN_MAX_NODES };
+enum { NN_MAX_NODES = 2048, NN_MAX_VALUES = 4 * NN_MAX_NODES, NN_MAX_TENSORS = 2 * NN_MAX_NODES };
 
 struct nn_graph {
     nn_weights *weights;
@@ -97,6 +97,7 @@ struct nn_graph {
     nn_precision precision;
     simd_type image_type; /* of feature maps and edge tensors */
     nn_name range_prefix;
+    int member;
     error_slot failure;
     int node_count, value_count, tensor_count;
     struct {

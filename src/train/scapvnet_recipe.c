@@ -54,6 +54,9 @@ static ssk_status open_data(training_run *run) {
         TRY(open_folder(run, own, adapting));
     if (adapting && run->request->data && recipe->overridden[STAGE_ADAPT])
         recipe->stages = 1 << STAGE_ADAPT;
+    if (config->members > 1 && (own->labels != FROM_FOLDERS || recipe->stages & 1 << STAGE_AGGREGATE))
+        return FAIL(SSK_INVALID,
+                    "network.members above 1 needs class folders, and train.stages without aggregate");
     if (own->labels != FROM_FOLDERS)
         config->class_share = 0;
     if (own->labels == FROM_CLUSTERS) {

@@ -1,6 +1,7 @@
 #include "train/stage.h"
 
 #include "base/memory.h"
+#include "nn/members.h"
 #include "train/augment.h"
 #include "train/lost.h"
 
@@ -14,27 +15,13 @@ static void add_loss(stage_program *built, nn_graph *graph, nn_value *scores) {
     built->losses[built->loss_count++] = nn_cross_entropy(graph, scores, built->labels, controls);
 }
 
-static void build_graph(const training_stage *stage, stage_program *built, nn_graph *graph, step_kind seen) {
+/* `features` are the frozen ones, if any. */
+static void add_member(const training_stage *stage, stage_program *built, nn_graph *graph,
+                       net_features features) {
     const model_config *config = &stage->context->model->config;
     const recipe_config *recipe = &stage->context->preset.recipe;
-    int classes = stage->set.classes, items = built->items;
-    int points =
-        seen == SEES_FEW_OF_BOTH ? MAX(config->sample.points / 4, config->neighbours) : config->sample.points;
-    built->labels = nn_input(graph, (nn_shape){items, 1, 1, 1}, SIMD_S32);
-    built->keys = nn_input(graph, (nn_shape){items, 1, 1, 2}, SIMD_S32);
+    int classes = stage->set.classes;
     net_dropout dropout = {built->keys, recipe->dropout};
-    net_features features = {0};
-    for (int i = 0; stage->extractor && i < FEATURE_COUNT; i++) {
-        if (!stage->extractor->outputs[i])
-            continue;
-        nn_shape level = nn_shape_of(stage->extractor->outputs[i]);
-        level.items = items;
-        features.levels[i] = built->features[i] = nn_input(graph, level, SIMD_F32);
-    }
-    if (!stage->extractor)
-        built->inputs =
-            net_make_inputs(graph, config, items, points,
-                            seen == SEES_ALL ? config->sample.views : MAX(config->sample.views / 3, 1));
     if (stage->kind == STAGE_POINTS)
         features.levels[FEATURE_POINT] = net_point_branch(graph, config, &built->inputs);
     else if (stage->kind == STAGE_VIEWS)
@@ -53,6 +40,31 @@ static void build_graph(const training_stage *stage, stage_program *built, nn_gr
                                 dropout));
     if (both_heads || stage->kind == STAGE_VIEWS)
         add_loss(built, graph, net_view_head(graph, config, features.maps, classes, dropout));
+}
+
+static void build_graph(const training_stage *stage, stage_program *built, nn_graph *graph, step_kind seen) {
+    const model_config *config = &stage->context->model->config;
+    int items = built->items;
+    int points =
+        seen == SEES_FEW_OF_BOTH ? MAX(config->sample.points / 4, config->neighbours) : config->sample.points;
+    built->labels = nn_input(graph, (nn_shape){items, 1, 1, 1}, SIMD_S32);
+    built->keys = nn_input(graph, (nn_shape){items, 1, 1, 2}, SIMD_S32);
+    net_features features = {0};
+    for (int i = 0; stage->extractor && i < FEATURE_COUNT; i++) {
+        if (!stage->extractor->outputs[i])
+            continue;
+        nn_shape level = nn_shape_of(stage->extractor->outputs[i]);
+        level.items = items;
+        features.levels[i] = built->features[i] = nn_input(graph, level, SIMD_F32);
+    }
+    if (!stage->extractor)
+        built->inputs =
+            net_make_inputs(graph, config, items, points,
+                            seen == SEES_ALL ? config->sample.views : MAX(config->sample.views / 3, 1));
+    for (int member = 0; member < config->members; member++) {
+        nn_graph_enter_member(graph, member);
+        add_member(stage, built, graph, features);
+    }
 }
 
 static ssk_status compile_program(training_stage *stage, step_kind seen, bool is_short, int items) {
@@ -219,16 +231,18 @@ static ssk_status run_group(training_stage *stage, const stage_program *group, g
                                                    progress));
     }
     TRY(error_raise(&failure));
+    int members = stage->context->model->config.members, each = group->loss_count / members;
     for (int i = 0; i < group->loss_count; i++)
         *(nn_loss_controls *)nn_data(group->program, 0, group->controls[i]) =
-            loss_controls(stage, i, progress);
+            loss_controls(stage, i % each, progress);
     TRY(groups_run(&stage->groups, group->program, turn, NN_BOTH));
     totals->own_samples += group->items;
     for (int i = 0; i < group->loss_count; i++) {
         const float *results = nn_data(group->program, 0, group->losses[i]);
         for (int item = 0; item < group->items; item++, results += 2) {
-            totals->loss += results[0] * (i ? stage->context->preset.recipe.branch_weight : 1);
-            totals->correct += i ? 0 : results[1];
+            totals->loss +=
+                results[0] * (i % each ? stage->context->preset.recipe.branch_weight : 1) / (float)members;
+            totals->correct += i % each ? 0 : results[1] / (float)members;
         }
     }
     return SSK_OK;

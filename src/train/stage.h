@@ -9,7 +9,7 @@
 
 #define POINT_HEAD_PREFIX "point_head"
 
-enum { STAGE_MAX_LOSSES = 3 };
+enum { STAGE_MAX_LOSSES = 3 * MOST_MEMBERS };
 
 /* How much of each shape's views and points a step sees. */
 typedef enum { SEES_ALL, SEES_FEW_OF_BOTH, SEES_FEW_VIEWS, STEP_KINDS } step_kind;
@@ -21,7 +21,7 @@ typedef struct {
     net_inputs inputs;
     nn_value *features[FEATURE_COUNT]; /* the inputs instead, while the branches are frozen */
     nn_value *labels, *keys;
-    int loss_count; /* the first is the stage's own; others are the branches' */
+    int loss_count; /* for each member: the stage's own, then the branches' */
     nn_value *losses[STAGE_MAX_LOSSES], *controls[STAGE_MAX_LOSSES];
 } stage_program;
 

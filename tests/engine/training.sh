@@ -57,6 +57,22 @@ assert_json '.epochs == 24 and .validation_map > 0 and .accuracy > 0.7'
 run 0 eval whole shapes --json
 assert_json ".map > $before + 0.05"
 
+# An ensemble's first member learns just what a lone network does, and the second something else.
+joint=("${train[@]}" --steps 12 --set train.stages=joint --set descriptor.classes=0.5 --set train.keep=last)
+run 0 "${joint[@]}" -o lone
+run 0 "${joint[@]}" -o pair --set network.members=2
+run 0 quantize pair shapes -o pair8 --shapes 20
+mug=$(find shapes/mug -type f | head -n 1)
+for model in lone pair pair8; do
+    run 0 embed "$mug" -m $model -o $model.npy
+    od -An -v -tf4 -j128 $model.npy | jq -sc . >$model.json
+done
+assert jq -se 'def cosine(a; b): def dot(a; b): [a, b] | transpose | map(.[0] * .[1]) | add;
+        dot(a; b) / (dot(a; a) * dot(b; b) | sqrt);
+    (.[1] | length) == (.[0] | length) + 32 and cosine(.[0][:32]; .[1][:32]) > 0.999 and
+    cosine(.[0][:32]; .[1][32:64]) < 0.9 and cosine(.[1]; .[2]) > 0.99' {lone,pair,pair8}.json
+refused 2 'without aggregate' "${train[@]}" -o never --set network.members=2 --set descriptor.classes=0.5
+
 # Killed in any stage, a run ends with the same bytes.
 killed=("${train[@]}" -o killed --epochs 24 --set train.checkpoint_seconds=0)
 kill_after 2 "${killed[@]}"
