@@ -62,7 +62,7 @@ static void work_until_end(follower *self) {
             report_failure(self, interruption);
         for (message *news = lanes_wait(&self->pool, mailbox_pause(&self->mail)); news;
              news = lanes_wait(&self->pool, 0)) {
-            self->room = HELD_FOR_A_LANE * self->lanes;
+            self->room = news->is.piece ? HELD_FOR_A_LANE * self->lanes : self->room;
             send_to_leader(self, news);
         }
     }
@@ -139,6 +139,8 @@ ssk_status pipeline_lead(const ssk_options *options, const task_kind *const *kin
         return FAIL(SSK_UNSUPPORTED, "this build of %s allows no threads; start one copy",
                     cluster->mpi->name);
     TRY(cluster_agree(cluster, json_pack("{ss}", "Shapeseek's version", PACKAGE_VERSION)));
+    /* All have left any earlier call, whose mailboxes would take in the messages of this one. */
+    cluster_sum(cluster, &(double){0}, 1);
     if (!cluster_leads(cluster))
         return follow(options, kinds, outcome, size);
     cluster->kinds = kinds;
