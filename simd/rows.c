@@ -5,8 +5,8 @@ INLINE void affine_vector(simd_rows y, simd_rows x, int r, int c, int left, cons
     vf value = v_fma(v_get(x, r, c, left), v_load_or(e->scale, c, 1, left), v_load_or(e->shift, c, 0, left));
     if (e->residual.data)
         value = v_add(value, v_get(e->residual, r, c, left));
-    bool rough = e->activation == SIMD_GELU && y.type == SIMD_BF16;
-    v_put(y, r, c, rough ? v_rough_gelu(value) : v_activate(value, e->activation), left);
+    bool rough = is_gelu(e->activation) && y.type == SIMD_BF16;
+    v_put(y, r, c, rough ? v_rough_gelu(value, e->activation) : v_activate(value, e->activation), left);
 }
 
 INLINE void affine_rows(simd_rows y, simd_rows x, int rows, int width, const simd_epilogue *e) {
@@ -26,6 +26,8 @@ INLINE void affine_typed(simd_rows y, simd_type y_type, simd_rows x, simd_type x
         affine_rows(y, x, rows, width, &(simd_epilogue){e.scale, e.shift, {0}, SIMD_IDENTITY});
     else if (scaled && e.activation == SIMD_GELU && y_type == SIMD_BF16)
         affine_rows(y, x, rows, width, &(simd_epilogue){e.scale, e.shift, {0}, SIMD_GELU});
+    else if (scaled && e.activation == SIMD_TANH_GELU && x_type == SIMD_F32)
+        affine_rows(y, x, rows, width, &(simd_epilogue){e.scale, e.shift, {0}, SIMD_TANH_GELU});
     else if (e.scale && e.shift && e.residual.data && e.residual.type == SIMD_F32 &&
              e.activation == SIMD_IDENTITY && y_type == SIMD_F32)
         affine_rows(y, x, rows, width,
@@ -48,6 +50,7 @@ static void affine(simd_rows y, simd_rows x, int rows, int width, const simd_epi
     FOR_TYPES(SIMD_F32, SIMD_F32)
     FOR_TYPES(SIMD_BF16, SIMD_F32)
     FOR_TYPES(SIMD_BF16, SIMD_BF16)
+    FOR_TYPES(SIMD_F32, SIMD_U8)
     FOR_TYPES(SIMD_F32, SIMD_S32)
     FOR_TYPES(SIMD_BF16, SIMD_S32)
     FOR_TYPES(SIMD_U8, SIMD_F32)

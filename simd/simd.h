@@ -35,7 +35,7 @@ static inline simd_rows simd_at(simd_rows matrix, size_t row, size_t column) {
     return matrix;
 }
 
-typedef enum { SIMD_IDENTITY, SIMD_RELU, SIMD_GELU } simd_activation;
+typedef enum { SIMD_IDENTITY, SIMD_RELU, SIMD_GELU, SIMD_TANH_GELU } simd_activation;
 
 /* y = activation(x * scale + shift + residual), with a scale and a shift a column. Any may be absent. */
 typedef struct {
@@ -116,6 +116,34 @@ static inline size_t simd_attention_scratch(int queries, int keys, int width) {
     return (size_t)(2 * queries + width) * (size_t)keys +
            simd_product_scratch(longest, longest > width ? longest : width, longest + width);
 }
+
+/* The same without a backward pass, on F32 or BF16. Inputs in BF16 let a tier multiply in bf16. */
+typedef struct {
+    simd_rows query, key, value, output;
+    int queries, keys, width; /* the width is even */
+    float scale;
+} simd_head;
+
+static inline size_t simd_head_scratch(int keys, int width) {
+    return (size_t)(keys + 32) * (size_t)(2 * width + 24) + 8 * (size_t)width;
+}
+
+/* Mixing cuts a row into this many equal pieces, and replaces them with their Hadamard transform. Done twice,
+ * it multiplies by that number. */
+enum { SIMD_MIXED_PIECES = 16 };
+
+/* The values of one row are low + step * code. */
+typedef struct {
+    float low, step;
+} simd_coding;
+
+/* Products of rows of codes with columns of whole weights. `totals` are the sums of those columns. */
+typedef struct {
+    simd_rows sums; /* S32 */
+    const simd_coding *codings;
+    const float *totals;
+    int rows, width;
+} simd_coded_sums;
 
 /* Queries [first, first + count) of one cloud. `columns` is `points` transposed, `width` rows of
  * `column_stride`, with a row of -|x|^2 / 2 after them (see knn_prepare). */
@@ -254,6 +282,18 @@ typedef struct {
     void (*product)(const simd_product *product);
     void (*attention)(const simd_attention *head, float *scratch);
     void (*attention_backward)(const simd_attention *head, float *scratch);
+
+    /* head.c */
+    void (*attend)(const simd_head *head, float *scratch);
+
+    /* coding.c */
+    void (*mix)(simd_rows y, simd_rows x, int rows, int width);
+    /* Mixes each row, and gives it U8 codes from 0 to `top`. Scratch: `width` floats. */
+    void (*mix_and_code)(simd_rows codes, simd_coding *codings, simd_rows x, int rows, int width, int top,
+                         float *scratch);
+    /* y = the epilogue of the products' values. It has a scale and a shift, and either an F32 residual or a
+     * tanh GELU, which is a rough one, or neither. */
+    void (*decode_sums)(simd_rows y, const simd_coded_sums *in, const simd_epilogue *epilogue);
 
     /* knn.c */
     void (*knn_prepare)(const simd_knn *cloud, float *columns);

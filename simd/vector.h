@@ -152,21 +152,36 @@ INLINE vf v_normal_cdf(vf x, vf *bell) {
     return v_select(v_less(x, v_zero()), tail, v_sub(v_set(1), tail));
 }
 
-INLINE vf v_activate(vf x, simd_activation activation) {
-    vf bell;
-    return activation == SIMD_RELU   ? v_relu(x)
-           : activation == SIMD_GELU ? v_mul(x, v_normal_cdf(x, &bell))
-                                     : x;
+/* (1 + tanh u) / 2 is the sigmoid of 2 u. */
+INLINE vf v_tanh_gelu(vf x) {
+    vf twice = v_mul(x, v_fma(v_mul(x, x), v_set(1.59576912F * 0.044715F), v_set(1.59576912F)));
+    vf small = v_exp(v_sub(v_zero(), v_abs(twice)));
+    return v_div(v_select(v_less(x, v_zero()), v_mul(x, small), x), v_add(small, v_set(1)));
 }
 
-/* GELU within 2e-4, for a result that is rounded to bf16: a minimax fit of the distribution function, which
- * reaches 0 and 1 at four deviations. */
-INLINE vf v_rough_gelu(vf x) {
-    static const float terms[] = {1.0231366e-07F, -3.61243614e-06F, 7.43086908e-05F, -0.0010028492F,
-                                  0.0094925385F,  -0.0658665274F,   0.398661554F};
-    vf near = v_min(v_set(4), v_max(v_set(-4), x)), square = v_mul(near, near), p = v_set(-1.2693311e-09F);
+INLINE vf v_activate(vf x, simd_activation activation) {
+    vf bell;
+    return activation == SIMD_RELU        ? v_relu(x)
+           : activation == SIMD_GELU      ? v_mul(x, v_normal_cdf(x, &bell))
+           : activation == SIMD_TANH_GELU ? v_tanh_gelu(x)
+                                          : x;
+}
+
+INLINE bool is_gelu(simd_activation activation) {
+    return activation == SIMD_GELU || activation == SIMD_TANH_GELU;
+}
+
+/* Either GELU within 2e-4, for a result that is rounded to bf16: a minimax fit of the distribution function,
+ * which reaches 0 and 1 at four deviations. */
+INLINE vf v_rough_gelu(vf x, simd_activation form) {
+    static const float fits[2][8] = {{-1.2693311e-09F, 1.0231366e-07F, -3.61243614e-06F, 7.43086908e-05F,
+                                      -0.0010028492F, 0.0094925385F, -0.0658665274F, 0.398661554F},
+                                     {-1.15464471e-09F, 9.67389369e-08F, -3.52004963e-06F, 7.38493836e-05F,
+                                      -0.00100534724F, 0.0095175188F, -0.0658679307F, 0.398487955F}};
+    const float *terms = fits[form == SIMD_TANH_GELU];
+    vf near = v_min(v_set(4), v_max(v_set(-4), x)), square = v_mul(near, near), p = v_set(terms[0]);
     UNROLL
-    for (int i = 0; i < 7; i++)
+    for (int i = 1; i < 8; i++)
         p = v_fma(p, square, v_set(terms[i]));
     return v_mul(x, v_relu(v_fma(p, near, v_set(0.5F))));
 }

@@ -131,6 +131,24 @@ void nn_idle_parameter(nn_graph *graph, nn_name name, nn_dims dims, nn_initial i
 nn_value *nn_attention(nn_graph *graph, nn_value *query, nn_value *key, nn_value *value, int heads,
                        float scale);
 
+/* ---- Compact layers, for inference alone: compact.h says how they are stored ---- */
+
+typedef struct {
+    int outputs;
+    bool narrow; /* the output has the type of feature maps, not F32 */
+    bool gelu;   /* in its tanh form */
+} nn_compact_spec;
+
+/* A linear layer with a bias. It needs no calibration for int8, and in f32 no memory of its own. */
+nn_value *nn_compact_linear(nn_graph *graph, nn_name name, nn_value *x, nn_compact_spec spec);
+/* Rows of a [rows, channels] matrix: indices [1, n, 1, 1] give [1, n, 1, channels]. */
+nn_value *nn_compact_embedding(nn_graph *graph, nn_name name, int rows, int channels, nn_value *indices);
+/* Self-attention for one item whose rows hold query, key and value side by side: [1, n, 1, 3 c] gives
+ * [1, queries, 1, c] of the same type, for the last `queries` rows. */
+nn_value *nn_joint_attention(nn_graph *graph, nn_value *joint, int heads, int queries);
+
+/* ---- Assembling ---- */
+
 enum { NN_MAX_PARTS = 8 };
 /* [..., c1], [..., c2], ... -> [..., c1 + c2 + ...] */
 nn_value *nn_join_channels(nn_graph *graph, nn_value *const *parts, int count);
@@ -138,6 +156,7 @@ nn_value *nn_join_channels(nn_graph *graph, nn_value *const *parts, int count);
 nn_value *nn_join_rows(nn_graph *graph, nn_value *first, nn_value *second);
 /* [items, n, 1, c] -> [items, 1, 1, c] */
 nn_value *nn_first_row(nn_graph *graph, nn_value *x);
+nn_value *nn_last_row(nn_graph *graph, nn_value *x);
 /* [items, 1, 1, c] -> [items, heads, 1, c], each row with its own head's channels and zeros elsewhere; and
  * the way back. */
 nn_value *nn_split_heads(nn_graph *graph, nn_value *x, int heads);

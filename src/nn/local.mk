@@ -7,7 +7,8 @@ libcore_la_SOURCES += \
 	src/nn/ops/pixels.c src/nn/ops/pointwise.c src/nn/ops/pool.c src/nn/ops/product_max.c \
 	src/nn/ops/refinement.c src/nn/ops/table.c src/nn/product.h src/nn/program.c \
 	src/nn/program.h src/nn/safetensors.c src/nn/safetensors.h src/nn/schedule.c src/nn/schedule.h \
-	src/nn/optimizer.c src/nn/optimizer.h src/nn/weights.c src/nn/weights.h
+	src/nn/optimizer.c src/nn/optimizer.h src/nn/weights.c src/nn/weights.h src/nn/compact.c \
+	src/nn/compact.h src/nn/ops/compact_linear.c src/nn/ops/joint_attention.c
 
 if HAVE_ONEDNN
 libcore_la_SOURCES += src/nn/product_dnnl.c

@@ -13,7 +13,7 @@ static void draw_extent(probe *p, int *rows, int *width) {
 static void affine(probe *p) {
     int rows = draw_size(p, 8), width = draw_size(p, 128);
     for (int pair = p->timing ? 0 : 11; pair >= 0; pair--) {
-        simd_epilogue epilogue = {.activation = (simd_activation)draw_choice(p, 3)};
+        simd_epilogue epilogue = {.activation = (simd_activation)draw_choice(p, 4)};
         epilogue.scale = draw_floats_or_null(p, width);
         epilogue.shift = draw_floats_or_null(p, width);
         if (draw_choice(p, 2))
@@ -182,6 +182,44 @@ static void attention(probe *p) {
     CALL(p, attention_backward, &head, scratch);
 }
 
+static void attend(probe *p) {
+    simd_head head = {.queries = draw_size(p, 24), .scale = 0.4F};
+    head.keys = draw_size(p, 100);
+    head.width = 2 * draw_size(p, 40);
+    simd_type type = draw_type(p, SIMD_BF16);
+    head.query = draw_rows(p, head.queries, head.width, type, EXACT);
+    head.key = draw_rows(p, head.keys, head.width, type, EXACT);
+    head.value = draw_rows(p, head.keys, head.width, type, EXACT);
+    head.output = draw_rows(p, head.queries, head.width, type, type == SIMD_BF16 ? TWO_DIGITS : ROUNDING);
+    float *scratch = draw_scratch(p, sizeof(float) * simd_head_scratch(head.keys, head.width));
+    CALL(p, attend, &head, scratch);
+}
+
+static void coding(probe *p) {
+    int rows = draw_size(p, 8), width = SIMD_MIXED_PIECES * draw_size(p, 48), top = 255 >> draw_choice(p, 2);
+    simd_rows x = draw_rows(p, rows, width, draw_type(p, SIMD_BF16), EXACT);
+    simd_rows mixed = draw_rows(p, rows, width, draw_type(p, SIMD_BF16), EXACT);
+    CALL(p, mix, mixed, x, rows, width);
+    simd_rows codes = draw_rows(p, rows, width, SIMD_U8, ROUNDING);
+    simd_coding *codings = (simd_coding *)draw_floats(p, 2 * rows, EXACT);
+    float *scratch = draw_scratch(p, sizeof(float) * width);
+    CALL(p, mix_and_code, codes, codings, x, rows, width, top, scratch);
+}
+
+static void decode_sums(probe *p) {
+    int rows = draw_size(p, 8), width = draw_size(p, 128), form = draw_choice(p, 3);
+    simd_coded_sums in = {draw_rows(p, rows, width, SIMD_S32, EXACT), .rows = rows, .width = width};
+    in.codings = (simd_coding *)draw_floats(p, 2 * rows, EXACT);
+    in.totals = draw_floats(p, width, EXACT);
+    simd_epilogue epilogue = {.scale = draw_floats(p, width, EXACT),
+                              .activation = form == 1 ? SIMD_TANH_GELU : SIMD_IDENTITY};
+    epilogue.shift = draw_floats(p, width, EXACT);
+    if (form == 2)
+        epilogue.residual = draw_rows(p, rows, width, SIMD_F32, EXACT);
+    simd_rows y = draw_rows(p, rows, width, draw_type(p, SIMD_BF16), ROUNDING);
+    CALL(p, decode_sums, y, &in, &epilogue);
+}
+
 static void scan(probe *p) {
     int rows = draw_size(p, 32), width = draw_size(p, 640), limit = simd_query_limit(width);
     int8_t *codes = draw_packed(p, rows, width, SIMD_U8, EXACT).data;
@@ -209,5 +247,7 @@ const scenario row_scenarios[] = {affine,       activation_backward,
                                   moments,      norm_backward,
                                   layer_norm,   product,
                                   outer,        packed_product,
-                                  attention,    scan,
-                                  dot,          NULL};
+                                  attention,    attend,
+                                  coding,       decode_sums,
+                                  scan,         dot,
+                                  NULL};

@@ -89,11 +89,14 @@ nn_value *nn_join_rows(nn_graph *graph, nn_value *first, nn_value *second) {
                     (nn_value *[]){first, second}, blocks, 2);
 }
 
-nn_value *nn_first_row(nn_graph *graph, nn_value *x) {
+static nn_value *one_row(nn_graph *graph, nn_value *x, int row) {
     int width = x->shape.channels;
-    return assemble(graph, (nn_shape){x->shape.items, 1, 1, width}, &x, &(block){.rows = 1, .width = width},
-                    1);
+    return assemble(graph, (nn_shape){x->shape.items, 1, 1, width}, &x,
+                    &(block){.from = (size_t)row * width, .rows = 1, .width = width}, 1);
 }
+
+nn_value *nn_first_row(nn_graph *graph, nn_value *x) { return one_row(graph, x, 0); }
+nn_value *nn_last_row(nn_graph *graph, nn_value *x) { return one_row(graph, x, nn_item_rows(x->shape) - 1); }
 
 nn_value *nn_split_heads(nn_graph *graph, nn_value *x, int heads) {
     int width = x->shape.channels, head = width / heads;
