@@ -96,6 +96,7 @@ include src/shapeseek/local.mk
 include src/api/local.mk
 include src/serve/local.mk
 include src/cli/local.mk
+include python/local.mk
 
 include tests/local.mk
 

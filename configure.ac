@@ -62,6 +62,7 @@ m4_include([src/serve/checks.m4])
 dnl Debian calls its chosen MPI mpi-c. MPI_CFLAGS and MPI_LIBS name one that has no pkg-config file.
 for mpi_package in mpi-c ompi-c mpich impi; do $PKG_CONFIG --exists $mpi_package && break; done
 OPTIONAL([mpi], [MPI], [$mpi_package], [training on several machines])
+m4_include([python/checks.m4])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 SUMMARY([cmocka], [$(printf %-5s $have_cmocka)the unit tests])

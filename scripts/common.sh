@@ -8,8 +8,9 @@ libraries=(libc6-dev libarchive-dev libassimp-dev libcurl4-openssl-dev libdnnl-d
     libexpat1-dev libhdf5-dev libheif-dev libiniparser-dev libjansson-dev libjpeg-dev liblzf-dev libmeshoptimizer-dev
     libmicrohttpd-dev libopenmpi-dev libpng-dev libsqlite3-dev libunarr-dev libwebp-dev libxxhash-dev nettle-dev
     libutf8proc-dev zlib1g-dev)
+libraries+=(python3-cffi python3-dev python3-numpy)
 test_packages=(libcmocka-dev libocct-data-exchange-dev chromium git groff-base jq libarchive-tools locales
-    python3 python3-numpy qemu-user zsh)
+    python3 python3-pil python3-pytest qemu-user zsh)
 [[ $(uname -m) == aarch64 ]] || test_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 lint_packages=(clang-14 clang-format-14 clang-tidy-14 git libc6-dev-arm64-cross libcmocka-dev
     libocct-data-exchange-dev libomp-14-dev python3-venv shellcheck)

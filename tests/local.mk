@@ -30,4 +30,5 @@ include tests/worker/local.mk
 include tests/duplicates/local.mk
 include tests/serve/local.mk
 include tests/library/local.mk
+include tests/python/local.mk
 include tests/packaging/local.mk

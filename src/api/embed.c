@@ -156,6 +156,8 @@ ssk_status ssk_list_files(ssk_model *model, const char *const *paths, size_t cou
     return status;
 }
 
+int ssk_holds_files(const char *path) { return path && (path_is_folder(path) || path_is_archive(path)); }
+
 void ssk_paths_free(ssk_paths *found) {
     if (!found)
         return;

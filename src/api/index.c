@@ -1,5 +1,6 @@
 /* The public calls on indexes. */
 #include "base/memory.h"
+#include "base/paths.h"
 
 #include "index/catalogue.h"
 #include "index/check.h"
@@ -246,6 +247,17 @@ ssk_status ssk_index_list_folders(ssk_index *index, const char *folder, size_t c
     if (status != SSK_OK)
         ssk_folders_free(page);
     return status;
+}
+
+ssk_status ssk_index_check_folder(ssk_index *index, const char *folder, int *is_empty) {
+    NOT_NULL(index, folder);
+    ssk_entries none;
+    TRY(ssk_index_list(index, &(ssk_listing){.folder = folder}, 0, &none));
+    if (is_empty)
+        *is_empty = !none.more;
+    return none.more || path_exists(folder)
+               ? SSK_OK
+               : FAIL(SSK_IO, "%s: no such folder, on the disk or in the index", folder);
 }
 
 void ssk_skips_free(ssk_skips *skips) {

@@ -7,6 +7,7 @@
 #include "encode/encoder.h"
 #include "formats/plain/matrix.h"
 #include "index/handle.h"
+#include "index/handle.h"
 #include "shapeseek/descriptors.h"
 
 #include <math.h>
@@ -23,7 +24,10 @@ static ssk_status take_row(const ssk_model *model, const number_matrix *matrix, 
 static ssk_status search_row(ssk_index *index, const char *name, const number_matrix *matrix, size_t row,
                              ssk_query query, size_t count, ssk_results *results) {
     float *unit = NULL;
-    query.model = ssk_index_model(index);
+    if (!(query.model = index_model(index))) {
+        TRY(index_load_model(index)); /* says why */
+        query.model = index_model(index);
+    }
     ssk_status status = error_about(name, take_row(query.model, matrix, row, &unit));
     query.descriptor = unit;
     if (status == SSK_OK)
@@ -62,7 +66,8 @@ static bool has_form_of_cloud(const char *path) {
 /* The descriptors of a very narrow model have the form of a cloud too. One row is no shape, and rows with
  * further columns never all have unit length. */
 static bool are_descriptors(const number_matrix *matrix, ssk_index *index) {
-    if (matrix->columns != (size_t)model_width(ssk_index_model(index)->model))
+    const ssk_model *model = index_model(index);
+    if (!model || matrix->columns != (size_t)model_width(model->model))
         return false;
     bool are_units = matrix->columns > 3;
     for (size_t row = 0; are_units && row < matrix->rows; row++)

@@ -85,13 +85,10 @@ static exit_code answer_queries(const command_line *line, ssk_index *index, resu
     return answered ? EXIT_DONE : failure("none of the queries could be read");
 }
 
-/* A mistyped folder would look like a search that found nothing. */
 static exit_code check_folder(ssk_index *index, const char *folder) {
-    ssk_entries none;
-    PROCEED(outcome(ssk_index_list(index, &(ssk_listing){.folder = folder}, 0, &none)));
-    if (!none.more && access(folder, F_OK) != 0)
-        return failure("%s: no such folder, on the disk or in the index", folder);
-    if (!none.more)
+    int is_empty;
+    PROCEED(outcome(ssk_index_check_folder(index, folder, &is_empty)));
+    if (is_empty)
         print_note("%s: nothing in it is indexed", folder);
     return EXIT_DONE;
 }

@@ -145,6 +145,10 @@ SSK_API ssk_status ssk_index_list_folders(ssk_index *index, const char *folder, 
                                           ssk_folders *page);
 SSK_API void ssk_folders_free(ssk_folders *folders);
 
+/* For a filter's folder, which if mistyped would look like a search that finds nothing: fails unless it holds
+ * entries or is on the disk. `is_empty`, which may be NULL, says whether it holds none. */
+SSK_API ssk_status ssk_index_check_folder(ssk_index *index, const char *folder, int *is_empty);
+
 typedef struct {
     char *path, *cause;
     ssk_status status;

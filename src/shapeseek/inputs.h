@@ -26,6 +26,8 @@ typedef struct {
 /* The files among `paths` that ssk_embed() would describe, in its order. */
 SSK_API ssk_status ssk_list_files(ssk_model *model, const char *const *paths, size_t count, ssk_paths *found);
 SSK_API void ssk_paths_free(ssk_paths *found);
+/* Whether it is a folder or an archive. */
+SSK_API int ssk_holds_files(const char *path);
 
 /* What a model's network is fed: all of it, whatever `keep_views` and `keep_points` say. */
 typedef struct {

@@ -1,7 +1,7 @@
 #!/bin/bash
 # An installation serves the examples through its pkg-config file, and works after it has been moved.
-# shellcheck source=tests/common.sh
-source "$SOURCE_DIR/tests/common.sh"
+# shellcheck source=tests/python/common.sh
+source "$SOURCE_DIR/tests/python/common.sh"
 
 expect_exit 0 env -u MAKEFLAGS make -C "$BUILD_DIR" install DESTDIR="$WORK/staged"
 
@@ -29,12 +29,23 @@ run 0 search other shapes/mug/train/mug_0001.off --html page.html --json
 assert_json '.results[0].path == .query'
 
 run 0 index shapes -o index
-export LD_LIBRARY_PATH=${library%/*}
-# A sanitizer's runtime must come first in a process, and Python leaves memory behind.
-numpy=(env ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD="$(ldd "$library" | awk '/libasan|libstdc/ { print $3 }' | sort | xargs)"
-    /usr/bin/python3)
+in_c=(env LD_LIBRARY_PATH="${library%/*}" ./search)
+expect_exit 1 "${in_c[@]}" missing query.off
+assert_message 'search: missing: No such file'
+run 0 search index shapes/mug/train/mug_0001.off --json
+wanted=$(jq -r '.results[].path' "$OUT")
+expect_exit 0 "${in_c[@]}" index shapes/mug/train/mug_0001.off
+assert_equal "$(wc -l <"$OUT")" 10
+assert_equal "$(cut -d ' ' -f 2- "$OUT")" "$wanted"
+
+# The rest is the Python package, which configure may have left out.
+[[ -d $BUILD_DIR/site-packages ]] || exit 0
+package=$(dirname "$(find "$WORK/moved" -name _binding.abi3.so)")
+export PYTHONPATH=${package%/*}
+expect_exit 0 ldd "$package/_binding.abi3.so"
+assert_output "$WORK/moved"
 example=$(find moved -name search.py)
-expect_exit 0 "${numpy[@]}" - shapes/mug/train/mug_0001.off <<'END'
+expect_exit 0 "${python[@]}" - shapes/mug/train/mug_0001.off <<'END'
 import sys
 import numpy as np
 
@@ -44,22 +55,15 @@ np.save("vertices.npy", np.asfortranarray(np.loadtxt(lines[1 : 1 + count])))
 np.save("triangles.npy", np.loadtxt(lines[1 + count :], np.uint16)[:, 1:])
 END
 
-# examples_agree FILE ARRAY...: the command and both examples find the same for a shape.
+# examples_agree FILE ARRAY...: both examples find the same for a shape.
 examples_agree() {
-    run 0 search index "$1" --json
-    local wanted in_c
-    wanted=$(jq -r '.results[].path' "$OUT")
-    expect_exit 0 ./search index "$1"
-    assert_equal "$(wc -l <"$OUT")" 10
-    assert_equal "$(cut -d ' ' -f 2- "$OUT")" "$wanted"
-    in_c=$(cat "$OUT")
-    expect_exit 0 "${numpy[@]}" "$example" index "${@:2}"
-    assert_equal "$(cat "$OUT")" "$in_c"
+    expect_exit 0 "${in_c[@]}" index "$1"
+    wanted=$(cat "$OUT")
+    expect_exit 0 "${python[@]}" "$example" index "${@:2}"
+    assert_equal "$(cat "$OUT")" "$wanted"
 }
 examples_agree shapes/mug/train/mug_0001.off vertices.npy triangles.npy
 examples_agree vertices.npy vertices.npy
 
-expect_exit 1 ./search missing vertices.npy
-assert_message 'search: missing: No such file'
-expect_exit 1 "${numpy[@]}" "$example" missing vertices.npy
-assert_message 'search.py: missing: No such file'
+expect_exit 1 "${python[@]}" "$example" missing vertices.npy
+assert_message "search.py: $WORK/missing: No such file"
