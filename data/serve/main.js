@@ -3,6 +3,7 @@
 // A view is {title, root}, and may have a `form` of filters and a `content` box that load(parameters, signal)
 // gives the children of. It lasts while the address keeps its path.
 import { get, index } from "./api.js";
+import { acceptWords, showSubject, showWords } from "./box.js";
 import { browseView } from "./browse.js";
 import { compareView } from "./compare.js";
 import { showFilters } from "./controls.js";
@@ -11,7 +12,7 @@ import { duplicatesView } from "./duplicates.js";
 import { counted, visible } from "./format.js";
 import { inspect } from "./inspector.js";
 import { logOut, loginView } from "./login.js";
-import { current, follow } from "./route.js";
+import { current, follow, go, link } from "./route.js";
 import { similarView } from "./similar.js";
 import { busy, empty, failed } from "./states.js";
 import { acceptFiles, sendingView } from "./upload.js";
@@ -20,7 +21,7 @@ const CHECK_MS = 5000;
 const VIEWS = [
   [/^$/, browseView],
   [/^duplicates$/, duplicatesView],
-  [/^(entries|uploads)\/\w+$/, similarView],
+  [/^(search|(entries|uploads)\/\w+)$/, similarView],
   [/^(entries|uploads)\/\w+\/compare\/\w+(\/\d+){0,2}$/, compareView],
   [/^sending\/\d+$/, sendingView],
   [/^/, () => ({ title: "Not found", root: empty("search", "No such page", "The address may be cut short.") })],
@@ -31,6 +32,7 @@ let entered = false, view, lifetime, loading;
 
 function open(path) {
   const first = !view;
+  showSubject();
   lifetime?.abort();
   lifetime = new AbortController();
   view = { path, ...VIEWS.find(([pattern]) => pattern.test(path))[1](path, lifetime.signal) };
@@ -38,7 +40,7 @@ function open(path) {
   byId("tab-browse").ariaCurrent = path === "" ? "page" : null;
   byId("tab-duplicates").ariaCurrent = path === "duplicates" ? "page" : null;
   fill(main, view.root);
-  if (!first) focusOn(view.root);
+  if (!first && document.activeElement !== byId("words")) focusOn(view.root);
 }
 
 // The keyboard goes on from here.
@@ -69,6 +71,8 @@ function inspectByAddress() {
 async function show(scroll) {
   if (!entered) return;
   const { path, parameters } = current(), asked = JSON.stringify({ ...parameters, view: undefined, mark: undefined, object: undefined });
+  if (path === "" && parameters.name) // a bookmark of release 0.1.0
+    return go(link("search", { text: parameters.name, folder: parameters.folder }), { replace: true });
   inspectByAddress();
   if (view?.path !== path) open(path);
   if (view.asked === asked) return;
@@ -76,6 +80,7 @@ async function show(scroll) {
   loading?.abort();
   const { signal } = (loading = new AbortController());
   byId("refresh").hidden = true;
+  showWords(parameters.text);
   if (view.form) showFilters(view.form, parameters);
   if (view.load) await load(parameters);
   if (signal.aborted) return;
@@ -93,12 +98,13 @@ async function checkIndex() {
   const before = index.revision;
   Object.assign(index, await get("index", {}));
   fill(byId("census"), element("bdi", {}, visible(index.name)), ` · ${counted(index.entries, "shape")}`);
+  byId("shoot").hidden = !index.photos;
   if (entered && before !== index.revision && view.load) byId("refresh").hidden = false;
 }
 
 function setEntered(value) {
   entered = value;
-  byId("choose").hidden = !entered;
+  byId("ask").hidden = !entered;
   byId("leave").hidden = !(entered && index.token);
   inspectByAddress();
 }
@@ -128,5 +134,6 @@ setInterval(() => entered && !document.hidden && checkIndex().catch(() => null),
 byId("refresh").onclick = reload;
 byId("leave").onclick = logOut;
 acceptFiles();
+acceptWords();
 follow(show);
 enter();

@@ -1,10 +1,13 @@
-// A query beside the entries that resemble it. `source` is "entries/ID" or "uploads/ID".
+// A query beside the entries that it finds. `source` is "entries/ID", "uploads/ID" or, for words alone, "search".
 import { get, plyAt, withQuery } from "./api.js";
+import { showSubject } from "./box.js";
 import { card, details, grid } from "./cards.js";
 import { comparing } from "./compare.js";
 import { clearFilters, field, filters, folderField, suggestFolders } from "./controls.js";
+import { createCropper } from "./cropper.js";
 import { element, fill, icon } from "./dom.js";
-import { brief, counted, nameOf } from "./format.js";
+import { brief, counted, nameOf, visible } from "./format.js";
+import { notice, spaceNotices } from "./notices.js";
 import { adjusted, go } from "./route.js";
 import { empty } from "./states.js";
 import { chooseFile } from "./upload.js";
@@ -13,14 +16,14 @@ import { createViewer } from "./viewer.js";
 const STEP = 60, MOST = 960;
 const SCAN_STEP = 5; // each result of a scan is aligned, and a scene has this many for each object
 
-const notice = (strong, text) => element("p.notice", {}, element("strong", {}, `${strong} `), text);
 const switchTo = (changes, label) => element("a.switch", { href: adjusted(changes) }, label);
 
-function uploadDetails(upload, name) {
+// Only a photo has a `cropper`.
+function uploadDetails(name, cropper) {
   return [
     element("h2", {}, name),
-    element("p.faint", {}, `Your ${upload.photo ? "photo" : "file"}. It has not been added to the index.`),
-    element("div.actions", {}, element("button.button", { onclick: chooseFile }, icon("upload"), "Try another file")),
+    element("p.faint", {}, cropper ? "Drag a box round the part, if other things are in the photo." : "Your file. It has not been added to the index."),
+    element("div.actions", {}, cropper?.button, element("button.button", { onclick: chooseFile }, icon("upload"), "Try another file")),
   ];
 }
 
@@ -29,20 +32,27 @@ export function similarView(source, lifetime) {
   const size = { ...numeric, placeholder: "mm", title: "The distance between a shape's farthest points. A file that names no unit counts as millimetres." };
   const form = filters(folderField(), field("Score from", "min_score", { ...numeric, min: -1, max: 1 }),
     field("Size from", "min_size", size), field("Size to", "max_size", size));
+  const isWords = source === "search", heading = element("h1", {}, isWords ? "Search" : "Similar shapes");
   const panel = element("aside.query", { "aria-label": "The query" }, element("div.viewer"));
   const summary = element("p.faint", { role: "status" });
   const content = element("div.content");
 
-  let showInPanel;
+  let showInPanel, cropper;
 
   function showQuery(query, name, camera, objects) {
     const viewer = !query.photo && createViewer(lifetime);
     showInPanel = (marks) => viewer.show(plyAt(`${source}/${query.path ? "mesh" : "preview"}`, { camera, ...marks }));
-    fill(panel, viewer ? viewer.root : element("img.photo", { src: `api/${source}/preview`, alt: "" }),
+    cropper = viewer ? null : createCropper(`api/${source}/photo`, (box) => go(adjusted({ box }), { replace: true }));
+    fill(panel, (viewer || cropper).root,
       element("div.details", {},
-        query.path ? details(query, { onMark: (part) => showInPanel({ part }) }) : uploadDetails(query, name)));
+        query.path ? details(query, { onMark: (part) => showInPanel({ part }) }) : uploadDetails(name, cropper)));
     if (viewer) showInPanel({ object: objects && !query.path ? 0 : null });
     document.title = `Like ${name} – Shapeseek`;
+  }
+
+  function showText(text) {
+    fill(heading, element("q", {}, element("bdi", {}, visible(text))));
+    document.title = `${visible(text)} – Shapeseek`;
   }
 
   function resultCard(entry, { query, objects }, { file, camera }) {
@@ -50,7 +60,7 @@ export function similarView(source, lifetime) {
     return card(entry, {
       labels: entry.pose ? [`fit ${Math.round(100 * entry.fit)}%`] : [],
       note: entry.query_part && `For the query's part ${entry.query_part}`,
-      comparison: !query.photo && !objects && !camera && comparing(source, entry, file),
+      comparison: !isWords && !query.photo && !objects && !camera && comparing(source, entry, file),
       scanned: posed ? (what) => withQuery(`${source}/${what}`, posed) : undefined,
     });
   }
@@ -71,15 +81,17 @@ export function similarView(source, lifetime) {
     const folded = results.reduce((sum, { copies }) => sum + (copies?.length ?? 0), 0);
     fill(summary,
       results.length && (objects ? `${counted(objects.length, "object")}, largest first. `
-        : `${counted(results.length, fold ? "shape" : "file")}, closest first. `),
+        : `${counted(results.length, fold ? "shape" : "file")}, ${isWords ? "best" : "closest"} first. `),
       fold ? folded && switchTo({ fold: 0 }, `Unfold ${counted(folded, "copy", "copies")}`) : switchTo({ fold: null }, "Fold copies"),
-      " ", !query.photo && switchTo({ same_size: sameSize ? null : 1 }, sameSize ? "Any size" : "Same size only"));
+      " ", !isWords && !query.photo && switchTo({ same_size: sameSize ? null : 1 }, sameSize ? "Any size" : "Same size only"));
   }
 
   async function load(parameters, signal) {
-    const { folder, min_score, min_size, max_size, same_size, pose, camera } = parameters;
+    const { text, box, folder, min_score, min_size, max_size, same_size, pose, camera } = parameters;
+    if (isWords && !text) return empty("search", "Search by words", "Type them in the box above.");
+    if (isWords) showText(text);
     const step = pose ? SCAN_STEP : STEP, k = Number(parameters.k) || step, fold = parameters.fold === "0" ? 0 : 1;
-    const found = await get(`${source}/similar`, { k, fold, folder, min_score, min_size, max_size, same_size, pose, camera }, signal)
+    const found = await get(isWords ? source : `${source}/similar`, { text, box, k, fold, folder, min_score, min_size, max_size, same_size, pose, camera }, signal)
       .catch((error) => {
         panel.hidden = !panel.querySelector(".details");
         throw error;
@@ -87,16 +99,20 @@ export function similarView(source, lifetime) {
     const { query, results, objects } = found;
     suggestFolders(results);
     panel.hidden = false;
-    if (!panel.querySelector(".details")) showQuery(query, nameOf(query.path ?? parameters.file ?? "Your file"), camera, objects);
+    const name = !isWords && nameOf(query.path ?? parameters.file ?? "Your file");
+    if (name && !panel.querySelector(".details")) showQuery(query, name, camera, objects);
+    showSubject(name);
+    cropper?.show(box);
     summarise(found, fold, same_size);
     if (!results.length)
-      return folder || min_score || min_size || max_size || same_size
+      return [spaceNotices(found), folder || min_score || min_size || max_size || same_size
         ? empty("search", "Nothing passes these filters", "Loosen them to see more.", clearFilters(form))
-        : empty("cube", "Nothing to compare with", "The index holds no other shape.");
+        : isWords ? empty("search", "No name has these words", "Try fewer words, and spell them out.")
+          : empty("cube", "Nothing to compare with", "The index holds no other shape.")];
     const more = () => go(adjusted({ k: k + step }), { replace: true });
     const cardsOf = (object) => results.filter((entry) => entry.object === object).map((entry) => resultCard(entry, found, parameters));
     return [
-      found.lacks && notice("This index was not made for scans.", "It finds them better after “shapeseek index --with scans”."),
+      spaceNotices(found),
       found.nothing_alike && notice("Nothing is really like it.", "These are only the least different."),
       objects ? objects.map((each, object) => objectSection(each, object, cardsOf(object), !query.path, camera)) : grid(cardsOf(undefined)),
       results.length >= k && k < MOST &&
@@ -105,9 +121,9 @@ export function similarView(source, lifetime) {
 
   return {
     title: "Similar shapes", form, content, load,
-    root: element("div.similar", {}, panel,
+    root: element("div.similar", {}, !isWords && panel,
       element("div", {},
-        element("div.heading", {}, element("div", {}, element("h1", {}, "Similar shapes"), summary), form),
+        element("div.heading", {}, element("div", {}, heading, summary), form),
         content)),
   };
 }

@@ -2,7 +2,7 @@
 import { get, index } from "./api.js";
 import { element, fill, tool } from "./dom.js";
 import { nameOf, number, visible } from "./format.js";
-import { current, link } from "./route.js";
+import { link } from "./route.js";
 
 const childrenOf = (folder) => get("folders", { folder });
 
@@ -14,7 +14,7 @@ async function topFolders() {
 
 // show(folder) marks that folder, and opens the way to it.
 function branch({ path, entries }) {
-  const list = element("ul", { hidden: "" }), anchor = element("a", { title: visible(path) },
+  const list = element("ul", { hidden: "" }), anchor = element("a", { href: link("", { folder: path }), title: visible(path) },
     element("bdi", {}, nameOf(path)), element("span.faint", {}, number(entries)));
   const toggle = tool("next", "Show its folders", () => open(list.hidden), `Folders in ${nameOf(path)}`);
   let children;
@@ -28,13 +28,11 @@ function branch({ path, entries }) {
   }
 
   async function show(folder) {
-    anchor.href = link("", { name: current().parameters.name, folder: path });
     anchor.ariaCurrent = folder === path ? "true" : null;
     if (`${folder}/`.startsWith(`${path}/`)) await open(true);
     for (const child of (await children) ?? []) child.show(folder);
   }
 
-  anchor.href = link("", { name: current().parameters.name, folder: path });
   return { show, root: element("li", {}, element("div.branch", {}, toggle, anchor), list) };
 }
 
@@ -45,13 +43,12 @@ function plant(list, { folders, more }) {
 }
 
 export function folderTree() {
-  const list = element("ul"), all = element("a", {}, element("bdi", {}, "All"), element("span.faint", {}, number(index.entries)));
+  const list = element("ul"), all = element("a", { href: link("") }, element("bdi", {}, "All"), element("span.faint", {}, number(index.entries)));
   const root = element("details.tree", { open: !matchMedia("(max-width: 52rem)").matches && "" },
     element("summary", {}, "Folders"), element("div.branch", {}, all), list);
   const branches = topFolders().then((found) => plant(list, found), () => []);
 
   async function show(folder = "") {
-    all.href = link("", { name: current().parameters.name });
     all.ariaCurrent = folder ? null : "true";
     root.hidden = !(await branches).length;
     for (const each of await branches) each.show(folder.replace(/\/+$/, ""));

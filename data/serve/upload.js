@@ -1,5 +1,6 @@
 // Takes a file that is chosen, dropped or pasted, and sends it. Its results are then a view like any other.
 import { index, upload } from "./api.js";
+import { unsentWords } from "./box.js";
 import { field } from "./controls.js";
 import { byId, element } from "./dom.js";
 import { megabytes, visible } from "./format.js";
@@ -11,25 +12,27 @@ let pending;
 export const chooseFile = () => byId("file").click();
 
 function take(file) {
-  if (!file || byId("choose").hidden) return;
-  pending = file;
+  if (!file || byId("ask").hidden) return;
+  pending = { file, text: unsentWords() };
   go(link(`sending/${Date.now()}`), { replace: location.hash.startsWith("#/sending/") });
 }
 
 export function acceptFiles() {
-  const input = byId("file"), veil = byId("veil");
+  const veil = byId("veil");
   byId("choose").onclick = chooseFile;
-  input.onchange = () => {
-    take(input.files[0]);
-    input.value = "";
-  };
+  byId("shoot").onclick = () => byId("shot").click();
+  for (const input of [byId("file"), byId("shot")])
+    input.onchange = () => {
+      take(input.files[0]);
+      input.value = "";
+    };
   addEventListener("paste", (event) => take(event.clipboardData.files[0]));
   let depth = 0; // a drag enters and leaves each element that it crosses
   for (const [type, change] of Object.entries({ dragenter: 1, dragover: 0, dragleave: -1, drop: -Infinity }))
     addEventListener(type, (event) => {
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
-      veil.hidden = !(depth = Math.max(depth + change, 0)) || byId("choose").hidden;
+      veil.hidden = !(depth = Math.max(depth + change, 0)) || byId("ask").hidden;
       if (type === "drop") take(event.dataTransfer.files[0]);
     });
 }
@@ -59,7 +62,7 @@ function askForCamera(root) {
   });
 }
 
-async function send(file, root, signal) {
+async function send({ file, text }, root, signal) {
   const camera = (await isDepthImage(file)) ? await askForCamera(root) : null;
   const name = visible(file.name), bar = element("progress", { "aria-label": "Sent" });
   const state = busy(`Sending ${name}`, bar, element("button.button", { onclick: () => history.back() }, "Cancel"));
@@ -72,7 +75,7 @@ async function send(file, root, signal) {
       bar.hidden = share === 1;
       if (share === 1) state.querySelector("h2").textContent = `Reading ${name}`;
     });
-    go(link(`uploads/${id}`, { file: file.name, camera, pose: cloud ? 1 : null }), { replace: true });
+    go(link(`uploads/${id}`, { file: file.name, text, camera, pose: cloud ? 1 : null }), { replace: true });
   } catch (error) {
     state.replaceWith(failed(`Cannot search with ${name}`, error,
       element("button.button.primary", { onclick: chooseFile }, "Choose another file")));

@@ -4,6 +4,7 @@ EXTRA_DIST += data/systemd/shapeseek-serve.service.in
 # src/serve/page.c lists these too. `compare --html` needs some of them, with or without the server.
 servepagedir = $(pkgdatadir)/serve
 dist_servepage_DATA = \
+	data/serve/box.js data/serve/cropper.js data/serve/notices.js \
 	data/serve/api.js data/serve/browse.js data/serve/cards.js data/serve/clipboard.js data/serve/compare.js \
 	data/serve/controls.js data/serve/dom.js data/serve/duplicates.js data/serve/format.js \
 	data/serve/index.html data/serve/inspector.js data/serve/layout.css data/serve/login.js \

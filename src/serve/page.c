@@ -7,11 +7,12 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static const char *const names[] = {
-    "index.html",   "logo.svg",     "theme.css",  "layout.css",  "viewer.css", "api.js",        "browse.js",
-    "cards.js",     "clipboard.js", "compare.js", "controls.js", "dom.js",     "duplicates.js", "format.js",
-    "inspector.js", "login.js",     "main.js",    "orbit.js",    "overlay.js", "painter.js",    "ply.js",
-    "route.js",     "similar.js",   "states.js",  "tree.js",     "upload.js",  "viewer.js"};
+static const char *const names[] = {"index.html", "logo.svg",     "theme.css",  "layout.css", "viewer.css",
+                                    "api.js",     "box.js",       "browse.js",  "cards.js",   "clipboard.js",
+                                    "compare.js", "controls.js",  "cropper.js", "dom.js",     "duplicates.js",
+                                    "format.js",  "inspector.js", "login.js",   "main.js",    "notices.js",
+                                    "orbit.js",   "overlay.js",   "painter.js", "ply.js",     "route.js",
+                                    "similar.js", "states.js",    "tree.js",    "upload.js",  "viewer.js"};
 
 struct page_file {
     blob *content;

@@ -23,8 +23,8 @@ static ssk_status make_thumbnail(const ssk_subject *subject, const ssk_options *
     return make_picture(subject, THUMBNAIL_SIDE, options, made);
 }
 
-static ssk_status make_whole_photo(const ssk_subject *subject, const ssk_options *options, blob **made) {
-    return make_picture(&(ssk_subject){.path = subject->path, .uncropped = 1}, PHOTO_SIDE, options, made);
+static ssk_status make_large_picture(const ssk_subject *subject, const ssk_options *options, blob **made) {
+    return make_picture(subject, PHOTO_SIDE, options, made);
 }
 
 static ssk_status make_mesh(const ssk_subject *subject, const ssk_options *options, blob **made) {
@@ -157,7 +157,8 @@ void previews_upload_photo(request *r) {
     if (!request_is_wanted(r) || !upload_restore(r))
         return;
     if (upload_is_photo(r))
-        draw_upload(r, make_whole_photo);
+        reply_with_made(r, make_large_picture, &(ssk_subject){.path = r->upload->path, .uncropped = 1},
+                        &r->server->options);
     else
         refuse(r, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "this upload is not a photo");
 }

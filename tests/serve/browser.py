@@ -16,7 +16,7 @@ FLAGS = (
     "--disable-breakpad --disable-dev-shm-usage --password-store=basic --hide-scrollbars "
     "--enable-unsafe-swiftshader --force-prefers-reduced-motion"
 )
-KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowLeft": 37}
+KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowLeft": 37, "Backspace": 8}
 
 
 class Browser(contextlib.AbstractContextManager):
@@ -110,24 +110,33 @@ class Browser(contextlib.AbstractContextManager):
         for kind, shift in (("mousePressed", 0), ("mouseMoved", drag), ("mouseReleased", drag)):
             self.call("Input.dispatchMouseEvent", type=kind, x=x + shift, y=y, button="left", clickCount=1)
 
-    def press(self, key):
+    def press(self, key, shift=False):
         text = {"Enter": "\r"}.get(key, "")
         for kind in ("keyDown", "keyUp"):
             code = KEY_CODES.get(key, 0)
-            self.call("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code, text=text)
+            pressed = {"key": key, "windowsVirtualKeyCode": code, "text": text, "modifiers": 8 * shift}
+            self.call("Input.dispatchKeyEvent", type=kind, **pressed)
+
+    def swipe(self, selector, start, end):
+        """With a finger, between two places that are given as shares of the element."""
+        box = self.box(selector)
+        for kind, (x, y) in (("touchStart", start), ("touchMove", end)):
+            finger = {"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]}
+            self.call("Input.dispatchTouchEvent", type=kind, touchPoints=[finger])
+        self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
 
     def type(self, selector, text):
         self.wait_for(selector)
         self.each(selector, "(e.focus(), e.select())")
         self.call("Input.insertText", text=text)
 
-    def choose(self, file):
-        self.wait_for("#choose:not([hidden])")
-        field = self.call("Runtime.evaluate", expression="document.getElementById('file')")["result"]
+    def choose(self, file, through="file"):
+        self.wait_for("#ask:not([hidden])")
+        field = self.call("Runtime.evaluate", expression=f"document.getElementById('{through}')")["result"]
         self.call("DOM.setFileInputFiles", files=[str(Path(file).absolute())], objectId=field["objectId"])
 
     def drop(self, file):
-        self.wait_for("#choose:not([hidden])")
+        self.wait_for("#ask:not([hidden])")
         data = {"items": [], "files": [str(Path(file).absolute())], "dragOperationsMask": 1}
         for kind in ("dragEnter", "dragOver", "drop"):
             self.call("Input.dispatchDragEvent", type=kind, x=200, y=200, data=data)

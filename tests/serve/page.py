@@ -1,8 +1,12 @@
 """The page, as a person uses it."""
 
+import re
 import shutil
+import struct
 import unittest
+import zlib
 from pathlib import Path
+from urllib.parse import parse_qs
 
 from browser import Browser
 from server import TOKEN, Server, eventually, shapeseek
@@ -22,6 +26,20 @@ WATCH_DRAWING = """for (const name of ["drawElements", "drawArrays"]) {
     this.canvas.drawn = { name, covered, hash, warm };
   };
 }"""
+
+
+def write_sideways_photo(path):
+    """80 x 40 pixels, and EXIF says to turn them a quarter."""
+    chunks = (
+        b"IHDR" + struct.pack(">2I5B", 80, 40, 8, 0, 0, 0, 0),
+        b"eXIfMM" + struct.pack(">HIHHHIHHI", 42, 8, 1, 0x112, 3, 1, 6, 0, 0),
+        b"IDAT" + zlib.compress(bytes(range(81)) * 40),
+        b"IEND",
+    )
+    framed = (
+        struct.pack(">I", len(each) - 4) + each + struct.pack(">I", zlib.crc32(each)) for each in chunks
+    )
+    Path(path).write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
 
 
 class Page(unittest.TestCase):
@@ -75,13 +93,13 @@ class Page(unittest.TestCase):
         self.wait_for_cards(found)
 
     def test_viewer_by_keyboard_and_mouse(self):
-        page = self.visit("?name=plank")
-        self.wait_for_cards(["plank-doubled.off", "plank.off"])
+        page = self.visit("search?text=plank&fold=0")
+        self.wait_for_cards(["plank.off", "plank-doubled.off"])
         page.run("document.querySelectorAll('.card .open')[1].focus()")
         page.press("ArrowLeft")
         page.press("Tab")
         page.press("Enter")
-        page.wait_for("dialog[open] h2", "plank-doubled.off")
+        page.wait_for("dialog[open] h2", "plank.off")
         first = self.drawing("dialog")
         self.assertGreater(first["covered"], 1000)
         page.press("ArrowLeft")
@@ -91,10 +109,10 @@ class Page(unittest.TestCase):
         page.click("dialog canvas", drag=60)
         self.drawing("dialog", unlike=first)
         page.click("[title='Next shape']")
-        page.wait_for("dialog[open] h2", "plank.off")
+        page.wait_for("dialog[open] h2", "plank-doubled.off")
         page.press("Escape")
-        eventually(lambda: page.run("location.hash") == "#/?name=plank")
-        self.assertEqual(page.run("document.activeElement.ariaLabel"), "Turn plank-doubled.off in 3D")
+        eventually(lambda: page.run("location.hash") == "#/search?text=plank&fold=0")
+        self.assertEqual(page.run("document.activeElement.ariaLabel"), "Turn plank.off in 3D")
 
     def test_a_cloud_on_a_phone(self):
         page = self.visit(
@@ -111,9 +129,58 @@ class Page(unittest.TestCase):
         self.assertGreater(self.drawing(".query", unlike=first)["covered"], first["covered"])
         self.assertLessEqual(page.run("document.documentElement.scrollWidth"), 340)
 
+    def test_one_box_takes_words_and_then_a_shape(self):
+        page = self.visit()
+        page.type("#ask:not([hidden]) #words", "<b>Doubled  PLANKS")
+        page.press("Enter")
+        page.wait_for("h1", "<b>Doubled")
+        page.wait_for(".notice code", "shapeseek index --with words -o index")
+        page.type("#words", "Doubled  PLANKS")
+        page.press("Enter")
+        self.wait_for_cards(["plank-doubled.off"])
+        page.click(".card .open")
+        page.wait_for("#subject", "plank-doubled.off")
+        page.type("#words", "cloud")
+        page.press("Enter")
+        eventually(lambda: page.run("location.hash").endswith("?text=cloud"))
+        page.click("#subject button")
+        self.wait_for_cards(["cloud.xyz"])
+        self.assertEqual(page.texts(".query"), [])
+
+    def test_a_phone_takes_a_photo_and_marks_the_part(self):
+        def asked_box(unlike):
+            def latest():
+                asked = page.run("performance.getEntriesByType('resource').map((e) => e.name).join(' ')")
+                query = parse_qs(re.findall(r"/similar\?(\S*)", asked)[-1])
+                return [round(float(side), 2) for box in query.get("box", []) for side in box.split(",")]
+
+            eventually(lambda: latest() != unlike)
+            return latest()
+
+        page = self.browser
+        with Server("photos.index") as server:
+            page.open(server.url, width=340, phone=True)
+            self.assertGreater(page.box("#ask:not([hidden]) #shoot")["width"], 0)
+            write_sideways_photo("sideways.png")
+            page.choose("sideways.png", through="shot")
+            page.wait_for(".card .score")
+            eventually(lambda: page.each(".photo", "[e.naturalWidth, e.naturalHeight]") == [[400, 800]])
+            page.swipe(".photo", (0.9, 0.6), (0.2, 0.1))
+            self.assertEqual(box := asked_box(unlike=[]), [0.2, 0.1, 0.9, 0.6])
+            page.swipe(".photo", (0.5, 0.3), (0.9, 0.5))
+            self.assertEqual(box := asked_box(unlike=box), [0.3, 0.3, 1, 0.8])
+            page.swipe(".photo", (0.3, 0.3), (0.1, 0.2))
+            self.assertEqual(box := asked_box(unlike=box), [0.1, 0.2, 1, 0.8])
+            page.each(".frame", "e.focus()")
+            page.press("ArrowLeft", shift=True)
+            self.assertEqual(box := asked_box(unlike=box), [0.1, 0.2, 0.98, 0.8])
+            self.assertLessEqual(page.run("document.documentElement.scrollWidth"), 340)
+            page.press("Backspace")
+            self.assertEqual(asked_box(unlike=box), [])
+
     def test_bad_files(self):
         page = self.visit("?name=no-such-name")
-        page.wait_for(".state h2", "No shape matches")
+        page.wait_for(".state h2", "No name has these words")
         Path(MARKUP).write_text("OFF\n8 6 0\n0 0")
         page.drop(MARKUP)
         page.wait_for("[role=alert] h2", f"Cannot search with {MARKUP}")
@@ -234,16 +301,16 @@ class Page(unittest.TestCase):
     def test_login_then_a_photo_then_no_server(self):
         page = self.browser
         with Server("photos.index", "--token-file", "token") as server:
-            page.open(f"{server.url}#/?name=plank.off")
+            page.open(f"{server.url}#/search?text=cloud")
             page.type("[type=password]", "a-wrong-guess")
             page.press("Enter")
             page.wait_for("[role=alert]", "not the token")
             page.type("[type=password]", TOKEN)
             page.press("Enter")
-            self.wait_for_cards(["plank.off"])
+            self.wait_for_cards(["cloud.xyz"])
             page.choose("photo.png")
             page.wait_for(".card .score")
-            eventually(lambda: page.each("img.photo", "e.naturalWidth") == [320])
+            eventually(lambda: page.each("img.photo", "e.naturalWidth") == [800])
             page.click("#leave")
             page.type("[type=password]", TOKEN)
             page.press("Enter")
