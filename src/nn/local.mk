@@ -1,6 +1,6 @@
 libcore_la_SOURCES += \
 	src/nn/accumulator.c src/nn/accumulator.h src/nn/arena.c src/nn/bands.c src/nn/bands.h src/nn/barrier.c \
-	src/nn/epilogue.c src/nn/epilogue.h src/nn/fuse.c src/nn/graph.c src/nn/graph.h src/nn/matrix.c \
+	src/nn/epilogue.c src/nn/epilogue.h src/nn/fuse.c src/nn/graph.c src/nn/graph.h src/nn/members.h src/nn/matrix.c \
 	src/nn/matrix.h src/nn/op.h src/nn/ops/assemble.c src/nn/ops/attention.c src/nn/ops/conv.c \
 	src/nn/ops/conv.h src/nn/ops/conv_patches.c src/nn/ops/conv_winograd.c src/nn/ops/edge.c \
 	src/nn/ops/items.c src/nn/ops/knn.c src/nn/ops/linear.c src/nn/ops/loss.c src/nn/ops/norm.c \
