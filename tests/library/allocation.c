@@ -210,6 +210,11 @@ static void holding_descriptors(void **state) {
     fail_each((job){.path = "paths", .query = "parts"}, do_nothing, score_rows);
 }
 
+static ssk_status open_lazily(job *work) { return ssk_index_open_lazily(work->path, &options, &work->index); }
+static ssk_status search_words(job *work) {
+    return ssk_search_query(work->index, &(ssk_query){.text = "wedges"}, 5, &work->results);
+}
+
 static void opening(void **state) {
     (void)state;
     fail_each((job){.path = shape_model}, do_nothing, open_its_model);
@@ -235,6 +240,7 @@ static void searching(void **state) {
     (void)state;
     fail_each((job){.path = "parts.index", .query = A_PART}, open_its_index, search_query);
     fail_each((job){.path = "parts.index"}, search_once, search_again);
+    fail_each((job){.path = "parts.index"}, open_lazily, search_words);
 }
 
 static int set_up(void **state) {

@@ -103,6 +103,7 @@ static void null_is_refused_by_an_index(void **state) {
     ssk_entries entries;
     expect_ok(ssk_index_open("parts.index", NULL, &index));
     REFUSES_NULL(ssk_index_open(NULL, NULL, &(ssk_index *){0}));
+    REFUSES_NULL(ssk_index_open_lazily("parts.index", NULL, NULL));
     REFUSES_NULL(ssk_index_update("parts.index", NULL, 1, NULL, 0, NULL, &(ssk_changes){0}));
     REFUSES_NULL(ssk_index_forget("parts.index", parts, 1, NULL, NULL));
     REFUSES_NULL(ssk_index_inspect(NULL, &(ssk_index_info){0}));
