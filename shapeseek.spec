@@ -3,8 +3,10 @@
 %bcond_with e57
 %bcond_without laszip
 %bcond_without mpi
+%bcond_without python
 
 %{!?_unitdir:%global _unitdir %{_prefix}/lib/systemd/system}
+%{!?python3_sitearch:%global python3_sitearch %{_libdir}/python3/site-packages}
 %global moduledir %{_libdir}/shapeseek-%{version}
 # Fedora keeps whatever links an MPI in that MPI's own folder.
 %global mpidir %{_libdir}/openmpi/lib/shapeseek-%{version}
@@ -61,6 +63,12 @@ BuildRequires:  laszip-devel >= 3
 %endif
 %if %{with mpi}
 BuildRequires:  openmpi-devel
+%endif
+%if %{with python}
+BuildRequires:  python3-cffi
+BuildRequires:  python3-devel >= 3.11
+BuildRequires:  python3-pillow
+BuildRequires:  python3-pytest
 %endif
 # For the tests.
 BuildRequires:  bsdtar
@@ -121,6 +129,18 @@ With this module, the ranks that Open MPI starts share the work of training,
 embedding and scoring.
 %endif
 
+%if %{with python}
+%package -n python3-%{name}
+Summary:        Shapeseek's Python package
+Requires:       %{name}-libs%{?_isa} = %{version}-%{release}
+Requires:       python3-cffi
+Requires:       python3-numpy
+
+%description -n python3-%{name}
+It lets Python index, search, compare and score shapes that are files or NumPy
+arrays.
+%endif
+
 %prep
 %autosetup
 
@@ -131,7 +151,8 @@ pkg-config --exists hdf5 || export HDF5_CFLAGS=-I%{_includedir} HDF5_LIBS=-lhdf5
 %configure --docdir=%{_docdir}/%{name} --with-systemdsystemunitdir=%{_unitdir} --with-archive --with-assimp \
     --with-curl --with-draco --with-expat --with-hdf5 --with-heif --with-lzf --with-meshopt --with-microhttpd \
     --with-unarr --with-webp --with%{!?with_mpi:out}-mpi --with%{!?with_cad:out}-opencascade \
-    --with%{!?with_laszip:out}-laszip --with%{!?with_e57:out}-e57
+    --with%{!?with_laszip:out}-laszip --with%{!?with_e57:out}-e57 \
+    --with%{!?with_python:out}-python --with-pythondir=%{python3_sitearch} PYTHON=%{_bindir}/python3
 %make_build
 
 %install
@@ -142,6 +163,7 @@ find %{buildroot} -name '*.la' -delete
 for file in %{buildroot}%{_bindir}/shapeseek %{buildroot}%{_libdir}/libshapeseek.so.*.* %{buildroot}%{moduledir}/*; do
     chrpath --delete "$file"
 done
+%{?with_python:chrpath --delete %{buildroot}%{python3_sitearch}/%{name}/*.so}
 %if %{with mpi}
 install -d %{buildroot}%{mpidir}
 mv %{buildroot}%{moduledir}/mpi.so %{buildroot}%{mpidir}
@@ -220,6 +242,11 @@ OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
 %files openmpi
 %{mpidir}/
 %{moduledir}/mpi.so
+%endif
+
+%if %{with python}
+%files -n python3-%{name}
+%{python3_sitearch}/%{name}/
 %endif
 
 %changelog

@@ -4,6 +4,7 @@ import fcntl
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -33,7 +34,7 @@ AVX2_ONLY = {
 @dataclass(frozen=True)
 class Context:
     program: Path
-    library: Path
+    package: Path  # the folder that holds the Python package
     fill_index: Path
     data: Path
     photos: Path
@@ -53,6 +54,7 @@ class Context:
     def enter(self) -> None:
         """Sets the environment that every process of the run inherits."""
         os.environ.update(NO_TELEMETRY | (AVX2_ONLY if self.isa == "avx2" else {}))
+        sys.path.append(str(self.package))
         os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(self.cache / f"inductor-{self.isa}")
 
     def float_precisions(self) -> list[str]:

@@ -38,7 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--photos", type=Path, required=True, help="a folder of real photos")
     add("--output", type=Path, required=True, help="the results' name, without a suffix")
     add("--program", type=Path, default=shutil.which("shapeseek"), help="an installed shapeseek")
-    add("--library", type=Path, help="default: ../lib/libshapeseek.so from the program")
+    add("--package", type=Path, help="holds the Python package (default: found under the program's prefix)")
     add("--fill-index", type=Path, default=HERE / "fill-index", help="the build tree's bench/fill-index")
     add("--sections", nargs="+", choices=sections.SECTIONS, default=sections.SECTIONS)
     add("--presets", nargs="+", choices=sections.PRESETS, default=sections.PRESETS)
@@ -64,7 +64,9 @@ def make_context(arguments: argparse.Namespace, cache: Path, work: Path) -> Cont
     program = arguments.program.resolve()
     return Context(
         program=program,
-        library=(arguments.library or program.parent.parent / "lib" / "libshapeseek.so").resolve(),
+        package=(
+            arguments.package or next(program.parents[1].glob("lib*/python3*/*-packages"), HERE)
+        ).resolve(),
         fill_index=arguments.fill_index.resolve(),
         cache=cache,
         work=work,

@@ -16,7 +16,6 @@ import command
 import vectors
 from context import T3DRN, Context, made_once
 from harness import Sample, Variant
-from library import Library
 
 TRIANGLES = (12, 5_000, 50_000, 500_000, 5_000_000)
 FILES = (100, 1000)
@@ -101,13 +100,14 @@ def growth(context: Context, precision: str) -> Iterator[Variant]:
 
 
 def scoring(context: Context, _precision: str, count: int) -> Iterator[Variant]:
-    library = Library(context)
+    import shapeseek
+
     descriptors, labels = vectors.clustered(count, 0, SCORED_CLASSES)
 
     def run() -> Sample:
         Path("/proc/self/clear_refs").write_text("5")  # restarts the peak of resident memory
         start = time.perf_counter()
-        library.score(descriptors, labels)
+        shapeseek.eval(descriptors, labels, threads=context.threads, progress=False)
         ms = 1e3 * (time.perf_counter() - start)
         peak_kb = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
         return {"ms": ms, "peak_mb": peak_kb * 1024 / 1e6}

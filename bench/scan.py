@@ -12,7 +12,6 @@ import numpy as np
 import vectors
 from context import Context, made_once
 from harness import Sample, Variant
-from library import Library
 
 TOP, QUERIES, QUERIES_A_ROUND = 10, 100, 25
 
@@ -52,11 +51,12 @@ def searching(
 
 
 def with_shapeseek(context: Context, _precision: str) -> Iterator[Variant]:
-    library = Library(context)
-    index = library.open("ssk_index_open", vectors.index_file(context, context.entries))
+    import shapeseek
+
+    index = shapeseek.Index(vectors.index_file(context, context.entries), threads=context.threads)
 
     def search(query: np.ndarray) -> list[int]:
-        return [int(path.rpartition(b"/")[2]) for path in library.search(index, query, TOP)]
+        return [int(result.path.rpartition("/")[2]) for result in index.search(query, TOP, rerank=False)]
 
     yield searching(context, "codes, then exact scores", 1, search)
 

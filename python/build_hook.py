@@ -27,7 +27,9 @@ def install(source: Path, work: Path) -> Path:
     """Returns the folder that stands for site-packages."""
 
     def run(*words: str | Path, folder: Path = work / "build") -> None:
-        subprocess.run(words, cwd=folder, check=True, env={"CCACHE_BASEDIR": str(work)} | dict(os.environ))
+        subprocess.run(
+            words, cwd=folder, check=True, env={"CFLAGS": "-O2", "CXXFLAGS": "-O2"} | dict(os.environ)
+        )
 
     (work / "build").mkdir()
     (work / "source").symlink_to(source)  # configure refuses a path with spaces

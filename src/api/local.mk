@@ -11,5 +11,5 @@ EXTRA_libshapeseek_la_DEPENDENCIES = src/api/shapeseek.map
 EXTRA_DIST += src/api/shapeseek.map
 
 examplesdir = $(docdir)/examples
-dist_examples_DATA = examples/search.c examples/search.py
+dist_examples_DATA = examples/descriptor.py examples/search.c examples/search.py
 dist_man_MANS += man/libshapeseek.3
