@@ -50,15 +50,18 @@ static ssk_status add_other_number(name_clue *clue, const char *phrase, const ch
 static ssk_status add_clue(name_query *query, parser *p, size_t first, size_t last) {
     const name_word *start = p->split.words + p->starts[first], *end = p->split.words + p->starts[last + 1];
     char *next = p->phrase;
+    int pieces = 0;
     for (const name_word *word = start; word < end; word++) {
-        if (word == start || is_bound(word))
+        if (word == start || is_bound(word)) {
             *next++ = ' ';
+            pieces++;
+        }
         next = mempcpy(next, p->split.bytes + word->start, length_of(word));
     }
     *next = '\0';
     TRY(RESERVE(query->clues, query->capacity, query->clue_count + 1));
     name_clue *clue = &query->clues[query->clue_count++];
-    *clue = (name_clue){.words = (UINT64_MAX >> (63 - last)) & (UINT64_MAX << first)};
+    *clue = (name_clue){.words = (UINT64_MAX >> (63 - last)) & (UINT64_MAX << first), .pieces = pieces};
     TRY(path_list_add(&clue->phrases, text_format("%s ", p->phrase)));
     for (size_t i = 0; end[-1].kind == WORD_LETTERS && i < 2 * COUNT_OF(ENDINGS); i++)
         TRY(add_other_number(clue, p->phrase, ENDINGS[i / 2], (int)(i % 2)));
@@ -75,8 +78,9 @@ static int seam_before(const parser *p, size_t number) {
 
 /* `tool head` finds toolhead, and iPhoneCase finds IPHONECASE. */
 static ssk_status add_clues(name_query *query, parser *p) {
-    for (size_t i = 0, run = 0; i < p->count; i++) {
+    for (size_t i = 0; i < p->count; i++)
         TRY(add_clue(query, p, i, i));
+    for (size_t i = 0, run = 0; i < p->count; i++) {
         if (seam_before(p, i) >= 0)
             TRY(add_clue(query, p, i - 1, i));
         run = seam_before(p, i) == AFTER_NOTHING ? run : i;
@@ -113,7 +117,6 @@ static ssk_status parse(parser *p, name_query *query) {
     for (size_t i = 0; i < p->count; i++) {
         is_required = !is_little(p, i, is_required);
         query->required |= (word_set)is_required << i;
-        query->pieces[i] = (uint8_t)MIN(p->starts[i + 1] - p->starts[i], UINT8_MAX);
     }
     return add_clues(query, p);
 }

@@ -12,14 +12,14 @@ typedef uint64_t word_set;
 /* A name that holds any of the phrases has these words. */
 typedef struct {
     word_set words;
+    int pieces;        /* how many of a name's words a phrase makes */
     path_list phrases; /* spelt like name_terms */
 } name_clue;
 
 /* Needs name_query_free() even after a failure. */
 typedef struct {
-    word_set required;                /* 0 if the text has no words */
-    uint8_t pieces[MOST_QUERY_WORDS]; /* how many of a name's words each makes */
-    name_clue *clues;
+    word_set required; /* 0 if the text has no words */
+    name_clue *clues;  /* those of one word come first */
     size_t clue_count, capacity;
 } name_query;
 

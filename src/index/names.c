@@ -11,14 +11,17 @@ static const float LONG_NAME_LOSS = 0.25F;
 /* Strengths are multiples of its inverse, so that 100,000 of them sort in two passes. */
 enum { STRENGTH_STEPS = 1000 };
 
-/* The query's words that one name has. */
-typedef struct {
-    int64_t id;
-    word_set own, around;
-} sighting;
+/* That a name has a clue, or has it around: the name's id, 8 bits for the clue's place, and 1 for where. */
+typedef uint64_t sighting;
+_Static_assert(3 * MOST_QUERY_WORDS <= 256, "a word adds up to three clues");
+
+static sighting sighting_of(int64_t id, size_t clue, bool is_around) {
+    return (uint64_t)id << 9 | clue << 1 | is_around;
+}
+static int64_t id_of(sighting seen) { return (int64_t)(seen >> 9); }
 
 typedef struct {
-    sighting *items; /* by id */
+    sighting *items; /* ascending */
     size_t count, capacity;
 } sighting_list;
 
@@ -36,7 +39,7 @@ static ssk_status add_sighting(sighting_list *list, sighting added) {
     return SSK_OK;
 }
 
-/* Empties `fresh` into `all`. A name may then have several sightings, side by side. */
+/* Empties `fresh` into `all`. */
 static ssk_status merge_fresh(matcher *m) {
     if (m->fresh.count > m->all.count) {
         sighting_list smaller = m->all;
@@ -48,34 +51,33 @@ static ssk_status merge_fresh(matcher *m) {
     m->all.count += *fresh;
     for (sighting *all = m->all.items; *fresh;) {
         sighting *place = &all[old + *fresh - 1];
-        *place =
-            old && all[old - 1].id > m->fresh.items[*fresh - 1].id ? all[--old] : m->fresh.items[--*fresh];
+        *place = old && all[old - 1] > m->fresh.items[*fresh - 1] ? all[--old] : m->fresh.items[--*fresh];
     }
     return SSK_OK;
 }
 
-static ssk_status read_sightings(matcher *m, const char *expression, sighting seen) {
+static ssk_status read_sightings(matcher *m, const char *expression, size_t clue, bool is_around) {
     sqlite3_stmt *row;
     TRY(database_query(m->db, "SELECT rowid FROM names WHERE names MATCH ? ORDER BY rowid",
                        SQL_VALUES(SQL_STRING(expression)), &row));
     while (row) {
-        seen.id = sqlite3_column_int64(row, 0);
-        TRY(add_sighting(&m->fresh, seen));
+        TRY(add_sighting(&m->fresh, sighting_of(sqlite3_column_int64(row, 0), clue, is_around)));
         TRY(database_next(m->db, &row));
     }
     return merge_fresh(m);
 }
 
 /* A phrase has only letters, digits and spaces, so within quotes it is never FTS5's syntax. */
-static ssk_status look_up(matcher *m, const name_clue *clue, const char *column, sighting seen) {
-    char *expression = text_format("%s: (", column);
+static ssk_status look_up(matcher *m, size_t place, bool is_around) {
+    const name_clue *clue = &m->query.clues[place];
+    char *expression = text_copy(is_around ? "around: (" : "own: (");
     for (size_t i = 0; expression && i < clue->phrases.count; i++) {
         char *start = expression;
         expression = text_format("%s\"%s\"%s", start, clue->phrases.paths[i],
                                  i + 1 < clue->phrases.count ? " OR " : ")");
         free(start);
     }
-    ssk_status status = expression ? read_sightings(m, expression, seen) : SSK_NO_MEMORY;
+    ssk_status status = expression ? read_sightings(m, expression, place, is_around) : SSK_NO_MEMORY;
     free(expression);
     return status;
 }
@@ -88,7 +90,7 @@ static ssk_status drop_unfiled(matcher *m) {
     if (!row)
         return SSK_OK;
     for (size_t i = 0; i < m->all.count; i++) {
-        int32_t key = name_key(m->all.items[i].id);
+        int32_t key = name_key(id_of(m->all.items[i]));
         while (row && sqlite3_column_int(row, 0) < key)
             TRY(database_next(m->db, &row));
         if (!row || sqlite3_column_int(row, 0) != key)
@@ -99,55 +101,58 @@ static ssk_status drop_unfiled(matcher *m) {
 }
 
 static ssk_status gather_filed(matcher *m) {
-    for (const name_clue *clue = m->query.clues; clue < m->query.clues + m->query.clue_count; clue++) {
-        TRY(look_up(m, clue, "own", (sighting){.own = clue->words}));
-        TRY(look_up(m, clue, "around", (sighting){.around = clue->words}));
-    }
+    for (size_t i = 0; i < 2 * m->query.clue_count; i++)
+        TRY(look_up(m, i / 2, i % 2));
     return drop_unfiled(m);
 }
 
-static word_set words_among(const name_query *query, const char *terms) {
-    word_set found = 0;
-    for (const name_clue *clue = query->clues; clue < query->clues + query->clue_count; clue++)
-        for (size_t i = 0; i < clue->phrases.count; i++)
-            found |= strstr(terms, clue->phrases.paths[i]) ? clue->words : 0;
-    return found;
+static bool has_clue(const char *terms, const name_clue *clue) {
+    for (size_t i = 0; i < clue->phrases.count; i++)
+        if (strstr(terms, clue->phrases.paths[i]))
+            return true;
+    return false;
 }
 
 static ssk_status examine_row(void *user, const name_row *row) {
     matcher *m = user;
-    sighting seen = {.id = row->id,
-                     .own = words_among(&m->query, row->own),
-                     .around = words_among(&m->query, row->around)};
-    return seen.own | seen.around ? add_sighting(&m->fresh, seen) : SSK_OK;
+    for (size_t i = 0; i < 2 * m->query.clue_count; i++)
+        if (has_clue(i % 2 ? row->around : row->own, &m->query.clues[i / 2]))
+            TRY(add_sighting(&m->fresh, sighting_of(row->id, i / 2, i % 2)));
+    return SSK_OK;
 }
 
 /* ---- Judging ---- */
 
+/* The query's words that one name has. */
+typedef struct {
+    int64_t id;
+    word_set own, around;
+    int covered; /* of the name's own words */
+} name_evidence;
+
 static float count_of(word_set words) { return (float)__builtin_popcountll(words); }
 
 /* Of a file's match through `named`, which is the file itself or a part. 0 if a word is missing. */
-static float strength_of(const name_query *query, const sighting *file, const sighting *named) {
+static float strength_of(const name_query *query, const name_evidence *file, const name_evidence *named) {
     word_set own = query->required & file->own, in_part = query->required & named->own & ~own;
     word_set around = query->required & file->around & ~own & ~in_part;
     if ((own | in_part | around) != query->required || (named != file && !in_part))
         return 0;
-    int pieces = 0;
-    for (word_set left = named->own; left; left &= left - 1)
-        pieces += query->pieces[__builtin_ctzll(left)];
-    float covered = MIN((float)pieces / (float)MAX(name_length(named->id), 1), 1);
+    float covered = MIN((float)named->covered / (float)MAX(name_length(named->id), 1), 1);
     return (count_of(own) + IN_PART * count_of(in_part) + AROUND * count_of(around)) /
            count_of(query->required) * (1 - LONG_NAME_LOSS * (1 - covered));
 }
 
 static int step_of(float strength) { return (int)(strength * STRENGTH_STEPS + 0.5F); }
 
-/* Takes all the sightings of the next name. */
-static sighting take_name(const sighting **next, const sighting *end) {
-    sighting name = {.id = (*next)->id};
-    for (; *next < end && (*next)->id == name.id; ++*next) {
-        name.own |= (*next)->own;
-        name.around |= (*next)->around;
+/* Takes all the sightings of the next name. Words that it has only joined make one word of it. */
+static name_evidence take_name(const name_query *query, const sighting **next, const sighting *end) {
+    name_evidence name = {.id = id_of(**next)};
+    for (; *next < end && id_of(**next) == name.id; ++*next) {
+        const name_clue *clue = &query->clues[**next >> 1 & 0xff];
+        bool is_around = **next & 1;
+        name.covered += is_around || name.own & clue->words ? 0 : clue->pieces;
+        *(is_around ? &name.around : &name.own) |= clue->words;
     }
     return name;
 }
@@ -157,11 +162,11 @@ static ssk_status judge(const matcher *m, name_matches *all) {
         return SSK_OK;
     TRY(RESERVE(all->items, all->capacity, m->all.count));
     for (const sighting *next = m->all.items, *end = next + m->all.count; next < end;) {
-        name_match best = {.key = name_key(next->id)};
-        sighting file = name_item(next->id) ? (sighting){0} : take_name(&next, end);
+        name_match best = {.key = name_key(id_of(*next))};
+        name_evidence file = name_item(id_of(*next)) ? (name_evidence){0} : take_name(&m->query, &next, end);
         best.strength = strength_of(&m->query, &file, &file);
-        while (next < end && name_key(next->id) == best.key) {
-            sighting part = take_name(&next, end);
+        while (next < end && name_key(id_of(*next)) == best.key) {
+            name_evidence part = take_name(&m->query, &next, end);
             float strength = strength_of(&m->query, &file, &part);
             if (strength > best.strength)
                 best = (name_match){.key = best.key, .item = name_item(part.id), .strength = strength};
