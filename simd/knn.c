@@ -172,7 +172,46 @@ static void knn(const simd_knn *cloud, int32_t *neighbours, float *scratch) {
     }
 }
 
+static void nearest_discs(const float *points, size_t stride, int count, const float *discs, int total,
+                          float *nearest) {
+    enum { AT_ONCE = 2 };
+    REQUIRE(total > 0 && total <= EXACT_FLOATS && stride >= (size_t)count);
+    for (int first = 0; first < count; first += AT_ONCE * LANES) {
+        vf at[AT_ONCE][3], least[AT_ONCE], chosen[AT_ONCE], number = v_zero();
+        UNROLL
+        for (int v = 0; v < AT_ONCE; v++) {
+            int i = first + v * LANES < count ? first + v * LANES : count;
+            UNROLL
+            for (size_t axis = 0; axis < 3; axis++)
+                at[v][axis] = v_load(points + axis * stride + i, count - i);
+            least[v] = v_set(INFINITY);
+            chosen[v] = v_zero();
+        }
+        for (const float *disc = discs; disc < discs + 8 * (size_t)total; disc += 8) {
+            UNROLL
+            for (int v = 0; v < AT_ONCE; v++) {
+                vf cost = v_set(disc[3]), across = v_set(disc[7]);
+                UNROLL
+                for (int axis = 0; axis < 3; axis++) {
+                    cost = v_fma(at[v][axis], v_set(disc[axis]), cost);
+                    across = v_fma(at[v][axis], v_set(disc[4 + axis]), across);
+                }
+                cost = v_fma(across, across, cost);
+                chosen[v] = v_select(v_less(cost, least[v]), number, chosen[v]);
+                least[v] = v_min(cost, least[v]);
+            }
+            number = v_add(number, v_set(1));
+        }
+        UNROLL
+        for (int v = 0; v < AT_ONCE; v++) {
+            int i = first + v * LANES < count ? first + v * LANES : count;
+            v_store(nearest + i, chosen[v], count - i);
+        }
+    }
+}
+
 REGISTER(knn) {
+    kernels->nearest_discs = nearest_discs;
     kernels->knn_prepare = knn_prepare;
     kernels->knn = knn;
 }

@@ -299,6 +299,10 @@ typedef struct {
     void (*knn_prepare)(const simd_knn *cloud, float *columns);
     /* Writes the k nearest of each query, itself included, in order of index. Ties go to the lower index. */
     void (*knn)(const simd_knn *cloud, int32_t *neighbours, float *scratch);
+    /* For each point p (three rows of `stride`), the number of the first disc with the least
+     * a . p + b + (c . p + d)^2. A disc is the eight values of a, b, c and d. */
+    void (*nearest_discs)(const float *points, size_t stride, int count, const float *discs, int total,
+                          float *nearest);
 
     /* edge.c: outputs are indexed from the cloud's first point. */
     /* extreme[i] = a[i] + the b[j] whose product with `sign` is largest. With `chosen`, also writes that j's

@@ -10,7 +10,12 @@ typedef struct {
     pose placing;   /* from the model's discs to the target's */
     vector3 toward; /* the camera's direction, in the model's axes */
     double fit;     /* from 0 to 1 */
+    double merit;   /* orders placings, and models: about the logarithm of their odds */
 } scan_alignment;
+
+/* Of a share that is 1 at best. Halving what it lacks is worth as much near 1 as far from it, until what is
+ * left is noise. */
+static inline double share_merit(double share) { return -log(1.03 - fmin(share, 1)); }
 
 /* Buffers for one thread. free() releases them. */
 typedef struct scan_aligner scan_aligner;

@@ -1,109 +1,94 @@
 #include "scan/discs.h"
 
 #include "base/memory.h"
+#include "simd.h"
 
 #include <string.h>
 
-/* The last bits of a squared distance carry the disc's number, so that one minimum finds both. */
-enum { NUMBER_MASK = 2047 };
-_Static_assert((int)SURFEL_COUNT <= NUMBER_MASK + 1 && SURFEL_COUNT % DISC_LANES == 0,
-               "discs fit their numbers");
-
-void discs_finish(disc_set *set) {
-    for (int i = set->count; i % DISC_LANES; i++)
-        set->x[i] = set->y[i] = set->z[i] = 1e15F;
+/* The key counts a gap across the disc twice, so that a point near an edge keeps to its own face. */
+void discs_add(disc_set *set, vector3 place, vector3 normal) {
+    int i = set->count++;
+    float *key = set->keys[i];
+    set->places[0][i] = (float)place.x;
+    set->places[1][i] = (float)place.y;
+    set->places[2][i] = (float)place.z;
+    vector3_store(set->normals[i], normal);
+    vector3_store(key, vector3_scale(place, -2));
+    key[3] = (float)vector3_dot(place, place);
+    vector3_store(key + 4, normal);
+    key[7] = (float)-vector3_dot(place, normal);
 }
 
-int discs_nearest(const disc_set *set, vector3 point) {
-    float x = (float)point.x, y = (float)point.y, z = (float)point.z, least[DISC_LANES];
-    for (int lane = 0; lane < DISC_LANES; lane++)
-        least[lane] = INFINITY;
-    for (int first = 0; first < set->count; first += DISC_LANES)
-#pragma GCC unroll 4
-        for (int lane = 0; lane < DISC_LANES; lane++) {
-            int i = first + lane;
-            float dx = set->x[i] - x, dy = set->y[i] - y, dz = set->z[i] - z;
-            union {
-                float square;
-                int32_t bits;
-            } gap = {dx * dx + dy * dy + dz * dz + 1e-12F};
-            gap.bits = (gap.bits & ~NUMBER_MASK) | i;
-            least[lane] = gap.square < least[lane] ? gap.square : least[lane];
-        }
-    float best = least[0];
-    for (int lane = 1; lane < DISC_LANES; lane++)
-        best = MIN(best, least[lane]);
-    int32_t bits;
-    memcpy(&bits, &best, sizeof bits);
-    return MIN(bits & NUMBER_MASK, set->count - 1);
+void discs_copy(disc_set *set, const disc_set *from, int i) {
+    int last = set->count++;
+    for (int axis = 0; axis < 3; axis++)
+        set->places[axis][last] = from->places[axis][i];
+    memcpy(set->normals[last], from->normals[i], sizeof *set->normals);
+    memcpy(set->keys[last], from->keys[i], sizeof *set->keys);
 }
 
-static void choose_cells(const disc_set *set, float fineness, disc_grid *grid) {
-    const float *columns[] = {set->x, set->y, set->z}, margin = 0.1F;
-    float extents[3];
-    for (int axis = 0; axis < 3; axis++) {
-        float low = INFINITY, high = -INFINITY;
-        for (int i = 0; i < set->count; i++) {
-            low = MIN(low, columns[axis][i]);
-            high = MAX(high, columns[axis][i]);
-        }
-        grid->low[axis] = low - margin;
-        extents[axis] = high - low + 2 * margin;
+static void move_rows(float (*rows)[DISC_STRIDE], int count, const pose *by) {
+    float m[3][3], shift[3];
+    for (int axis = 0; axis < 3; axis++)
+        vector3_store(m[axis], vector3_scale(by->turn[axis], by->scale));
+    vector3_store(shift, by->shift);
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+        float x = rows[0][i], y = rows[1][i], z = rows[2][i];
+        rows[0][i] = m[0][0] * x + m[0][1] * y + m[0][2] * z + shift[0];
+        rows[1][i] = m[1][0] * x + m[1][1] * y + m[1][2] * z + shift[1];
+        rows[2][i] = m[2][0] * x + m[2][1] * y + m[2][2] * z + shift[2];
     }
-    grid->zoom = fineness;
-    do {
-        grid->zoom *= 0.95F;
-        for (int axis = 0; axis < 3; axis++)
-            grid->sizes[axis] = (int)(extents[axis] * grid->zoom) + 2;
-    } while ((double)grid->sizes[0] * grid->sizes[1] * grid->sizes[2] > DISC_CELLS);
 }
 
-/* Offers each node its neighbour's disc. Since that was the nearest within the lines or planes that the
- * earlier sweeps covered, a few sweeps come close to the truth. */
-static void sweep(const disc_set *set, disc_grid *grid, int axis, int way) {
-    const int *sizes = grid->sizes, strides[3] = {1, sizes[0], sizes[0] * sizes[1]};
-    int starts[3] = {0}, counts[3] = {sizes[0], sizes[1], sizes[2]};
-    for (int a = 0; a < 3; a++)
-        starts[a] = (way < 0 ? sizes[a] - 1 : 0) + (a == axis ? way : 0);
-    counts[axis]--;
-    float cell = 1 / grid->zoom;
-    for (int k = 0, z = starts[2]; k < counts[2]; k++, z += way)
-        for (int j = 0, y = starts[1]; j < counts[1]; j++, y += way) {
-            float at_y = grid->low[1] + (float)y * cell, at_z = grid->low[2] + (float)z * cell;
-            for (int i = 0, x = starts[0]; i < counts[0]; i++, x += way) {
-                int node = z * strides[2] + y * strides[1] + x;
-                uint16_t offered = grid->nearest[node - way * strides[axis]], held = grid->nearest[node];
-                float dx = set->x[offered] - grid->low[0] - (float)x * cell, dy = set->y[offered] - at_y,
-                      dz = set->z[offered] - at_z, square = dx * dx + dy * dy + dz * dz;
-                grid->nearest[node] = (uint16_t)(held ^ ((held ^ offered) & -(square < grid->squares[node])));
-                grid->squares[node] = MIN(square, grid->squares[node]);
-            }
-        }
-}
-
-void disc_grid_make(const disc_set *set, float fineness, disc_grid *grid) {
-    choose_cells(set, fineness, grid);
-    const int *sizes = grid->sizes;
-    for (int node = 0; node < sizes[0] * sizes[1] * sizes[2]; node++) {
-        grid->nearest[node] = 0;
-        grid->squares[node] = INFINITY;
+/* `outward` holds the discs' centres. */
+static void measure_gaps(disc_pairs *p) {
+    int count = p->count;
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+        float x = p->points[0][i] - p->outward[0][i], y = p->points[1][i] - p->outward[1][i],
+              z = p->points[2][i] - p->outward[2][i];
+        float across = p->across[i] = x * p->normals[0][i] + y * p->normals[1][i] + z * p->normals[2][i];
+        x -= across * p->normals[0][i];
+        y -= across * p->normals[1][i];
+        z -= across * p->normals[2][i];
+        float inverse = 1 / (p->along[i] = sqrtf(x * x + y * y + z * z + 1e-12F));
+        p->outward[0][i] = x * inverse;
+        p->outward[1][i] = y * inverse;
+        p->outward[2][i] = z * inverse;
     }
-    float cell = 1 / grid->zoom;
-    for (int i = 0; i < set->count; i++) {
-        const float at[3] = {set->x[i], set->y[i], set->z[i]};
-        for (int corner = 0; corner < 8; corner++) {
-            int node = 0;
-            float square = 0;
-            for (int axis = 2; axis >= 0; axis--) {
-                float offset = at[axis] - grid->low[axis];
-                int step = MIN((int)(offset * grid->zoom) + (corner >> axis & 1), sizes[axis] - 1);
-                node = node * sizes[axis] + step;
-                square += (offset - (float)step * cell) * (offset - (float)step * cell);
-            }
-            grid->nearest[node] = square < grid->squares[node] ? (uint16_t)i : grid->nearest[node];
-            grid->squares[node] = MIN(square, grid->squares[node]);
+}
+
+void discs_pair(placed_discs points, placed_discs discs, disc_pairs *pairs) {
+    const disc_set *set = discs.set;
+    int count = pairs->count = MIN(points.count, points.set->count), total = MIN(discs.count, set->count);
+    pairs->radius = set->radius * sqrtf((float)set->count / (float)total);
+    for (int axis = 0; axis < 3; axis++)
+        memcpy(pairs->points[axis], points.set->places[axis], (size_t)count * sizeof(float));
+    if (points.placing)
+        move_rows(pairs->points, count, points.placing);
+    for (int axis = 0; axis < 3; axis++)
+        memcpy(pairs->outward[axis], pairs->points[axis], (size_t)count * sizeof(float));
+    if (discs.placing) {
+        pose back = pose_inverse(discs.placing);
+        move_rows(pairs->outward, count, &back);
+    }
+    simd.nearest_discs((const float *)pairs->outward, DISC_STRIDE, count, (const float *)set->keys, total,
+                       pairs->nearest);
+    for (int i = 0; i < count; i++) {
+        int near = (int)pairs->nearest[i];
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            pairs->outward[axis][i] = set->places[axis][near];
+            pairs->normals[axis][i] = set->normals[near][axis];
         }
     }
-    for (int pass = 0; pass < 6; pass++)
-        sweep(set, grid, pass / 2, pass % 2 ? -1 : 1);
+    if (discs.placing) {
+        pose turn = {.scale = 1};
+        memcpy(turn.turn, discs.placing->turn, sizeof turn.turn);
+        move_rows(pairs->outward, count, discs.placing);
+        move_rows(pairs->normals, count, &turn);
+        pairs->radius *= (float)discs.placing->scale;
+    }
+    measure_gaps(pairs);
 }

@@ -13,6 +13,7 @@ enum {
     POINTS_A_CELL = 14,
     POINTS_A_GAP = 8,
     MOST_CELLS = 400,
+    GROWTH = 4,
     MOST_MEDIANS = 2048
 };
 
@@ -108,6 +109,7 @@ ssk_status planes_find(const shape *cloud, scan_plane planes[MOST_PLANES], size_
 typedef struct {
     float sum;
     uint32_t count;
+    int8_t side; /* on which it stands out, or 0 */
 } height_cell;
 
 /* The deviation of the cells' mean heights, which includes the plane's warp. */
@@ -157,19 +159,42 @@ static void grid_fill(const plane_grid *grid, const scan_plane *plane, const sha
     *grid->cells = (height_cell){0};
 }
 
+static int8_t side_of_cell(const height_cell *cell, double least) {
+    double limit = cell->count >= POINTS_A_CELL / 3 ? least * cell->count : INFINITY;
+    return (int8_t)((cell->sum > limit) - (cell->sum < -limit));
+}
+
+/* A cell stands out if its mean height surely does, or less surely among others that do. Depths in whole
+ * millimetres leave terraces of up to 1.4 deviations, which no mean levels. */
+static void mark_cells(const plane_grid *grid, double noise) {
+    int side = grid->side;
+    height_cell *cells = grid->cells + 1;
+    double deviation = noise_of_cells(cells, (size_t)side * (size_t)side);
+    for (int i = 0; i < side * side; i++)
+        cells[i].side = side_of_cell(&cells[i], MAX(4.5 * deviation, 1.5 * noise));
+    for (int pass = 0; pass < GROWTH; pass++)
+        for (int n = side + 1; n < side * (side - 1) - 1; n++) {
+            height_cell *cell = &cells[pass % 2 ? side * side - 1 - n : n];
+            int8_t own = side_of_cell(cell, MAX(2.2 * deviation, 1.5 * noise));
+            if (!own || cell->side)
+                continue;
+            int around = 0;
+            for (int i = 0; i < 9; i++)
+                around += cell[(i / 3 - 1) * side + i % 3 - 1].side == own;
+            cell->side = (int8_t)(around >= 2 ? own : 0);
+        }
+}
+
 ssk_status plane_sort(const scan_plane *plane, const shape *cloud, int8_t *sides, double *clearance) {
     plane_grid grid;
     TRY(grid_create(plane, cloud, POINTS_A_CELL, &grid));
     double single = *clearance = 4 * plane->noise;
     grid_fill(&grid, plane, cloud, 1.5 * single);
-    double averaged =
-        MAX(4.5 * noise_of_cells(grid.cells + 1, (size_t)grid.side * (size_t)grid.side), plane->noise);
+    mark_cells(&grid, plane->noise);
     for (size_t i = 0; i < cloud->vertex_count; i++) {
         double height;
         const height_cell *cell = cell_of(&grid, plane, cloud->vertices[i], 1.5 * single, &height);
-        bool stands_out = cell->count >= POINTS_A_CELL / 3 && fabsf(cell->sum) > averaged * cell->count &&
-                          cell->sum * height > 0;
-        double least = stands_out ? plane->noise : single;
+        double least = cell->side * height > 0 ? plane->noise : single;
         sides[i] = (int8_t)((height > least) - (height < -least));
     }
     free(grid.cells);

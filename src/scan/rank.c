@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 
-enum { REFINEMENTS = 14, LEAST_REFINED = 4 };
-static const double score_weight = 0.6;
+enum { REFINEMENTS = 14, LEAST_REFINED = 5 };
+static const double score_weight = 2;
 
 double scan_metres(const scan_target *target) {
     return target->metres > 0 ? target->metres : target->to_vertices.scale < 2 ? 1 : 1e-3;
@@ -30,7 +30,7 @@ static void improve(scan_aligner *aligner, const scan_target *target, const rank
         one->found = scan_align(aligner, &pair);
     scan_matrix(&pair, &one->found, one->matrix);
     /* The descriptor has seen the outline and the small holes more finely than the discs do. */
-    one->merit = one->found.fit + score_weight * one->score;
+    one->merit = one->found.merit + score_weight * share_merit(one->score);
 }
 
 static ssk_status improve_all(const scan_target *target, const rank_options *options, bool refines,

@@ -45,4 +45,11 @@ static inline vector3 surfel_normal(const surfel_model *model, size_t i) {
     return vector3_scale((vector3){n[0], n[1], n[2]}, 1.0 / INT8_MAX);
 }
 
+/* Right-handed. */
+static inline void surfel_axes(const surfel_moments *moments, vector3 axes[3]) {
+    axes[0] = vector3_load(moments->axes[0]);
+    axes[1] = vector3_load(moments->axes[1]);
+    axes[2] = vector3_cross(axes[0], axes[1]);
+}
+
 #endif

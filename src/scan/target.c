@@ -53,9 +53,7 @@ static void take_discs(const surfel_model *model, const shape *source, scan_targ
     for (size_t i = 0; i < model->count; i++)
         discs_add(&target->discs, vector3_scale(vector3_sub(surfel_place(model, i), centre), zoom),
                   surfel_normal(model, i));
-    discs_finish(&target->discs);
     target->discs.radius = (float)(zoom * model->spacing);
-    disc_grid_make(&target->discs, 24, &target->grid);
     vector3_store(moments->centre, (vector3){0});
     vector3_store(moments->spreads, vector3_scale(spreads, zoom));
     vector3 middle = {model->centre[0] - source->origin[0], model->centre[1] - source->origin[1],
@@ -81,6 +79,7 @@ ssk_status scan_target_create(const shape *source, const scan_setting *setting, 
             target->shown >= (source->vertex_count > SPARSE ? least_shown : least_shown_if_sparse);
         if (setting)
             take_setting(setting, target);
+        status = halo_make(&target->discs, &target->moments, &target->halo);
     }
     free(model);
     if (status != SSK_OK)

@@ -4,7 +4,7 @@
 
 #include "geometry/pose.h"
 #include "scan/depth.h"
-#include "scan/discs.h"
+#include "scan/halo.h"
 
 enum { SCAN_LEAST_POINTS = 60 };
 
@@ -18,7 +18,7 @@ typedef struct {
 /* Lengths are in its own frame, where the discs have their centre at 0 and a deviation of 1/2 from it. */
 typedef struct {
     disc_set discs;
-    disc_grid grid;
+    scan_halo halo;
     surfel_moments moments;
     pose to_vertices;
     double origin[3], metres; /* the shape's */

@@ -107,4 +107,12 @@ static void farthest_points(probe *p) {
     CALL(p, farthest_points, columns, stride, total, count, chosen, scratch);
 }
 
-const scenario point_scenarios[] = {knn, edge_extreme, edge_sum, sparse_backward, farthest_points, NULL};
+static void nearest_discs(probe *p) {
+    int count = draw_size(p, 96), total = draw_size(p, 128), stride = count + draw_choice(p, 3);
+    float *points = draw_grid_points(p, 3 * stride, 4), *discs = draw_grid_points(p, 8 * total, 4);
+    float *nearest = draw_floats(p, count, EXACT);
+    CALL(p, nearest_discs, points, stride, count, discs, total, nearest);
+}
+
+const scenario point_scenarios[] = {
+    knn, nearest_discs, edge_extreme, edge_sum, sparse_backward, farthest_points, NULL};
