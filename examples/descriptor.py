@@ -32,9 +32,8 @@ def layer_norm(name: str, x: Tensor) -> Tensor:
 
 
 def batch_norm(name: str, x: Tensor) -> Tensor:
-    return F.batch_norm(
-        x, *(weights[f"{name}.{key}"] for key in ("running_mean", "running_var", "weight", "bias"))
-    )
+    mean, variance = weights[f"{name}.running_mean"], weights[f"{name}.running_var"]
+    return F.batch_norm(x, mean, variance, weights[f"{name}.weight"], weights[f"{name}.bias"])
 
 
 def convolve(name: str, x: Tensor, stride: int = 1) -> Tensor:

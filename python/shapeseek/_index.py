@@ -51,6 +51,8 @@ class Changes:
     """Whether the index was damaged."""
     lost: int
     """Entries that the damage had taken."""
+    too_many_parts: int
+    """Files that are found only as wholes."""
 
 
 @dataclass(slots=True)
@@ -104,9 +106,10 @@ class Index:
         caller, handle = Caller(self._options), ffi.new("ssk_index **")
         check(lib.ssk_index_open(c_path(self.path), caller.options, handle))
 
-        def close(unused: CData, get_process: Any = os.getpid, library: Any = lib) -> None:
-            if get_process() == process:  # a child must leave its parent's connection alone
-                library.ssk_index_close(unused)
+        def close(unused: CData, _caller: Caller = caller) -> None:
+            """Keeps `caller` alive as long as the handle that points to it."""
+            if os.getpid() == process:  # a child must leave its parent's connection alone
+                lib.ssk_index_close(unused)
 
         opened = self._opened = Opened(ffi.gc(handle[0], close), caller, process)
         return opened
@@ -141,6 +144,7 @@ class Index:
             done.skipped,
             bool(done.repaired),
             done.lost,
+            done.too_many_parts,
         )
 
     def update(

@@ -1,7 +1,8 @@
 """Meshes, arrays and images as the library takes them. It needs neither trimesh nor PIL."""
 
 import sys
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,26 +47,31 @@ def is_array(value: object) -> bool:
     return hasattr(value, "__array__") and not is_picture(value) and not is_geometry(value)
 
 
-def is_pair(value: object) -> bool:
-    """Whether it has the form of (vertices, triangles)."""
-    return (
-        isinstance(value, tuple)
-        and len(value) == 2
-        and all(isinstance(each, list) or (is_array(each) and each.dtype != np.uint8) for each in value[:1])
-    )
-
-
 def is_pixels(array: NDArray[Any]) -> bool:
     return array.dtype == np.uint8 and (
         array.shape[2] <= 4 if array.ndim == 3 else array.ndim == 2 and array.shape[1] not in CLOUD_COLUMNS
     )
 
 
+def is_pair(value: object) -> TypeGuard[Sequence[Any]]:
+    """Whether it has the form of (vertices, triangles)."""
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        return False
+    return isinstance(value[0], list) or (is_array(value[0]) and not is_pixels(array_of(value[0])))
+
+
 def is_batch(value: object) -> bool:
     if is_array(value):
         array = array_of(value)
         return array.ndim > 2 and not is_pixels(array)
-    return not (isinstance(value, PATH_TYPES) or is_picture(value) or is_geometry(value) or is_pair(value))
+    if not is_pair(value):
+        return not (isinstance(value, PATH_TYPES) or is_picture(value) or is_geometry(value))
+    if isinstance(value, tuple):
+        return False
+    kinds = [array_of(each).dtype.kind for each in value if is_array(each) and array_of(each).ndim == 2]
+    if kinds in (["f", "i"], ["f", "u"]):
+        raise InvalidError("a list is a batch, and this may be one mesh; give that as a tuple")
+    return True
 
 
 def vector_of(value: object) -> NDArray[np.float32] | None:
@@ -162,7 +168,7 @@ def input_fields(held: Held, value: Input) -> dict[str, CData]:
         return {"image": c_image(held, pixels_of(value))}
     if is_geometry(value):
         return {"shape": c_geometry(held, value)}
-    if isinstance(value, list | tuple) and len(value) == 2 and np.ndim(value[0]) == 2:
+    if is_pair(value):
         return {"shape": c_shape(held, *value)}
     array = array_of(value)
     return {"image": c_image(held, array)} if is_pixels(array) else {"shape": c_shape(held, array)}

@@ -32,6 +32,8 @@ def test_meshes(starter: shapeseek.Model, kit: Path) -> None:
     for form in forms:
         assert_array_equal(starter.embed(form), wanted)
     assert_array_equal(starter.embed(iter(forms)), [wanted] * len(forms))
+    with pytest.raises(shapeseek.InvalidError, match="may be one mesh"):
+        starter.embed([CORNER, TETRAHEDRON])
     assert starter.embed([]).shape == (0, len(wanted))
 
 
