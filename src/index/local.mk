@@ -18,3 +18,8 @@ libcore_la_SOURCES += \
 
 noinst_PROGRAMS += bench/fill-index
 bench_fill_index_LDADD = libcore.la
+
+noinst_PROGRAMS += bench/writer
+writer_stubs = collection_walk collection_take_stamp collection_hash path_facts encode
+bench_writer_LDADD = libcore.la
+bench_writer_LDFLAGS = $(writer_stubs:%=-Wl,--wrap=%)
