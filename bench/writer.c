@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
-enum { FILES_A_FOLDER = 1000, LANES = 2 };
+enum { FILES_A_FOLDER = 1000 };
 
 static size_t file_count, part_count;
 static const content_stamp STAMP = {.size = 1, .time = 1, .identity = 1, .volume = 1};
@@ -92,7 +92,7 @@ static ssk_status measure(const char *index, ssk_cluster *cluster, bool prints) 
     struct rusage usage;
     double start = seconds(CLOCK_MONOTONIC);
     TRY(ssk_index_update(index, (const char *[]){"/collection"}, 1, NULL, 0,
-                         &(ssk_options){.threads = LANES, .cluster = cluster}, &changes));
+                         &(ssk_options){.threads = 1, .cluster = cluster}, &changes));
     double wall = seconds(CLOCK_MONOTONIC) - start, own = seconds(CLOCK_THREAD_CPUTIME_ID);
     double vectors = (double)(changes.added * (1 + part_count));
     getrusage(RUSAGE_SELF, &usage);

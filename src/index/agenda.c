@@ -5,7 +5,7 @@
 static const char TABLES[] = "CREATE TABLE pending(has_entry, path, stamp, is_hashed, hash, up, PRIMARY "
                              "KEY(has_entry, up, path)) WITHOUT ROWID;"
                              "CREATE TABLE unlisted(path PRIMARY KEY) WITHOUT ROWID;"
-                             "CREATE TABLE arrivals(hash, time, PRIMARY KEY(hash, time)) WITHOUT ROWID;"
+                             "CREATE TABLE arrivals(hash, time);"
                              "CREATE TABLE transfers(old, new, PRIMARY KEY(old, new)) WITHOUT ROWID;"
                              "CREATE TABLE skips(path UNIQUE, cause, status, attempt);";
 
@@ -42,10 +42,12 @@ ssk_status agenda_add(agenda *plan, const pending_file *file) {
 
 ssk_status agenda_take(agenda *plan, pending_file *file) {
     database *db = &plan->db;
-    sqlite3_stmt *row;
     const char *path;
     *file = (pending_file){0};
-    TRY(database_query(db, "SELECT * FROM pending ORDER BY has_entry, up, path LIMIT 1", NULL, &row));
+    TRY(plan->taken
+            ? database_next(db, &plan->taken)
+            : database_query(db, "SELECT * FROM pending ORDER BY has_entry, up, path", NULL, &plan->taken));
+    sqlite3_stmt *row = plan->taken;
     TRY(database_string(db, row, 1, &path));
     *file = (pending_file){.path = text_copy(path),
                            .has_entry = sqlite3_column_int(row, 0),
@@ -55,11 +57,9 @@ ssk_status agenda_take(agenda *plan, pending_file *file) {
         return SSK_NO_MEMORY;
     TRY(database_bytes(db, row, 2, &file->stamp, sizeof file->stamp));
     TRY(database_bytes(db, row, 4, &file->hash, sizeof file->hash));
-    sqlite3_reset(row);
-    plan->pending--;
-    return database_run(
-        db, "DELETE FROM pending WHERE has_entry = ? AND up = ? AND path = ?",
-        SQL_VALUES(SQL_NUMBER(file->has_entry), SQL_NUMBER(file->up), SQL_STRING(file->path)));
+    if (--plan->pending == 0)
+        sqlite3_reset(row);
+    return SSK_OK;
 }
 
 ssk_status agenda_add_unlisted(agenda *plan, const char *path) {
@@ -76,11 +76,13 @@ ssk_status agenda_is_out_of_sight(agenda *plan, const char *path, bool *is) {
 }
 
 ssk_status agenda_add_arrival(agenda *plan, content_hash hash, int64_t time) {
-    return database_run(&plan->db, "INSERT OR IGNORE INTO arrivals VALUES(?, ?)",
+    return database_run(&plan->db, "INSERT INTO arrivals VALUES(?, ?)",
                         SQL_VALUES(SQL_OBJECT(hash), SQL_NUMBER(time)));
 }
 
+/* Most runs never ask, and sorting all at once is faster too. */
 ssk_status agenda_has_arrival(agenda *plan, content_hash hash, int64_t time, bool *has) {
+    TRY(database_run(&plan->db, "CREATE INDEX IF NOT EXISTS arrivals_by_hash ON arrivals(hash, time)", NULL));
     return database_has_row(&plan->db, "SELECT 1 FROM arrivals WHERE hash = ? AND time = ?",
                             SQL_VALUES(SQL_OBJECT(hash), SQL_NUMBER(time)), has);
 }

@@ -10,6 +10,7 @@ typedef struct {
     uint8_t *listed;
     size_t listed_bytes;
     size_t pending;
+    sqlite3_stmt *taken; /* the row of the latest file that was */
     bool has_unlisted;
 } agenda;
 
@@ -33,8 +34,8 @@ typedef struct {
 
 /* A path counts once. */
 ssk_status agenda_add(agenda *plan, const pending_file *file);
-/* Removes the next file, whose path the caller frees. New paths go first: a file that has made way for
- * another of its name then still finds its descriptor. Each kind goes by axis and path. */
+/* The next file, once all have been added. The caller frees its path. New paths go first: a file that has
+ * made way for another of its name then still finds its descriptor. Each kind goes by axis and path. */
 ssk_status agenda_take(agenda *plan, pending_file *file);
 
 /* Folders and archives that could not be read. */

@@ -1,6 +1,7 @@
 #include "index/check.h"
 
 #include "base/memory.h"
+#include "index/lookups.h"
 #include "index/name_table.h"
 #include "index/optional.h"
 
@@ -33,8 +34,10 @@ ssk_status index_check(index_file *file, const ssk_options *options) {
         if (found)
             return database_damage(&file->db);
     }
-    if (file->format == INDEX_FORMAT)
+    if (file->format == INDEX_FORMAT) {
+        TRY(lookups_check(&file->db));
         TRY(names_check(&file->db));
+    }
     for (size_t i = 0; i < file->space_count; i++)
         TRY(check_space(file, &file->spaces[i], options));
     return SSK_OK;

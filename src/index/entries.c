@@ -3,6 +3,7 @@
 #include "base/c_locale.h"
 #include "base/memory.h"
 #include "formats/traits.h"
+#include "index/lookups.h"
 #include "sample/sample.h"
 
 /* The columns that read_record() takes. */
@@ -119,8 +120,14 @@ static ssk_status select_key(database *db, const char *sql, const sql_value *val
     return read_key(db, row, key);
 }
 
+/* The formats without checksums have no lookups either. */
 ssk_status entry_key_of_id(database *db, int64_t id, int32_t *key) {
-    return select_key(db, "SELECT key FROM files WHERE id = ?", SQL_VALUES(SQL_NUMBER(id)), key);
+    const page_state *pages = database_pages(db);
+    return select_key(db,
+                      pages->is_sealed || pages->seals ? "SELECT key FROM " SQL_LOOKED_UP
+                                                         " CROSS JOIN files USING(key) WHERE id = ?2"
+                                                       : "SELECT key FROM files WHERE id = ?2",
+                      SQL_VALUES(SQL_NUMBER(digest_of_id(id)), SQL_NUMBER(id)), key);
 }
 
 ssk_status entry_key_of_path(database *db, const char *path, int32_t *key) {
@@ -143,13 +150,14 @@ ssk_status entry_key_of_content(database *db, const char *path, content_hash has
                                 const entry_options *options, int32_t *key) {
     sqlite3_stmt *row;
     reading now = reading_now(path);
-    TRY(database_query(
-        db,
-        "SELECT key, path FROM files CROSS JOIN readings ON file = key AND space = 0"
-        " WHERE hash = ? AND (up, views, keep_views, keep_points) = (?, ?, ?, ?)"
-        " AND reader = ? AND sampler = ?",
-        SQL_VALUES(SQL_OBJECT(hash), SQL_OPTIONS(options), SQL_NUMBER(now.reader), SQL_NUMBER(now.sampler)),
-        &row));
+    TRY(database_query(db,
+                       "SELECT key, path FROM " SQL_LOOKED_UP " CROSS JOIN files USING(key)"
+                       " CROSS JOIN readings ON file = key AND space = 0"
+                       " WHERE hash = ? AND (up, views, keep_views, keep_points) = (?, ?, ?, ?)"
+                       " AND reader = ? AND sampler = ?",
+                       SQL_VALUES(SQL_NUMBER(digest_of_hash(hash)), SQL_OBJECT(hash), SQL_OPTIONS(options),
+                                  SQL_NUMBER(now.reader), SQL_NUMBER(now.sampler)),
+                       &row));
     return first_read_alike(db, row, path, key);
 }
 
@@ -242,13 +250,15 @@ ssk_status entry_recall_part(index_file *file, content_hash geometry, float *vec
     const space *parts = space_named(file, PARTS_SPACE);
     sqlite3_stmt *row = NULL;
     int32_t slot = NO_SLOT;
-    if (parts)
-        TRY(database_query(
-            db,
-            "SELECT file, number FROM items CROSS JOIN readings USING(file)"
-            " WHERE geometry = ? AND number > 0 AND space = ? AND sampler = ?",
-            SQL_VALUES(SQL_OBJECT(geometry), SQL_NUMBER(parts->set.number), SQL_NUMBER(SAMPLE_VERSION)),
-            &row));
+    if (parts && lookups_may_have(file, digest_of_hash(geometry)))
+        TRY(database_query(db,
+                           "SELECT file, number FROM " SQL_LOOKED_UP
+                           " CROSS JOIN items INDEXED BY items_by_geometry ON file = key"
+                           " CROSS JOIN readings USING(file) WHERE geometry = ? AND number > 0 AND space = ? "
+                           "AND sampler = ?",
+                           SQL_VALUES(SQL_NUMBER(digest_of_hash(geometry)), SQL_OBJECT(geometry),
+                                      SQL_NUMBER(parts->set.number), SQL_NUMBER(SAMPLE_VERSION)),
+                           &row));
     if (row)
         TRY(vectors_find(db, &parts->set, sqlite3_column_int(row, 0), (uint32_t)sqlite3_column_int(row, 1),
                          &slot));
@@ -344,12 +354,12 @@ ssk_status entry_recall_vectors(database *db, const space *asked, const char *pa
     sqlite3_stmt *row;
     int32_t key;
     *found = (entry_vectors){0};
-    TRY(database_query(
-        db,
-        "SELECT key, path FROM files CROSS JOIN readings ON file = key WHERE hash = ? AND space = ? AND "
-        "reader = ?",
-        SQL_VALUES(SQL_OBJECT(hash), SQL_NUMBER(asked->set.number), SQL_NUMBER(reading_now(path).reader)),
-        &row));
+    TRY(database_query(db,
+                       "SELECT key, path FROM " SQL_LOOKED_UP " CROSS JOIN files USING(key)"
+                       " CROSS JOIN readings ON file = key WHERE hash = ? AND space = ? AND reader = ?",
+                       SQL_VALUES(SQL_NUMBER(digest_of_hash(hash)), SQL_OBJECT(hash),
+                                  SQL_NUMBER(asked->set.number), SQL_NUMBER(reading_now(path).reader)),
+                       &row));
     TRY(first_read_alike(db, row, path, &key));
     return key == NO_KEY ? SSK_OK : entry_load_vectors(db, asked, key, found);
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "index/lookups.h"
 #include "index/name_table.h"
 
 #include <inttypes.h>
@@ -25,16 +26,15 @@ static const char SCHEMA[] =
     " width INTEGER NOT NULL, bits INTEGER NOT NULL, has_groups INTEGER NOT NULL, filled INTEGER NOT NULL);"
     "CREATE TABLE chunks(id INTEGER PRIMARY KEY, bytes BLOB NOT NULL);"
     "CREATE TABLE totals(files INTEGER NOT NULL); INSERT INTO totals VALUES(0);"
-    "CREATE TABLE files(key INTEGER PRIMARY KEY, id INTEGER NOT NULL UNIQUE, path BLOB NOT NULL UNIQUE,"
+    "CREATE TABLE files(key INTEGER PRIMARY KEY, id INTEGER NOT NULL, path BLOB NOT NULL UNIQUE,"
     " size INTEGER NOT NULL, mtime INTEGER NOT NULL, identity INTEGER NOT NULL, disk INTEGER NOT NULL,"
     " hash BLOB NOT NULL, real_size REAL NOT NULL, up INTEGER NOT NULL, views INTEGER NOT NULL,"
     " keep_views INTEGER NOT NULL, keep_points INTEGER NOT NULL, modified INTEGER NOT NULL);"
-    "CREATE INDEX files_by_hash ON files(hash);"
     "CREATE INDEX files_with_axis ON files(up) WHERE up;"
     "CREATE TABLE readings(file INTEGER, space INTEGER, reader INTEGER NOT NULL, sampler INTEGER NOT NULL,"
     " PRIMARY KEY(file, space)) WITHOUT ROWID;" ITEMS(
-        "") "CREATE INDEX items_by_geometry ON items(geometry) WHERE number > 0;" //
-    VECTOR_TABLES NAME_TABLES PLACES("");
+        "") "CREATE INDEX items_by_geometry ON items(file, geometry) WHERE number > 0;" //
+    VECTOR_TABLES LOOKUP_TABLES NAME_TABLES PLACES("");
 
 /* ---- Older formats, as temporary views of today's tables. Migrating is copying what they show. ---- */
 
@@ -143,6 +143,7 @@ ssk_status index_file_open(index_file *file, const char *path, database_access a
 void index_file_close(index_file *file) {
     database_close(&file->db);
     free(file->spaces);
+    free(file->digests);
     *file = (index_file){0};
 }
 

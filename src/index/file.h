@@ -20,6 +20,9 @@ typedef struct {
     int format;    /* 0 for a blank file */
     space *spaces; /* by number, as spaces_load() found them. The first is that of shapes */
     size_t space_count, space_capacity;
+    /* For lookups.c: */
+    uint8_t *digests;
+    size_t added_lookups;
 } index_file;
 
 /* `file` needs index_file_close() even after a failure. Only with DATABASE_WRITE is a file made, or may it be

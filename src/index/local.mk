@@ -3,7 +3,7 @@ libcore_la_SOURCES += \
 	src/index/catalogue.c src/index/catalogue.h src/index/check.c src/index/check.h \
 	src/index/describe.c src/index/describe.h src/index/entries.c src/index/entries.h \
 	src/index/facts.c src/index/facts.h src/index/file.c src/index/file.h src/index/findings.h \
-	src/index/handle.c src/index/handle.h src/index/hits.c src/index/hits.h src/index/lock.c src/index/lock.h \
+	src/index/handle.c src/index/handle.h src/index/hits.c src/index/hits.h src/index/lock.c src/index/lock.h src/index/lookups.c src/index/lookups.h \
 	src/index/merge.c src/index/optional.c src/index/optional.h \
 	src/index/name_query.c src/index/name_query.h src/index/name_search.c src/index/name_search.h \
 	src/index/name_table.c src/index/name_table.h src/index/name_words.c src/index/name_words.h \

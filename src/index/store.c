@@ -2,6 +2,7 @@
 #include "index/entries.h"
 
 #include "base/memory.h"
+#include "index/lookups.h"
 #include "index/name_table.h"
 #include "index/optional.h"
 
@@ -15,8 +16,10 @@ static ssk_status count_filled(database *db, const space *target, int change, bo
         SQL_VALUES(SQL_NUMBER(change), SQL_NUMBER(has_group), SQL_NUMBER(target->set.number)));
 }
 
+/* An update that might change several rows would first copy its page, to be able to undo that. */
 static ssk_status count_files(database *db, int change) {
-    return database_run(db, "UPDATE totals SET files = files + ?", SQL_VALUES(SQL_NUMBER(change)));
+    return database_run(db, "UPDATE totals SET files = files + ? WHERE rowid = 1",
+                        SQL_VALUES(SQL_NUMBER(change)));
 }
 
 static ssk_status clear_space(database *db, const space *target, int32_t key) {
@@ -69,8 +72,12 @@ static ssk_status write_entry(index_file *file, int32_t key, int64_t id, const c
                      SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(id), SQL_STRING(path), SQL_STAMP(content->stamp),
                                 SQL_OBJECT(content->hash), SQL_REAL(content->size),
                                 SQL_OPTIONS(&content->options), SQL_NUMBER(content->modified))));
+    TRY(lookups_add(file, digest_of_id(id), key));
+    TRY(lookups_add(file, digest_of_hash(content->hash), key));
     for (size_t i = 0; i < content->item_count; i++) {
         const entry_item *item = &content->items[i];
+        if (item->number)
+            TRY(lookups_add(file, digest_of_hash(item->geometry), key));
         TRY(database_run(db, "INSERT INTO items VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                          SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(item->number), SQL_STRING(item->name),
                                     SQL_NUMBER(item->count), SQL_REAL(item->share), SQL_REAL(item->size),
@@ -89,6 +96,7 @@ static ssk_status write_entry(index_file *file, int32_t key, int64_t id, const c
 }
 
 static ssk_status delete_entry(index_file *file, int32_t key) {
+    TRY(lookups_remove(&file->db, key));
     TRY(clear_content(file, key));
     TRY(database_run(&file->db, "DELETE FROM files WHERE key = ?", SQL_VALUES(SQL_NUMBER(key))));
     TRY(names_unfile(&file->db, key));
@@ -96,13 +104,14 @@ static ssk_status delete_entry(index_file *file, int32_t key) {
 }
 
 /* An id follows from the path, so it outlasts a rebuild. An entry that has moved away may still hold it. */
-static ssk_status free_id(database *db, int64_t *id) {
-    for (;; ++*id) {
+static ssk_status free_id(index_file *file, int64_t *id) {
+    for (; lookups_may_have(file, digest_of_id(*id)); ++*id) {
         int32_t holder;
-        TRY(entry_key_of_id(db, *id, &holder));
+        TRY(entry_key_of_id(&file->db, *id, &holder));
         if (holder == NO_KEY)
-            return SSK_OK;
+            break;
     }
+    return SSK_OK;
 }
 
 static ssk_status free_key(database *db, int32_t *key) {
@@ -119,7 +128,7 @@ static ssk_status replace_entry(index_file *file, const char *path, const entry_
     TRY(entry_key_of_path(db, path, key));
     if (*key == NO_KEY) {
         TRY(free_key(db, key));
-        TRY(free_id(db, &id));
+        TRY(free_id(file, &id));
     } else {
         TRY(database_number(db, "SELECT id FROM files WHERE key = ?", SQL_VALUES(SQL_NUMBER(*key)), &id));
         TRY(delete_entry(file, *key));
@@ -140,7 +149,7 @@ ssk_status entry_store(index_file *file, const char *path, const entry_content *
     ssk_status status = SSK_OK;
     for (int place = 0; place < SSK_SPACE_COUNT && status == SSK_OK; place++) {
         const space *later = OPTIONAL_SPACES[place].viewer ? optional_find(file, place) : NULL;
-        if (later && !has_vectors_in(content, later))
+        if (later && !has_vectors_in(content, later) && lookups_may_have(file, digest_of_hash(content->hash)))
             status = entry_recall_vectors(&file->db, later, path, content->hash, &inherited[place]);
     }
     if (status == SSK_OK)

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "formats/traits.h"
 #include "index/describe.h"
+#include "index/lookups.h"
 #include "index/skips.h"
 
 enum { MOST_BUCKETS = 1 << 16, LARGE_FILE = 16 << 20 };
@@ -130,6 +131,8 @@ static ssk_status load_known(updater *u, file_in_hand *file) {
     index_update *update = u->update;
     entry_options options = options_of(u, file);
     entry_source known = {0};
+    if (!lookups_may_have(update->file, digest_of_hash(file->is.hash)))
+        return SSK_OK;
     TRY(entry_key_of_content(&update->file->db, file->is.path, file->is.hash, &options, &known.key));
     bool is_whole = known.key != NO_KEY;
     TRY(update_require_sides(update, update->file, known.key, &is_whole));
@@ -330,7 +333,11 @@ static void release_file(void *user, work_piece *unused) {
     free(file->is.path);
 }
 
-static ssk_status run_pipeline(void *plan) { return pipeline_run(plan); }
+static ssk_status run_pipeline(void *user) {
+    const pipeline_plan *plan = user;
+    TRY(lookups_expect(((updater *)plan->user)->update->file, plan->count, plan->options->memory));
+    return pipeline_run(plan);
+}
 
 /* Between its commits, it is in one long transaction. Only this run can commit, so that keeps nobody waiting.
  */

@@ -1,6 +1,8 @@
 /* An index through interruptions, a killed writer, copies and a rebuild. */
 #include "fixture.h"
 
+#include "index/lookups.h"
+
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
@@ -72,6 +74,39 @@ static void known_content_is_not_described_again(void **state) {
     assert_ok(update(NULL, false, &copying, &changes));
     assert_int_equal(changes.added, 2);
     assert_int_equal(copying.reports, 1);
+}
+
+static void merged_lookups_find_the_same(void **state) {
+    (void)state;
+    ssk_changes changes;
+    index_file file;
+    ssk_entry entry;
+    int32_t key;
+    int64_t rows;
+    make_index();
+    begin_writing(&file);
+    assert_ok(lookups_merge(&file.db));
+    assert_ok(lookups_expect(&file, 1000000, SIZE_MAX));
+    assert_ok(entry_read(&file.db, 7, &entry));
+    assert_ok(entry_key_of_id(&file.db, (int64_t)entry.id, &key));
+    assert_true(key == 7 && lookups_may_have(&file, digest_of_id((int64_t)entry.id)));
+    assert_true(!lookups_may_have(&file, 1) && lookups_add(&file, 1, 0) == SSK_OK &&
+                lookups_may_have(&file, 1));
+    free(entry.path);
+    end_writing(&file);
+
+    watcher moving = {0};
+    assert_int_equal(rename("shapes", "moved") || folder_create("shapes") || rename("moved", "shapes/moved"),
+                     0);
+    assert_ok(update(NULL, false, &moving, &changes));
+    assert_true(changes.added == SHAPES && changes.removed == SHAPES && moving.reports <= 3);
+    begin_writing(&file);
+    assert_ok(database_number(&file.db, "SELECT count(*) FROM lookups", NULL, &rows));
+    assert_int_equal(rows, 0);
+    assert_ok(lookups_check(&file.db));
+    assert_ok(database_execute(&file.db, "DELETE FROM new_lookups WHERE digest_key & 0xff = 200"));
+    assert_int_equal(lookups_check(&file.db), SSK_DAMAGED);
+    end_writing(&file);
 }
 
 static void a_rebuild_is_all_or_nothing(void **state) {
@@ -214,6 +249,7 @@ int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         in_folder(an_interrupted_run_keeps_its_work),
         in_folder(known_content_is_not_described_again),
+        in_folder(merged_lookups_find_the_same),
         in_folder(a_rebuild_is_all_or_nothing),
         in_folder(only_what_an_older_reader_or_sampler_made_is_described_again),
         in_folder(a_file_that_changes_while_it_is_read_is_left_out),
