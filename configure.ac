@@ -56,6 +56,7 @@ AC_DEFUN([OPTIONAL], [
 m4_include([src/formats/image/checks.m4])
 OPTIONAL([curl], [CURL], [libcurl >= 7.85 nettle], [downloads from a model hub])
 m4_include([src/formats/plain/checks.m4])
+OPTIONAL([sentencepiece], [SENTENCEPIECE], [sentencepiece icu-uc], [searching by looks with words])
 m4_include([src/reader/checks.m4])
 m4_include([src/formats/scene/checks.m4])
 m4_include([src/serve/checks.m4])

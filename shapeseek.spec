@@ -33,6 +33,7 @@ BuildRequires:  xxhash-devel
 BuildRequires:  pkgconfig(assimp)
 BuildRequires:  pkgconfig(draco)
 BuildRequires:  pkgconfig(expat)
+BuildRequires:  pkgconfig(icu-uc)
 BuildRequires:  pkgconfig(jansson) >= 2.13
 BuildRequires:  pkgconfig(libarchive)
 BuildRequires:  pkgconfig(libcurl) >= 7.85
@@ -46,6 +47,7 @@ BuildRequires:  pkgconfig(libunarr)
 BuildRequires:  pkgconfig(libutf8proc) >= 2.5
 BuildRequires:  pkgconfig(libwebp)
 BuildRequires:  pkgconfig(nettle)
+BuildRequires:  pkgconfig(sentencepiece)
 BuildRequires:  pkgconfig(sqlite3) >= 3.32
 BuildRequires:  pkgconfig(zlib)
 %ifarch x86_64
@@ -211,6 +213,7 @@ OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
 %{moduledir}/hdf5.so
 %{moduledir}/heif.so
 %{moduledir}/hub.so
+%{moduledir}/tokenizer.so
 %if %{with laszip}
 %{moduledir}/laz.so
 %endif

@@ -7,7 +7,7 @@ build_tools=(gcc g++ make autoconf automake libtool pkg-config ccache openmpi-bi
 libraries=(libc6-dev libarchive-dev libassimp-dev libcurl4-openssl-dev libdnnl-dev libdraco-dev libexif-dev
     libexpat1-dev libhdf5-dev libheif-dev libiniparser-dev libjansson-dev libjpeg-dev liblzf-dev libmeshoptimizer-dev
     libmicrohttpd-dev libopenmpi-dev libpng-dev libsqlite3-dev libunarr-dev libwebp-dev libxxhash-dev nettle-dev
-    libutf8proc-dev zlib1g-dev)
+    libicu-dev libsentencepiece-dev libutf8proc-dev zlib1g-dev)
 libraries+=(python3-cffi python3-dev python3-numpy)
 test_packages=(libcmocka-dev libocct-data-exchange-dev chromium git groff-base jq libarchive-tools locales
     python3 python3-pil python3-pytest qemu-user zsh)

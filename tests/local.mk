@@ -3,7 +3,7 @@ UNIT_LDADD = libcore.la $(CMOCKA_LIBS)
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export SHAPESEEK='$(abs_builddir)/shapeseek' SOURCE_DIR='$(abs_srcdir)' \
-	BUILD_DIR='$(abs_builddir)';
+	BUILD_DIR='$(abs_builddir)' SHAPESEEK_WORDS_MODEL='$(abs_srcdir)/tests/siglip/tiny';
 
 if !HAVE_CMOCKA
 check-local:
@@ -18,6 +18,7 @@ include tests/sample/local.mk
 include tests/image/local.mk
 include tests/generate/local.mk
 include tests/import/local.mk
+include tests/siglip/local.mk
 include tests/data/local.mk
 include tests/eval/local.mk
 include tests/index/local.mk

@@ -114,18 +114,23 @@ static bool make_private(const char *folder) {
            (!(facts.st_mode & 077) || chmod(folder, facts.st_mode & 0700) == 0);
 }
 
+bool user_cache_folder(const char *name, char folder[PATH_MAX]) {
+    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (base && *base == '/')
+        return snprintf(folder, PATH_MAX, "%s/shapeseek/%s", base, name) < PATH_MAX;
+    return home && *home == '/' &&
+           snprintf(folder, PATH_MAX, "%s/.cache/shapeseek/%s", home, name) < PATH_MAX;
+}
+
 ssk_status store_open(blob_store *store) {
-    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME"),
-               *megabytes = getenv("SHAPESEEK_CACHE_MB");
-    char *end = NULL;
+    const char *megabytes = getenv("SHAPESEEK_CACHE_MB");
+    char *end = NULL, folder[PATH_MAX];
     store->limit = megabytes && *megabytes ? strtoll(megabytes, &end, 10) : DEFAULT_MEGABYTES;
     if (store->limit < 0 || store->limit > INT_MAX || (end && *end))
         return FAIL(SSK_INVALID, "SHAPESEEK_CACHE_MB: '%s' is not a number of megabytes", megabytes);
     store->limit <<= 20;
-    if (base && *base == '/')
-        store->folder = text_format("%s/shapeseek/samples", base);
-    else if (home && *home == '/')
-        store->folder = text_format("%s/.cache/shapeseek/samples", home);
+    if (user_cache_folder("samples", folder))
+        store->folder = text_copy(folder);
     if (store->folder && (strlen(store->folder) + NAME_SIZE >= PATH_MAX || !make_private(store->folder)))
         store_close(store);
     return SSK_OK;

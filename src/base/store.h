@@ -5,7 +5,11 @@
 
 #include "base/file.h"
 
+#include <limits.h>
 #include <stdatomic.h>
+
+/* Where the folder `name` of the user's cache is, or would be. False if the user has no cache. */
+bool user_cache_folder(const char *name, char folder[PATH_MAX]);
 
 typedef struct {
     char *folder; /* NULL: nothing is stored */

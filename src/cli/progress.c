@@ -87,6 +87,12 @@ static void draw_bar(size_t done, const char *figures) {
 
 int progress_update(void *user, const char *task, size_t done, size_t total) {
     (void)user;
+    if (*task && strchr(task, '\0')[-1] == '.') { /* a notice, which stays on its line */
+        progress_clear();
+        if (!bar.quiet)
+            fprintf(stderr, "%s\n", task);
+        return interrupted_ms != 0;
+    }
     double time = now();
     if (strncmp(task, bar.task, sizeof bar.task - 1) != 0 || total != bar.total || done < bar.first_done) {
         snprintf(bar.task, sizeof bar.task, "%s", task);

@@ -23,11 +23,6 @@ static bool has_ranges(const neural_model *model, bool photos) {
 ssk_status describer_precision(const neural_model *model, ssk_precision wanted, bool photos,
                                nn_precision *precision) {
     bool quantized = has_ranges(model, photos);
-    if (!simd_cap_is_known())
-        return FAIL(SSK_INVALID,
-                    "SHAPESEEK_SIMD is not one of: portable avx2 avx512 avx512bf16 neon neondot");
-    if (wanted == SSK_BF16 && !nn_has_bf16())
-        return FAIL(SSK_UNSUPPORTED, "this CPU has no bf16 instructions; use the precision f32 or auto");
     if (wanted == SSK_INT8 && !quantized)
         return model_is_quantized(model)
                    ? FAIL(SSK_INVALID,
@@ -35,12 +30,7 @@ ssk_status describer_precision(const neural_model *model, ssk_precision wanted, 
                           photos ? "photos" : "shapes")
                    : FAIL(SSK_INVALID,
                           "int8 needs a model that `shapeseek quantize` has written, and does not train");
-    *precision = wanted == SSK_F32    ? NN_F32
-                 : wanted == SSK_BF16 ? NN_BF16
-                 : quantized          ? NN_INT8
-                 : nn_has_bf16()      ? NN_BF16
-                                      : NN_F32;
-    return SSK_OK;
+    return nn_choose_precision(wanted, quantized, precision);
 }
 
 void describer_free(describer *unused) {

@@ -85,6 +85,11 @@ void archive_free(archive *tensors) {
     *tensors = (archive){0};
 }
 
+ssk_status archive_refuse_unread(const foreign_tensor *tensor) {
+    return FAIL(SSK_UNSUPPORTED, "tensor %.100s has no place in the network that Shapeseek computes",
+                tensor->name);
+}
+
 foreign_tensor *archive_find(const archive *tensors, const char *name) {
     for (size_t i = 0; i < tensors->count; i++)
         if (strcmp(tensors->tensors[i].name, name) == 0)

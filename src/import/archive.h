@@ -29,6 +29,8 @@ bool is_safetensors_name(const char *path);
 bool is_pickle_name(const char *path);
 ssk_status refuse_pickle(const char *path);
 
+ssk_status archive_refuse_unread(const foreign_tensor *tensor);
+
 foreign_tensor *archive_find(const archive *tensors, const char *name);
 /* The size of one axis of a tensor that must have this rank. */
 ssk_status archive_extent(const archive *tensors, const char *name, int rank, int axis, int *extent);

@@ -50,8 +50,7 @@ static ssk_status refuse_leftovers(const conversion *job) {
     for (size_t i = 0; i < job->tensors->count; i++) {
         const foreign_tensor *tensor = &job->tensors->tensors[i];
         if (!tensor->read && !is_dispensable(job, tensor))
-            return FAIL(SSK_UNSUPPORTED, "tensor %.100s has no place in the network that Shapeseek computes",
-                        tensor->name);
+            return archive_refuse_unread(tensor);
     }
     return SSK_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "import/convert.h"
 #include "import/repository.h"
+#include "import/siglip.h"
 
 #include <string.h>
 
@@ -32,6 +33,12 @@ static ssk_status explain_no_weights(repository *repo) {
                       "no such file or folder, and the hub has no such repository with a " WEIGHTS_FILE);
 }
 
+static ssk_status fetch_tokenizer(repository *repo) {
+    bool exists;
+    TRY(repository_fetch(repo, TOKENIZER_FILE, NULL));
+    return repository_fetch(repo, TOKENIZER_CONFIG_FILE, &exists);
+}
+
 /* These come first, so that a network of another kind is refused before its weights are downloaded. */
 static ssk_status fetch_descriptions(repository *repo) {
     bool exists;
@@ -41,7 +48,7 @@ static ssk_status fetch_descriptions(repository *repo) {
         exists ? file_read_object(path_inside(repository_snapshot(repo).text, CONFIG_FILE).text, &config)
                : SSK_OK;
     if (status == SSK_OK)
-        status = convert_check_kind(config);
+        status = is_siglip(config) ? fetch_tokenizer(repo) : convert_check_kind(config);
     if (status == SSK_OK && !timm_architecture(config))
         status = repository_fetch(repo, PREPROCESSOR_FILE, &exists);
     json_decref(config);

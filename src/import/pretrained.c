@@ -106,6 +106,7 @@ static ssk_status add_folder(pretrained *network, const char *folder) {
 }
 
 static ssk_status add_descriptions(pretrained *network, const char *folder) {
+    network->folder = path_format("%s", folder);
     TRY(read_if_present(path_inside(folder, CONFIG_FILE).text, &network->config));
     return read_if_present(path_inside(folder, PREPROCESSOR_FILE).text, &network->preprocessor);
 }

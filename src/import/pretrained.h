@@ -3,6 +3,7 @@
 #define IMPORT_PRETRAINED_H
 
 #include "import/archive.h"
+#include "import/files.h"
 
 #define CONFIG_FILE "config.json"
 #define PREPROCESSOR_FILE "preprocessor_config.json"
@@ -12,6 +13,7 @@
 typedef struct {
     archive tensors;
     json_t *config, *preprocessor; /* NULL where there is none */
+    path_text folder;              /* that they come from */
 } pretrained;
 
 /* `path` is a folder or a safetensors file. `network` needs pretrained_close() even after a failure. */

@@ -312,7 +312,16 @@ static ssk_status fill_copy(remote_file *file) {
                                           : FAIL_ERRNO(file->copy.target);
 }
 
+static ssk_status announce(const remote_file *file) {
+    if (file->size < MEGABYTE)
+        return SSK_OK;
+    path_text notice = path_format("Downloading %s of %s: %zu MB.", file->name, file->repo->name,
+                                   divide_up(file->size, MEGABYTE));
+    return report_progress(file->repo->options, notice.text, 0, 0);
+}
+
 static ssk_status download(remote_file *file, path_text blob) {
+    TRY(announce(file));
     TRY(replacement_open(&file->copy, blob.text));
     ssk_status status = fill_copy(file);
     if (status == SSK_OK)

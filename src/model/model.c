@@ -189,7 +189,11 @@ static ssk_status read_settings(neural_model *model) {
 }
 
 static ssk_status parse_file(neural_model *model) {
-    TRY(safetensors_parse(model->file.bytes, model->file.size, &model->weights, &model->metadata));
+    ssk_status parsed =
+        safetensors_parse(model->file.bytes, model->file.size, &model->weights, &model->metadata);
+    if (*model_metadata(model, "siglip"))
+        return FAIL(SSK_INVALID, "SigLIP serves only 'index --with words'; name it in SHAPESEEK_WORDS_MODEL");
+    TRY(parsed);
     long format = strtol(model_metadata(model, "shapeseek.format"), NULL, 10);
     if (format < 1)
         return FAIL(SSK_UNSUPPORTED, "a safetensors file, but not a Shapeseek model");

@@ -17,6 +17,20 @@ struct nn_program {
     nn_node_time *times;
 };
 
+ssk_status nn_choose_precision(ssk_precision wanted, bool quantized, nn_precision *precision) {
+    if (!simd_cap_is_known())
+        return FAIL(SSK_INVALID,
+                    "SHAPESEEK_SIMD is not one of: portable avx2 avx512 avx512bf16 neon neondot");
+    if (wanted == SSK_BF16 && !nn_has_bf16())
+        return FAIL(SSK_UNSUPPORTED, "this CPU has no bf16 instructions; use the precision f32 or auto");
+    *precision = wanted == SSK_F32    ? NN_F32
+                 : wanted == SSK_BF16 ? NN_BF16
+                 : quantized          ? NN_INT8
+                 : nn_has_bf16()      ? NN_BF16
+                                      : NN_F32;
+    return SSK_OK;
+}
+
 void nn_program_free(nn_program *program) {
     if (program) {
         nn_library_free(program->plan.library);

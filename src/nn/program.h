@@ -11,6 +11,9 @@ typedef enum {
     NN_LANE_A_THREAD /* each thread makes runs of its own, in a lane with its own values */
 } nn_threading;
 
+/* What `wanted` means on this CPU. The caller refuses int8 for weights that are not `quantized`. */
+ssk_status nn_choose_precision(ssk_precision wanted, bool quantized, nn_precision *precision);
+
 /* Fuses, adds the backward pass to a training graph, and plans. Takes over `graph`, even on failure. */
 ssk_status nn_compile(nn_graph *graph, int threads, nn_threading threading, nn_program **program);
 void nn_program_free(nn_program *program);

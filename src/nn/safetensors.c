@@ -123,21 +123,28 @@ ssk_status safetensors_verify(const nn_weights *weights, json_t *metadata) {
                                                : FAIL(SSK_DAMAGED, "damaged: the checksum does not match");
 }
 
+json_t *safetensors_describe(const char *type, nn_dims dims, size_t begin, size_t end) {
+    json_t *shape = json_array();
+    for (int axis = 0; axis < NN_MAX_RANK && dims.sizes[axis]; axis++)
+        if (json_array_append_new(shape, json_integer(dims.sizes[axis]))) {
+            json_decref(shape);
+            return NULL;
+        }
+    return json_pack("{s:s, s:o, s:[II]}", "dtype", type, "shape", shape, "data_offsets", (json_int_t)begin,
+                     (json_int_t)end);
+}
+
 static char *header_text(const nn_weights *weights, json_t *metadata) {
     char sum[CHECKSUM_SIZE];
     checksum(weights, metadata, sum);
     json_t *header = json_pack("{s:O}", "__metadata__", metadata);
     int failed = json_object_set_new(metadata, "checksum", json_string(sum));
-    json_int_t offset = 0;
+    size_t offset = 0;
     for (size_t i = 0; i < weights->count; i++) {
         const nn_tensor *tensor = weights->tensors[i];
-        json_t *shape = json_array();
-        for (int axis = 0; axis < NN_MAX_RANK && tensor->dims.sizes[axis]; axis++)
-            failed |= json_array_append_new(shape, json_integer(tensor->dims.sizes[axis]));
-        json_int_t end = offset + (json_int_t)(tensor->count * sizeof(float));
-        failed |= json_object_set_new(
-            header, tensor->name.text,
-            json_pack("{s:s, s:o, s:[II]}", "dtype", "F32", "shape", shape, "data_offsets", offset, end));
+        size_t end = offset + tensor->count * sizeof(float);
+        failed |= json_object_set_new(header, tensor->name.text,
+                                      safetensors_describe("F32", tensor->dims, offset, end));
         offset = end;
     }
     char *text = failed ? NULL : json_dumps(header, JSON_COMPACT);

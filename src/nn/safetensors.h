@@ -26,6 +26,9 @@ ssk_status safetensors_walk(void *bytes, size_t size, safetensors_visit visit, v
 ssk_status safetensors_parse(void *bytes, size_t size, nn_weights *weights, json_t **metadata);
 ssk_status safetensors_verify(const nn_weights *weights, json_t *metadata);
 
+/* A header's entry for a tensor. NULL when out of memory. */
+json_t *safetensors_describe(const char *type, nn_dims dims, size_t begin, size_t end);
+
 /* Sets "checksum" in `metadata`, and replaces `path` durably. */
 ssk_status safetensors_write(const char *path, const nn_weights *weights, json_t *metadata);
 /* The same file in a block from memory_aligned. */

@@ -45,6 +45,7 @@ ssk_status siglip_open_texts(const siglip_source *source, const ssk_options *opt
 void siglip_close(siglip_tower *tower);
 
 const siglip_facts *siglip_facts_of(const siglip_tower *tower);
+const nn_program *siglip_program_of(const siglip_tower *tower); /* for nn_profile() */
 
 /* `grey` is [side][side] and `rgb` is [side][side][3]. A vector does not depend on the lane or the threads.
  */

@@ -1,0 +1,43 @@
+/* SigLIP's file: safetensors, with the settings and a checksum as metadata. The tensors of the pictures'
+ * tower come first, then those of the texts', and last the tokenizer's bytes. */
+#ifndef SIGLIP_FILE_H
+#define SIGLIP_FILE_H
+
+#include "net/siglip.h"
+#include "siglip/siglip.h"
+
+#include <jansson.h>
+
+#define SIGLIP_TOKENIZER SIGLIP_TEXTS ".tokenizer.codes"
+
+/* Whether the networks can be built with these sizes. */
+ssk_status siglip_config_check(const siglip_config *config);
+
+/* What was read of a file. */
+typedef struct {
+    siglip_config config;
+    siglip_facts facts;
+    nn_weights weights; /* they point into `memory` */
+    void *memory;
+} siglip_part;
+
+/* Reads the tensors under the name `tower`. `part` needs siglip_part_free() even after a failure. */
+ssk_status siglip_part_read(const siglip_source *source, const char *tower, siglip_part *part);
+void siglip_part_free(siglip_part *part);
+
+/* A file in the making. It starts as zeros, and needs siglip_draft_free(). */
+typedef struct {
+    json_t *header;
+    char *bytes;
+    size_t size, capacity;
+} siglip_draft;
+
+/* Appends a tensor: of bytes if its last name is NN_CODES_NAME, and else of floats. The caller fills `data`,
+ * which lasts until the next call. */
+ssk_status siglip_draft_add(siglip_draft *draft, nn_name name, nn_dims dims, void **data);
+/* `parameters` are those of the original. free() releases `file`. */
+ssk_status siglip_draft_finish(siglip_draft *draft, const siglip_config *config, size_t parameters,
+                               ssk_buffer *file);
+void siglip_draft_free(siglip_draft *draft);
+
+#endif
