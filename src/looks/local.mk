@@ -1,1 +1,1 @@
-libcore_la_SOURCES += src/looks/looks.h
+libcore_la_SOURCES += src/looks/looks.c src/looks/looks.h
