@@ -3,7 +3,10 @@
  * two bf16 numbers that are neighbours along a product's depth. */
 #include "tile.h"
 
-#ifndef HAS_PAIRS
+#ifdef HAS_PAIRS
+static const bool has_pairs = true;
+#else
+static const bool has_pairs = false;
 #define v_pair_neighbours(first, second) (first)
 #define v_pair_lanes(low, high) (low)
 #endif
@@ -12,7 +15,7 @@ typedef struct {
     int words, key_words;      /* along the width, and along the keys */
     size_t key_row, value_row; /* strides, of whole vectors */
     float *keys, *values;      /* [words][key_row] and [key_words][value_row] */
-    float *scores, *queries;   /* [TILE_ROWS][key_row] and [TILE_ROWS][words] */
+    float *scores, *rows;      /* [TILE_ROWS][key_row], and [TILE_ROWS][value_row] for queries and results */
 } head_layout;
 
 INLINE head_layout lay_out(const simd_head *h, float *scratch, bool pairs) {
@@ -23,7 +26,7 @@ INLINE head_layout lay_out(const simd_head *h, float *scratch, bool pairs) {
                      .keys = scratch};
     l.values = l.keys + l.words * l.key_row;
     l.scores = l.values + l.key_words * l.value_row;
-    l.queries = l.scores + TILE_ROWS * l.key_row;
+    l.rows = l.scores + TILE_ROWS * l.key_row;
     return l;
 }
 
@@ -57,44 +60,52 @@ INLINE void arrange_values(const simd_head *h, const head_layout *l, bool pairs)
         }
 }
 
-/* y[rows][columns] = factors[r] * a b, from `column` on, for so many whole vectors of b. */
-INLINE void multiply_tile(simd_rows y, int rows, int columns, const float *factors,
-                          const float *const a[TILE_ROWS], const float *b, size_t b_row, int depth,
-                          int column, int vectors, bool pairs) {
+/* y[TILE_ROWS][vectors * LANES] = a b, for dense rows of a. */
+INLINE void multiply_tile(float *y, size_t y_row, const float *a, size_t a_row, const float *b, int depth,
+                          int vectors, bool pairs) {
+    const float *rows[TILE_ROWS];
     vf sums[TILE_ROWS][TILE_VECTORS];
     UNROLL
     for (int r = 0; r < TILE_ROWS; r++) {
+        rows[r] = a + r * a_row;
         UNROLL
         for (int v = 0; v < vectors; v++)
             sums[r][v] = v_zero();
     }
-    tile_multiply(sums, a, 1, b + column, b_row, depth, TILE_COLUMNS, vectors, pairs);
+    tile_multiply(sums, rows, 1, b, y_row, depth, TILE_COLUMNS, vectors, pairs);
     UNROLL
     for (int r = 0; r < TILE_ROWS; r++) {
         UNROLL
-        for (int v = 0; v < vectors; v++) {
-            int c = column + v * LANES;
-            if (r < rows)
-                v_put(y, r, c, factors ? v_mul(sums[r][v], v_set(factors[r])) : sums[r][v],
-                      factors ? columns - c : LANES);
-        }
+        for (int v = 0; v < vectors; v++)
+            v_store(y + r * y_row + (size_t)v * LANES, sums[r][v], LANES);
     }
 }
 
-/* Without factors, whole vectors are stored. A lone vector would wait for its own sums, so five are done as
- * three and two. */
-INLINE void multiply_rows(simd_rows y, int rows, int columns, const float *factors,
-                          const float *const a[TILE_ROWS], const float *b, size_t b_row, int depth,
+/* y[TILE_ROWS][columns] = a b[depth][columns], for whole vectors. A lone one would wait for its own sums, so
+ * five are done as three and two. */
+INLINE void multiply_rows(float *y, size_t columns, const float *a, size_t a_row, const float *b, int depth,
                           bool pairs) {
-    for (int column = 0, left = (columns + LANES - 1) / LANES; left > 0;) {
-        int vectors = left == 5 && TILE_VECTORS == 4 ? 3 : min_int(left, TILE_VECTORS);
-        UNROLL
-        for (int count = 1; count <= TILE_VECTORS; count++)
-            if (count == vectors)
-                multiply_tile(y, rows, columns, factors, a, b, b_row, depth, column, count, pairs);
-        column += vectors * LANES;
-        left -= vectors;
+    for (size_t done = 0, vectors; done < columns; done += vectors * LANES) {
+        size_t left = (columns - done) / LANES;
+        vectors = left == 5 && TILE_VECTORS == 4 ? 3 : left < TILE_VECTORS ? left : TILE_VECTORS;
+        if (vectors == TILE_VECTORS)
+            multiply_tile(y + done, columns, a, a_row, b + done, depth, TILE_VECTORS, pairs);
+        else if (vectors == 1)
+            multiply_tile(y + done, columns, a, a_row, b + done, depth, 1, pairs);
+        else if (vectors == 2)
+            multiply_tile(y + done, columns, a, a_row, b + done, depth, 2, pairs);
+        else
+            multiply_tile(y + done, columns, a, a_row, b + done, depth, TILE_VECTORS - 1, pairs);
     }
+}
+
+/* Apart from its caller, whose constants would take registers from the tile. */
+__attribute__((noinline)) static void multiply(float *y, size_t columns, const float *a, size_t a_row,
+                                               const float *b, int depth, bool pairs) {
+    if (has_pairs && pairs)
+        multiply_rows(y, columns, a, a_row, b, depth, true);
+    else
+        multiply_rows(y, columns, a, a_row, b, depth, false);
 }
 
 /* 2^x within 1e-4, for x <= 0. */
@@ -144,27 +155,39 @@ INLINE void weigh(const simd_head *h, const head_layout *l, float shares[TILE_RO
     }
 }
 
+/* The next head's part of a row follows this one's, too far from the last for the CPU to foresee. */
+INLINE void prefetch_next_head(const simd_head *h, int row) {
+    size_t bytes = h->width * simd_size(h->query.type);
+    for (size_t ahead = bytes; ahead < 2 * bytes && row < h->keys; ahead += 64) {
+        v_prefetch(simd_address(h->key, row, 0), ahead);
+        v_prefetch(simd_address(h->value, row, 0), ahead);
+    }
+}
+
 INLINE void attend_in(simd_head h, simd_type type, float *scratch, bool pairs) {
     h.query.type = h.key.type = h.value.type = h.output.type = type;
     head_layout l = lay_out(&h, scratch, pairs);
     arrange_keys(&h, &l, pairs);
     arrange_values(&h, &l, pairs);
     for (int first = 0; first < h.queries; first += TILE_ROWS) {
-        const float *queries[TILE_ROWS], *weights[TILE_ROWS];
         float shares[TILE_ROWS];
         for (int r = 0; r < TILE_ROWS; r++) {
-            float *copy = l.queries + (size_t)r * l.words;
             int row = min_int(first + r, h.queries - 1);
-            EACH_VECTOR(word, left, l.words)
-                v_store(copy + word, load_words(h.query, row, word, left, pairs), left);
-            queries[r] = copy;
-            weights[r] = l.scores + r * l.key_row;
+            WHOLE_THEN_TAIL(word, left, l.words, {
+                v_store(l.rows + r * l.value_row + word, load_words(h.query, row, word, left, pairs), LANES);
+                v_prefetch(simd_address(h.query, row, 0),
+                           TILE_ROWS * h.query.stride * simd_size(type) + word * sizeof(float));
+            });
+            prefetch_next_head(&h, row);
         }
-        multiply_rows(simd_floats(l.scores, l.key_row), TILE_ROWS, h.keys, NULL, queries, l.keys, l.key_row,
-                      l.words, pairs);
+        multiply(l.scores, l.key_row, l.rows, l.value_row, l.keys, l.words, pairs);
         weigh(&h, &l, shares, pairs);
-        multiply_rows(simd_at(h.output, first, 0), h.queries - first, h.width, shares, weights, l.values,
-                      l.value_row, l.key_words, pairs);
+        multiply(l.rows, l.value_row, l.scores, l.key_row, l.values, l.key_words, pairs);
+        for (int r = 0; r < min_int(TILE_ROWS, h.queries - first); r++)
+            WHOLE_THEN_TAIL(c, left, h.width,
+                            v_put(h.output, first + r, c,
+                                  v_mul(v_load(l.rows + r * l.value_row + c, LANES), v_set(shares[r])),
+                                  left));
     }
 }
 
@@ -172,11 +195,6 @@ static void attend(const simd_head *h, float *scratch) {
     simd_type type = h->query.type;
     REQUIRE(is_real(type) && h->key.type == type && h->value.type == type && h->output.type == type);
     REQUIRE(h->queries > 0 && h->keys > 0 && h->width > 0 && h->width % 2 == 0 && h->scale > 0);
-#ifdef HAS_PAIRS
-    const bool has_pairs = true;
-#else
-    const bool has_pairs = false;
-#endif
     if (type == SIMD_F32)
         attend_in(*h, SIMD_F32, scratch, false);
     else

@@ -159,6 +159,7 @@ typedef struct {
     nn_pass pass;
     bool loading;
     const nn_partners *partners;
+    int first, left_out; /* steps to pass over at the start, and at the end */
 } run_request;
 
 static void run_steps(nn_program *program, int lane, int thread, int threads, nn_meeting *meeting,
@@ -183,7 +184,8 @@ static void run_steps(nn_program *program, int lane, int thread, int threads, nn
     double start = omp_get_wtime();
     if (loading)
         load_small_nodes(program, worker);
-    for (const nn_step *step = program->steps; step < program->steps + program->step_count; step++) {
+    const nn_step *end = program->steps + program->step_count - request.left_out;
+    for (const nn_step *step = program->steps + request.first; step < end; step++) {
         if (request.pass == (step->kind == NN_STEP_FORWARD ? NN_BACKWARD : NN_FORWARD))
             continue;
         if (loading && !step->node->op->loads_as_team && !step->node->out->spans)
@@ -216,13 +218,13 @@ static ssk_status run_as_team(nn_program *program, run_request request) {
 }
 
 ssk_status nn_load(nn_program *program) {
-    return run_as_team(program, (run_request){NN_FORWARD, true, NULL});
+    return run_as_team(program, (run_request){.pass = NN_FORWARD, .loading = true});
 }
 
 ssk_status nn_run_pass(nn_program *program, nn_pass pass, const nn_partners *partners) {
     if (partners->finished)
         nn_find_pending(program->steps, program->step_count);
-    return run_as_team(program, (run_request){pass, false, partners});
+    return run_as_team(program, (run_request){.pass = pass, .partners = partners});
 }
 
 ssk_status nn_run(nn_program *program, int lane) {
@@ -230,6 +232,14 @@ ssk_status nn_run(nn_program *program, int lane) {
         return run_as_team(program, (run_request){.pass = NN_BOTH});
     run_steps(program, lane, 0, 1, NULL, (run_request){.pass = NN_BOTH});
     return nn_library_status(program->plan.library);
+}
+
+ssk_status nn_run_until(nn_program *program, int *step, const char *name) {
+    int first = *step;
+    while (*step < program->step_count && !(name && strcmp(program->steps[*step].node->name.text, name) == 0))
+        ++*step;
+    return run_as_team(
+        program, (run_request){.pass = NN_BOTH, .first = first, .left_out = program->step_count - *step});
 }
 
 bool nn_profile(const nn_program *program, int place, nn_node_time *time) {

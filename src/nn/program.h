@@ -39,6 +39,9 @@ typedef enum { NN_FORWARD, NN_BACKWARD, NN_BOTH } nn_pass;
 /* For one team. */
 ssk_status nn_run_pass(nn_program *program, nn_pass pass, const nn_partners *partners);
 
+/* For one team: runs from `*step`, which starts at 0, and stops before the node `name` or at the end. */
+ssk_status nn_run_until(nn_program *program, int *step, const char *name);
+
 /* The time that lane 0 has spent on a node since compiling. False past the last. */
 typedef struct {
     const char *name, *op; /* both NULL for a node that was fused away */

@@ -52,6 +52,10 @@ siglip_source siglip_source_of(const ssk_buffer *file) {
     return (siglip_source){file->size, read_memory, file->bytes};
 }
 
+static bool starts_with(const char *name, const char *prefix) {
+    return strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
 static bool holds_bytes(const char *name) { return strcmp(path_extension(name), NN_CODES_NAME) == 0; }
 
 static size_t tensor_bytes(const char *name, nn_dims dims) {
@@ -61,17 +65,16 @@ static size_t tensor_bytes(const char *name, nn_dims dims) {
 typedef struct {
     nn_name name;
     nn_dims dims;
-    size_t offset; /* in the file */
+    siglip_range place;
 } placed_tensor;
 
 typedef struct {
-    const char *tower; /* whose tensors are listed, or NULL */
+    const char *prefix; /* of the tensors that are listed, or NULL */
     char *bytes;
     size_t size;
     json_t *metadata;
     placed_tensor *tensors;
     size_t count, capacity;
-    size_t begin, end; /* of those tensors */
 } header;
 
 static void header_free(header *h) {
@@ -83,16 +86,16 @@ static void header_free(header *h) {
 /* Only the header is in memory, so a tensor's `data` tells its place and no more. */
 static ssk_status list_tensor(void *user, const safetensors_entry *entry) {
     header *h = user;
-    if (!h->tower || strncmp(entry->name, h->tower, strlen(h->tower)) != 0)
+    if (!h->prefix || !starts_with(entry->name, h->prefix))
         return SSK_OK;
     size_t offset = (uintptr_t)entry->data - (uintptr_t)h->bytes;
     if (strcmp(entry->type, holds_bytes(entry->name) ? "U8" : "F32") != 0 || entry->rank > NN_MAX_RANK ||
         strlen(entry->name) >= NN_NAME_SIZE || offset % sizeof(float))
         return FAIL(SSK_DAMAGED, "tensor %.100s has the wrong type or place", entry->name);
     TRY(RESERVE(h->tensors, h->capacity, h->count + 1));
-    h->begin = h->count ? MIN(h->begin, offset) : offset;
-    h->end = MAX(h->end, offset + tensor_bytes(entry->name, entry->dims));
-    h->tensors[h->count++] = (placed_tensor){nn_child(NN_ROOT, "%s", entry->name), entry->dims, offset};
+    h->tensors[h->count++] = (placed_tensor){nn_child(NN_ROOT, "%s", entry->name),
+                                             entry->dims,
+                                             {offset, offset + tensor_bytes(entry->name, entry->dims)}};
     return SSK_OK;
 }
 
@@ -148,31 +151,63 @@ ssk_status siglip_inspect(const siglip_source *source, siglip_facts *facts) {
     return status;
 }
 
-static ssk_status read_tensors(const siglip_source *source, const header *h, siglip_part *part) {
-    if (!(part->memory = memory_aligned(h->end - h->begin)))
+static siglip_range joined(siglip_range a, siglip_range b) {
+    return a.end ? (siglip_range){MIN(a.begin, b.begin), MAX(a.end, b.end)} : b;
+}
+
+static ssk_status make_room(const header *h, bool sparse, siglip_part *part) {
+    for (size_t i = 0; i < h->count; i++)
+        part->whole = joined(part->whole, h->tensors[i].place);
+    size_t size = part->whole.end - part->whole.begin;
+    part->memory = sparse ? memory_zeroed(size, 1) : memory_aligned(size);
+    part->places = NEW(siglip_range, h->count);
+    if (!part->memory || !part->places)
         return SSK_NO_MEMORY;
-    TRY(source->read(source->user, h->begin, h->end - h->begin, part->memory));
     for (size_t i = 0; i < h->count; i++) {
         const placed_tensor *tensor = &h->tensors[i];
-        void *data = (char *)part->memory + (tensor->offset - h->begin);
+        void *data = part->memory + (tensor->place.begin - part->whole.begin);
+        part->places[i] = tensor->place;
         TRY(nn_weights_add(&part->weights, tensor->name.text, tensor->dims, data, NULL));
     }
     return SSK_OK;
 }
 
-ssk_status siglip_part_read(const siglip_source *source, const char *tower, siglip_part *part) {
-    header h = {.tower = tower};
+ssk_status siglip_part_open(const siglip_source *source, const char *prefix, bool sparse, siglip_part *part) {
+    header h = {.prefix = prefix};
     *part = (siglip_part){0};
     ssk_status status = read_header(source, &h, &part->config, &part->facts);
     if (status == SSK_OK)
-        status = read_tensors(source, &h, part);
+        status = make_room(&h, sparse, part);
     header_free(&h);
     return status;
 }
 
 void siglip_part_free(siglip_part *part) {
     nn_weights_free(&part->weights);
+    free(part->places);
     free(part->memory);
+}
+
+siglip_range siglip_part_range(const siglip_part *part, const char *prefix) {
+    siglip_range range = {0};
+    for (size_t i = 0; i < part->weights.count; i++)
+        if (starts_with(part->weights.tensors[i]->name.text, prefix))
+            range = joined(range, part->places[i]);
+    return range;
+}
+
+ssk_status siglip_part_fill(const siglip_part *part, const siglip_source *source, siglip_range range) {
+    if (range.begin >= range.end)
+        return SSK_OK;
+    return source->read(source->user, range.begin, range.end - range.begin,
+                        part->memory + (range.begin - part->whole.begin));
+}
+
+void siglip_part_move(const siglip_part *part, const char *prefix, char *memory) {
+    size_t begin = siglip_part_range(part, prefix).begin;
+    for (size_t i = 0; i < part->weights.count; i++)
+        if (starts_with(part->weights.tensors[i]->name.text, prefix))
+            part->weights.tensors[i]->data = (void *)(memory + (part->places[i].begin - begin));
 }
 
 /* ---- The checksum: a chain over the settings, and then the blocks of all that follows the header ---- */

@@ -13,17 +13,31 @@
 /* Whether the networks can be built with these sizes. */
 ssk_status siglip_config_check(const siglip_config *config);
 
-/* What was read of a file. */
+typedef struct {
+    size_t begin, end;
+} siglip_range;
+
+/* One tower of a file. */
 typedef struct {
     siglip_config config;
     siglip_facts facts;
-    nn_weights weights; /* they point into `memory` */
-    void *memory;
+    nn_weights weights;   /* they point into `memory` */
+    siglip_range *places; /* of each in the file */
+    siglip_range whole;   /* what `memory` has room for */
+    char *memory;
 } siglip_part;
 
-/* Reads the tensors under the name `tower`. `part` needs siglip_part_free() even after a failure. */
-ssk_status siglip_part_read(const siglip_source *source, const char *tower, siglip_part *part);
+/* Lists the tensors whose names start with `prefix`, and reads none. With `sparse`, memory that is never
+ * filled costs nothing. `part` needs siglip_part_free() even after a failure. */
+ssk_status siglip_part_open(const siglip_source *source, const char *prefix, bool sparse, siglip_part *part);
 void siglip_part_free(siglip_part *part);
+
+/* Where the tensors whose names start with `prefix` lie. */
+siglip_range siglip_part_range(const siglip_part *part, const char *prefix);
+/* Reads some of the part into its place. */
+ssk_status siglip_part_fill(const siglip_part *part, const siglip_source *source, siglip_range range);
+/* Makes those tensors point into other memory, as they lie in their range. */
+void siglip_part_move(const siglip_part *part, const char *prefix, char *memory);
 
 /* A file in the making. It starts as zeros, and needs siglip_draft_free(). */
 typedef struct {

@@ -1,6 +1,6 @@
 libcore_la_SOURCES += \
 	src/siglip/file.c src/siglip/file.h src/siglip/siglip.h src/siglip/tokenizer.c src/siglip/tokenizer.h \
-	src/siglip/tokenizer_module.h src/siglip/tower.c
+	src/siglip/tokenizer_module.h src/siglip/tower.c src/siglip/stream.c src/siglip/stream.h
 
 if HAVE_SENTENCEPIECE
 module_LTLIBRARIES += tokenizer.la

@@ -42,6 +42,9 @@ typedef struct siglip_tower siglip_tower;
 ssk_status siglip_open_pictures(const siglip_source *source, const ssk_options *options,
                                 nn_threading threading, siglip_tower **tower);
 ssk_status siglip_open_texts(const siglip_source *source, const ssk_options *options, siglip_tower **tower);
+/* The same, but each text reads the layers from `source`, which must outlast the tower, as it comes to them.
+ * That takes a tenth of the memory, and is the quicker way to describe just one. */
+ssk_status siglip_stream_texts(const siglip_source *source, const ssk_options *options, siglip_tower **tower);
 void siglip_close(siglip_tower *tower);
 
 const siglip_facts *siglip_facts_of(const siglip_tower *tower);

@@ -1,6 +1,6 @@
 /* One of SigLIP's towers, compiled and ready to run. */
 #include "base/memory.h"
-#include "siglip/file.h"
+#include "siglip/stream.h"
 #include "siglip/tokenizer.h"
 
 #include <string.h>
@@ -11,12 +11,14 @@ struct siglip_tower {
     nn_program *program;
     void *memory;
     nn_value *input, *vector;
+    layer_stream stream; /* zeros where the whole tower is in memory */
 };
 
 void siglip_close(siglip_tower *tower) {
     if (tower) {
         nn_program_free(tower->program);
         free(tower->memory);
+        free(tower->stream.window);
         tokenizer_close(&tower->words);
         siglip_part_free(&tower->part);
         free(tower);
@@ -42,11 +44,16 @@ static ssk_status compile(siglip_tower *tower, nn_graph *graph, int threads, nn_
     return nn_load(tower->program);
 }
 
+static ssk_status read_whole(siglip_part *part, const siglip_source *source, const char *name) {
+    TRY(siglip_part_open(source, name, false, part));
+    return siglip_part_fill(part, source, part->whole);
+}
+
 static ssk_status prepare_pictures(siglip_tower *tower, const siglip_source *source,
                                    const ssk_options *options, nn_threading threading) {
     const siglip_config *config = &tower->part.config;
     nn_precision precision;
-    TRY(siglip_part_read(source, SIGLIP_PICTURES, &tower->part));
+    TRY(read_whole(&tower->part, source, SIGLIP_PICTURES));
     TRY(choose_precision(&tower->part, options->precision, &precision));
     nn_graph *graph = nn_graph_create(&tower->part.weights, NN_INFERENCE, precision);
     if (!graph)
@@ -56,10 +63,11 @@ static ssk_status prepare_pictures(siglip_tower *tower, const siglip_source *sou
     return compile(tower, graph, options->threads, threading);
 }
 
-static ssk_status prepare_texts(siglip_tower *tower, const siglip_source *source,
+static ssk_status prepare_texts(siglip_tower *tower, const siglip_source *source, bool streams,
                                 const ssk_options *options) {
     const siglip_config *config = &tower->part.config;
-    TRY(siglip_part_read(source, SIGLIP_TEXTS, &tower->part));
+    TRY(streams ? stream_open(&tower->stream, source, &tower->part)
+                : read_whole(&tower->part, source, SIGLIP_TEXTS));
     const nn_tensor *model = nn_weights_find(&tower->part.weights, SIGLIP_TOKENIZER);
     if (!model)
         return FAIL(SSK_DAMAGED, "its tokenizer is missing");
@@ -87,12 +95,20 @@ ssk_status siglip_open_pictures(const siglip_source *source, const ssk_options *
 
 ssk_status siglip_open_texts(const siglip_source *source, const ssk_options *options, siglip_tower **tower) {
     siglip_tower *made = NEW(siglip_tower, 1);
-    return hand_over(made, made ? prepare_texts(made, source, options) : SSK_NO_MEMORY, tower);
+    return hand_over(made, made ? prepare_texts(made, source, false, options) : SSK_NO_MEMORY, tower);
+}
+
+ssk_status siglip_stream_texts(const siglip_source *source, const ssk_options *options,
+                               siglip_tower **tower) {
+    siglip_tower *made = NEW(siglip_tower, 1);
+    return hand_over(made, made ? prepare_texts(made, source, true, options) : SSK_NO_MEMORY, tower);
 }
 
 static ssk_status run(siglip_tower *tower, int lane, float *vector) {
     int width = tower->part.facts.width;
-    TRY(nn_run(tower->program, lane));
+    TRY(tower->stream.window ? stream_run(&tower->stream, &tower->part, tower->program,
+                                          nn_data(tower->program, 0, tower->input))
+                             : nn_run(tower->program, lane));
     memcpy(vector, nn_data(tower->program, lane, tower->vector), sizeof *vector * (size_t)width);
     return isfinite(simd.dot(vector, vector, width))
                ? SSK_OK

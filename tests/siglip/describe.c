@@ -1,6 +1,6 @@
 /* Runs the SigLIP that --with words would use, for tests/siglip and bench/siglip.py.
  *
- * usage: describe texts|tokens|photos|views|profile auto|f32|bf16|int8 THREADS < LINES
+ * usage: describe [streamed-]texts|tokens|photos|views|profile auto|f32|bf16|int8 THREADS < LINES
  *
  * Each line is a text in JSON or a picture's path, and gets a JSON array. `profile` takes views too, and
  * prints the milliseconds of each kind of layer instead. */
@@ -42,7 +42,8 @@ static void print_tokens(const siglip_source *source) {
     siglip_part part;
     tokenizer words = {0};
     int32_t tokens[1024];
-    require(siglip_part_read(source, SIGLIP_TOKENIZER, &part));
+    require(siglip_part_open(source, SIGLIP_TOKENIZER, false, &part));
+    require(siglip_part_fill(&part, source, part.whole));
     const nn_tensor *model = part.weights.tensors[0];
     require(tokenizer_open(&words, model->data, model->count, part.config.vocabulary));
     for (json_t *text = NULL; read_text(&text); puts("]")) {
@@ -108,8 +109,9 @@ int main(int count, char **arguments) {
     siglip_tower *tower = NULL;
     if (strcmp(job, "tokens") == 0) {
         print_tokens(&source);
-    } else if (strcmp(job, "texts") == 0) {
-        require(siglip_open_texts(&source, &options, &tower));
+    } else if (strstr(job, "texts")) {
+        require(
+            (strstr(job, "streamed") ? siglip_stream_texts : siglip_open_texts)(&source, &options, &tower));
         describe_texts(tower, vector);
     } else {
         require(siglip_open_pictures(&source, &options, NN_ONE_TEAM, &tower));

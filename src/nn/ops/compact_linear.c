@@ -5,7 +5,7 @@
 #include "nn/compact.h"
 #include "nn/product.h"
 
-enum { PACKED_ROWS = 16, EXPANDED_DEPTH = 384, PLANE_BYTES = 200 << 10, PLANE_PANELS = 3 };
+enum { EXPANDED_DEPTH = 384, PLANE_BYTES = 200 << 10, PLANE_PANELS = 3 };
 
 typedef struct {
     nn_compact matrix;
@@ -16,7 +16,7 @@ typedef struct {
 } compact_state;
 
 static simd_type operand_type(const compact_state *state, nn_precision precision) {
-    if (precision == NN_F32 || state->rows < PACKED_ROWS)
+    if (precision == NN_F32)
         return SIMD_F32;
     return precision == NN_INT8 && state->matrix.scales ? SIMD_U8 : SIMD_BF16;
 }
