@@ -212,7 +212,7 @@ static ssk_status report(pipeline *self) {
 
 static ssk_status take_step(pipeline *self) {
     const pipeline_plan *plan = self->plan;
-    size_t most_open = plan->is_stepwise && self->pool.alone ? 1 : batch_size(self);
+    size_t most_open = !self->pool.alone ? batch_size(self) : plan->is_stepwise ? 1 : LEAST_BATCH;
     bool begins = self->begun < plan->count && self->begun - self->finished < most_open;
     self->owes_report |= begins && plan->is_stepwise;
     TRY(report(self));

@@ -144,6 +144,31 @@ ssk_status database_copy_rows(database *db, const char *select, const sql_value 
     return SSK_OK;
 }
 
+/* ---- Blobs ---- */
+
+ssk_status database_open_blob(database *db, const char *table, const char *column, int64_t id,
+                              sqlite3_blob **blob) {
+    struct open_blob *oldest = &db->blobs[db->opened_blobs++ % COUNT_OF(db->blobs)];
+    sqlite3_blob_close(oldest->handle);
+    int code = sqlite3_blob_open(db->connection, "main", table, column, id, true, blob);
+    *oldest = (struct open_blob){.table = table, .id = id, .handle = *blob};
+    return database_status(db, code);
+}
+
+sqlite3_blob *database_find_blob(const database *db, const char *table, int64_t id) {
+    for (const struct open_blob *blob = db->blobs; blob < db->blobs + COUNT_OF(db->blobs); blob++)
+        if (blob->handle && blob->table == table && blob->id == id)
+            return blob->handle;
+    return NULL;
+}
+
+void database_close_blobs(database *db) {
+    for (size_t i = 0; i < COUNT_OF(db->blobs); i++) {
+        sqlite3_blob_close(db->blobs[i].handle);
+        db->blobs[i].handle = NULL;
+    }
+}
+
 /* ---- Transactions ---- */
 
 ssk_status database_begin(database *db, database_access access) {
@@ -155,6 +180,7 @@ ssk_status database_begin(database *db, database_access access) {
 
 /* A statement with rows left would hold the lock, and stop a change of the tables. */
 static void reset_statements(database *db) {
+    database_close_blobs(db);
     for (size_t i = 0; i < COUNT_OF(db->prepared); i++)
         sqlite3_reset(db->prepared[i].statement);
 }
@@ -271,6 +297,7 @@ ssk_status database_open_scratch(database *db, const char *tables) {
 }
 
 void database_close(database *db) {
+    database_close_blobs(db);
     for (size_t i = 0; i < COUNT_OF(db->prepared); i++)
         sqlite3_finalize(db->prepared[i].statement);
     sqlite3_close(db->connection);

@@ -19,6 +19,12 @@ typedef struct {
         const char *sql;
         sqlite3_stmt *statement;
     } prepared[64];
+    struct open_blob {
+        const char *table;
+        int64_t id;
+        sqlite3_blob *handle;
+    } blobs[12];
+    size_t opened_blobs; /* in the present transaction */
 } database;
 
 typedef enum { DATABASE_READ, DATABASE_WRITE } database_access;
@@ -91,6 +97,14 @@ ssk_status database_bytes(database *db, sqlite3_stmt *row, int column, void *byt
 /* Runs `insert` in `target` with each row that `select` gives in `db`. */
 ssk_status database_copy_rows(database *db, const char *select, const sql_value *values, database *target,
                               const char *insert);
+
+/* The latest few blobs stay open for writing until the transaction ends, since opening one costs more than
+ * filling in a row. `table` is a literal. No statement may change the row of one that is open. */
+ssk_status database_open_blob(database *db, const char *table, const char *column, int64_t id,
+                              sqlite3_blob **blob);
+/* NULL unless it is still open. */
+sqlite3_blob *database_find_blob(const database *db, const char *table, int64_t id);
+void database_close_blobs(database *db);
 
 /* Turns SQLite's result code into a status, with a message that names the file. */
 ssk_status database_status(database *db, int code);

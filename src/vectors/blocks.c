@@ -13,66 +13,64 @@ size_t block_rows(int width) {
 
 /* ---- Writing ---- */
 
-/* Blocks and notes each hold an array of floats and then another array. This is one row of both. */
-typedef struct {
-    const char *table, *column;
-    float first;
-    const void *second;
-    size_t second_size;
-} row_patch;
+static const char NOTES[] = "notes", BLOCKS[] = "blocks";
 
-static ssk_status patch_row(database *db, const vector_set *set, int32_t slot, row_patch patch) {
+/* Blocks and notes each hold an array of floats and then another array. This writes one row of both. */
+static ssk_status patch_row(database *db, const vector_set *set, int32_t slot, sqlite3_blob *blob,
+                            float first, const void *second, size_t second_size) {
     size_t rows = block_rows(set->width), row = (size_t)slot % rows;
-    sqlite3_blob *blob;
-    int code = sqlite3_blob_open(db->connection, "main", patch.table, patch.column,
-                                 set_id(set, slot / (int64_t)rows), true, &blob);
-    if (code == SQLITE_OK)
-        code = sqlite3_blob_write(blob, &patch.first, sizeof(float), (int)(row * sizeof(float)));
-    if (code == SQLITE_OK && patch.second)
-        code = sqlite3_blob_write(blob, patch.second, (int)patch.second_size,
-                                  (int)(rows * sizeof(float) + row * patch.second_size));
-    sqlite3_blob_close(blob);
+    int code = sqlite3_blob_write(blob, &first, sizeof first, (int)(row * sizeof first));
+    if (code == SQLITE_OK && second)
+        code = sqlite3_blob_write(blob, second, (int)second_size,
+                                  (int)(rows * sizeof first + row * second_size));
     return database_status(db, code);
 }
 
-static ssk_status mark_block(database *db, const vector_set *set, int32_t slot) {
+/* A block that is still open has its new mark already. */
+static ssk_status open_notes(database *db, const vector_set *set, int32_t slot, sqlite3_blob **labels) {
     size_t rows = block_rows(set->width);
-    return database_run(
-        db,
-        "INSERT INTO notes VALUES(?, random() | 1, zeroblob(?))"
-        " ON CONFLICT(id) DO UPDATE SET mark = excluded.mark",
-        SQL_VALUES(SQL_NUMBER(set_id(set, slot / (int64_t)rows)), SQL_NUMBER(rows * LABEL_BYTES)));
+    int64_t id = set_id(set, slot / (int64_t)rows);
+    if ((*labels = database_find_blob(db, NOTES, id)))
+        return SSK_OK;
+    TRY(database_run(db,
+                     "INSERT INTO notes VALUES(?, random() | 1, zeroblob(?))"
+                     " ON CONFLICT(id) DO UPDATE SET mark = excluded.mark",
+                     SQL_VALUES(SQL_NUMBER(id), SQL_NUMBER(rows * LABEL_BYTES))));
+    return database_open_blob(db, NOTES, "labels", id, labels);
+}
+
+static ssk_status open_codes(database *db, const vector_set *set, int32_t slot, sqlite3_blob **codes) {
+    size_t rows = block_rows(set->width);
+    int64_t id = set_id(set, slot / (int64_t)rows);
+    if ((*codes = database_find_blob(db, BLOCKS, id)))
+        return SSK_OK;
+    if ((size_t)slot % rows == 0)
+        TRY(database_run(
+            db, "INSERT OR IGNORE INTO blocks VALUES(?, zeroblob(?))",
+            SQL_VALUES(SQL_NUMBER(id), SQL_NUMBER(rows * ((size_t)set->width + sizeof(float))))));
+    return database_open_blob(db, BLOCKS, "codes", id, codes);
 }
 
 ssk_status block_put_row(database *db, const vector_set *set, int32_t slot, const float *vector,
                          int32_t owner, float size) {
-    size_t width = (size_t)set->width, rows = block_rows(set->width);
-    TRY(mark_block(db, set, slot));
-    TRY(patch_row(db, set, slot,
-                  (row_patch){.table = "notes",
-                              .column = "labels",
-                              .first = size,
-                              .second = &owner,
-                              .second_size = sizeof owner}));
-    if ((size_t)slot % rows == 0)
-        TRY(database_run(db, "INSERT OR IGNORE INTO blocks VALUES(?, zeroblob(?))",
-                         SQL_VALUES(SQL_NUMBER(set_id(set, slot / (int64_t)rows)),
-                                    SQL_NUMBER(rows * (width + sizeof(float))))));
-    int8_t *codes = NEW(int8_t, width);
+    sqlite3_blob *blob;
+    TRY(open_notes(db, set, slot, &blob));
+    TRY(patch_row(db, set, slot, blob, size, &owner, sizeof owner));
+    TRY(open_codes(db, set, slot, &blob));
+    int8_t *codes = NEW(int8_t, set->width);
     if (!codes)
         return SSK_NO_MEMORY;
     float scale = codes_for_row(vector, set->width, codes);
-    ssk_status status = patch_row(
-        db, set, slot,
-        (row_patch){
-            .table = "blocks", .column = "codes", .first = scale, .second = codes, .second_size = width});
+    ssk_status status = patch_row(db, set, slot, blob, scale, codes, (size_t)set->width);
     free(codes);
     return status;
 }
 
 ssk_status block_clear_row(database *db, const vector_set *set, int32_t slot) {
-    TRY(mark_block(db, set, slot));
-    return patch_row(db, set, slot, (row_patch){.table = "blocks", .column = "codes", .first = NAN});
+    sqlite3_blob *blob;
+    TRY(open_notes(db, set, slot, &blob));
+    TRY(open_codes(db, set, slot, &blob));
+    return patch_row(db, set, slot, blob, NAN, NULL, 0);
 }
 
 /* ---- Reading ---- */

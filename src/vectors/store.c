@@ -41,7 +41,7 @@ ssk_status vectors_add(database *db, const vector_set *set, vector_label label, 
     int32_t slot;
     TRY(take_slot(db, set, &slot));
     size_t bytes = values_size(set->width, set->bits);
-    float *rounded = memory_aligned((size_t)set->width * sizeof(float) + bytes);
+    float *rounded = memory_zeroed(1, (size_t)set->width * sizeof(float) + bytes);
     if (!rounded)
         return SSK_NO_MEMORY;
     void *values = rounded + set->width;
@@ -103,6 +103,7 @@ ssk_status vectors_remove_all(database *db, const vector_set *set) {
 #define CLEAR(table) "DELETE FROM " table " WHERE id BETWEEN ? AND ?"
     static const char *const clearings[] = {CLEAR("vectors"), CLEAR("vacancies"), CLEAR("blocks"),
                                             CLEAR("notes")};
+    database_close_blobs(db);
     for (size_t i = 0; i < COUNT_OF(clearings); i++)
         TRY(database_run(db, clearings[i], SQL_VALUES(SQL_SET_RANGE(set))));
     return SSK_OK;
