@@ -13,7 +13,7 @@
 #define FAMILIES(each, tier)                                                                                 \
     each(rows, tier) each(update, tier) each(norm, tier) each(pool, tier) each(winograd, tier)               \
         each(product, tier) each(scan, tier) each(knn, tier) each(edge, tier) each(sample, tier)             \
-            each(raster, tier) each(attention, tier) each(coding, tier) each(head, tier)
+            each(raster, tier) each(attention, tier) each(coding, tier) each(head, tier) each(studio, tier)
 #define DECLARE(family, tier) void simd_##family##_##tier(simd_kernels *kernels);
 #define ENTER(family, tier) simd_##family##_##tier(kernels);
 #define TIER(tier)                                                                                           \

@@ -1,12 +1,13 @@
 # Every kernel file is compiled once for each tier that the architecture has. The neondot tier is neon with
 # other packed products.
 simd_kernels = simd/attention.c simd/coding.c simd/edge.c simd/head.c simd/knn.c simd/norm.c simd/pool.c \
-	simd/product.c simd/raster.c simd/rows.c simd/sample.c simd/scan.c simd/update.c simd/winograd.c
+	simd/product.c simd/raster.c simd/rows.c simd/sample.c simd/scan.c simd/studio.c \
+	simd/update.c simd/winograd.c
 AVX2_FLAGS = -mavx2 -mfma -mbmi2 -mpopcnt
 AVX512_FLAGS = $(AVX2_FLAGS) -mavx512f -mavx512bw -mavx512dq -mavx512vl
 
 noinst_LTLIBRARIES += libsimd.la libportable.la
-libsimd_la_SOURCES = simd/dispatch.c simd/simd.h simd/tile.h simd/vector.h simd/vector/avx2.h \
+libsimd_la_SOURCES = simd/dispatch.c simd/simd.h simd/studio.h simd/tile.h simd/vector.h simd/vector/avx2.h \
 	simd/vector/avx512.h simd/vector/neon.h simd/vector/portable.h
 libsimd_la_LIBADD = libportable.la -lm
 libportable_la_SOURCES = $(simd_kernels)

@@ -212,6 +212,10 @@ typedef struct {
 
 enum { SIMD_DEPTH_LEVELS = 65535 };
 
+struct simd_facets;
+struct simd_scene;
+struct simd_film;
+
 typedef struct {
     const char *name;
 
@@ -329,6 +333,12 @@ typedef struct {
     void (*rasterise)(const simd_triangles *triangles, const simd_camera *camera, float *keys);
     /* A key's shade, or its depth level / 256 with `depth`; `background` for an empty pixel. */
     void (*resolve)(float *values, const float *keys, int count, bool depth, float background);
+
+    /* studio.c, whose types are in studio.h */
+    void (*photograph)(const struct simd_facets *facets, const struct simd_scene *scene,
+                       struct simd_film *film);
+    /* The film's colours as [y][x][3] bytes, with dark, pale and vivid regions brought to one contrast. */
+    void (*even_contrast)(struct simd_film *film, uint8_t *rgb);
 
     /* scan.c */
     /* scores[r] = scales[r] * (codes[r] . query). Exact while |query| <= simd_query_limit(width). */

@@ -18,9 +18,9 @@ typedef struct {
  */
 int photos_adapting_steps(size_t count, ssk_precision precision);
 
-/* Gives a new model, whose `file` holds it whole; or with no steps or no shapes, another reference to `base`.
- * `options` are resolved, and give the threads, the precision and the progress, which may cancel. The same
- * shapes in the same order give the same model. */
+/* Gives a new model, whose `file` holds it whole and whose metadata has the key "adapted"; or with no steps
+ * or no shapes, another reference to `base`. `options` are resolved, and give the threads, the precision and
+ * the progress, which may cancel. The same shapes in the same order give the same model. */
 ssk_status photos_adapt(neural_model *base, const shape_supply *shapes, int steps, const ssk_options *options,
                         neural_model **adapted);
 

@@ -8,6 +8,7 @@
 #include "geometry/shape.h"
 #include "model/model.h"
 
+enum { PHOTOS_VERSION = 1 }; /* rises when the same shape and model give other vectors */
 enum { PHOTO_WIDTH = 128, PHOTO_MOST_VECTORS = 16, PHOTO_MOST_QUERIES = 4 };
 enum { PHOTO_LEAST_SIDE = 640 }; /* what to ask of image_read() */
 

@@ -268,7 +268,8 @@ static void close_recipe(run_driver *driver) {
 static ssk_status open_recipe(run_driver *driver, const char *preset, bool *misfit) {
     static const training_recipe *const recipes[TRAINING_WAYS] = {[TRAINS_IN_STAGES] = &scapvnet_recipe,
                                                                   [TRAINS_ON_PHOTOS] = &t3drn_recipe,
-                                                                  [TRAINS_ON_SCANS] = &sides_recipe};
+                                                                  [TRAINS_ON_SCANS] = &sides_recipe,
+                                                                  [TRAINS_IN_STUDIO] = &studio_recipe};
     training_run *run = &driver->run;
     *misfit = run->saved != NULL;
     TRY(run_open_source(run, preset));

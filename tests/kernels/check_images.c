@@ -1,5 +1,8 @@
 /* Scenarios for the kernels that work on images. */
 #include "checker.h"
+#include "studio.h"
+
+#include <string.h>
 
 static int windows_along(int length, simd_window w) { return (length + 2 * w.pad - w.size) / w.stride + 1; }
 
@@ -114,5 +117,63 @@ static void rasterise(probe *p) {
     CALL(p, resolve, values, keys, pixels, p->seed % 2, 255);
 }
 
-const scenario image_scenarios[] = {max_pool,  patches, winograd_input, winograd_gradient, winograd_output,
-                                    rasterise, NULL};
+static simd_scene draw_scene(probe *p) {
+    simd_scene scene = {
+        .camera = {{{1, 0, 0}, {0, 0.6F, -0.8F}, {0, 0.8F, 0.6F}}, {70, 85}, 95, 0.2F, {0, -0.8F, 0.6F}, 1},
+        .light = {.ambient = 0.4F,
+                  .sky = {0.1F},
+                  .hollows = 3,
+                  .bevel = 0.3F,
+                  .edges = 0.2F,
+                  .sheen = 0.1F,
+                  .thickness = 90},
+        .finish = {{0.3F, 0.4F, 0.5F},
+                   {0.8F, 0.3F, 0.2F},
+                   {1, 0.9F, 1},
+                   .mark_count = 3,
+                   .blurs = {0.1F, 0.05F},
+                   .noise = 2}};
+    for (int i = 0; i < STUDIO_GLINTS; i++)
+        scene.light.glints[i] = (studio_glint){{0.6F, 0, 0.8F}, (float)draw_size(p, 50), 0.1F};
+    for (int i = 0; i < 2 * STUDIO_HOLLOW_TAPS; i++)
+        scene.light.hollow_taps[i % 2][i / 2] =
+            (studio_tap){draw_size(p, STUDIO_REACH), -draw_size(p, STUDIO_REACH)};
+    for (studio_lamp *lamp = scene.light.lamps; lamp < scene.light.lamps + STUDIO_LAMPS; lamp++) {
+        *lamp =
+            (studio_lamp){{-0.6F, 0, 0.8F}, .strength = 0.3F, .slope = 0.5F, .hardness = 1, .darkness = 0.7F};
+        for (int i = 0; i < 2 * STUDIO_SHADOW_TAPS; i++)
+            lamp->taps[i % 2][i / 2] = (studio_tap){-draw_size(p, STUDIO_REACH), draw_size(p, STUDIO_REACH)};
+    }
+    for (int i = 0; i < 3; i++)
+        scene.finish.marks[i] = (studio_mark){(studio_layer)i,
+                                              {0.1F, 0.02F, -4},
+                                              {0, 0.03F, -1},
+                                              {0.5F, 0.1F, 0.9F},
+                                              0.5F,
+                                              3,
+                                              (float)(5 * draw_choice(p, 2)),
+                                              0.2F,
+                                              draw_choice(p, 2)};
+    return scene;
+}
+
+static void photograph(probe *p) {
+    if (p->seed % 15) /* a picture is slow in the portable tier, and has no sizes to vary */
+        return;
+    int count = draw_size(p, 40);
+    simd_facets facets = {draw_floats(p, 9 * count, EXACT), draw_packed(p, 9, count, SIMD_U8, EXACT).data,
+                          count};
+    for (int i = 0; i < 9 * count; i++)
+        facets.corners[i] = random_between(&p->random, -0.57F, 0.57F);
+    simd_scene scene = draw_scene(p);
+    simd_film *film = draw_scratch(p, sizeof *film);
+    for (int i = 0; i < 2 * STUDIO_PIXELS; i++)
+        film->grain[i] = random_unit(&p->random);
+    CALL(p, photograph, &facets, &scene, film);
+    memcpy(draw_floats(p, 3 * STUDIO_PIXELS, TWO_DIGITS), film->colours, sizeof film->colours);
+    uint8_t *rgb = draw_packed(p, STUDIO_PIXELS, 3, SIMD_U8, TWO_DIGITS).data;
+    CALL(p, even_contrast, film, rgb);
+}
+
+const scenario image_scenarios[] = {max_pool,        patches,   winograd_input, winograd_gradient,
+                                    winograd_output, rasterise, photograph,     NULL};

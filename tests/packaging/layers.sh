@@ -4,7 +4,7 @@
 source "$SOURCE_DIR/tests/common.sh"
 
 # Top first. src/shapeseek/ holds the public headers, whose types all may use.
-layers=(cli serve api train eval import index duplicates vectors database scan sides looks photos encode siglip model net data generate
+layers=(cli serve api train eval index import duplicates vectors database scan photos sides looks encode siglip model net data generate
     sample source worker reader formats items geometry cluster nn base shapeseek simd)
 
 # upward TREE: prints each folder that has no layer, and each include that leads up.

@@ -1,0 +1,114 @@
+"""How often a photo of a toy brick finds that very brick.
+
+usage: bricks.py index PROGRAM BRICKS WORK [OPTION]...
+       bricks.py score PROGRAM BRICKS WORK [--test] [--desk]
+
+BRICKS has models/NUMBER.stl and photos/NUMBER/*.jpg.
+
+index  Copies the models to WORK, each turned at random and under a name that says nothing, and indexes them
+       `--with photos` and any OPTIONs.
+score  Searches with the front and back photos of the first 18 numbers, on which settings are chosen, or with
+       --test those of the other 36. --desk first puts each photo, small and off centre, on a drawn desk.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import trimesh
+from PIL import Image, ImageDraw, ImageFilter
+from scipy.spatial.transform import Rotation
+
+SETTING_NUMBERS = 18
+DESK = (1600, 1200)
+
+
+def hidden_names(bricks: Path) -> dict[str, str]:
+    numbers = sorted(path.stem for path in bricks.glob("models/*.stl"))
+    places = np.random.default_rng(0).permutation(len(numbers))
+    return {number: f"{place:04}.stl" for number, place in zip(numbers, places, strict=True)}
+
+
+def run(*words: object) -> tuple[str, float, float]:
+    """Returns the output, the seconds, and the seconds of CPU."""
+    wall, cpu = time.perf_counter(), sum(os.times()[:4])
+    output = subprocess.check_output(list(map(str, words)), text=True)
+    return output, time.perf_counter() - wall, sum(os.times()[:4]) - cpu
+
+
+def index(program: str, bricks: Path, work: Path, options: list[str]) -> None:
+    (work / "models").mkdir(parents=True, exist_ok=True)
+    for seed, (number, name) in enumerate(hidden_names(bricks).items()):
+        mesh = trimesh.load_mesh(bricks / "models" / f"{number}.stl", process=False)
+        mesh.vertices = Rotation.random(random_state=seed).apply(np.array(mesh.vertices))
+        mesh.export(work / "models" / name)
+    _, wall, cpu = run(program, "index", work / "models", "-o", work / "index", "--with", "photos", *options)
+    size = (work / "index").stat().st_size
+    print(f"indexed in {wall / 60:.1f} minutes, {cpu / 60:.1f} of CPU; {size / 1e6:.1f} MB")
+
+
+def on_desk(path: Path, random: np.random.Generator) -> Image.Image:
+    """The photo takes 15% to 40% of the height. The desk has its border's colour, grain, and two things that
+    reach in from the edges."""
+    side = int(DESK[1] * random.uniform(0.15, 0.4))
+    part = np.asarray(Image.open(path).convert("RGB").resize((side, side), Image.Resampling.LANCZOS))
+    colour = np.median(np.concatenate([part[0], part[-1], part[:, 0], part[:, -1]]), axis=0)
+    grain = Image.fromarray(random.normal(1, 0.03, (150, 6)).astype("f4")).resize(
+        DESK, Image.Resampling.BICUBIC
+    )
+    light = np.asarray(grain) * np.linspace(0.9, 1.1, DESK[0]) + random.normal(0, 0.01, DESK[::-1])
+    desk = Image.fromarray((light[..., None] * colour).clip(0, 255).astype("u1"))
+    for x, y in ((random.uniform(0, DESK[0]), 0), (DESK[0], random.uniform(0, DESK[1]))):
+        width, height = random.uniform(30, 220, 2)
+        fill = tuple(int(level) for level in random.integers(0, 256, 3))
+        ImageDraw.Draw(desk).rounded_rectangle((x - width, y - height, x + width, y + height), 25, fill)
+    left, top = (int(random.uniform(0.15 * length, 0.85 * length - side)) for length in DESK)
+    fade = side // 12
+    mask = Image.new("L", DESK)
+    mask.paste(255, (left, top, left + side, top + side))
+    layer = desk.copy()
+    layer.paste(Image.fromarray(part), (left, top))
+    surround = layer.filter(ImageFilter.GaussianBlur(fade))
+    desk.paste(
+        surround, mask=mask.filter(ImageFilter.GaussianBlur(fade)).point(lambda level: min(2 * level, 255))
+    )
+    desk.paste(layer, mask=mask)
+    return desk
+
+
+def list_photos(bricks: Path, test: bool) -> list[Path]:
+    folders = sorted((bricks / "photos").iterdir())
+    chosen = folders[SETTING_NUMBERS:] if test else folders[:SETTING_NUMBERS]
+    return [path for folder in chosen for path in sorted(folder.glob("*.jpg")) if "bottom" not in path.name]
+
+
+def score(program: str, bricks: Path, work: Path, options: list[str]) -> None:
+    names, photos = hidden_names(bricks), list_photos(bricks, "--test" in options)
+    with tempfile.TemporaryDirectory() as folder:
+        queries = photos
+        if "--desk" in options:
+            queries = [Path(folder, f"{i}.jpg") for i in range(len(photos))]
+            for seed, (photo, query) in enumerate(zip(photos, queries, strict=True)):
+                on_desk(photo, np.random.default_rng(seed)).save(query, quality=90)
+        output, _, cpu = run(program, "search", work / "index", *queries, "-k", 10, "--json", "--quiet")
+    found = [
+        [Path(match["path"]).name for match in json.loads(line)["results"]] for line in output.splitlines()
+    ]
+    first, listed = (
+        np.mean([names[photo.parent.name] in row[:k] for photo, row in zip(photos, found, strict=True)])
+        for k in (1, 10)
+    )
+    print(f"first in {first:.1%} of {len(photos)}, among the first ten in {listed:.1%}")
+    print(f"{1000 * cpu / len(photos):.0f} ms of CPU a photo")
+
+
+if __name__ == "__main__":
+    tasks = {"index": index, "score": score}
+    if len(sys.argv) < 5 or sys.argv[1] not in tasks:
+        sys.exit(__doc__)
+    tasks[sys.argv[1]](sys.argv[2], Path(sys.argv[3]), Path(sys.argv[4]), sys.argv[5:])
