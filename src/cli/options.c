@@ -26,7 +26,7 @@ static const option_entry table[OPTION_END] = {
     [OPTION_MATCHES] = {"matches", 'k', "N", "results for each query (default 10)", 10, 1, INT32_MAX},
     [OPTION_COUNT] = {"count", 'n', "N", "shapes to make (default 400)", 400, 1, 100000000},
     [OPTION_HTML] = {"html", 0, "FILE", .help = "also write the results as a page with pictures"},
-    [OPTION_FROM] = {"from", 0, "MODEL", .help = "start from a model's weights, or from starter's"},
+    [OPTION_FROM] = {"from", 0, "MODEL", .help = "start from a model, a hub name, starter or none"},
     [OPTION_EPOCHS] = {"epochs", 0, "N", "epochs over all stages (default: the preset's)", -1, 0, 1000000},
     [OPTION_STEPS] = {"steps", 0, "N", "steps over all stages; 0 writes the untrained model", -1, 0,
                       INT32_MAX},
