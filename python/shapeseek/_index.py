@@ -156,11 +156,12 @@ class Index:
         model: Model | Path | None = None,
         rebuild: bool = False,
         check: bool = False,
+        steps: int | None = None,
     ) -> Changes:
         """As `shapeseek index`: takes in what has changed among these files, folders and archives.
 
         `with_` and `without` add and drop "words", "photos" and "scans", and then `paths` may be left out.
-        Ctrl-C keeps what was committed.
+        `steps` are those of adapting for photos. Ctrl-C keeps what was committed.
         """
         held = Held()
         settings = held.new(
@@ -168,6 +169,7 @@ class Index:
             model=held.path(model._file() if isinstance(model, Model) else model),
             rebuild=bool(rebuild),
             repair=bool(check),
+            steps=0 if steps is None else whole("steps", steps) or -1,
             without=space_bits("without", without),
             **{"with": space_bits("with_", with_)},
         )

@@ -6,6 +6,7 @@
 #include "index/check.h"
 #include "index/hits.h"
 #include "index/optional.h"
+#include "index/towers.h"
 #include "index/writer.h"
 
 const char *ssk_space_name(unsigned bit) {
@@ -47,8 +48,8 @@ ssk_status ssk_index_update_with(const char *index, const char *const *paths, si
     ssk_update_settings chosen = settings ? *settings : (ssk_update_settings){0};
     if (chosen.rebuild && chosen.repair)
         return FAIL(SSK_INVALID, "an update cannot be both a rebuild and a repair");
-    if ((chosen.with | chosen.without) & ~(unsigned)SSK_WITH_SCANS)
-        return FAIL(SSK_INVALID, "only scans can be added to an index or dropped from it");
+    if ((chosen.with | chosen.without) >> SSK_SPACE_COUNT)
+        return FAIL(SSK_INVALID, "only scans, words and photos can be added to an index or dropped from it");
     if (chosen.with & chosen.without)
         return FAIL(SSK_INVALID, "a space cannot be both added and dropped");
     return index_write(&(write_request){.job = chosen.rebuild  ? WRITE_REBUILD
@@ -59,7 +60,8 @@ ssk_status ssk_index_update_with(const char *index, const char *const *paths, si
                                         .count = count,
                                         .model = chosen.model,
                                         .with = chosen.with,
-                                        .without = chosen.without},
+                                        .without = chosen.without,
+                                        .steps = chosen.steps},
                        options, changes);
 }
 
@@ -98,6 +100,7 @@ void ssk_index_close(ssk_index *index) {
     if (!index)
         return;
     hits_release(index);
+    towers_release(index);
     index_close(index);
     free(index);
 }

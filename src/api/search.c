@@ -3,7 +3,7 @@
 #include "api/vector_query.h"
 #include "base/memory.h"
 #include "encode/arrays.h"
-#include "index/name_search.h"
+#include "index/joint_search.h"
 #include "index/names.h"
 #include "index/scan.h"
 #include "source/fetch.h"
@@ -29,6 +29,12 @@ static ssk_status check_query(const ssk_query *query) {
     return query->text ? names_check_text(query->text) : SSK_OK;
 }
 
+static ssk_status answer_scan(ssk_index *index, const ssk_query *query, const shape *cloud, size_t count,
+                              ssk_results *results, bool *is_scan) {
+    TRY(scan_search(index, query, cloud, scan_results_wanted(query, count), results, is_scan));
+    return *is_scan ? scan_results_finish(index, query, count, results) : SSK_OK;
+}
+
 /* The shape is read first, since a cloud may be a scan. */
 static ssk_status answer_shape(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results) {
     shape loaded = {0};
@@ -38,7 +44,7 @@ static ssk_status answer_shape(ssk_index *index, const ssk_query *query, size_t 
     if (status == SSK_OK && !loaded.triangle_count)
         status = items_drop_strays(&loaded);
     if (status == SSK_OK)
-        status = scan_search(index, query, &loaded, count, results, &is_scan);
+        status = answer_scan(index, query, &loaded, count, results, &is_scan);
     if (status == SSK_OK && !is_scan)
         status = search_input(index, query, (encode_input){.path = query->path, .loaded = &loaded}, count,
                               results);
@@ -48,15 +54,20 @@ static ssk_status answer_shape(ssk_index *index, const ssk_query *query, size_t 
 
 static ssk_status answer(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results) {
     encode_input input = {.path = query->path, .geometry = query->shape, .photo = query->image};
+    bool is_depth = query->depth || query->camera[0] != 0;
+    input_kind kind = input_kind_of(input, &index->options);
+    if (kind == INPUT_PHOTO && !is_depth)
+        return search_photo(index, query, count, results);
+    if (query_has_box(query))
+        return FAIL(SSK_INVALID, "a box needs a photo");
     if (!count_subjects(query))
-        return search_names(index, query, count, results);
+        return search_words(index, query, count, results);
     if (query->entry || query->descriptor)
         return search_stored(index, query, count, results);
-    if (query->depth || query->camera[0] != 0)
-        return scan_search(index, query, NULL, count, results, &(bool){0});
-    return input_kind_of(input, &index->options) == INPUT_SHAPE
-               ? answer_shape(index, query, count, results)
-               : search_input(index, query, input, count, results);
+    if (is_depth)
+        return answer_scan(index, query, NULL, count, results, &(bool){0});
+    return kind == INPUT_SHAPE ? answer_shape(index, query, count, results)
+                               : search_input(index, query, input, count, results);
 }
 
 ssk_status ssk_search_query(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results) {

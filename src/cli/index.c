@@ -4,12 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONG_FILLING = 50 }; /* shapes, or steps */
+
+typedef struct {
+    const char *index;
+    bool has_waited, has_filled;
+} index_notes;
+
 static int report_progress(void *user, const char *task, size_t done, size_t total) {
-    const char **unsaid_index = user;
-    if (*unsaid_index && strcmp(task, "waiting") == 0) {
-        print_note("%s: another run is updating it; waiting for that to end", *unsaid_index);
-        *unsaid_index = NULL;
-    }
+    index_notes *said = user;
+    if (!said->has_waited && (said->has_waited = strcmp(task, "waiting") == 0))
+        print_note("%s: another run is updating it; waiting for that to end", said->index);
+    if (!said->has_filled && total >= LONG_FILLING &&
+        (said->has_filled =
+             strstr(task, " for words") || strstr(task, " for photos") || strstr(task, "adapting")))
+        print_note("%s: can be searched by shape and by name now. If this run is stopped, the next goes on",
+                   said->index);
     return progress_update(NULL, task, done, total);
 }
 
@@ -28,12 +38,15 @@ static ssk_status write_index(const command_line *line, const ssk_options *optio
                                     .rebuild = line->text[OPTION_REBUILD] != NULL,
                                     .repair = line->text[OPTION_CHECK] != NULL,
                                     .with = (unsigned)line->number[OPTION_WITH],
-                                    .without = (unsigned)line->number[OPTION_WITHOUT]};
+                                    .without = (unsigned)line->number[OPTION_WITHOUT],
+                                    .steps = !line->text[OPTION_STEPS]    ? 0
+                                             : line->number[OPTION_STEPS] ? (int)line->number[OPTION_STEPS]
+                                                                          : -1};
     return ssk_index_update_with(index, line->operands, line->operand_count, &settings, options, changes);
 }
 
 static exit_code run(const command_line *line) {
-    const char *index = line->text[OPTION_OUTPUT], *unsaid_index = index;
+    const char *index = line->text[OPTION_OUTPUT];
     if (!!line->text[OPTION_CHECK] + !!line->text[OPTION_FORGET] + !!line->text[OPTION_REBUILD] > 1)
         return wrong_usage(line->command_name, "--check, --forget and --rebuild exclude each other");
     bool changes_spaces = line->text[OPTION_WITH] || line->text[OPTION_WITHOUT];
@@ -46,7 +59,7 @@ static exit_code run(const command_line *line) {
     ssk_options options = line->options;
     options.progress = report_progress;
     options.skipped = report_skipped;
-    options.user = &unsaid_index;
+    options.user = &(index_notes){.index = index};
     ssk_changes changes;
     ssk_status status = write_index(line, &options, &changes);
     if (status == SSK_INVALID && strstr(ssk_last_error(), "only a rebuild")) {
@@ -82,6 +95,6 @@ const command index_command = {
         "folders' entries alone. The index remembers --with. To add or drop spaces, PATH may be left out.",
     .most_operands = SIZE_MAX,
     .options = TAKES(OUTPUT) | TAKES(MODEL) | TAKES(VIEWS) | TAKES(REBUILD) | TAKES(FORGET) | TAKES(CHECK) |
-               TAKES(WITH) | TAKES(WITHOUT) | TAKES_KEEP,
+               TAKES(WITH) | TAKES(WITHOUT) | TAKES(STEPS) | TAKES_KEEP,
     .shared = true,
     .run = run};

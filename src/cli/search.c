@@ -8,19 +8,27 @@
 #include <string.h>
 #include <unistd.h>
 
+/* What concerns the index is said once. `said` holds the bits of `lacks`, and above them of `incomplete`. */
 static void print_notes(const command_line *line, const char *query, const ssk_results *results,
-                        bool *has_hinted) {
+                        unsigned *said) {
+    const char *index = line->operands[0];
     if (results->nothing_alike && !line->text[OPTION_JSON])
         print_note("%s: nothing in the index is really like it", query);
-    if (results->lacks & SSK_WITH_SCANS && !*has_hinted)
+    if (results->lacks & ~*said & SSK_WITH_SCANS)
         print_note(
             "%s: is a scan of one side; `shapeseek index FOLDER --with scans -o %s` would find it better",
-            query, line->operands[0]);
+            query, index);
     if (results->lacks & SSK_WITH_WORDS && !results->count && !line->text[OPTION_JSON])
         print_note(
-            "%s: no name has these words; `shapeseek index --with words -o %s` would search by looks too",
-            query, line->operands[0]);
-    *has_hinted |= results->lacks != 0;
+            "%s: nothing was found by names; `shapeseek index --with words -o %s` would search by looks too",
+            query, index);
+    for (unsigned bit = 1; ssk_space_name(bit); bit <<= 1)
+        if (results->incomplete & ~(*said >> SSK_SPACE_COUNT) & bit)
+            print_note("%s: is incomplete for %s; unless a run is at work, `shapeseek index %s--with %s -o "
+                       "%s` goes on",
+                       index, ssk_space_name(bit), bit == SSK_WITH_SCANS ? "FOLDER " : "",
+                       ssk_space_name(bit), index);
+    *said |= results->lacks | results->incomplete << SSK_SPACE_COUNT;
 }
 
 static ssk_query query_of(const command_line *line) {
@@ -63,7 +71,7 @@ static bool is_fault_of(const char *query, ssk_status status) {
 static exit_code answer_queries(const command_line *line, ssk_index *index, results_page *page) {
     ssk_query asked = query_of(line);
     size_t files = line->operand_count - 1, queries = files ? files : line->word_count, answered = 0;
-    bool has_hinted = false;
+    unsigned said = 0;
     for (size_t i = 0; i < queries; i++) {
         ssk_results results;
         const char *query = files ? (asked.path = line->operands[i + 1]) : (asked.text = line->words[i]);
@@ -76,7 +84,7 @@ static exit_code answer_queries(const command_line *line, ssk_index *index, resu
         }
         PROCEED(outcome(status));
         print_matches(line, &asked, &results);
-        print_notes(line, query, &results, &has_hinted);
+        print_notes(line, query, &results, &said);
         exit_code code = page ? add_to_page(line, index, asked, &results, page) : EXIT_DONE;
         ssk_results_free(&results);
         PROCEED(code);
@@ -164,9 +172,10 @@ const command search_command = {
     .name = "search",
     .usage = "INDEX QUERY...",
     .summary = "Find the indexed shapes that resemble a query",
-    .details = "Each QUERY is a mesh, a point cloud, a depth image with --camera or, if the index's model\n"
-               "describes photos, a photo. A part finds the files that hold it, and a plate its parts.\n"
-               "--text finds words in the names of files, folders and parts, and needs no QUERY.\n"
+    .details = "Each QUERY is a mesh, a point cloud, a depth image with --camera or, in an index with\n"
+               "words or photos, a photo. A part finds the files that hold it, and a plate its parts.\n"
+               "--text finds words in the names of files, folders and parts and, in an index with words,\n"
+               "in their looks. It needs no QUERY; with one, both count.\n"
                "Results come best first, each with its own score from -1 to 1. Re-ranking also weighs a\n"
                "result's neighbours, so the scores need not fall. A shape's size is the greatest\n"
                "distance between two of its points; a file that states no unit counts as millimetres.",

@@ -99,12 +99,26 @@ static ssk_status convert_to_rgb(const ssk_image *photo, size_t stride, decoding
     return SSK_OK;
 }
 
+static ssk_status start_decoding(const ssk_image *photo, decoding *job, size_t *stride) {
+    TRY(check_image(photo));
+    *stride = MAX(photo->stride, (size_t)photo->width * (size_t)photo->channels);
+    return decoding_set_size(job, (uint32_t)photo->width, (uint32_t)photo->height, MAX_MEGAPIXELS);
+}
+
+ssk_status image_from_pixels(const ssk_image *photo, image *made) {
+    decoding job = {0};
+    size_t stride;
+    TRY(start_decoding(photo, &job, &stride));
+    TRY(convert_to_rgb(photo, stride, &job));
+    *made = job.made;
+    return SSK_OK;
+}
+
 ssk_status photo_from_pixels(const ssk_image *photo, const photo_settings *settings, uint8_t *rgb) {
     decoding job = {0};
-    TRY(check_image(photo));
-    TRY(decoding_set_size(&job, (uint32_t)photo->width, (uint32_t)photo->height, MAX_MEGAPIXELS));
-    size_t row = (size_t)photo->width * (size_t)photo->channels, stride = MAX(photo->stride, row);
-    bool in_place = photo->channels == 3 && stride == row;
+    size_t stride;
+    TRY(start_decoding(photo, &job, &stride));
+    bool in_place = photo->channels == 3 && stride == 3 * (size_t)photo->width;
     if (in_place)
         job.made.pixels = (uint8_t *)photo->pixels;
     else

@@ -8,6 +8,8 @@
 
 /* `made` needs shape_free() even after a failure. */
 ssk_status shape_from_arrays(const ssk_shape *geometry, shape *made);
+/* As image_read(), at full size. */
+ssk_status image_from_pixels(const ssk_image *photo, struct image *made);
 /* As photo_read(). */
 ssk_status photo_from_pixels(const ssk_image *photo, const photo_settings *settings, uint8_t *rgb);
 

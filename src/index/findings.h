@@ -10,7 +10,8 @@ enum { CHECKED_FINDINGS = 24 };
 enum { FOLD_SPARE = 8 };
 
 typedef struct {
-    ssk_match match;
+    ssk_match match;        /* its score is the cosine of the shapes' descriptors, or 0 */
+    float shown_score;      /* takes that one's place in the results */
     entry_item item, whole; /* what has matched, and its file */
     size_t query_item;      /* among the probe's */
     copy_odds odds;         /* that the two are copies */

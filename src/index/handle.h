@@ -11,6 +11,7 @@
 
 typedef struct waiter waiter;
 typedef struct search_buffers search_buffers;
+typedef struct towers towers;
 
 /* What tells that a path has come to hold other bytes. */
 typedef struct {
@@ -38,6 +39,8 @@ struct ssk_index {
     bool has_model;                 /* whether `model` is this revision's */
     ssk_index_info info;            /* the revision is 0 until the rest is known */
     root_moves moves;
+
+    towers *towers; /* towers.c's */
 
     /* hits.c's */
     bool searched;

@@ -5,9 +5,13 @@ libcore_la_SOURCES += \
 	src/index/facts.c src/index/facts.h src/index/file.c src/index/file.h src/index/findings.h \
 	src/index/handle.c src/index/handle.h src/index/hits.c src/index/hits.h src/index/lock.c src/index/lock.h src/index/lookups.c src/index/lookups.h \
 	src/index/merge.c src/index/optional.c src/index/optional.h \
-	src/index/name_query.c src/index/name_query.h src/index/name_search.c src/index/name_search.h \
+	src/index/name_query.c src/index/name_query.h \
 	src/index/name_table.c src/index/name_table.h src/index/name_words.c src/index/name_words.h \
 	src/index/names.c src/index/names.h \
+	src/index/backlog.c src/index/backlog.h src/index/criteria.c src/index/criteria.h \
+	src/index/fill.c src/index/fill.h src/index/joint.c src/index/joint.h \
+	src/index/joint_search.c src/index/joint_search.h \
+	src/index/towers.c src/index/towers.h src/index/viewers.c src/index/viewers.h \
 	src/index/places.c src/index/places.h src/index/probe.c src/index/probe.h \
 	src/index/prune.c src/index/relate.c src/index/reread.c src/index/reread.h \
 	src/index/salvage.c src/index/salvage.h \

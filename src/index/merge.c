@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "index/catalogue.h"
-#include "index/hits.h"
+#include "index/joint.h"
 #include "simd.h"
 #include "vectors/rerank.h"
 
@@ -24,6 +24,7 @@ static const double COPY_SIZE_SPREAD = 0.03, COPY_VOLUME_SPREAD = 0.03;
 
 typedef struct {
     hit found;
+    float shown_score;
     uint32_t query_item, order;
     copy_odds odds;
     bool is_promoted;
@@ -33,7 +34,7 @@ typedef struct {
     ssk_index *index;
     const ssk_query *query;
     const probe *asked;
-    finder from;
+    joint ranking;
     size_t count, wanted; /* results, and hits of the whole among the wholes */
     /* A match through a part counts if it is a copy, if it is close and beats the tenth whole, or if it beats
      * every whole that is no copy. */
@@ -49,9 +50,11 @@ static float handicap(const entry_item *item) {
     return item->number ? PART_HANDICAP + SMALL_PART_HANDICAP * (1 - item->share) : 0;
 }
 
-static ssk_status add_pairing(merger *m, uint32_t query_item, hit found, size_t place) {
+static ssk_status add_pairing(merger *m, uint32_t query_item, verdict judged) {
+    hit found = judged.found;
+    float bonus;
     const entry_item *own = &m->asked->items[query_item].facts;
-    bool is_checked = own->outline.mesh && place < CHECKED_FINDINGS && found.score >= CLOSE_SCORE;
+    bool is_checked = own->outline.mesh && judged.place < CHECKED_FINDINGS && found.score >= CLOSE_SCORE;
     entry_item other = {0};
     if (m->query->without_self && m->query->entry && found.key == m->asked->key)
         return SSK_OK;
@@ -62,15 +65,17 @@ static ssk_status add_pairing(merger *m, uint32_t query_item, hit found, size_t 
     bool is_copy = !(own->number && other.number) &&
                    (odds >= COPY_LIKELY || (odds == COPY_POSSIBLE && found.score >= USUAL_COPY_SCORE));
     if (other.number) /* its vector was rounded */
-        found.score = MIN(found.score, 1);
-    found.rank -= handicap(own) + handicap(&other);
+        judged.score = judged.merit = found.score = MIN(found.score, 1);
+    TRY(joint_weigh_text(&m->ranking, found.key, &bonus));
+    found.rank += bonus - (handicap(own) + handicap(&other));
     bool is_good = found.rank >= (found.score >= CLOSE_SCORE ? m->rival : m->best_rival);
     if ((own->number || other.number) && !is_good && !is_copy)
         return SSK_OK;
     if (m->query->no_rerank)
-        found.rank = found.score;
+        found.rank = judged.merit + bonus;
     TRY(RESERVE(m->pairings, m->capacity, m->pairing_count + 1));
     m->pairings[m->pairing_count] = (pairing){.found = found,
+                                              .shown_score = judged.score,
                                               .query_item = query_item,
                                               .order = (uint32_t)m->pairing_count,
                                               .odds = odds,
@@ -79,26 +84,57 @@ static ssk_status add_pairing(merger *m, uint32_t query_item, hit found, size_t 
     return SSK_OK;
 }
 
-static ssk_status search_space(merger *m, uint32_t query_item, const space *searched) {
+/* Matches through parts have no looks. So that they compare, the wholes take the ranks that their descriptors
+ * have, in their joint order. A close first stays first: it may be a copy that its fingerprint has shown. */
+static ssk_status rank_as_descriptors(const merger *m, verdict_list *wholes) {
+    scored_slot *ranks = NEW(scored_slot, wholes->count);
+    size_t count = 0;
+    if (!ranks)
+        return SSK_NO_MEMORY;
+    for (verdict *next = wholes->items; next < wholes->items + wholes->count; next++) {
+        if (isnan(next->found.score))
+            continue;
+        if (m->ranking.reranks && !next->place && next->found.score >= CLOSE_SCORE)
+            next->merit = INFINITY;
+        ranks[count].score = next->found.rank;
+        wholes->items[count++] = *next;
+    }
+    wholes->count = count;
+    verdicts_sort(wholes);
+    qsort(ranks, count, sizeof *ranks, compare_scored);
+    for (size_t i = 0; i < count; i++)
+        wholes->items[i].found.rank = ranks[i].score;
+    free(ranks);
+    return SSK_OK;
+}
+
+static ssk_status pair_wholes(merger *m, verdict_list *wholes) {
+    TRY(joint_rank(&m->ranking, m->wanted, wholes));
+    TRY(rank_as_descriptors(m, wholes));
+    const verdict *best = wholes->items;
+    m->best_rival = m->rival = wholes->count >= RIVAL_WHOLE ? best[RIVAL_WHOLE - 1].found.rank : -INFINITY;
+    for (size_t i = MIN(wholes->count, RIVAL_WHOLE); i-- && best[i].found.rank < RERANK_COPY_SCORE;)
+        m->best_rival = best[i].found.rank;
+    m->has_more = wholes->has_more;
+    for (size_t i = 0; i < wholes->count; i++)
+        TRY(add_pairing(m, 0, best[i]));
+    return SSK_OK;
+}
+
+static ssk_status pair_through_part(merger *m, uint32_t query_item, const space *searched) {
     const probe_item *item = &m->asked->items[query_item];
-    bool is_main = !query_item && searched == m->index->file.spaces;
     hit_query query = {.space = searched,
                        .vector = item->vector,
-                       .count = is_main ? m->wanted : MAX(MAX(m->count, LEAST_PART_HITS), m->wanted / 16),
-                       .least_score = is_main ? -INFINITY : MIN(m->rival + PART_HANDICAP, CLOSE_SCORE),
-                       .around_size = m->query->same_size ? item->facts.size : 0,
-                       .reranks = is_main && !m->query->no_rerank};
+                       .count = MAX(MAX(m->count, LEAST_PART_HITS), m->wanted / 16),
+                       .least_score = MIN(m->rival + PART_HANDICAP, CLOSE_SCORE),
+                       .around_size = m->query->same_size ? item->facts.size : 0};
     hit_list hits;
-    ssk_status status = hits_find(&m->from, &query, &hits);
-    if (is_main) {
-        m->rival = hits.count >= RIVAL_WHOLE ? hits.items[RIVAL_WHOLE - 1].rank : -INFINITY;
-        m->best_rival = m->rival;
-        for (size_t i = MIN(hits.count, RIVAL_WHOLE); i-- && hits.items[i].rank < RERANK_COPY_SCORE;)
-            m->best_rival = hits.items[i].rank;
-        m->has_more = hits.count == m->wanted;
+    ssk_status status = hits_find(&m->ranking.from, &query, &hits);
+    for (size_t i = 0; status == SSK_OK && i < hits.count; i++) {
+        float score = hits.items[i].score;
+        status = add_pairing(m, query_item,
+                             (verdict){.found = hits.items[i], .place = i, .score = score, .merit = score});
     }
-    for (size_t i = 0; status == SSK_OK && i < hits.count; i++)
-        status = add_pairing(m, query_item, hits.items[i], i);
     free(hits.items);
     return status;
 }
@@ -128,11 +164,16 @@ static int by_file(const void *left, const void *right) {
 
 static ssk_status pair_all(merger *m) {
     const space *parts = m->asked->is_descriptor ? NULL : space_named(&m->index->file, PARTS_SPACE);
+    verdict_list wholes;
     m->pairing_count = 0;
+    ssk_status status = pair_wholes(m, &wholes);
+    free(wholes.items);
+    TRY(status);
     for (uint32_t i = 0; i < m->asked->count; i++) {
-        TRY(search_space(m, i, m->index->file.spaces));
+        if (i)
+            TRY(pair_through_part(m, i, m->index->file.spaces));
         if (parts && parts->filled)
-            TRY(search_space(m, i, parts));
+            TRY(pair_through_part(m, i, parts));
     }
     if (!m->pairing_count)
         return SSK_OK;
@@ -209,6 +250,7 @@ static ssk_status name_best(merger *m, finding_list *found, bool *is_enough) {
         finding *added = &found->items[found->count++];
         *added = (finding){.match = {.score = next->found.score,
                                      .query_part = m->asked->items[next->query_item].facts.number},
+                           .shown_score = next->shown_score,
                            .query_item = next->query_item,
                            .odds = next->odds};
         TRY(finding_name(m->index, next->found.key, next->found.place.item, added));
@@ -231,9 +273,45 @@ static ssk_status check_vectors(const ssk_index *index, const ssk_query *query, 
     return SSK_OK;
 }
 
+/* An entry that has the query's very mesh, whatever the filter. */
+static ssk_status find_twin(const merger *m, int32_t *twin) {
+    const probe_item *whole = m->asked->items;
+    finder from = m->ranking.from;
+    hit_list hits;
+    from.filter = (nearest_query){.least_score = RERANK_COPY_SCORE};
+    ssk_status status = hits_find(
+        &from,
+        &(hit_query){.space = m->index->file.spaces, .vector = whole->vector, .count = CHECKED_FINDINGS},
+        &hits);
+    for (size_t i = 0; status == SSK_OK && i < hits.count && *twin == NO_KEY; i++) {
+        entry_item other;
+        status = entry_read_facts(&m->index->file.db, hits.items[i].key, 0, &other);
+        if (status == SSK_OK && odds_of_copy(&whole->facts, &other) == COPY_IDENTICAL)
+            *twin = hits.items[i].key;
+    }
+    free(hits.items);
+    return status;
+}
+
+static ssk_status start_ranking(merger *m) {
+    const probe_item *whole = m->asked->items;
+    joint *ranking = &m->ranking;
+    int32_t twin = m->query->entry ? m->asked->key : NO_KEY;
+    TRY(joint_start(ranking, m->index, m->query, m->asked->count > 2));
+    ranking->own = (criterion){.space = m->index->file.spaces, .vectors = whole->vector, .vector_count = 1};
+    ranking->join = looks_join;
+    ranking->around_size = m->query->same_size ? whole->facts.size : 0;
+    ranking->reranks = !m->query->no_rerank;
+    if (!(m->index->info.with & SSK_WITH_WORDS) || !whole->facts.outline.mesh)
+        return SSK_OK;
+    if (twin == NO_KEY)
+        TRY(find_twin(m, &twin));
+    return criterion_of_looks(m->index, &whole->mesh, twin, &ranking->looks);
+}
+
 /* Copies may fill any number of places, so a search that folds reaches further until it has enough. */
 static ssk_status gather(merger *m, finding_list *found) {
-    TRY(finder_start(&m->from, m->index, &m->query->filter, m->asked->count > 2));
+    TRY(start_ranking(m));
     m->wanted = MAX(m->count + 1, m->query->no_rerank && !m->query->fold ? RIVAL_WHOLE : RERANK_SHORTLIST);
     for (bool is_enough = false; m->count; m->wanted *= 4) {
         TRY(pair_all(m));
@@ -251,7 +329,7 @@ ssk_status findings_gather(ssk_index *index, const ssk_query *query, const probe
     TRY(check_vectors(index, query, asked, is_foreign));
     merger m = {.index = index, .query = query, .asked = asked, .count = MIN(count, index->info.entries)};
     ssk_status status = gather(&m, found);
-    finder_free(&m.from);
+    joint_free(&m.ranking);
     free(m.pairings);
     return status;
 }

@@ -1,7 +1,9 @@
 #include "index/optional.h"
 
 #include "base/memory.h"
+#include "import/words_model.h"
 #include "index/entries.h"
+#include "index/viewers.h"
 
 static ssk_status hold_network(ssk_status status, neural_model *network, space_model *model) {
     *model = status == SSK_OK ? space_model_holding(network) : (space_model){0};
@@ -21,10 +23,45 @@ static ssk_status obtain_sides(const ssk_options *options, space_model *model) {
     return hold_network(status, network, model);
 }
 
+static ssk_status obtain_studio(const ssk_options *options, space_model *model) {
+    (void)options;
+    neural_model *network;
+    ssk_status status = model_load_studio(&network);
+    return hold_network(status, network, model);
+}
+
+static ssk_status hold_siglip(ssk_buffer file, space_model *model) {
+    siglip_source source = siglip_source_of(&file);
+    siglip_facts facts;
+    *model = (space_model){.file = file};
+    TRY(siglip_inspect(&source, &facts));
+    memcpy(model->checksum, facts.checksum, sizeof model->checksum);
+    model->width = facts.width;
+    return SSK_OK;
+}
+
+static ssk_status parse_siglip(ssk_buffer file, space_model *model) {
+    siglip_source source = siglip_source_of(&file);
+    TRY(hold_siglip(file, model));
+    return siglip_verify(&source);
+}
+
+static ssk_status obtain_siglip(const ssk_options *options, space_model *model) {
+    ssk_buffer file;
+    *model = (space_model){0};
+    TRY(words_model_obtain(options, &file));
+    return hold_siglip(file, model);
+}
+
 const optional_space OPTIONAL_SPACES[SSK_SPACE_COUNT] = {
     [OPTIONAL_SCANS] = {.name = SCANS_SPACE, .obtain = obtain_sides, .parse = parse_network},
-    [OPTIONAL_WORDS] = {.name = WORDS_SPACE},
-    [OPTIONAL_PHOTOS] = {.name = PHOTOS_SPACE}};
+    [OPTIONAL_WORDS] = {.name = WORDS_SPACE,
+                        .obtain = obtain_siglip,
+                        .parse = parse_siglip,
+                        .outlasts_rebuild = true,
+                        .viewer = &LOOKS_VIEWER},
+    [OPTIONAL_PHOTOS] = {
+        .name = PHOTOS_SPACE, .obtain = obtain_studio, .parse = parse_network, .viewer = &PHOTOS_VIEWER}};
 
 int optional_place(const space *asked) {
     int place = SSK_SPACE_COUNT - 1;
@@ -53,7 +90,21 @@ ssk_status optional_read_model(index_file *file, const space *of, space_model *m
     ssk_buffer whole;
     *model = (space_model){0};
     TRY(space_read_file(file, of->set.number, &whole));
-    return space_model_status(file, (place < 0 ? parse_network : OPTIONAL_SPACES[place].parse)(whole, model));
+    ssk_status status = (place < 0 ? parse_network : OPTIONAL_SPACES[place].parse)(whole, model);
+    if (status != SSK_OK)
+        space_model_free(model);
+    return space_model_status(file, status);
+}
+
+static ssk_status read_stored(void *user, size_t offset, size_t size, void *bytes) {
+    const stored_source *stored = user;
+    return space_read_range(stored->file, stored->number, offset, size, bytes);
+}
+
+ssk_status optional_source(index_file *file, int place, stored_source *made) {
+    *made = (stored_source){
+        .source = {.read = read_stored, .user = made}, .file = file, .number = optional_number(place)};
+    return space_file_size(file, made->number, &made->source.size);
 }
 
 /* Ready-made views have no surface to describe, so nothing waits for them. */

@@ -4,6 +4,7 @@
 
 #include "index/spaces.h"
 #include "shapeseek/index.h"
+#include "siglip/siglip.h"
 
 /* The places of the SSK_WITH_ bits. */
 enum { OPTIONAL_SCANS, OPTIONAL_WORDS, OPTIONAL_PHOTOS };
@@ -42,6 +43,15 @@ unsigned optional_bits(const index_file *file);
 ssk_status optional_add(index_file *file, int place, const space_model *model);
 /* The model of any space that has one of its own. `model` always needs space_model_free(). */
 ssk_status optional_read_model(index_file *file, const space *of, space_model *model);
+/* A stored model's file, to be read in ranges. It points into itself, and so is never copied. */
+typedef struct {
+    siglip_source source;
+    index_file *file;
+    int64_t number;
+} stored_source;
+
+ssk_status optional_source(index_file *file, int place, stored_source *made);
+
 /* For each space that the index has, the entries that it has yet to describe. */
 ssk_status optional_count_missing(index_file *file, size_t missing[SSK_SPACE_COUNT]);
 

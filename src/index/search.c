@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "index/findings.h"
+#include "index/joint.h"
 
 enum { FOLD_BUDGET = 700000, HASTY_FOLD_BUDGET = 40000 };
 
@@ -19,6 +20,7 @@ typedef struct {
     finding_list found;
     bool is_foreign;
     float least_alike;
+    unsigned incomplete;
 } search;
 
 static ssk_status gather(void *user) {
@@ -28,6 +30,8 @@ static ssk_status gather(void *user) {
         TRY(query->descriptor ? probe_of_descriptor(query->model ? query->model : s->index->first_model,
                                                     query->descriptor, &s->asked)
                               : probe_of_entry(s->index, query->entry, &s->asked));
+    if (query->text || s->asked.items->facts.outline.mesh)
+        s->incomplete = spaces_incomplete(s->index, SSK_WITH_WORDS);
     s->least_alike = -INFINITY;
     for (size_t i = 0; i < COUNT_OF(CALIBRATED); i++)
         if (strcmp(CALIBRATED[i].checksum, s->index->file.spaces->checksum) == 0)
@@ -50,11 +54,13 @@ ssk_status findings_hand_over(finding_list *found, ssk_status status, size_t cou
     count = status == SSK_OK ? MIN(count, found->count) : 0;
     results->matches = NEW(ssk_match, count);
     results->count = results->matches ? count : 0;
-    for (size_t i = 0; i < found->count; i++)
+    for (size_t i = 0; i < found->count; i++) {
+        found->items[i].match.score = found->items[i].shown_score;
         if (i < results->count)
             results->matches[i] = found->items[i].match;
         else
             match_free(&found->items[i].match);
+    }
     free(found->items);
     error_keep(&first, results->matches ? SSK_OK : SSK_NO_MEMORY);
     return error_raise(&first);
@@ -68,6 +74,7 @@ static ssk_status find_results(search *s, ssk_results *results) {
     bool is_shape = s->asked.items->facts.outline.mesh;
     if (is_shape && !query->no_relations)
         TRY(findings_relate(&s->found, &s->asked, !query->no_rerank, options));
+    results->incomplete = s->incomplete;
     results->nothing_alike = is_shape && is_nothing_alike(s);
     if (query->fold)
         TRY(findings_fold(&s->found, s->count, query->no_relations ? 0 : FOLD_BUDGET, options));

@@ -6,6 +6,10 @@
 #include "encode/input.h"
 #include "index/handle.h"
 
+static inline bool query_has_box(const ssk_query *query) {
+    return query->box[0] != 0 || query->box[1] != 0 || query->box[2] != 0 || query->box[3] != 0;
+}
+
 /* For a query that gives an entry or a descriptor. */
 ssk_status search_stored(ssk_index *index, const ssk_query *query, size_t count, ssk_results *results);
 /* For `input`, in place of whatever the query gives. */

@@ -4,11 +4,13 @@
 #include "base/options.h"
 #include "index/check.h"
 #include "index/describe.h"
+#include "index/fill.h"
 #include "index/lock.h"
 #include "index/name_table.h"
 #include "index/optional.h"
 #include "index/salvage.h"
 #include "index/skips.h"
+#include "index/viewers.h"
 
 #include <unistd.h>
 
@@ -253,6 +255,8 @@ static ssk_status rebuild(writer *w) {
     if (status == SSK_OK)
         status = synchronise(w, &d.file);
     if (status == SSK_OK)
+        status = fill_from_old(&w->update);
+    if (status == SSK_OK)
         status = count_entries(&d.file, &entries);
     w->update.file = NULL;
     return draft_finish(&d, w, status == SSK_OK ? require_shapes(w, entries) : status);
@@ -346,6 +350,8 @@ static ssk_status count_missing(void *user) {
 static ssk_status complete_spaces(writer *w) {
     if (w->request->job == WRITE_REBUILD)
         TRY(open_file(w));
+    if (w->request->job != WRITE_FORGET)
+        TRY(fill_spaces(&w->update, &w->file, w->request->steps));
     return database_transact(&w->file.db, DATABASE_READ, count_missing, w);
 }
 
@@ -396,7 +402,7 @@ ssk_status index_write(const write_request *request, const ssk_options *options,
     *changes = (ssk_changes){0};
     if (!request->count && (request->job == WRITE_REBUILD || !(request->with | request->without)))
         return FAIL(SSK_INVALID, "no file or folder was named");
-    static const task_kind *const shared[] = {&DESCRIBING, NULL};
+    static const task_kind *const shared[] = {&DESCRIBING, &VIEWING, NULL};
     ssk_options resolved;
     TRY(options_resolve(options, &resolved));
     w.options = resolved;

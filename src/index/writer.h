@@ -12,6 +12,7 @@ typedef struct {
     size_t count;
     const char *model; /* NULL for the index's own, or else the starter */
     unsigned with, without;
+    int steps; /* as in ssk_update_settings */
 } write_request;
 
 ssk_status index_write(const write_request *request, const ssk_options *options, ssk_changes *changes);

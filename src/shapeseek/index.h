@@ -42,6 +42,7 @@ typedef struct {
     const char *model;
     int rebuild, repair;    /* as in the two calls above; not both */
     unsigned with, without; /* what to add and to drop. The index remembers, through rebuilds too */
+    int steps; /* of adapting to the collection for photos. 0: as many as suit it; -1: not in this run */
     uint64_t reserved[8];
 } ssk_update_settings;
 

@@ -2,7 +2,7 @@
 #include "fixture.h"
 
 #include "base/random.h"
-#include "index/name_search.h"
+#include "index/joint_search.h"
 #include "index/name_table.h"
 #include "index/places.h"
 
@@ -27,7 +27,7 @@ static void file_names(void) {
 /* Prints each result as PATH or PATH:PART, with a bar after it. */
 static const char *ask(ssk_index *index, const char *text, bool with_scores, char answer[ANSWER_SIZE]) {
     ssk_results results = {0};
-    assert_ok(search_names(index, &(ssk_query){.text = text}, SIZE_MAX, &results));
+    assert_ok(search_words(index, &(ssk_query){.text = text}, SIZE_MAX, &results));
     FILE *stream = fmemopen(answer, ANSWER_SIZE, "w");
     *answer = '\0';
     for (const ssk_match *match = results.matches; match < results.matches + results.count; match++) {

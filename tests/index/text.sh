@@ -35,7 +35,7 @@ named hinge 'hinge.off BigHinge.off plate.stl' --fold -k 3
 assert_json '.results[0].copies | length == 1'
 run 0 search $INDEX --text knob --text '<b>pin' --html page.html
 assert_output 'plate.stl  (part knob)'
-assert_message 'no name has these words'
+assert_message 'nothing was found by names'
 assert grep -qF '<q>&#60;b&#62;pin</q>' page.html
 
 refused 1 'use --text hinge' search $INDEX hinge
