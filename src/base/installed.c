@@ -58,7 +58,7 @@ char *installed_module(const char *name) {
 
 /* The first place is where `make install` puts the files, the second where `make` does. */
 char *installed_file(const char *name) {
-    char folder[PATH_MAX];
-    bool found = join(folder, home, DATA_FROM_LIBDIR) || join(folder, home, "../share/shapeseek");
+    char folder[PATH_MAX], top[PATH_MAX];
+    bool found = join(folder, home, DATA_FROM_LIBDIR) || join(folder, helpers_folder(top), "share/shapeseek");
     return text_format("%s/%s", found ? folder : PKGDATADIR, name);
 }
