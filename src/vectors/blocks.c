@@ -60,7 +60,7 @@ ssk_status block_put_row(database *db, const vector_set *set, int32_t slot, cons
     int8_t *codes = NEW(int8_t, set->width);
     if (!codes)
         return SSK_NO_MEMORY;
-    float scale = codes_for_row(vector, set->width, codes);
+    float scale = codes_for_row(vector, set->width, set->bits, codes);
     ssk_status status = patch_row(db, set, slot, blob, scale, codes, (size_t)set->width);
     free(codes);
     return status;
@@ -109,6 +109,21 @@ ssk_status block_read_codes(database *db, const vector_set *set, size_t block, s
     if (code == SQLITE_OK)
         code = sqlite3_blob_read(*cursor, rows->codes, count * set->width, scale_bytes);
     return database_status(db, code);
+}
+
+ssk_status block_read_row(database *db, const vector_set *set, int32_t slot, float *vector) {
+    sqlite3_stmt *found;
+    size_t rows = block_rows(set->width), row = (size_t)slot % rows, width = (size_t)set->width;
+    TRY(database_query(db, "SELECT codes FROM blocks WHERE id = ?",
+                       SQL_VALUES(SQL_NUMBER(set_id(set, slot / (int64_t)rows))), &found));
+    const int8_t *bytes = found ? sqlite3_column_blob(found, 0) : NULL;
+    float scale;
+    if (!bytes || (size_t)sqlite3_column_bytes(found, 0) != rows * (width + sizeof scale))
+        return database_damage(db);
+    memcpy(&scale, bytes + row * sizeof scale, sizeof scale);
+    for (size_t c = 0; c < width; c++)
+        vector[c] = scale * (float)bytes[rows * sizeof scale + row * width + c];
+    return SSK_OK;
 }
 
 /* Format 2 has the sizes alone, and format 1 no labels. There, a slot is its own owner. */

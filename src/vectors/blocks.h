@@ -39,7 +39,9 @@ code_rows code_rows_from(const code_rows *rows, size_t first, int width);
 /* Reads a block's codes and scales. `*cursor` starts as NULL, and needs sqlite3_blob_close(). */
 ssk_status block_read_codes(database *db, const vector_set *set, size_t block, sqlite3_blob **cursor,
                             const code_rows *rows);
-/* Reads its sizes and owners. */
+/* One slot's codes times their scale. */
+ssk_status block_read_row(database *db, const vector_set *set, int32_t slot, float *vector);
+/* Reads a block's sizes and owners. */
 ssk_status block_read_labels(database *db, const vector_set *set, size_t block, const code_rows *rows);
 
 /* All the rows of a set. Starts as zeros. */

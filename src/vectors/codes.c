@@ -23,22 +23,31 @@ static float step_for(const float *vector, int width, float limit) {
     return largest / limit;
 }
 
-float codes_for_row(const float *vector, int width, int8_t *codes) {
-    float scale = step_for(vector, width, CODE_LIMIT - 0.5F);
+/* A power of two, so that rounding a second time changes nothing. */
+static float coarse_step(const float *vector, int width, int bits) {
+    int exponent;
+    float fraction = frexpf(step_for(vector, width, (float)((1 << (bits - 1)) - 1)), &exponent);
+    return ldexpf(1, exponent - (fraction == 0.5F));
+}
+
+float codes_for_row(const float *vector, int width, int bits, int8_t *codes) {
+    bool is_exact = bits == CODE_BITS;
+    float scale = is_exact ? coarse_step(vector, width, bits) : step_for(vector, width, CODE_LIMIT - 0.5F);
     for (int c = 0; c < width; c++)
-        codes[c] = (int8_t)lrintf(vector[c] / scale + dither(c));
+        codes[c] = (int8_t)lrintf(vector[c] / scale + (is_exact ? 0 : dither(c)));
     return scale;
 }
 
-void codes_for_query(const float *vector, int width, coded_query *query) {
+void codes_for_query(const float *vector, int width, int bits, coded_query *query) {
     float unit = query->unit = step_for(vector, width, (float)simd_query_limit(width)), dithered = 0;
     for (int c = 0; c < width; c++) {
         query->codes[c] = (int16_t)lrintf(vector[c] / unit);
-        dithered += vector[c] * dither(c);
+        dithered += bits == CODE_BITS ? 0 : vector[c] * dither(c);
     }
     /* Rounding has a variance of 1/12. The row's errors are weighted by the query, the query's by the codes.
      */
-    float weight = hypotf(sqrtf(simd.dot(vector, vector, width)), unit * CODE_LIMIT * sqrtf((float)width));
+    float weight = hypotf(bits == CODE_BITS ? 0 : sqrtf(simd.dot(vector, vector, width)),
+                          unit * CODE_LIMIT * sqrtf((float)width));
     float margin = DEVIATIONS * weight / sqrtf(12);
     query->below = -dithered - margin;
     query->above = -dithered + margin;
@@ -46,13 +55,6 @@ void codes_for_query(const float *vector, int width, coded_query *query) {
 
 size_t values_size(int width, int bits) {
     return (size_t)width * (size_t)bits / 8 + (bits < 32 ? sizeof(float) : 0);
-}
-
-/* A power of two, so that rounding a second time changes nothing. */
-static float coarse_step(const float *vector, int width, int bits) {
-    int exponent;
-    float fraction = frexpf(step_for(vector, width, (float)((1 << (bits - 1)) - 1)), &exponent);
-    return ldexpf(1, exponent - (fraction == 0.5F));
 }
 
 void values_pack(const float *vector, int width, int bits, void *values) {
@@ -64,7 +66,7 @@ void values_pack(const float *vector, int width, int bits, void *values) {
     memcpy(values, &step, sizeof step);
     for (int c = 0; c < width; c++) {
         int16_t multiple = (int16_t)lrintf(vector[c] / step);
-        memcpy((char *)values + sizeof step + c * bits / 8, &multiple, (size_t)bits / 8);
+        memcpy((char *)values + sizeof step + (size_t)c * sizeof multiple, &multiple, sizeof multiple);
     }
 }
 
@@ -77,5 +79,5 @@ void values_unpack(const void *values, int width, int bits, float *vector) {
     memcpy(&step, values, sizeof step);
     const int8_t *bytes = (const int8_t *)values + sizeof step;
     for (size_t c = 0; c < (size_t)width; c++)
-        vector[c] = step * (float)(bits == 8 ? bytes[c] : bytes[2 * c + 1] * 256 + (uint8_t)bytes[2 * c]);
+        vector[c] = step * (float)(bytes[2 * c + 1] * 256 + (uint8_t)bytes[2 * c]);
 }

@@ -6,8 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Returns the row's scale. */
-float codes_for_row(const float *vector, int width, int8_t *codes);
+/* Values of so many bits are their own codes, and are stored only as those. */
+enum { CODE_BITS = 8 };
+
+/* Returns the row's scale. `bits` are those of the set's values. */
+float codes_for_row(const float *vector, int width, int bits, int8_t *codes);
 
 /* A row's exact score lies between unit * scanned + scale * below and unit * scanned + scale * above. */
 typedef struct {
@@ -16,10 +19,10 @@ typedef struct {
 } coded_query;
 
 /* Fills `query`, whose `codes` has room for `width`. */
-void codes_for_query(const float *vector, int width, coded_query *query);
+void codes_for_query(const float *vector, int width, int bits, coded_query *query);
 
-/* With 32 bits, the values are the floats. With 16 or 8, they are a step, a float, and signed multiples of
- * it. Packing what was unpacked changes nothing. */
+/* With 32 bits, the values are the floats. With 16, they are a step, a float, and signed multiples of it.
+ * Packing what was unpacked changes nothing. */
 size_t values_size(int width, int bits);
 void values_pack(const float *vector, int width, int bits, void *values);
 void values_unpack(const void *values, int width, int bits, float *vector);

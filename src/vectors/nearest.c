@@ -44,7 +44,7 @@ static ssk_status prepare(nearest_search *s, size_t threads) {
             (query->set->has_groups && !(found->offered = NEW(uint8_t, OFFERED_BITS / 8))))
             return SSK_NO_MEMORY;
     }
-    codes_for_query(query->vector, query->set->width, &s->coded);
+    codes_for_query(query->vector, query->set->width, query->set->bits, &s->coded);
     return SSK_OK;
 }
 

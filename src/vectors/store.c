@@ -5,6 +5,7 @@
 #include "vectors/codes.h"
 
 #include <math.h>
+#include <zlib.h>
 
 /* `sql` gives an id. */
 static ssk_status select_slot(database *db, const vector_set *set, const char *sql, const sql_value *values,
@@ -36,6 +37,29 @@ static ssk_status take_slot(database *db, const vector_set *set, int32_t *slot) 
     return slots < INT32_MAX ? SSK_OK : FAIL(SSK_UNSUPPORTED, "%s: has no room for more vectors", db->path);
 }
 
+/* Where the codes are the values, the slot's row holds their checksum instead, which ties the two together.
+ */
+static uint32_t checksum_of(const float *vector, int width) {
+    return (uint32_t)crc32_z(0, (const Bytef *)vector, (size_t)width * sizeof *vector);
+}
+
+static size_t content_size(const vector_set *set) {
+    return set->bits == CODE_BITS ? sizeof(uint32_t) : values_size(set->width, set->bits);
+}
+
+/* `content` has room for the values. */
+static void pack_content(const vector_set *set, const float *vector, void *content, float *rounded) {
+    if (set->bits != CODE_BITS) {
+        values_pack(vector, set->width, set->bits, content);
+        values_unpack(content, set->width, set->bits, rounded);
+        return;
+    }
+    float scale = codes_for_row(vector, set->width, set->bits, content);
+    for (int c = 0; c < set->width; c++)
+        rounded[c] = scale * (float)((const int8_t *)content)[c];
+    memcpy(content, &(uint32_t){checksum_of(rounded, set->width)}, sizeof(uint32_t));
+}
+
 ssk_status vectors_add(database *db, const vector_set *set, vector_label label, float size,
                        const float *vector) {
     int32_t slot;
@@ -45,12 +69,11 @@ ssk_status vectors_add(database *db, const vector_set *set, vector_label label, 
     if (!rounded)
         return SSK_NO_MEMORY;
     void *values = rounded + set->width;
-    values_pack(vector, set->width, set->bits, values);
-    values_unpack(values, set->width, set->bits, rounded); /* the codes must bound what is scored */
+    pack_content(set, vector, values, rounded); /* the codes must bound what is scored */
     ssk_status status = database_run(db, "INSERT INTO vectors VALUES(?, ?, ?, ?, ?)",
                                      SQL_VALUES(SQL_NUMBER(set_id(set, slot)), SQL_NUMBER(label.owner),
                                                 SQL_NUMBER(label.place.item), SQL_NUMBER(label.place.view),
-                                                SQL_BLOB(values, bytes)));
+                                                SQL_BLOB(values, content_size(set))));
     if (status == SSK_OK)
         status = block_put_row(db, set, slot, rounded, label.owner, size);
     free(rounded);
@@ -63,13 +86,19 @@ ssk_status vectors_read(database *db, const vector_set *set, int32_t slot, vecto
     TRY(database_query(db, "SELECT content, owner, item, view FROM vectors WHERE id = ?",
                        SQL_VALUES(SQL_NUMBER(set_id(set, slot))), &row));
     const void *values = row ? sqlite3_column_blob(row, 0) : NULL;
-    if (!values || (size_t)sqlite3_column_bytes(row, 0) != values_size(set->width, set->bits))
+    if (!values || (size_t)sqlite3_column_bytes(row, 0) != content_size(set))
         return database_damage(db);
-    values_unpack(values, set->width, set->bits, vector);
     *label = (vector_label){.owner = sqlite3_column_int(row, 1),
                             .place = {.item = (uint32_t)sqlite3_column_int64(row, 2),
                                       .view = (uint32_t)sqlite3_column_int64(row, 3)}};
-    return SSK_OK;
+    if (set->bits != CODE_BITS) {
+        values_unpack(values, set->width, set->bits, vector);
+        return SSK_OK;
+    }
+    uint32_t checksum;
+    memcpy(&checksum, values, sizeof checksum);
+    TRY(block_read_row(db, set, slot, vector));
+    return checksum == checksum_of(vector, set->width) ? SSK_OK : database_damage(db);
 }
 
 ssk_status vectors_next(database *db, const vector_set *set, int32_t owner, int32_t *slot) {
@@ -134,7 +163,7 @@ ssk_status vectors_check_codes(database *db, const vector_set *set, code_checker
     code_rows row;
     TRY(find_row(db, set, checker, slot, &row));
     int8_t *codes = code_rows_from(&checker->rows, block_rows(set->width), set->width).codes;
-    bool agree = codes_for_row(vector, set->width, codes) == *row.scales &&
+    bool agree = codes_for_row(vector, set->width, set->bits, codes) == *row.scales &&
                  memcmp(codes, row.codes, (size_t)set->width) == 0 && *row.owners == owner;
     return agree ? SSK_OK : database_damage(db);
 }
