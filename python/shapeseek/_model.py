@@ -210,11 +210,21 @@ def sample(shape: Input, model: Model | Path = "starter", **options: Unpack[Opti
 
 
 def import_(
-    source: Path, output: Path, *, set: Mapping[str, object] | None = None, **options: Unpack[Options]
-) -> Model:
-    """As `shapeseek import`: turns a pretrained image network into a model, and opens that."""
+    source: Path,
+    output: Path | None = None,
+    *,
+    set: Mapping[str, object] | None = None,
+    **options: Unpack[Options],
+) -> Model | None:
+    """As `shapeseek import`: turns a pretrained image network into a model, and opens that.
+
+    SigLIP serves only an index with words, and gives None. Without `output` it goes to the cache.
+    """
     held, caller = Held(), Caller(options)
     overrides = held.overrides(set)
-    arguments = (c_path(source), overrides, len(overrides), c_path(output), caller.options)
+    arguments = (c_path(source), overrides, len(overrides), held.path(output), caller.options)
     caller.run(lambda: lib.ssk_import(*arguments), held)
-    return Model(output, **options)
+    try:
+        return None if output is None else Model(output, **options)
+    except InvalidError:
+        return None

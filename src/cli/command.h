@@ -81,8 +81,9 @@ typedef struct {
 typedef struct {
     const char *name, *usage, *summary, *details;
     size_t least_operands, most_operands;
-    uint64_t options; /* besides the common ones. A command that takes --output needs it */
-    bool shared;      /* by the ranks of an MPI job */
+    uint64_t options; /* besides the common ones. A command that takes --output needs it, unless: */
+    bool has_default_output;
+    bool shared; /* by the ranks of an MPI job */
     exit_code (*run)(const command_line *line);
 } command;
 

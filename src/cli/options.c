@@ -316,7 +316,7 @@ exit_code command_line_check(const command_line *line, const command *chosen) {
         return wrong_usage(chosen->name, "unexpected argument '%s'", line->operands[chosen->most_operands]);
     if (line->operand_count < chosen->least_operands)
         return wrong_usage(chosen->name, "an argument is missing: %s %s", chosen->name, chosen->usage);
-    if (chosen->options & TAKES(OUTPUT) && !line->text[OPTION_OUTPUT])
+    if (chosen->options & TAKES(OUTPUT) && !chosen->has_default_output && !line->text[OPTION_OUTPUT])
         return wrong_usage(chosen->name, "-o is missing: %s %s", chosen->name, chosen->usage);
     return EXIT_DONE;
 }

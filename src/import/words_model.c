@@ -64,8 +64,10 @@ ssk_status words_model_obtain(const ssk_options *options, ssk_buffer *file) {
     /* The cache only saves time: a damaged copy is replaced, and one that cannot be written is done without.
      */
     path_text place;
-    bool has_cache = words_model_place(&place) == SSK_OK;
-    ssk_status status = has_cache ? read_model(place.text, file) : SSK_IO;
+    ssk_status status = words_model_place(&place);
+    bool has_cache = status == SSK_OK;
+    if (has_cache)
+        status = read_model(place.text, file);
     if (status == SSK_OK || status == SSK_NO_MEMORY)
         return status;
     TRY(download(options, file));

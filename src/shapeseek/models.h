@@ -29,7 +29,10 @@ SSK_API void ssk_model_close(ssk_model *model);
 SSK_API ssk_status ssk_model_inspect(const ssk_model *model, ssk_model_info *info);
 
 /* Turns a pretrained image network into a model. `source` is a hub name, a folder or a safetensors file, and
- * each override is "section.key=value". No other function opens a connection. */
+ * each override is "section.key=value". SigLIP, for SSK_WITH_WORDS, goes to the user's cache if `output` is
+ * NULL; ssk_model_open() refuses it as SSK_INVALID. Only this and an update that adds words open a
+ * connection.
+ */
 SSK_API ssk_status ssk_import(const char *source, const char *const *overrides, size_t override_count,
                               const char *output, const ssk_options *options);
 
