@@ -20,8 +20,10 @@ libcore_la_SOURCES += \
 	src/index/spaces.c src/index/spaces.h src/index/store.c src/index/survey.c \
 	src/index/update.c src/index/update.h src/index/writer.c src/index/writer.h
 
-noinst_PROGRAMS += bench/fill-index
+noinst_PROGRAMS += bench/fill-index bench/grow-index bench/rank-index
 bench_fill_index_LDADD = libcore.la
+bench_grow_index_LDADD = libcore.la
+bench_rank_index_LDADD = libcore.la
 
 noinst_PROGRAMS += bench/writer
 writer_stubs = collection_walk collection_take_stamp collection_hash path_facts encode
