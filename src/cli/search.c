@@ -18,7 +18,12 @@ static void print_notes(const command_line *line, const char *query, const ssk_r
         print_note(
             "%s: is a scan of one side; `shapeseek index FOLDER --with scans -o %s` would find it better",
             query, index);
-    if (results->lacks & SSK_WITH_WORDS && !results->count && !line->text[OPTION_JSON])
+    if (results->lacks & ~*said & SSK_WITH_PHOTOS)
+        print_note(
+            "%s: was searched by its kind; `shapeseek index --with photos -o %s` would find the very part",
+            query, index);
+    bool is_words = line->operand_count == 1;
+    if (is_words && results->lacks & SSK_WITH_WORDS && !results->count && !line->text[OPTION_JSON])
         print_note(
             "%s: nothing was found by names; `shapeseek index --with words -o %s` would search by looks too",
             query, index);

@@ -146,6 +146,7 @@ static ssk_status find_by_photo(void *user) {
     joint_search *s = user;
     joint *ranking = &s->ranking;
     bool has_box = s->boxed.pixels;
+    s->results->lacks = (SSK_WITH_WORDS | SSK_WITH_PHOTOS) & ~s->index->info.with;
     s->results->incomplete = spaces_incomplete(s->index, SSK_WITH_WORDS | SSK_WITH_PHOTOS);
     TRY(joint_start(ranking, s->index, s->query, false));
     TRY(criterion_of_photographed_part(s->index, &s->photo, has_box ? &s->box : NULL, &ranking->own));

@@ -51,6 +51,10 @@ assert test -s page.html
 
 mv shapes/parts/a.obj shapes/parts/moved.obj
 same_on 4 0 shapes/parts --with scans
+rm alone shared
+same_on 3 0 shapes/parts/{moved,left,again,plate1}.obj shapes/packed.tar --with words,photos,scans --steps 1 --threads 1
+run 0 info shared --json
+assert_json '.missing == {scans: 0, words: 0, photos: 0}'
 
 run 0 generate many -n 200
 run 0 index many -o whole

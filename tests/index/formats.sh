@@ -63,6 +63,18 @@ lists_skipped parts/bad.off
 cp 2.index rebuilt.index
 INDEX=rebuilt.index changes 0 '1 0 0 0 0' other --rebuild
 
+# One run migrates, and adds spaces. Words and photos need no folder to be named.
+for format in 1 2; do
+    INDEX=with$format.index
+    cp $format.index $INDEX
+    changes 0 '0 0 0 0 0' --with words,photos,scans
+    run 0 info $INDEX --check --json
+    assert_json '.format == 3 and .missing == {scans: 4, words: 0, photos: 0}'
+    run 0 search $INDEX --text clouds --json
+    assert_json '(.results | length) == 4 and (.results[0].path | endswith("cloud.xyz"))'
+    finds_itself parts/a.off
+done
+
 # Format 1's files are described once more, to measure them.
 INDEX=1.index
 changes 0 '0 0 0 1 0' other --precision f32

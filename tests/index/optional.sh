@@ -47,3 +47,20 @@ assert test "$(stat -c %s index)" -le "$plain_size"
 run 1 index --with words -o absent
 assert test ! -e absent
 run 2 index --with words --rebuild -o index
+
+# A machine with no network imports the model's folder. An index that has words needs no model but its own.
+siglip=$SHAPESEEK_WORDS_MODEL
+unset SHAPESEEK_WORDS_MODEL
+export HF_HUB_OFFLINE=1 HF_HUB_CACHE=$WORK/hub XDG_CACHE_HOME=$WORK/cache
+refused 1 'shapeseek import FOLDER' index --with words -o index
+run 0 import "$siglip" --json
+assert_json '. == {model: null, with: "words"}'
+changes 0 '0 0 0 0 0' --with words
+rm -r cache
+changes 0 '3 0 0 0 0' parts --rebuild
+named plank plank.off -k 1
+run 0 search index photo.png --json
+assert_json '.lacks == ["photos"] and (.results | length) == 3'
+assert_message 'would find the very part'
+run 0 import "$siglip" -o words.model
+SHAPESEEK_WORDS_MODEL=words.model INDEX=other changes 0 '1 0 0 0 0' away --with words

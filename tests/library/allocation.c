@@ -1,7 +1,8 @@
 /* Fails the Nth allocation of a job, for every N: once, and from then on. The job must give an error that
  * says so, or the right result; must work when repeated on the same handle; and must leak nothing.
  *
- * ALLOCATION_MODEL names another model for the shapes, such as the starter. */
+ * ALLOCATION_MODEL names another model for the shapes, such as the starter. The slow jobs try only some N,
+ * unless ALLOCATION_EVERY is set. An argument selects tests. */
 #include "allocator.h"
 #include "fixture.h"
 
@@ -17,6 +18,7 @@ enum { NPY_HEADER = 128 };
 typedef struct {
     const char *path; /* of the model or the index */
     const char *query;
+    size_t stride; /* between the N of a slow job */
     ssk_model *model;
     ssk_index *index;
     descriptor made;
@@ -100,9 +102,9 @@ static void fail_each(job work, step prepare, step act) {
     expect_ok(prepare(&wanted));
     expect_ok(act(&wanted));
     long channels = take_stock().channels;
-    size_t n = 1;
-    while (try_failing(work, prepare, act, &wanted, n, n))
-        try_failing(work, prepare, act, &wanted, n++, SIZE_MAX);
+    size_t n = 1, stride = work.stride && !getenv("ALLOCATION_EVERY") ? work.stride : 1;
+    for (; try_failing(work, prepare, act, &wanted, n, n); n += stride)
+        try_failing(work, prepare, act, &wanted, n, SIZE_MAX);
     release(&wanted);
     print_message("%s, %s: %zu allocations\n", work.path, work.query ? work.query : "no file", n - 1);
     assert_true(n > 1);
@@ -215,6 +217,42 @@ static ssk_status search_words(job *work) {
     return ssk_search_query(work->index, &(ssk_query){.text = "wedges"}, 5, &work->results);
 }
 
+static ssk_status search_with_words(job *work) {
+    return ssk_search_query(work->index, &(ssk_query){.path = work->query, .text = "wedges"}, 5,
+                            &work->results);
+}
+
+static ssk_status index_one_shape(job *work) {
+    unlink(work->path);
+    return ssk_index_update(work->path, &work->query, 1, shape_model, 0, &options, &(ssk_changes){0});
+}
+
+/* An entry that is skipped counts as a failure, and the number that have words as the result. */
+static ssk_status add_words(job *work) {
+    ssk_changes changes;
+    *skipped = '\0';
+    TRY(ssk_index_update_with(work->path, NULL, 0, &(ssk_update_settings){.with = SSK_WITH_WORDS},
+                              &(ssk_options){.threads = 1, .skipped = note_skipped}, &changes));
+    work->made.values[0] = (float)changes.missing[1];
+    return *skipped ? FAIL(SSK_NO_MEMORY, "%s", skipped) : SSK_OK;
+}
+
+static void using_words_and_photos(void **state) {
+    (void)state;
+    const char *folder = getenv("SHAPESEEK_WORDS_MODEL");
+    assert_non_null(folder);
+    expect_ok(ssk_import(folder, NULL, 0, "words.model", NULL));
+    setenv("SHAPESEEK_WORDS_MODEL", "words.model", true);
+    expect_ok(ssk_index_update_with(
+        "all.index", (const char *[]){"parts/spike/1.off", "parts/wedge/2.off"}, 2,
+        &(ssk_update_settings){.model = shape_model, .with = SSK_WITH_WORDS | SSK_WITH_PHOTOS}, &options,
+        &(ssk_changes){0}));
+    fail_each((job){.path = "all.index", .stride = 7}, open_lazily, search_with_words);
+    fail_each((job){.path = "all.index", .query = A_PART, .stride = 29}, open_its_index, search_with_words);
+    fail_each((job){.path = "all.index", .query = "photo.png", .stride = 47}, open_its_index, search_query);
+    fail_each((job){.path = "one.index", .query = A_PART, .stride = 37}, index_one_shape, add_words);
+}
+
 static void opening(void **state) {
     (void)state;
     fail_each((job){.path = shape_model}, do_nothing, open_its_model);
@@ -254,9 +292,13 @@ static int set_up(void **state) {
     return failed;
 }
 
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(opening), cmocka_unit_test(describing_shapes),
-                                       cmocka_unit_test(describing_photos), cmocka_unit_test(searching),
-                                       cmocka_unit_test(holding_descriptors)};
+int main(int count, char **arguments) {
+    cmocka_set_test_filter(count > 1 ? arguments[1] : NULL);
+    const struct CMUnitTest tests[] = {cmocka_unit_test(opening),
+                                       cmocka_unit_test(describing_shapes),
+                                       cmocka_unit_test(describing_photos),
+                                       cmocka_unit_test(searching),
+                                       cmocka_unit_test(holding_descriptors),
+                                       cmocka_unit_test(using_words_and_photos)};
     return cmocka_run_group_tests(tests, set_up, leave_scratch);
 }

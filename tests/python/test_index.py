@@ -37,6 +37,21 @@ def test_words_alone(index: shapeseek.Index) -> None:
     assert_has(results, command("search", index.path, "--text", "Mirrored"))
 
 
+def test_looks_and_photos(tmp_path: Path, kit: Path) -> None:
+    assert shapeseek.import_(os.environ["SHAPESEEK_WORDS_MODEL"], tmp_path / "words.model") is None
+    photo, index = (
+        Path(__file__).parent / "../engine/released/cube-1.png",
+        shapeseek.Index(tmp_path / "index"),
+    )
+    index.update([kit / "corner.off", kit / "plate.off"], with_="words")
+    assert len(results := index.search(text="no such name")) == 2
+    assert_has(results, command("search", index.path, "--text", "no such name"))
+    assert index.search(photo).lacks == ["photos"]
+    index.update(with_="photos")
+    results = index.search(photo.resolve(), box=(0, 0, 0.5, 1))
+    assert_has(results, command("search", index.path, photo.resolve(), "--box", "0,0,0.5,1"))
+
+
 def test_folders(index: shapeseek.Index, kit: Path) -> None:
     assert sorted(names(index.search(kit / "corner.off", folder=kit / "long"))) == sorted(
         os.listdir(kit / "long")

@@ -148,6 +148,24 @@ class Reading(unittest.TestCase):
         for box in ("1,2,3", "5,5,5,9", "0,0,nan,1"):
             self.assertIn("box takes", self.server.send("/api/search", "photo.png", box=box).json["error"])
 
+    def test_looks_and_photos_are_answered_as_by_the_command(self):
+        shapeseek("index", "kit/bar.off", "kit/parts/left.obj", "-o", "looks.index")
+        with Server("looks.index") as server:
+            shapeseek("index", "--with", "words,photos", "-o", "looks.index")
+            self.assertEqual(server.get("/api/index")["missing"], {"words": 0, "photos": 0})
+            for found, query in (
+                (server.get("/api/search", text="hinge"), ("--text", "hinge")),
+                (
+                    server.send("/api/search", "photo.png", box="0,0,0.5,1").json,
+                    ("photo.png", "--box=0,0,0.5,1"),
+                ),
+            ):
+                printed = json.loads(shapeseek("search", "looks.index", *query, "--json"))
+                self.assertEqual(len(found["results"]), 2)
+                for ours, theirs in zip(found["results"], printed["results"], strict=True):
+                    self.assertEqual(ours["path"], theirs["path"])
+                    self.assertAlmostEqual(ours["score"], theirs["score"], 3)
+
     def test_wrong_requests(self):
         for name, value in (
             ("k", 0),
