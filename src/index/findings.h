@@ -8,6 +8,8 @@
 enum { CHECKED_FINDINGS = 24 };
 /* Files that are fetched beyond the last result, in case they are copies of one. */
 enum { FOLD_SPARE = 8 };
+/* The least work that comparing two files is charged, in microseconds. */
+enum { COST_TO_COMPARE = 5000 };
 
 typedef struct {
     ssk_match match;        /* its score is the cosine of the shapes' descriptors, or 0 */
@@ -35,10 +37,12 @@ ssk_status findings_gather(ssk_index *index, const ssk_query *query, const probe
                            finding_list *found, bool *is_foreign);
 /* Fills the entry, the part and the facts. Inside index_read(). */
 ssk_status finding_name(ssk_index *index, int32_t key, uint32_t item, finding *named);
+/* Whether two files have the same bytes or triangles, and so fold unread. */
+bool findings_are_identical(const finding *a, const finding *b);
 /* Whether the stored facts allow that two files are copies. */
 bool findings_may_fold(const finding *a, const finding *b);
-/* The same for the finding at `place` and any that is not far before it. */
-bool findings_may_fold_back(const finding_list *found, size_t place);
+/* Whether one of those two holds for the last finding and any that is not far before it. */
+bool findings_end_in_repeat(const finding_list *found, bool (*holds)(const finding *a, const finding *b));
 
 /* ---- relate.c. These read files, within a budget, and pass over those that are absent or have changed. ----
  */

@@ -25,6 +25,7 @@ typedef struct {
     const ssk_query *query;
     size_t count;
     ssk_results *results;
+    size_t fold_budget;
 
     image photo, boxed; /* empty for words; the second without a box too */
     photo_box box;
@@ -51,15 +52,16 @@ static ssk_status name_verdicts(joint_search *s, verdict_list *ranked, size_t ne
         finding *added = &found->items[found->count++];
         *added = (finding){.shown_score = next->score};
         TRY(finding_name(s->index, next->found.key, next->found.place.item, added));
-        distinct += !s->query->fold || !findings_may_fold_back(found, found->count - 1);
+        distinct += !s->query->fold || !findings_end_in_repeat(found, findings_are_identical);
     }
     *is_enough = distinct == needed || !ranked->has_more;
     return SSK_OK;
 }
 
-/* Copies may fill any number of places, so a search that folds reaches further until it has enough. */
+/* Identical files may fill any number of places, so a search that folds reaches further until it has enough.
+ * Of the others, each comparison that the budget pays for can take one more away. */
 static ssk_status gather(joint_search *s) {
-    size_t needed = MIN(s->count, s->index->info.entries) + (s->query->fold ? FOLD_SPARE : 0);
+    size_t needed = MIN(s->count, s->index->info.entries) + (s->query->fold ? FOLD_SPARE + s->fold_budget / COST_TO_COMPARE : 0);
     bool is_enough = !needed;
     for (size_t wanted = needed; !is_enough; wanted = 4 * MAX(wanted, s->found.count)) {
         verdict_list ranked;
@@ -74,14 +76,15 @@ static ssk_status gather(joint_search *s) {
     return SSK_OK;
 }
 
-static ssk_status answer(joint_search *s, ssk_status (*find)(void *user), double fold_budget) {
+static ssk_status answer(joint_search *s, ssk_status (*find)(void *user), size_t fold_budget) {
     const ssk_query *query = s->query;
+    s->fold_budget = query->no_relations ? 0 : fold_budget;
     ssk_status status = query->same_size ? FAIL(SSK_INVALID, "the query has no real size to match")
                                          : index_read_tables(s->index, find, s);
     joint_free(&s->ranking);
     if (status == SSK_OK && query->fold)
         status =
-            findings_fold(&s->found, s->count, query->no_relations ? 0 : fold_budget, &s->index->options);
+            findings_fold(&s->found, s->count, (double)s->fold_budget, &s->index->options);
     return findings_hand_over(&s->found, status, s->count, s->results);
 }
 

@@ -222,19 +222,24 @@ static bool have_one_real_size(const entry_item *a, const entry_item *b) {
     return false;
 }
 
+bool findings_are_identical(const finding *a, const finding *b) {
+    return (a->whole.outline.mesh && a->whole.outline.mesh == b->whole.outline.mesh) ||
+           memcmp(a->match.entry.hash, b->match.entry.hash, sizeof(content_hash)) == 0;
+}
+
 bool findings_may_fold(const finding *a, const finding *b) {
     if (a->match.object != b->match.object)
         return false;
     copy_odds odds = odds_of_copy(&a->whole, &b->whole);
-    return odds == COPY_IDENTICAL ||
-           memcmp(a->match.entry.hash, b->match.entry.hash, sizeof(content_hash)) == 0 ||
+    return findings_are_identical(a, b) ||
            (odds != COPY_NO && fabsf(a->match.score - b->match.score) <= COPY_SCORE_SPREAD &&
             (odds == COPY_LIKELY || have_one_real_size(&a->whole, &b->whole)));
 }
 
-bool findings_may_fold_back(const finding_list *found, size_t place) {
-    for (size_t back = 1; back < MIN(place + 1, FOLD_REACH); back++)
-        if (findings_may_fold(&found->items[place - back], &found->items[place]))
+bool findings_end_in_repeat(const finding_list *found, bool (*holds)(const finding *a, const finding *b)) {
+    const finding *last = &found->items[found->count - 1];
+    for (size_t back = 1; back < MIN(found->count, FOLD_REACH); back++)
+        if (holds(last - back, last))
             return true;
     return false;
 }
@@ -254,7 +259,7 @@ static ssk_status name_best(merger *m, finding_list *found, bool *is_enough) {
                            .query_item = next->query_item,
                            .odds = next->odds};
         TRY(finding_name(m->index, next->found.key, next->found.place.item, added));
-        distinct += !m->query->fold || !findings_may_fold_back(found, found->count - 1);
+        distinct += !m->query->fold || !findings_end_in_repeat(found, findings_may_fold);
     }
     return SSK_OK;
 }

@@ -132,7 +132,6 @@ static ssk_status compare_surfaces(const surface *a, const surface *b, quest sou
 /* Gives SSK_RELATION_UNKNOWN if it cannot look, and SSK_DIFFERENT as soon as it is not worth looking. */
 static ssk_status compare_subjects(subject *const pair[2], quest sought, allowance *budget,
                                    ssk_relation *relation) {
-    enum { COST_TO_COMPARE = 5000 };
     *relation = SSK_RELATION_UNKNOWN;
     if (cost_to_prepare(pair[0]) + cost_to_prepare(pair[1]) + COST_TO_COMPARE > budget->left)
         return SSK_OK;
@@ -282,8 +281,7 @@ static ssk_relation known_relation(const finding *a, const finding *b) {
         return SSK_SAME;
     if (!findings_may_fold(a, b))
         return SSK_DIFFERENT;
-    if (memcmp(a->match.entry.hash, b->match.entry.hash, sizeof(content_hash)) == 0 ||
-        odds_of_copy(&a->whole, &b->whole) == COPY_IDENTICAL)
+    if (findings_are_identical(a, b))
         return SSK_SAME;
     return a->match.relation && b->match.relation && a->match.relation != b->match.relation
                ? SSK_DIFFERENT
