@@ -38,14 +38,17 @@ def parse_arguments() -> argparse.Namespace:
     add("program", type=Path, help="the AArch64 shapeseek")
     add("--onednn", type=Path, help="the same, built --with-onednn, to compare with")
     add("--native", type=Path, default=shutil.which("shapeseek"), help="this machine's shapeseek")
-    add("--data", type=Path, required=True, help="a folder of OFF meshes")
+    add("--data", type=Path, help="a folder of OFF meshes")
     add("--shapes", type=int, default=1000, help="of them to index (default: %(default)s)")
     add("--index", type=Path, help="a ready index to search instead")
+    add("--queries", nargs="+", help="files or words: only compare their results in --index, with no --data")
     add("--models", type=Path, nargs="+", default=[STARTER], help="to describe with (default: the starter)")
     add("--sections", nargs="+", choices=SECTIONS, default=SECTIONS)
     arguments = parser.parse_args()
     if not arguments.native:
         parser.error("shapeseek is not on the PATH; name it with --native")
+    if not (arguments.index if arguments.queries else arguments.data):
+        parser.error("give --data, or --index and --queries")
     return arguments
 
 
@@ -132,19 +135,31 @@ def cosine(a: Sequence[float], b: Sequence[float]) -> float:
     return sum(x * y for x, y in zip(a, b, strict=True)) / math.hypot(*a) / math.hypot(*b)
 
 
-def rankings(program: Path, index: Path, queries: Sequence[Path], count: int) -> list[dict[str, float]]:
-    lines = tool(program, "search", index, *queries, "-k", count, "--json", "--precision", "f32").splitlines()
+def rankings(program: Path, index: Path, *queries: str | Path) -> list[dict[str, float]]:
+    lines = tool(program, "search", index, *queries, "-k", 10, "--json", "--precision", "f32").splitlines()
     return [{hit["path"]: hit["score"] for hit in json.loads(line)["results"]} for line in lines]
+
+
+def same_but_for_ties(a: dict[str, float], b: dict[str, float]) -> bool:
+    return all(p == q or abs(a[p] - b[q]) <= TIE for p, q in zip(a, b, strict=True))
+
+
+def queries_agree(arguments: argparse.Namespace) -> bool:
+    rows = []
+    for query in arguments.queries:
+        words = [query] if Path(query).exists() else ["--text", query]
+        [a], [b] = (rankings(each, arguments.index, *words) for each in (arguments.native, arguments.program))
+        apart = max(abs(a[path] - b[path]) for path in a.keys() & b.keys())
+        rows.append((Path(query).name, [*a] == [*b], same_but_for_ties(a, b), f"{apart:.1e}"))
+    table(("Query", "Same top ten", "Ties aside", "Scores differ by"), rows)
+    return all(row[2] for row in rows)
 
 
 def agrees(arguments: argparse.Namespace, index: Path, queries: Sequence[Path], work: Path) -> bool:
     programs = (arguments.native, arguments.program)
     least = min(map(cosine, *(descriptors(program, queries, work) for program in programs)))
-    native, foreign = (rankings(program, index, queries, 10) for program in programs)
-    same = sum(
-        all(p == q or abs(a[p] - b[q]) <= TIE for p, q in zip(a, b, strict=True))
-        for a, b in zip(native, foreign, strict=True)
-    )
+    native, foreign = (rankings(program, index, *queries) for program in programs)
+    same = sum(map(same_but_for_ties, native, foreign))
     exact = sum([*a] == [*b] for a, b in zip(native, foreign, strict=True))
     heads = ("Queries", "Same top ten", "Ties aside", "Least cosine")
     table(heads, [(len(queries), exact, same, f"{least:.9f}")])
@@ -153,6 +168,8 @@ def agrees(arguments: argparse.Namespace, index: Path, queries: Sequence[Path], 
 
 def main() -> int:
     arguments = parse_arguments()
+    if arguments.queries:
+        return 0 if queries_agree(arguments) else 1
     files = sorted(arguments.data.resolve().rglob("*.off"), key=lambda path: (path.stat().st_size, path))
     if not files:
         sys.exit(f"{arguments.data} holds no OFF meshes")

@@ -61,7 +61,8 @@ static ssk_status name_verdicts(joint_search *s, verdict_list *ranked, size_t ne
 /* Identical files may fill any number of places, so a search that folds reaches further until it has enough.
  * Of the others, each comparison that the budget pays for can take one more away. */
 static ssk_status gather(joint_search *s) {
-    size_t needed = MIN(s->count, s->index->info.entries) + (s->query->fold ? FOLD_SPARE + s->fold_budget / COST_TO_COMPARE : 0);
+    size_t needed = MIN(s->count, s->index->info.entries) +
+                    (s->query->fold ? FOLD_SPARE + s->fold_budget / COST_TO_COMPARE : 0);
     bool is_enough = !needed;
     for (size_t wanted = needed; !is_enough; wanted = 4 * MAX(wanted, s->found.count)) {
         verdict_list ranked;
@@ -83,8 +84,7 @@ static ssk_status answer(joint_search *s, ssk_status (*find)(void *user), size_t
                                          : index_read_tables(s->index, find, s);
     joint_free(&s->ranking);
     if (status == SSK_OK && query->fold)
-        status =
-            findings_fold(&s->found, s->count, (double)s->fold_budget, &s->index->options);
+        status = findings_fold(&s->found, s->count, (double)s->fold_budget, &s->index->options);
     return findings_hand_over(&s->found, status, s->count, s->results);
 }
 
