@@ -15,9 +15,23 @@ ssk_status packet_status(const packet *filled) {
     return filled->is_short ? FAIL(SSK_NO_MEMORY, "out of memory") : SSK_OK;
 }
 
+/* A small block has often been another thread's, and realloc() would wait for the heap of that thread. */
+static bool grow(packet *to, size_t needed) {
+    size_t capacity = MAX(MAX(needed, LEAST_CAPACITY), to->capacity * 2);
+    char *bytes = malloc(capacity);
+    if (!bytes)
+        return false;
+    if (to->size)
+        memcpy(bytes, to->bytes, to->size);
+    free(to->bytes);
+    to->bytes = bytes;
+    to->capacity = capacity;
+    return true;
+}
+
 void packet_put(packet *to, const void *bytes, size_t size) {
     size_t end = to->size + round_up(size, ALIGNMENT);
-    if (!size || (to->is_short |= RESERVE(to->bytes, to->capacity, MAX(end, LEAST_CAPACITY)) != SSK_OK))
+    if (!size || (to->is_short |= end > to->capacity && !grow(to, end)))
         return;
     memset(to->bytes + end - ALIGNMENT, 0, ALIGNMENT);
     memcpy(to->bytes + to->size, bytes, size);
