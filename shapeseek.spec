@@ -109,7 +109,7 @@ Summary:        Shapeseek's model, presets and pages
 BuildArch:      noarch
 
 %description data
-The starter model, the presets for training, and the files of the web pages.
+The shipped models, the presets for training, and the files of the web pages.
 
 %if %{with cad}
 %package cad
@@ -127,8 +127,8 @@ Provides:       %{name}-mpi = %{version}-%{release}
 Requires:       %{name}-libs%{?_isa} = %{version}-%{release}
 
 %description openmpi
-With this module, the ranks that Open MPI starts share the work of training,
-embedding and scoring.
+With this module, the ranks that Open MPI starts share the work of indexing,
+finding duplicates, training, embedding and scoring.
 %endif
 
 %if %{with python}
@@ -152,7 +152,7 @@ arrays.
 pkg-config --exists hdf5 || export HDF5_CFLAGS=-I%{_includedir} HDF5_LIBS=-lhdf5
 %configure --docdir=%{_docdir}/%{name} --with-systemdsystemunitdir=%{_unitdir} --with-archive --with-assimp \
     --with-curl --with-draco --with-expat --with-hdf5 --with-heif --with-lzf --with-meshopt --with-microhttpd \
-    --with-unarr --with-webp --with%{!?with_mpi:out}-mpi --with%{!?with_cad:out}-opencascade \
+    --with-sentencepiece --with-unarr --with-webp --with%{!?with_mpi:out}-mpi --with%{!?with_cad:out}-opencascade \
     --with%{!?with_laszip:out}-laszip --with%{!?with_e57:out}-e57 \
     --with%{!?with_python:out}-python --with-pythondir=%{python3_sitearch} PYTHON=%{_bindir}/python3
 %make_build

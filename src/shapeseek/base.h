@@ -52,7 +52,7 @@ typedef struct {
     int up_is_set; /* `up` holds even for a layout whose own up axis is known */
     int views;     /* images are ready-made views of shapes, not photos */
     uint64_t turn; /* unless 0, the seed of a random turn that each shape gets before it is described */
-    ssk_cluster *cluster; /* its ranks share the work of ssk_train, ssk_embed and ssk_evaluate */
+    ssk_cluster *cluster; /* its ranks share indexing, finding duplicates, training, embedding and scoring */
     size_t memory;        /* the bytes to stay within; 0: what the machine or the container has */
     uint64_t reserved[8]; /* zeros: later options take their place, so the size never changes */
 } ssk_options;
