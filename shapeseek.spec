@@ -110,6 +110,8 @@ BuildArch:      noarch
 
 %description data
 The shipped models, the presets for training, and the files of the web pages.
+The model for photos learned from the FreeCAD parts library and the Gazebo
+model database (CC BY 3.0), and from Kenney's and KayKit's assets (CC0).
 
 %if %{with cad}
 %package cad
@@ -233,7 +235,7 @@ OMP_WAIT_POLICY=passive %make_build check VERBOSE=1
 %{_docdir}/%{name}/examples/
 
 %files data
-%license LICENSE
+%license LICENSE models/CREDITS
 %{_datadir}/shapeseek/
 
 %if %{with cad}

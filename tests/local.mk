@@ -25,6 +25,7 @@ include tests/index/local.mk
 include tests/engine/local.mk
 include tests/sides/local.mk
 include tests/scan/local.mk
+include tests/photos/local.mk
 include tests/cluster/local.mk
 include tests/cli/local.mk
 include tests/worker/local.mk

@@ -4,4 +4,4 @@ libcore_la_SOURCES += \
 	src/photos/subject.h src/photos/blobs.c src/photos/blobs.h \
 	src/photos/crop.c src/photos/crop.h src/photos/query.c
 
-dist_pkgdata_DATA += models/studio.ini models/studio.safetensors
+dist_pkgdata_DATA += models/CREDITS models/studio.ini models/studio.safetensors

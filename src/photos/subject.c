@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "geometry/moments.h"
 #include "geometry/simplify.h"
 #include "sample/patches.h"
 #include "sides/canvas.h"
@@ -25,20 +26,19 @@ static vector3 corner_at(const subject *self, size_t corner) {
 
 /* Takes the mass to lie in the surface, which an open mesh has too. */
 static ssk_status take_corners(const shape *mesh, subject *made) {
-    vector3 centre = {0};
     double area = 0, radius = 0;
-    for (size_t t = 0; t < mesh->triangle_count; t++) {
-        double own = vector3_length(shape_normal(mesh, t));
-        for (int c = 0; c < 3; c++)
-            centre = vector3_step(centre, shape_corner(mesh, t, c), own / 3);
-        area += own;
-    }
+    for (size_t t = 0; t < mesh->triangle_count; t++)
+        area += vector3_length(shape_normal(mesh, t));
     if (!(area > 0))
         return SSK_OK;
-    centre = vector3_scale(centre, 1 / area);
+    principal_frame frame = principal_frame_of(mesh, shape_corner(mesh, 0, 0));
+    vector3 centre = frame.centre;
     size_t corners = 3 * mesh->triangle_count;
     for (size_t i = 0; i < corners; i++)
         radius = fmax(radius, vector3_length(vector3_sub(shape_corner(mesh, i / 3, (int)(i % 3)), centre)));
+    for (int a = 0; a < 3; a++)
+        made->proportions[a] = (float)(sqrt(fmax(frame_covariance(&frame, a, a), 0)) / radius);
+    made->proportions[3] = (float)(sqrt(area) / 8 / radius);
     made->facets =
         (simd_facets){NEW(float, 3 * corners), NEW(uint8_t, 3 * corners), (int)mesh->triangle_count};
     if (!made->facets.corners || !made->facets.normals)
@@ -113,7 +113,7 @@ static vector3 any_direction(random_stream *random) {
 }
 
 static void find_tips(subject *made, const float *const vertices[3], int count) {
-    int found[SUBJECT_TIPS];
+    int found[SUBJECT_TIPS] = {0};
     random_stream random = random_seeded(0);
     for (int attempt = 0; attempt < SUBJECT_TIPS; attempt++) {
         float reach;

@@ -13,6 +13,7 @@ typedef struct {
     int tip_count;
     float tips[3][SUBJECT_TIPS];   /* corners of the convex hull. The origin is the centre of mass */
     float downs[SUBJECT_RESTS][3]; /* where the desk is, after each of as many throws */
+    float proportions[4];          /* the deviations along its principal axes, and a length for its area */
 } subject;
 
 /* Free it even after a failure. */

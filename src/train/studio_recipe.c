@@ -1,5 +1,5 @@
-/* Pretraining the network for photos of parts. Each shape is a class: one of each generated family, and every
- * file of a folder, which needs no labels. */
+/* Pretraining the network for photos of parts. Each shape is a class: one of each generated family, and the
+ * files of a folder, which needs no labels. */
 #include "base/memory.h"
 #include "base/options.h"
 #include "cluster/cluster.h"
@@ -40,6 +40,28 @@ static ssk_status read_shape(void *user, size_t number, shape *result) {
     return status;
 }
 
+static bool are_alike(const subject *a, const subject *b) {
+    for (size_t i = 0; i < COUNT_OF(a->proportions); i++)
+        if (fabsf(a->proportions[i] - b->proportions[i]) > 0.008F)
+            return false;
+    return true;
+}
+
+/* A library holds each screw and beam in a hundred sizes, which no picture tells apart. */
+static void drop_repeats(subject_list *subjects) {
+    size_t kept = 0;
+    for (subject *next = subjects->members; next < subjects->members + subjects->count; next++) {
+        size_t i = 0;
+        while (i < kept && !are_alike(subjects->members + i, next))
+            i++;
+        if (i < kept)
+            subject_free(next);
+        else
+            subjects->members[kept++] = *next;
+    }
+    subjects->count = kept;
+}
+
 static content_hash fingerprint(const subject_list *subjects) {
     random_stream mixed = {0};
     for (size_t i = 0; i < subjects->count; i++)
@@ -52,8 +74,9 @@ static ssk_status prepare_data(training_run *run) {
     const recipe_config *recipe = &run->context.preset.recipe;
     shape_supply shapes = {own->files.count + (size_t)recipe->families, read_shape, run};
     TRY(subjects_gather(&shapes, shapes.count, &run->context.options, &own->subjects));
+    drop_repeats(&own->subjects);
     if (own->subjects.count < 2)
-        return FAIL(SSK_INVALID, "%s: needs two shapes or more, from a folder or data.families",
+        return FAIL(SSK_INVALID, "%s: needs two shapes or more that differ, from a folder or data.families",
                     run->request->preset);
     run->samples = MAX(own->subjects.count, (size_t)recipe->stage[STAGE_JOINT].batch);
     return run_note_data(run, "its shapes", fingerprint(&own->subjects));
