@@ -22,7 +22,7 @@ const switchTo = (changes, label) => element("a.switch", { href: adjusted(change
 function uploadDetails(name, cropper) {
   return [
     element("h2", {}, name),
-    element("p.faint", {}, cropper ? "Drag a box round the part, if other things are in the photo." : "Your file. It has not been added to the index."),
+    element("p.faint", {}, cropper ? "If the photo shows more, drag a box round the part." : "Your file. It has not been added to the index."),
     element("div.actions", {}, cropper?.button, element("button.button", { onclick: chooseFile }, icon("upload"), "Try another file")),
   ];
 }
