@@ -5,6 +5,6 @@ libread_la_SOURCES += \
 	src/base/module.h src/base/paths.c src/base/paths.h
 
 libcore_la_SOURCES += \
-	src/base/budget.c src/base/budget.h src/base/c_locale.h src/base/options.c src/base/options.h src/base/output.c src/base/output.h \
-	 \
-	src/base/random.h src/base/settings.c src/base/settings.h
+	src/base/budget.c src/base/budget.h src/base/c_locale.h src/base/half.h src/base/options.c \
+	src/base/options.h src/base/output.c src/base/output.h src/base/random.h \
+	src/base/settings.c src/base/settings.h

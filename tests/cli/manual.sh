@@ -26,6 +26,6 @@ preset_page_keys() {
     awk '/^\.SS/ { section = substr($2, 2, length($2) - 2) } last == ".TP" { print section "." $2 } { last = $0 }' \
         "$SOURCE_DIR/man/shapeseek-preset.5"
 }
-known_keys() { sed -nE 's/.*, "([a-z]+\.[a-z_]+)",.*/\1/p; s/^ +[A-Z]+\(KEY_TRAINED, "([a-z_]+)",.*/train.\1/p' "$SOURCE_DIR"/src/{model/keys.c,train/preset.c}; }
+known_keys() { sed -nE 's/.*, "([a-z]+\.[a-z_]+)"[,)].*/\1/p; s/^ +[A-Z]+\(KEY_TRAINED, "([a-z_]+)",.*/train.\1/p' "$SOURCE_DIR"/src/{model/keys.c,train/preset.c}; }
 assert test "$(known_keys | wc -l)" -gt 90
 expect_exit 0 diff <(preset_page_keys | sort) <(known_keys | sort)
