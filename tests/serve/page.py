@@ -157,8 +157,8 @@ class Page(unittest.TestCase):
             eventually(lambda: latest() != unlike)
             return latest()
 
-        page = self.browser
-        with Server("photos.index") as server:
+        # Once it has emulated a pinch, Chromium passes no touch to a later page.
+        with Browser() as page, Server("photos.index") as server:
             page.open(server.url, width=340, phone=True)
             self.assertGreater(page.box("#ask:not([hidden]) #shoot")["width"], 0)
             write_sideways_photo("sideways.png")
@@ -177,6 +177,7 @@ class Page(unittest.TestCase):
             self.assertLessEqual(page.run("document.documentElement.scrollWidth"), 340)
             page.press("Backspace")
             self.assertEqual(asked_box(unlike=box), [])
+            self.assertEqual(page.problems, [])
 
     def test_bad_files(self):
         page = self.visit("?name=no-such-name")
