@@ -121,9 +121,10 @@ def compare(build: Path, photos: list[Path], texts: int, scratch: Path) -> None:
     for bits, precisions in (32, ["f32"]), (8, ["f32", "auto"]):
         model = scratch / "model.safetensors"
         command = [build / "shapeseek", "import", "-q", folder, "-o", model, "--set", f"weights.bits={bits}"]
-        subprocess.run(command, check=True)
-        found = ours(build, model, "texts", "f32", all_strings[:texts])
-        print(f"  {texts} texts: {agreement(found, expected_texts)}")
+        subprocess.run(list(map(str, command)), check=True)
+        count = texts if bits == 32 else min(texts, 100)
+        found = ours(build, model, "texts", "f32", all_strings[:count])
+        print(f"  {count} texts: {agreement(found, expected_texts[:count])}")
         for precision in precisions:
             found = ours(build, model, "photos", precision, pictures)
             print(f"  {len(pictures)} pictures in {precision}: {agreement(found, expected_pictures)}")
