@@ -110,8 +110,8 @@ BuildArch:      noarch
 
 %description data
 The shipped models, the presets for training, and the files of the web pages.
-The model for photos learned from the FreeCAD parts library and the Gazebo
-model database (CC BY 3.0), and from Kenney's and KayKit's assets (CC0).
+The models for photos and words learned from the FreeCAD parts library and the
+Gazebo model database (CC BY 3.0), and from Kenney's and KayKit's assets (CC0).
 
 %if %{with cad}
 %package cad

@@ -19,6 +19,7 @@ include tests/image/local.mk
 include tests/generate/local.mk
 include tests/import/local.mk
 include tests/siglip/local.mk
+include tests/looks/local.mk
 include tests/data/local.mk
 include tests/eval/local.mk
 include tests/index/local.mk

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "index/optional.h"
 #include "index/towers.h"
+#include "nn/op.h"
 #include "simd.h"
 
 enum { SAMPLED_ENTRIES = 64 };
@@ -86,6 +87,23 @@ ssk_status criterion_of_looks(ssk_index *index, const shape *whole, int32_t twin
         status = look_at(index, NULL, whole, made);
     }
     entry_vectors_free(&stored);
+    return status;
+}
+
+ssk_status criterion_add_example(ssk_index *index, int32_t key, float weight, criterion *looks,
+                                 float *descriptor) {
+    const space *shapes = index->file.spaces, *words = optional_find(&index->file, OPTIONAL_WORDS);
+    entry_vectors views = {0}, items = {0};
+    ssk_status status = entry_load_vectors(&index->file.db, words, key, &views);
+    if (status == SSK_OK)
+        status = entry_load_vectors(&index->file.db, shapes, key, &items);
+    if (status == SSK_OK && views.count == LOOK_VIEWS && items.count) {
+        looks->space = words;
+        look_add_example(looks->tables, views.vectors, weight, &looks->look);
+        nn_add_scaled(descriptor, items.vectors, (size_t)shapes->set.width, weight);
+    }
+    entry_vectors_free(&views);
+    entry_vectors_free(&items);
     return status;
 }
 

@@ -29,6 +29,11 @@ ssk_status criterion_of_photographed_part(ssk_index *index, const image *photo, 
  * be empty. */
 ssk_status criterion_of_looks(ssk_index *index, const shape *whole, int32_t twin, criterion *made);
 
+/* Adds an entry that the space of words has described to `looks`, which starts as zeros but for its tables,
+ * and to a sum of descriptors. `looks` can then score, but finds nothing. */
+ssk_status criterion_add_example(ssk_index *index, int32_t key, float weight, criterion *looks,
+                                 float *descriptor);
+
 /* NaN for an entry that the space has not described. */
 ssk_status criterion_score(ssk_index *index, const criterion *judge, int32_t key, float *score);
 /* Scores a fixed sample of the entries, unless it has already. */

@@ -6,6 +6,8 @@
 
 /* So many of each criterion's best are scored by the others, whatever the number of results. */
 enum { LEAST_CANDIDATES = 128 };
+/* The best results for words, whose likeness re-ranks the others. */
+enum { EXAMPLES = 5 };
 
 /* In standard deviations. Looks count up to the second, so a file whose own name has the words comes before
  * all that only look the part, unless it looks less so than most. */
@@ -37,18 +39,24 @@ void joint_free(joint *unused) {
 }
 
 static bool has_subject(const joint *self) { return self->own.space || self->looks.space; }
+static bool reranks_words(const joint *self) {
+    return self->reranks && self->words.space && !has_subject(self);
+}
 
 /* ---- Words ---- */
 
 /* The looks are those of the whole, so they do not count against a part's name. */
+static float weigh_evidence(const name_match *name, float deviations) {
+    float looks = isnan(deviations) ? 0 : tanhf(deviations / MOST_LOOKS_EVIDENCE);
+    return NAME_EVIDENCE * (name ? name->strength : 0) +
+           MOST_LOOKS_EVIDENCE * (name && name->item ? MAX(looks, 0) : looks);
+}
+
 ssk_status joint_text_evidence(joint *self, int32_t key, float *evidence) {
-    const name_match *name = name_match_of(&self->names, key);
     const criterion *words = &self->words;
     float score;
     TRY(criterion_score(self->from.index, words, key, &score));
-    float looks = isnan(score) ? 0 : tanhf((score - words->mean) / words->spread / MOST_LOOKS_EVIDENCE);
-    *evidence = NAME_EVIDENCE * (name ? name->strength : 0) +
-                MOST_LOOKS_EVIDENCE * (name && name->item ? MAX(looks, 0) : looks);
+    *evidence = weigh_evidence(name_match_of(&self->names, key), (score - words->mean) / words->spread);
     return SSK_OK;
 }
 
@@ -124,7 +132,7 @@ static ssk_status add_candidates(joint *self, size_t wanted, verdict_list *list)
     if (self->looks.space || self->words.space)
         from.filter.least_score = -INFINITY;
     if (self->looks.space || self->words.space || (self->has_text && has_subject(self)))
-        wanted = MAX(wanted, LEAST_CANDIDATES);
+        wanted = MAX(wanted, reranks_words(self) ? RERANK_SHORTLIST : LEAST_CANDIDATES);
     if (!has_subject(self))
         TRY(add_names(self, &from, wanted, list));
     bool has_more_names = has_subject(self) ? self->names.count : list->has_more;
@@ -207,6 +215,42 @@ void verdicts_sort(verdict_list *list) {
         qsort(list->items, list->count, sizeof *list->items, by_merit);
 }
 
+/* Things of one kind are more like each other than like its name, so half of a merit becomes the likeness to
+ * the best few. `descriptor` is zeros. */
+static ssk_status rerank_by_examples(joint *self, verdict_list *ranked, float *descriptor) {
+    ssk_index *index = self->from.index;
+    verdict *best = ranked->items;
+    criterion own = {.space = index->file.spaces, .vectors = descriptor, .vector_count = 1};
+    criterion looks = {.tables = self->words.tables};
+    for (verdict *next = best; next < best + MIN(ranked->count, EXAMPLES); next++)
+        if (!next->found.place.item)
+            TRY(criterion_add_example(index, next->found.key, expf(next->merit - best->merit), &looks,
+                                      descriptor));
+    if (!looks.space)
+        return SSK_OK;
+    TRY(criterion_measure(index, &own));
+    TRY(criterion_measure(index, &looks));
+    for (verdict *next = best; next < best + MIN(ranked->count, RERANK_SHORTLIST); next++) {
+        float by_shape, by_looks;
+        TRY(criterion_score(index, &own, next->found.key, &by_shape));
+        TRY(criterion_score(index, &looks, next->found.key, &by_looks));
+        float deviations =
+            looks_join((by_shape - own.mean) / own.spread, (by_looks - looks.mean) / looks.spread);
+        next->merit =
+            (next->merit + weigh_evidence(name_match_of(&self->names, next->found.key), deviations)) / 2;
+        next->merit += NAME_EVIDENCE + 2 * MOST_LOOKS_EVIDENCE; /* the rest stay behind */
+    }
+    verdicts_sort(ranked);
+    return SSK_OK;
+}
+
+static ssk_status rerank_words(joint *self, verdict_list *ranked) {
+    float *descriptor = NEW(float, (size_t)self->from.index->file.spaces->set.width);
+    ssk_status status = descriptor ? rerank_by_examples(self, ranked, descriptor) : SSK_NO_MEMORY;
+    free(descriptor);
+    return status;
+}
+
 /* In the order of their keys, neighbours' vectors share pages. */
 ssk_status joint_rank(joint *self, size_t wanted, verdict_list *ranked) {
     *ranked = (verdict_list){0};
@@ -227,5 +271,5 @@ ssk_status joint_rank(joint *self, size_t wanted, verdict_list *ranked) {
     }
     ranked->has_more &= ranked->count >= wanted;
     verdicts_sort(ranked);
-    return SSK_OK;
+    return reranks_words(self) && ranked->count ? rerank_words(self, ranked) : SSK_OK;
 }

@@ -14,7 +14,7 @@ typedef struct {
     criterion own, looks; /* in the space of shapes or of photos; in that of words */
     float (*join)(float own, float looks);
     double around_size; /* as in hit_query */
-    bool reranks;       /* by the neighbours in `own` */
+    bool reranks;       /* by the neighbours in `own`; words alone, by the best results */
 
     bool has_text;
     criterion words;

@@ -95,6 +95,7 @@ static ssk_status find_by_words(void *user) {
     s->results->lacks = SSK_WITH_WORDS & ~s->index->info.with;
     s->results->incomplete = spaces_incomplete(s->index, SSK_WITH_WORDS);
     TRY(joint_start(&s->ranking, s->index, s->query, false));
+    s->ranking.reranks = !s->query->no_rerank;
     return gather(s);
 }
 

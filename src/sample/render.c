@@ -43,8 +43,7 @@ static void draw_block(const triangle_block *block, const simd_camera *camera, f
     simd.rasterise(&triangles, camera, keys);
 }
 
-/* Finds the middle of the mesh along both image axes, and returns its larger span. */
-static double measure(const shape *mesh, const vector3 axes[2], double middle[2]) {
+double render_span(const shape *mesh, const vector3 axes[2], double middle[2]) {
     double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
     for (size_t v = 0; v < mesh->vertex_count; v++)
         for (int a = 0; a < 2; a++) {
@@ -75,7 +74,7 @@ static simd_camera aim(const sample_settings *settings, const shape *mesh, int v
     simd_camera camera = {
         .ambient = 0.15F, .diffuse = 0.65F, .specular = 0.1F, .side = settings->side * settings->supersample};
     double middle[2] = {0, 0};
-    double span = settings->framing == FRAMING_TIGHT ? measure(mesh, axes, middle) / TIGHT_FILL : 2;
+    double span = settings->framing == FRAMING_TIGHT ? render_span(mesh, axes, middle) / TIGHT_FILL : 2;
     double scale = camera.side / span;
     for (int a = 0; a < 2; a++) {
         vector3_store(camera.rows[a], vector3_scale(axes[a], scale));

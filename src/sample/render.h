@@ -21,4 +21,7 @@ bool render_shows(const renderer *buffers, const sample_settings *settings, cons
                   vector3 point);
 void renderer_free(renderer *buffers);
 
+/* Finds the middle of the mesh along both image axes, and returns its larger span. */
+double render_span(const shape *mesh, const vector3 axes[2], double middle[2]);
+
 #endif

@@ -143,6 +143,27 @@ static void words_go_by_names_and_looks(void **state) {
     ssk_index_close(index);
 }
 
+static void words_lean_on_their_best_results(void **state) {
+    (void)state;
+    ssk_index *index = open_collection();
+    ssk_results plain, reranked;
+    PLANT({"/a/hinge", .descriptor = 1, .looks = &hinge, .likeness = 0.5F});
+    PLANT({"/b/stranger", .looks = &hinge, .likeness = 0.75F},
+          {"/b/relative", .descriptor = 0.95F, .looks = &hinge, .likeness = 0.6F});
+    ssk_query asked = {.text = WORDS, .filter.folder = "/b"};
+    assert_order(index, asked, 2, "stranger relative");
+    asked.filter.folder = NULL;
+    assert_ok(ssk_search_query(index, &asked, 2, &reranked));
+    assert_order(index, asked, 2, "hinge relative");
+    asked.no_rerank = true;
+    assert_ok(ssk_search_query(index, &asked, 2, &plain));
+    assert_order(index, asked, 2, "hinge stranger");
+    assert_true(plain.matches[0].score == reranked.matches[0].score);
+    ssk_results_free(&plain);
+    ssk_results_free(&reranked);
+    ssk_index_close(index);
+}
+
 static void a_shape_goes_by_descriptors_and_looks(void **state) {
     (void)state;
     ssk_index *index = open_collection();
@@ -187,8 +208,8 @@ static void a_photo_finds_its_part_or_else_its_kind(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {in_folder(words_go_by_names_and_looks),
-                                       in_folder(a_shape_goes_by_descriptors_and_looks),
-                                       in_folder(a_photo_finds_its_part_or_else_its_kind)};
+    const struct CMUnitTest tests[] = {
+        in_folder(words_go_by_names_and_looks), in_folder(words_lean_on_their_best_results),
+        in_folder(a_shape_goes_by_descriptors_and_looks), in_folder(a_photo_finds_its_part_or_else_its_kind)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
