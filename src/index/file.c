@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-/* ---- The schema. docs/index.md explains each column. ---- */
+/* ---- The schema. docs/index-format.md explains each column. ---- */
 
 #define ITEMS(temp)                                                                                          \
     "CREATE " temp "TABLE items(file INTEGER, number INTEGER, name BLOB NOT NULL, count INTEGER NOT NULL,"   \

@@ -1,5 +1,5 @@
 /* Ranking whole files by all that a query says: its subject, which is a shape or a photo, in one space or
- * two; and its words, by names and by looks. docs/index.md gives the rules. All of this runs inside
+ * two; and its words, by names and by looks. docs/search.md gives the rules. All of this runs inside
  * index_read(). */
 #ifndef INDEX_JOINT_H
 #define INDEX_JOINT_H

@@ -1,5 +1,5 @@
-/* Re-ranking a query's best results by their neighbours, for searching and scoring alike. docs/index.md gives
- * the method. */
+/* Re-ranking a query's best results by their neighbours, for searching and scoring alike. docs/search.md
+ * gives the method. */
 #ifndef VECTORS_RERANK_H
 #define VECTORS_RERANK_H
 
