@@ -6,18 +6,13 @@
 #include "sides/sides.h"
 
 typedef struct {
-    hit found;
-    size_t vector;
-} side_hit;
-
-typedef struct {
     ssk_index *index;
     const side_query *query;
     side_candidates *found;
     neural_model *model;
     finder from;
-    side_hit *best; /* room for twice the count */
-    size_t count, wanted;
+    hit_list hits;
+    packed_surfels *packed;
 } side_search;
 
 static ssk_status find_model(void *user) {
@@ -37,81 +32,56 @@ ssk_status candidates_model(ssk_index *index, neural_model **model) {
     return status;
 }
 
-static int by_score(const void *left, const void *right) {
-    const hit *a = left, *b = right;
-    return compare_scored(&(scored_slot){.score = a->score, .slot = a->key},
-                          &(scored_slot){.score = b->score, .slot = b->key});
-}
-
-/* Each vector need only look above what the earlier ones have found. */
-static ssk_status search_with(side_search *s, const space *scans, size_t vector) {
-    hit_list hits;
-    ssk_status status = hits_find(
-        &s->from,
-        &(hit_query){.space = scans,
-                     .vector = s->query->vectors + vector * SIDE_WIDTH,
-                     .count = s->wanted,
-                     .least_score = s->count == s->wanted ? s->best[s->count - 1].found.score : -INFINITY},
-        &hits);
-    for (size_t i = 0, earlier = s->count; i < hits.count; i++) {
-        size_t place = 0;
-        while (place < earlier && s->best[place].found.key != hits.items[i].key)
-            place++;
-        if (place == earlier || hits.items[i].score > s->best[place].found.score)
-            s->best[place == earlier ? s->count++ : place] =
-                (side_hit){.found = hits.items[i], .vector = vector};
-    }
-    free(hits.items);
-    qsort(s->best, s->count, sizeof *s->best, by_score);
-    s->count = MIN(s->count, s->wanted);
-    return status;
-}
-
-static ssk_status name_candidates(side_search *s) {
+static ssk_status read_candidates(side_search *s) {
     side_candidates *found = s->found;
-    if (!(found->items = NEW(side_candidate, s->count)) || !(found->surfels = NEW(surfel_model, s->count)))
+    size_t count = s->hits.count;
+    if (!(found->results->matches = NEW(ssk_match, count)) || !(found->surfels = NEW(surfel_model, count)) ||
+        !(s->packed = NEW(packed_surfels, count)))
         return SSK_NO_MEMORY;
-    for (size_t i = 0; i < s->count; i++) {
-        const hit *best = &s->best[i].found;
+    for (size_t i = 0; i < count; i++) {
+        const hit *best = &s->hits.items[i];
         finding named = {.match = {.score = best->score}};
         ssk_status status = finding_name(s->index, best->key, best->place.item, &named);
-        found->items[found->count++] = (side_candidate){.match = named.match,
-                                                        .side = best->place.view,
-                                                        .vector = s->best[i].vector,
-                                                        .surfels = &found->surfels[i]};
+        found->results->matches[found->results->count++] = named.match;
         TRY(status);
-        TRY(entry_read_surfels(&s->index->file.db, best->key, best->place.item, &found->surfels[i]));
+        TRY(entry_read_surfels(&s->index->file.db, best->key, best->place.item, &s->packed[i]));
     }
     return SSK_OK;
 }
 
+static ssk_status unpack_candidates(const side_search *s) {
+    int threads = s->index->options.threads;
+    error_slot failure = {0};
+#pragma omp parallel for schedule(dynamic) num_threads(threads) if (threads > 1)
+    for (size_t i = 0; i < s->hits.count; i++)
+        error_keep(&failure, surfels_unpack(&s->packed[i], &s->found->surfels[i]));
+    ssk_status status = error_raise(&failure);
+    return status == SSK_DAMAGED ? database_damage(&s->index->file.db) : status;
+}
+
 static ssk_status search_sides(void *user) {
     side_search *s = user;
+    const side_query *query = s->query;
     const space *scans = space_named(&s->index->file, SCANS_SPACE);
     if (!scans || scans->set.width != SIDE_WIDTH)
         return FAIL(SSK_INVALID, "%s: holds no sides for scans", s->index->file.db.path);
-    TRY(finder_start(&s->from, s->index, s->query->filter, s->query->vector_count > 1));
-    s->wanted = MIN(s->query->count, s->index->info.entries);
-    if (!(s->best = NEW(side_hit, 2 * s->wanted)))
-        return SSK_NO_MEMORY;
-    for (size_t vector = 0; s->wanted && vector < s->query->vector_count; vector++)
-        TRY(search_with(s, scans, vector));
-    return name_candidates(s);
+    TRY(finder_start(&s->from, s->index, query->filter, query->is_repeated));
+    TRY(hits_find(&s->from,
+                  &(hit_query){.space = scans,
+                               .vector = query->vectors,
+                               .more_vectors = query->vector_count - 1,
+                               .count = MIN(query->count, s->index->info.entries),
+                               .least_score = -INFINITY},
+                  &s->hits));
+    TRY(read_candidates(s));
+    return unpack_candidates(s);
 }
 
 ssk_status candidates_find(ssk_index *index, const side_query *query, side_candidates *found) {
     side_search s = {.index = index, .query = query, .found = found};
-    *found = (side_candidates){0};
     ssk_status status = index_read(index, search_sides, &s);
     finder_free(&s.from);
-    free(s.best);
+    free(s.hits.items);
+    free(s.packed);
     return status;
-}
-
-void candidates_free(side_candidates *found) {
-    for (size_t i = 0; i < found->count; i++)
-        match_free(&found->items[i].match);
-    free(found->items);
-    free(found->surfels);
-    *found = (side_candidates){0};
 }

@@ -235,14 +235,11 @@ static ssk_status read_packed(database *db, sqlite3_stmt *row, int column, packe
     return database_bytes(db, row, column, packed->bytes, packed->size);
 }
 
-ssk_status entry_read_surfels(database *db, int32_t key, uint32_t item, surfel_model *model) {
+ssk_status entry_read_surfels(database *db, int32_t key, uint32_t item, packed_surfels *packed) {
     sqlite3_stmt *row;
     TRY(database_query(db, "SELECT content FROM surfels WHERE id = ? << 32 | ?",
                        SQL_VALUES(SQL_NUMBER(key), SQL_NUMBER(item)), &row));
-    packed_surfels packed;
-    TRY(read_packed(db, row, 0, &packed));
-    ssk_status status = surfels_unpack(&packed, model);
-    return status == SSK_DAMAGED ? database_damage(db) : status;
+    return read_packed(db, row, 0, packed);
 }
 
 ssk_status entry_recall_part(index_file *file, content_hash geometry, float *vector, bool *is_known) {

@@ -88,7 +88,7 @@ typedef struct {
 ssk_status entry_read_facts(database *db, int32_t key, uint32_t number, entry_item *item);
 /* Adds them to a list that starts empty, and that needs freeing even after a failure. */
 ssk_status entry_read_items(database *db, int32_t key, entry_item **items, size_t *count);
-ssk_status entry_read_surfels(database *db, int32_t key, uint32_t item, surfel_model *model);
+ssk_status entry_read_surfels(database *db, int32_t key, uint32_t item, packed_surfels *packed);
 /* The vector of a part of this geometry, from any entry that was described as it would be now. */
 ssk_status entry_recall_part(index_file *file, content_hash geometry, float *vector, bool *is_known);
 ssk_status entry_is_in_space(database *db, int32_t key, const space *asked, bool *is);

@@ -173,6 +173,7 @@ static ssk_status find_best(search *s, const hit_query *asked, hit_list *hits) {
     nearest_query *query = &s->nearest.query;
     query->set = &s->space->set;
     query->vector = asked->vector;
+    query->more_vectors = asked->more_vectors;
     query->least_score = MAX(query->least_score, asked->least_score);
     if (asked->around_size > 0) {
         query->by_size = true;

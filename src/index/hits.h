@@ -14,7 +14,7 @@ typedef struct {
     bool uses_cache;
 } finder;
 
-/* `is_repeated` says that a space will be searched with several vectors. */
+/* `is_repeated` says that a space will be searched several times. */
 ssk_status finder_start(finder *started, ssk_index *index, const ssk_filter *filter, bool is_repeated);
 void finder_free(finder *unused);
 /* Fails if the filter goes by size, and the index is too old for that. */
@@ -23,6 +23,7 @@ ssk_status finder_check_sizes(const ssk_index *index, const nearest_query *filte
 typedef struct {
     const space *space;
     const float *vector;
+    size_t more_vectors; /* see nearest_query */
     size_t count;
     float least_score;  /* besides the filter's */
     double around_size; /* unless 0, only items of about this size */

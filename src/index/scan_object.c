@@ -2,7 +2,10 @@
 
 #include "base/memory.h"
 #include "index/candidates.h"
+#include "index/hits.h"
+#include "index/probe.h"
 #include "index/search.h"
+#include "sample/fingerprint.h"
 #include "scan/rank.h"
 
 #include <string.h>
@@ -32,8 +35,10 @@ static ssk_status find_by_sides(const object_search *search, const shape *cloud,
     ssk_filter filter = filter_for(search, target);
     bool needs_spare = !search->query->no_rerank || search->query->fold;
     size_t aligned = needs_spare ? MAX(LEAST_ALIGNED, ALIGNMENTS / search->share) : 0;
-    side_query query = {
-        .vectors = (const float *)vectors, .filter = &filter, .count = MAX(aligned, search->count)};
+    side_query query = {.vectors = (const float *)vectors,
+                        .filter = &filter,
+                        .count = MAX(aligned, search->count),
+                        .is_repeated = true};
     for (int sign = 1; sign >= (target->is_signed ? 1 : -1); sign -= 2) {
         scan_queries made;
         TRY(sides_of_scan(search->describer, cloud, vector3_scale(target->toward, sign), &made));
@@ -110,19 +115,13 @@ static ssk_status order_by_files(const object_search *search, const scan_target 
 }
 
 static ssk_status order_by_stored(const object_search *search, const scan_target *target,
-                                  side_candidates *sides, ssk_results *found, surfel_model *best) {
-    scan_candidate *candidates = NEW(scan_candidate, sides->count);
-    if (!candidates || !(found->matches = NEW(ssk_match, sides->count))) {
-        free(candidates);
+                                  const side_candidates *sides, surfel_model *best) {
+    scan_candidate *candidates = NEW(scan_candidate, sides->results->count);
+    if (!candidates)
         return SSK_NO_MEMORY;
-    }
-    for (; found->count < sides->count; found->count++) {
-        side_candidate *side = &sides->items[found->count];
-        found->matches[found->count] = side->match;
-        candidates[found->count].model = side->surfels;
-        side->match = (ssk_match){0};
-    }
-    ssk_status status = order_matches(search, target, candidates, found, best);
+    for (size_t i = 0; i < sides->results->count; i++)
+        candidates[i].model = &sides->surfels[i];
+    ssk_status status = order_matches(search, target, candidates, sides->results, best);
     free(candidates);
     return status;
 }
@@ -133,10 +132,71 @@ ssk_status object_find(const object_search *search, const shape *cloud, const sc
         TRY(find_by_shape(search, cloud, target, found));
         return order_by_files(search, target, found, best);
     }
-    side_candidates sides = {0};
+    side_candidates sides = {.results = found};
     ssk_status status = find_by_sides(search, cloud, target, &sides);
     if (status == SSK_OK)
-        status = order_by_stored(search, target, &sides, found, best);
-    candidates_free(&sides);
+        status = order_by_stored(search, target, &sides, best);
+    free(sides.surfels);
+    return status;
+}
+
+/* ---- Whole copies ---- */
+
+typedef struct {
+    const object_search *search;
+    probe asked;
+    finder from;
+    float *stored;
+    float distance;
+} copy_search;
+
+static ssk_status compare_fingerprints(copy_search *s, const space *searched) {
+    database *db = &s->search->index->file.db;
+    const float *own = s->asked.items->vector;
+    int tail = searched->set.width - FINGERPRINT_SIZE;
+    hit_list hits;
+    /* Re-ranking lifts the nearest fingerprint to the top. */
+    hit_query query = {
+        .space = searched, .vector = own, .count = 32, .least_score = -INFINITY, .reranks = true};
+    ssk_status status = hits_find(&s->from, &query, &hits);
+    hit best = hits.count ? *hits.items : (hit){.key = NO_KEY};
+    free(hits.items);
+    if (status != SSK_OK || best.key == NO_KEY)
+        return status;
+    int32_t slot = NO_SLOT;
+    TRY(best.place.item ? vectors_find(db, &searched->set, best.key, best.place.item, &slot)
+                        : vectors_next(db, &searched->set, best.key, &slot));
+    TRY(vectors_read(db, &searched->set, slot, &(vector_label){0}, s->stored));
+    s->distance = fminf(s->distance, fingerprint_distance(own + tail, s->stored + tail));
+    return SSK_OK;
+}
+
+static ssk_status find_whole_copy(void *user) {
+    copy_search *s = user;
+    ssk_index *index = s->search->index;
+    const space *shapes = index->file.spaces, *parts = space_named(&index->file, PARTS_SPACE);
+    if (strcmp(model_checksum(s->asked.model->model), shapes->checksum) != 0)
+        return SSK_OK; /* it was rebuilt meanwhile */
+    if (!(s->stored = NEW(float, shapes->set.width)))
+        return SSK_NO_MEMORY;
+    TRY(finder_start(&s->from, index, &s->search->query->filter, false));
+    TRY(compare_fingerprints(s, shapes));
+    return parts && parts->filled ? compare_fingerprints(s, parts) : SSK_OK;
+}
+
+ssk_status object_gap_to_whole(const object_search *search, const shape *cloud, double *gap) {
+    *gap = INFINITY;
+    TRY(index_load_model(search->index));
+    ssk_model *encoder = index_model(search->index);
+    if (!encoder->model->config.fingerprint)
+        return SSK_OK;
+    copy_search s = {.search = search, .distance = INFINITY};
+    ssk_status status = probe_of_input(encoder, (encode_input){.loaded = cloud}, &s.asked);
+    if (status == SSK_OK)
+        status = index_read(search->index, find_whole_copy, &s);
+    *gap = s.distance * sqrt((double)MIN(cloud->vertex_count, 10000));
+    finder_free(&s.from);
+    probe_free(&s.asked);
+    free(s.stored);
     return status;
 }

@@ -1,4 +1,4 @@
-/* The best entries for one scanned object, by their fit. */
+/* The best entries for one scanned object, by their fit; and whether it is a whole copy of one instead. */
 #ifndef INDEX_SCAN_OBJECT_H
 #define INDEX_SCAN_OBJECT_H
 
@@ -18,5 +18,9 @@ typedef struct {
  * `found` needs freeing even after a failure. */
 ssk_status object_find(const object_search *search, const shape *cloud, const scan_target *target,
                        ssk_results *found, surfel_model *best);
+
+/* How far the cloud's fingerprint is from the nearest of a whole file or part, in multiples of what drawing
+ * its points from that shape would explain. Infinite if none is near, or the index's model takes none. */
+ssk_status object_gap_to_whole(const object_search *search, const shape *cloud, double *gap);
 
 #endif

@@ -69,13 +69,14 @@ static void judge(const plane_survey *survey, judged_plane *own) {
     }
     bool is_up = inside[1] + 0.01 * all[1] >= inside[0] + 0.01 * all[0];
     double own_points = plane->share * (double)survey->sample.vertex_count;
-    own->carries = inside[is_up] >= LEAST_LOAD &&
-                   (inside[is_up] > 0.55 * over[is_up] || over[is_up] < 0.08 * own_points);
+    bool is_small = survey->sample.vertex_count < SAMPLES;
+    own->carries = inside[is_up] >= LEAST_LOAD && (inside[is_up] > (is_small ? 0.55 : 0.25) * over[is_up] ||
+                                                   over[is_up] < 0.08 * own_points);
     own->footing = inverse_heights[is_up];
     is_up = own->carries ? is_up : all[1] >= all[0];
     own->bounds = all[!is_up] < 0.03 * (double)survey->sample.vertex_count;
     /* A small cloud may well be a whole shape, whose wings or blade have as much below them as above. */
-    if (survey->sample.vertex_count < SAMPLES)
+    if (is_small)
         own->carries &= inside[!is_up] < 0.2 * inside[is_up] && plane->spreads[1] > 20 * plane->noise;
     for (int axis = 1; axis < 3 && !is_up; axis++)
         plane->axes[axis] = vector3_scale(plane->axes[axis], -1);
@@ -195,18 +196,23 @@ static double spread_along(const clump *one, vector3 way) {
     return sqrt(MAX(square / one->points - mean * mean, 0));
 }
 
+/* Between their footprints, as a share of the larger one's size. */
+static double gap_between(const clump *a, const clump *b) {
+    vector3 offset = vector3_sub(centre_of(b), centre_of(a));
+    double gap = -INFINITY;
+    for (int h = 0; h < HEADINGS; h++) {
+        vector3 way = vector3_heading(180.0 * h / HEADINGS);
+        gap = MAX(gap, fabs(vector3_dot(offset, way)) - 1.8 * (spread_along(a, way) + spread_along(b, way)));
+    }
+    return gap / MAX(size_of(a), size_of(b));
+}
+
 /* A thing's own shadow, or a steep face, cuts its scan in pieces. They lie over each other, or one of them
  * does not reach the table and is near the other. */
 static bool belong_together(const clump *large, const clump *small, double clearance) {
-    vector3 offset = vector3_sub(centre_of(small), centre_of(large));
-    double size = MAX(size_of(large), size_of(small)), gap = -INFINITY;
-    for (int h = 0; h < HEADINGS; h++) {
-        vector3 way = vector3_heading(180.0 * h / HEADINGS);
-        gap = MAX(gap, fabs(vector3_dot(offset, way)) -
-                           1.8 * (spread_along(large, way) + spread_along(small, way)));
-    }
-    bool floats = MAX(small->low.z, large->low.z) > 2 * clearance + 0.08 * size;
-    return gap < (floats ? 0.4 : small->points < large->points / 3 ? 0.15 : 0.05) * size;
+    bool floats =
+        MAX(small->low.z, large->low.z) > 2 * clearance + 0.08 * MAX(size_of(large), size_of(small));
+    return gap_between(large, small) < (floats ? 0.4 : small->points < large->points / 3 ? 0.15 : 0.05);
 }
 
 /* Over the table, and no ripple of it, nor a lip at its edge or along a wall. */
@@ -226,9 +232,22 @@ static void absorb(clump *large, const clump *small) {
         large->squares[i] += small->squares[i];
 }
 
+/* A dark or thin stretch leaves a wider gap, which only a model can tell from that between two things. */
+static void assign_groups(const clump *const *things, scan_scene *found) {
+    for (size_t i = 0; i < found->count; i++) {
+        found->objects[i].group = (int)i;
+        for (size_t j = 0; j < i; j++) {
+            int other = gap_between(things[j], things[i]) < 0.5 ? found->objects[j].group : -1;
+            for (size_t k = 0; k < i; k++)
+                found->objects[k].group = found->objects[k].group == other ? (int)i : found->objects[k].group;
+        }
+    }
+}
+
 /* `clumps` are sorted by their points. */
 static void assign_objects(clump *clumps, size_t count, const scan_plane *plane, double clearance,
                            scan_scene *found) {
+    const clump *things[MOST_OBJECTS] = {0};
     size_t used = 0, most = 0;
     while (used < MIN(count, MOST_CLUMPS) && clumps[used].points >= SCAN_LEAST_POINTS / 5)
         used++;
@@ -236,6 +255,7 @@ static void assign_objects(clump *clumps, size_t count, const scan_plane *plane,
         clump *one = &clumps[i];
         if (one->object >= 0 || !is_thing(one, plane, clearance) || one->points < most / 200)
             continue;
+        things[found->count] = one;
         one->object = (int)found->count++;
         for (size_t j = i + 1; j < used; j++)
             if (clumps[j].object < 0 && belong_together(one, &clumps[j], clearance)) {
@@ -245,6 +265,7 @@ static void assign_objects(clump *clumps, size_t count, const scan_plane *plane,
             }
         most = MAX(most, one->points);
     }
+    assign_groups(things, found);
 }
 
 static ssk_status gather_objects(const shape *left, const uint32_t *clump_of, size_t count,
@@ -326,6 +347,16 @@ void scene_objects_free(scan_scene *unused) {
     unused->count = 0;
 }
 
+ssk_status scene_join(const scan_scene *scene, int group, scan_object *joined) {
+    const scan_object *first = scene->objects;
+    *joined = (scan_object){.cloud.metres = first->cloud.metres, .setting = first->setting, .group = group};
+    memcpy(joined->cloud.origin, first->cloud.origin, sizeof first->cloud.origin);
+    for (const scan_object *one = first; one < first + scene->count; one++)
+        for (size_t i = 0; one->group == group && i < one->cloud.vertex_count; i++)
+            TRY(shape_add_vertex(&joined->cloud, vector3_load(one->cloud.vertices[i])));
+    return SSK_OK;
+}
+
 static bool lies_on(vector3 point, const surfel_model *model, const pose *placing, double tolerance) {
     pose back = pose_inverse(placing);
     point = pose_apply(&back, point);
@@ -338,26 +369,23 @@ static bool lies_on(vector3 point, const surfel_model *model, const pose *placin
     return false;
 }
 
-bool scene_lies_on(const scan_scene *scene, const surfel_model *model, double matrix[4][4]) {
+double object_share_on(const scan_object *one, const surfel_model *model, double matrix[4][4]) {
     const vector3 centre = {model->centre[0], model->centre[1], model->centre[2]};
     pose placing = {0};
     for (int row = 0; row < 3; row++) {
         vector3 scaled = {matrix[row][0], matrix[row][1], matrix[row][2]};
         placing.turn[row] = vector3_unit(scaled);
         placing.scale = vector3_length(scaled) * model->radius;
-        placing.shift =
-            vector3_step(placing.shift, unit_axes[row],
-                         vector3_dot(scaled, centre) + matrix[row][3] - scene->objects->cloud.origin[row]);
+        placing.shift = vector3_step(placing.shift, unit_axes[row],
+                                     vector3_dot(scaled, centre) + matrix[row][3] - one->cloud.origin[row]);
     }
-    double lead = 0;
-    for (const scan_object *one = scene->objects; one < scene->objects + scene->count; one++)
-        for (size_t i = 0; i < PROBES; i++) {
-            vector3 point = vector3_load(one->cloud.vertices[i * one->cloud.vertex_count / PROBES]);
-            double height = vector3_dot(vector3_sub(point, one->setting.ground), one->setting.up);
-            /* A few points that hardly rise may be a ripple. */
-            double ripple = one->cloud.vertex_count < MOST_IN_RIPPLE ? one->setting.clearance : 0;
-            double tolerance = MAX(ripple, MIN(height / 2, 0.04 * placing.scale));
-            lead += (lies_on(point, model, &placing, tolerance) ? 1 : -1) * (double)one->cloud.vertex_count;
-        }
-    return lead > 0;
+    int count = 0;
+    for (size_t i = 0; i < PROBES; i++) {
+        vector3 point = vector3_load(one->cloud.vertices[i * one->cloud.vertex_count / PROBES]);
+        double height = vector3_dot(vector3_sub(point, one->setting.ground), one->setting.up);
+        /* A few points that hardly rise may be a ripple. */
+        double ripple = one->cloud.vertex_count < MOST_IN_RIPPLE ? one->setting.clearance : 0;
+        count += lies_on(point, model, &placing, MAX(ripple, MIN(height / 2, 0.04 * placing.scale)));
+    }
+    return (double)count / PROBES;
 }

@@ -9,6 +9,7 @@ enum { MOST_OBJECTS = 32 };
 typedef struct {
     shape cloud;          /* with the scene's origin and units */
     scan_setting setting; /* without a depth image */
+    int group;            /* those that share it lie so near that they may be pieces of one thing */
 } scan_object;
 
 typedef struct {
@@ -20,7 +21,10 @@ typedef struct {
 ssk_status scene_split(const shape *cloud, scan_scene *found);
 void scene_objects_free(scan_scene *unused);
 
-/* Whether most of the objects' points lie on a model, which `matrix` lays on the scene. */
-bool scene_lies_on(const scan_scene *scene, const surfel_model *model, double matrix[4][4]);
+/* The objects of a group as one. Its cloud needs shape_free() even after a failure. */
+ssk_status scene_join(const scan_scene *scene, int group, scan_object *joined);
+
+/* The share of an object's points that lie on a model, which `matrix` lays on the scene. */
+double object_share_on(const scan_object *one, const surfel_model *model, double matrix[4][4]);
 
 #endif

@@ -76,24 +76,22 @@ vector3 side_direction(int number) {
     return direction;
 }
 
-/* What is drawn for a shape, and the pose that takes the shape there. */
+/* What is drawn for a shape. */
 typedef struct {
     const shape *mesh;
     bounding_ball ball;
-    pose placing;
 } drawable;
 
 static ssk_status prepare(side_describer *self, const shape *whole, drawable *made) {
-    *made =
-        (drawable){.mesh = whole, .ball = ball_around(whole), .placing = pose_between(unit_axes, unit_axes)};
+    *made = (drawable){.mesh = whole, .ball = ball_around(whole)};
     if (whole->triangle_count)
         return SSK_OK;
-    made->placing.scale = 1 / made->ball.radius;
-    made->placing.shift = vector3_scale(made->ball.centre, -made->placing.scale);
+    pose placing = pose_between(unit_axes, unit_axes);
+    placing.scale = 1 / made->ball.radius;
+    placing.shift = vector3_scale(made->ball.centre, -placing.scale);
     self->normalised.vertex_count = 0;
     for (size_t v = 0; v < whole->vertex_count; v++)
-        TRY(shape_add_vertex(&self->normalised,
-                             pose_apply(&made->placing, vector3_load(whole->vertices[v]))));
+        TRY(shape_add_vertex(&self->normalised, pose_apply(&placing, vector3_load(whole->vertices[v]))));
     TRY(patches_build(&self->normalised, &self->pool, &self->patches));
     made->mesh = &self->patches;
     made->ball = ball_around(made->mesh);
@@ -152,10 +150,8 @@ ssk_status sides_of_scan(side_describer *self, const shape *cloud, vector3 towar
     queries->count = self->surface.count ? picture_turns(&self->surface, turns) : 0;
     for (int first = 0; first < queries->count; first += BATCH) {
         memset(picture_at(self, 0), 0, (size_t)BATCH * PICTURE_BYTES);
-        for (int i = first; i < MIN(first + BATCH, queries->count); i++) {
+        for (int i = first; i < MIN(first + BATCH, queries->count); i++)
             picture_draw(&self->surface, turns[i], picture_at(self, i - first));
-            queries->frames[i] = picture_frame(&self->surface, turns[i]);
-        }
         TRY(describe_pictures(self, queries->vectors + first));
     }
     return SSK_OK;
@@ -170,15 +166,4 @@ side_match sides_match(const shape_sides *sides, const scan_queries *queries) {
                 best = (side_match){.score = score, .number = sides->numbers[s], .query = q};
         }
     return best;
-}
-
-ssk_status side_frame(side_describer *self, const shape *whole, int number, pose *frame) {
-    drawable drawn;
-    vector3 toward = side_direction(number);
-    TRY(prepare(self, whole, &drawn));
-    reliefs_of_mesh(drawn.mesh, drawn.ball, &toward, 1, &self->scratch, self->reliefs);
-    surface_of_relief(self->reliefs, &self->surface);
-    pose of_drawn = picture_frame(&self->surface, 0);
-    *frame = pose_then(&drawn.placing, &of_drawn);
-    return SSK_OK;
 }

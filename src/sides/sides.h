@@ -18,7 +18,6 @@ typedef struct {
 typedef struct {
     int count; /* 0 for a scan of too few points */
     float vectors[SIDE_MOST_QUERIES][SIDE_WIDTH];
-    pose frames[SIDE_MOST_QUERIES]; /* see side_frame() */
 } scan_queries;
 
 /* Serves one thread at a time, and starts none. */
@@ -43,10 +42,5 @@ side_match sides_match(const shape_sides *sides, const scan_queries *queries);
 
 /* The unit vector from a shape toward the camera of a side, in the shape's own axes. */
 vector3 side_direction(int number);
-
-/* Where a query matches a side, the query's frame takes the scan's vertices roughly to where `frame` takes
- * the shape's. So the first, and then the inverse of the second, lay the scan on the shape, scale included.
- */
-ssk_status side_frame(side_describer *self, const shape *whole, int number, pose *frame);
 
 #endif

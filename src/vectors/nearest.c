@@ -29,12 +29,25 @@ struct findings {
     uint8_t *offered;
 };
 
+static void code_vectors(nearest_search *s) {
+    const vector_set *set = s->query.set;
+    codes_for_query(s->query.vector, set->width, set->bits, &s->coded);
+    for (size_t v = 1; v <= s->query.more_vectors; v++) {
+        coded_query next = {.codes = s->coded.codes + v * (size_t)set->width};
+        codes_for_query(s->query.vector + v * (size_t)set->width, set->width, set->bits, &next);
+        s->units[v] = next.unit / s->coded.unit;
+        s->coded.below = MIN(s->coded.below, next.below);
+        s->coded.above = MAX(s->coded.above, next.above);
+    }
+}
+
 static ssk_status prepare(nearest_search *s, size_t threads) {
     const nearest_query *query = &s->query;
-    s->coded.codes = memory_aligned((size_t)query->set->width * sizeof(int16_t));
+    s->coded.codes = memory_aligned((query->more_vectors + 1) * (size_t)query->set->width * sizeof(int16_t));
+    s->units = NEW(float, query->more_vectors + 1);
     s->best = (shortlist){.items = NEW(scored_slot, query->wanted), .limit = query->wanted};
     s->found = memory_aligned(threads * sizeof *s->found);
-    if (!s->coded.codes || !s->best.items || !s->found)
+    if (!s->coded.codes || !s->units || !s->best.items || !s->found)
         return SSK_NO_MEMORY;
     while ((size_t)s->threads < threads) {
         findings *found = &s->found[s->threads++];
@@ -44,7 +57,7 @@ static ssk_status prepare(nearest_search *s, size_t threads) {
             (query->set->has_groups && !(found->offered = NEW(uint8_t, OFFERED_BITS / 8))))
             return SSK_NO_MEMORY;
     }
-    codes_for_query(query->vector, query->set->width, query->set->bits, &s->coded);
+    code_vectors(s);
     return SSK_OK;
 }
 
@@ -57,6 +70,7 @@ void nearest_free(nearest_search *s) {
     free(s->found);
     free(s->best.items);
     free(s->coded.codes);
+    free(s->units);
     free(s->neighbours);
 }
 
@@ -103,13 +117,26 @@ static void offer_in_group(findings *found, int32_t owner, float lowest) {
     found->run = (scored_slot){.score = lowest, .slot = owner};
 }
 
+/* The rows stay in the cache from one vector to the next. */
+static void scan_vectors(const nearest_search *s, code_rows rows, size_t count, float *scores) {
+    int width = s->query.set->width;
+    simd.scan(rows.codes, rows.scales, (int)count, width, s->coded.codes, scores);
+    for (size_t v = 1; v <= s->query.more_vectors; v++) {
+        float next[CHUNK_ROWS], unit = s->units[v];
+        simd.scan(rows.codes, rows.scales, (int)count, width, s->coded.codes + v * (size_t)width, next);
+#pragma omp simd
+        for (size_t r = 0; r < count; r++)
+            scores[r] = MAX(scores[r], next[r] * unit);
+    }
+}
+
 /* `rows` starts at the slot `first`. Its labels are only looked at for a filter or for groups. */
 static ssk_status scan_rows(const nearest_search *s, findings *found, code_rows rows, size_t first,
                             size_t count) {
     const nearest_query *query = &s->query;
     const coded_query coded = s->coded;
     float scores[CHUNK_ROWS], floor = floor_of(s, &found->certain);
-    simd.scan(rows.codes, rows.scales, (int)count, query->set->width, coded.codes, scores);
+    scan_vectors(s, rows, count, scores);
     for (size_t r = 0; r < count; r++) {
         float highest = scores[r] * coded.unit + rows.scales[r] * coded.above;
         if (!(highest >= floor) ||
@@ -239,6 +266,8 @@ static ssk_status score_group(nearest_search *s, database *db, const candidate *
         float *exact = i ? spare : row;
         TRY(vectors_read(db, query->set, bound.slot, &label, exact));
         float score = simd.dot(query->vector, exact, width);
+        for (size_t v = 1; v <= query->more_vectors; v++)
+            score = fmaxf(score, simd.dot(query->vector + v * (size_t)width, exact, width));
         if (!isfinite(score) || score > bound.score + excess)
             return database_damage(db);
         if (score <= found->best.score)

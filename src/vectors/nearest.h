@@ -15,7 +15,8 @@ typedef struct {
     const vector_set *set;
     size_t slots;
     const float *vector;
-    size_t wanted; /* at least 1 */
+    size_t more_vectors; /* that follow it. A row scores its best with any of them */
+    size_t wanted;       /* at least 1 */
     float least_score;
     const owner_set *owners; /* NULL for all */
     bool by_size;
@@ -36,8 +37,9 @@ typedef struct {
     nearest_query query;
     shortlist best; /* the result, best first */
 
-    coded_query coded;
-    findings *found; /* one a thread */
+    coded_query coded; /* its codes are those of all the vectors, and its bounds hold for each */
+    float *units;      /* of each vector, as a multiple of the first's */
+    findings *found;   /* one a thread */
     int threads;
     neighbour *neighbours; /* by slot */
     size_t neighbour_count, neighbour_capacity;

@@ -112,6 +112,26 @@ static void assert_best_files(ssk_index *index, const float *query, float tolera
     ssk_results_free(&results);
 }
 
+static void assert_best_with_either(ssk_index *index, const float *two, float tolerance) {
+    ssk_results results;
+    space_search s = {.index = index,
+                      .space = "sides",
+                      .query = {.vector = two, .more_vectors = 1, .count = BEST, .least_score = -INFINITY},
+                      .results = &results};
+    assert_ok(index_read(index, list_hits, &s));
+    assert_int_equal(results.count, BEST);
+    for (size_t i = 0; i < BEST; i++) {
+        size_t better = 0, as_good = 0;
+        for (int f = 0; f < FILES; f++) {
+            float lead = fmaxf(best_score(f, two), best_score(f, two + WIDTH)) - results.matches[i].score;
+            better += f % 5 && lead > tolerance;
+            as_good += f % 5 && lead >= -tolerance;
+        }
+        assert_true(better <= i && as_good > i);
+    }
+    ssk_results_free(&results);
+}
+
 static void a_file_appears_once_by_its_best_vector(void **state) {
     (void)state;
     const struct {
@@ -136,6 +156,10 @@ static void a_file_appears_once_by_its_best_vector(void **state) {
         assert_ok(ssk_index_open("index", &(ssk_options){.threads = 2}, &index));
         for (int q = 0; q < 10; q++)
             assert_best_files(index, rows[q * 97][q % PER_FILE], kinds[k].tolerance);
+        float two[2][WIDTH];
+        memcpy(two[0], rows[1][0], sizeof *two);
+        memcpy(two[1], rows[502][1], sizeof *two);
+        assert_best_with_either(index, (const float *)two, kinds[k].tolerance);
         assert_ok(ssk_index_check(index));
         ssk_index_close(index);
         encoder_free(other_model);

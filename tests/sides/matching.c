@@ -102,26 +102,6 @@ static void clouds_have_sides_too(void **state) {
     assert_in_range(count_found(of_clouds), 16, 2 * SHAPES);
 }
 
-static void frames_lay_a_scan_on_its_shape(void **state) {
-    (void)state;
-    int near = 0;
-    for (int i = 0; i < SHAPES; i++) {
-        scan_queries queries = scan(i, side_direction(5 * i), (sensor_setup){.pixels = 150, .distance = 50});
-        pose frame;
-        assert_int_equal(side_frame(describer, shapes + i, 5 * i, &frame), SSK_OK);
-        pose back = pose_inverse(&frame);
-        bool any = false;
-        for (int q = 0; q < queries.count; q++) {
-            pose onto = pose_then(queries.frames + q, &back), error = pose_then(&elsewhere, &onto);
-            any |= error.turn[0].x + error.turn[1].y + error.turn[2].z > 1 + 2 * cos(15 * M_PI / 180) &&
-                   fabs(error.scale - 1) < 0.08 &&
-                   vector3_length(pose_apply(&frame, pose_apply(&error, back.shift))) < 0.15;
-        }
-        near += any;
-    }
-    assert_in_range(near, SHAPES - 2, SHAPES);
-}
-
 static void repeats_are_dropped_and_units_do_not_matter(void **state) {
     (void)state;
     static const float units[] = {1, 1e-30F, 1e30F};
@@ -216,7 +196,6 @@ static void the_loss_has_the_gradient_of_its_differences(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(scans_find_their_own_member_of_a_family),
                                        cmocka_unit_test(clouds_have_sides_too),
-                                       cmocka_unit_test(frames_lay_a_scan_on_its_shape),
                                        cmocka_unit_test(repeats_are_dropped_and_units_do_not_matter),
                                        cmocka_unit_test(what_shows_no_surface_has_no_vectors),
                                        cmocka_unit_test(the_loss_has_the_gradient_of_its_differences)};
