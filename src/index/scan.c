@@ -99,7 +99,6 @@ static bool explains_pieces(const scan_query *q, const scan_object *joined, cons
         apart +=
             best_fit(&q->found[i]) * (double)piece->cloud.vertex_count / (double)joined->cloud.vertex_count;
     }
-    fprintf(stderr, "JOIN %.2f apart %.2f\n", best_fit(found), apart);
     return best_fit(found) >= joined_fit_share * apart;
 }
 

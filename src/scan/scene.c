@@ -247,8 +247,9 @@ static void assign_groups(const clump *const *things, scan_scene *found) {
 /* `clumps` are sorted by their points. */
 static void assign_objects(clump *clumps, size_t count, const scan_plane *plane, double clearance,
                            scan_scene *found) {
-    const clump *things[MOST_OBJECTS] = {0};
+    const clump *things[MOST_OBJECTS];
     size_t used = 0, most = 0;
+    found->count = 0;
     while (used < MIN(count, MOST_CLUMPS) && clumps[used].points >= SCAN_LEAST_POINTS / 5)
         used++;
     for (size_t i = 0; i < used && found->count < MOST_OBJECTS; i++) {
