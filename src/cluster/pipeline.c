@@ -117,7 +117,7 @@ static ssk_status answer(pipeline *self, message *question) {
 static ssk_status receive(pipeline *self, message *news) {
     const pipeline_plan *plan = self->plan;
     work_piece *owner = news->is.piece;
-    if (news->is.kind == MESSAGE_FAILURE) {
+    if (!owner || news->is.kind == MESSAGE_FAILURE) {
         ssk_status status = message_failure(news);
         return news->rank && status != SSK_CANCELLED
                    ? FAIL(status, "rank %d: %s", news->rank, error_message())
@@ -220,12 +220,20 @@ static ssk_status take_step(pipeline *self) {
     return self->finished < plan->count ? store_if_due(self) : SSK_OK;
 }
 
+/* A slow task may outlast the patience of whoever has interrupted, so what is finished does not wait for it.
+ */
+static ssk_status await_started(pipeline *self) {
+    bool is_due = self->stop.status == SSK_CANCELLED && self->plan->store && self->held &&
+                  omp_get_wtime() - self->batch_start > BATCH_SECONDS;
+    return is_due ? store_batch(self, SIZE_MAX) : read_news(self);
+}
+
 /* Drops the tasks that have not started, and waits for the others. A failure outweighs an interruption. */
 static void wind_down(pipeline *self) {
     while (self->tasks) {
         message *dropped = lanes_take_task(&self->pool, 0, INFINITY);
         self->tasks -= dropped != NULL;
-        ssk_status status = dropped ? SSK_OK : read_news(self);
+        ssk_status status = dropped ? SSK_OK : await_started(self);
         message_free(dropped);
         if (status != SSK_OK && status != SSK_CANCELLED && self->stop.status == SSK_CANCELLED)
             self->stop.status = SSK_OK;

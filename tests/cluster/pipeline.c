@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     size_t waiting, failing; /* so many of the first pieces last until the others are done; this one fails */
     size_t memory;
-    bool is_endless;
+    bool is_endless, waits_for_store; /* instead of for the others */
     size_t finished, stored, batches, out_of_order;
     bool is_stored[PIECES];
 } trial;
@@ -73,7 +73,8 @@ static ssk_status receive(void *user, pipeline *run, work_piece *answered) {
 static ssk_status answer(void *user, packet *question, packet *reply) {
     (void)question;
     const trial *t = user;
-    packet_put(reply, &(bool){t->finished >= PIECES - t->waiting}, sizeof(bool));
+    bool is_free = t->waits_for_store ? t->stored > 0 : t->finished >= PIECES - t->waiting;
+    PACKET_PUT(reply, is_free);
     return SSK_OK;
 }
 
@@ -152,11 +153,27 @@ static void an_interruption_stores_all_that_is_finished(void **state) {
     assert_int_equal(t.stored, t.finished);
 }
 
+static int interrupt_leader(void *user, const char *activity, size_t done, size_t total) {
+    return total && interrupt(user, activity, done, total);
+}
+
+/* It would never end otherwise. */
+static void an_interruption_stores_before_a_slow_piece_ends(void **state) {
+    (void)state;
+    trial t = {.waiting = 1, .failing = SIZE_MAX, .memory = SIZE_MAX, .waits_for_store = true};
+    options.progress = interrupt_leader;
+    ssk_status status = run_trial(&t);
+    options.progress = NULL;
+    assert_int_equal(status, SSK_CANCELLED);
+    assert_true(t.stored == t.finished && t.is_stored[0]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(one_lane_does_the_rest_while_the_others_are_busy),
                                        cmocka_unit_test(a_slow_piece_is_overtaken_when_the_memory_is_full),
                                        cmocka_unit_test(a_failure_ends_the_run_on_every_rank),
-                                       cmocka_unit_test(an_interruption_stores_all_that_is_finished)};
+                                       cmocka_unit_test(an_interruption_stores_all_that_is_finished),
+                                       cmocka_unit_test(an_interruption_stores_before_a_slow_piece_ends)};
     ssk_cluster *cluster;
     ssk_placement placement;
     if (ssk_cluster_join(&cluster, &placement) != SSK_OK ||
