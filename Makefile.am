@@ -58,7 +58,7 @@ EXTRA_DIST = bench docs scripts pyproject.toml shapeseek.spec debian/changelog d
 	debian/copyright debian/libshapeseek-dev.install debian/libshapeseek1.install debian/libshapeseek1.symbols \
 	debian/not-installed debian/rules debian/shapeseek-cad.install debian/shapeseek-data.install \
 	debian/shapeseek-mpi.install debian/shapeseek.docs debian/shapeseek.install debian/shapeseek.postrm \
-	debian/python3-shapeseek.install debian/source debian/tests
+	debian/python3-shapeseek.install debian/shapeseek-data.lintian-overrides debian/source debian/tests
 noinst_PROGRAMS =
 
 check_PROGRAMS =
