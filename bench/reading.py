@@ -62,7 +62,7 @@ def side_for(triangles: int) -> int:
 
 
 def draco_glb(mesh: Mesh) -> bytes:
-    packed = DracoPy.encode(np.float32(mesh.points), np.uint32(mesh.faces))
+    packed = DracoPy.encode(np.array(mesh.points, np.float32), np.array(mesh.faces, np.uint32))
     document = Gltf(Mesh(DracoPy.decode(packed).points, mesh.faces))
     document.buffer, document.json["bufferViews"] = b"", []
     for accessor in document.json["accessors"]:

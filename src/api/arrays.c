@@ -74,10 +74,10 @@ ssk_status ssk_describe_images(ssk_model *model, const ssk_image *photos, size_t
 }
 
 ssk_status input_from_caller(const ssk_input *given, encode_input *taken) {
+    *taken = (encode_input){.path = given->path, .geometry = given->shape, .photo = given->image};
     CLEARED(given);
     CLEARED(given->shape);
     CLEARED(given->image);
-    *taken = (encode_input){.path = given->path, .geometry = given->shape, .photo = given->image};
     return !!given->path + !!given->shape + !!given->image == 1
                ? SSK_OK
                : FAIL(SSK_INVALID, "an input needs one of a path, a shape and an image");

@@ -7,7 +7,6 @@
 #include "encode/encoder.h"
 #include "formats/plain/matrix.h"
 #include "index/handle.h"
-#include "index/handle.h"
 #include "shapeseek/descriptors.h"
 
 #include <math.h>

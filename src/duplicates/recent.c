@@ -13,11 +13,12 @@ static void make_room(recent_surfaces *from, const specimen *wanted) {
     size_t bytes = surface_bytes(&wanted->facts.whole.traits);
     for (int i = 0; i < from->count; i++)
         bytes += surface_bytes(from->places[i].traits);
-    while (from->count == RECENT_PLACES || (from->count > 1 && bytes > from->room)) {
-        struct recent_place *oldest = from->places + --from->count;
-        bytes -= surface_bytes(oldest->traits);
-        free_place(oldest);
-    }
+    int kept = from->count;
+    while (kept == RECENT_PLACES || (kept > 1 && bytes > from->room))
+        bytes -= surface_bytes(from->places[--kept].traits);
+    for (int i = kept; i < from->count; i++)
+        free_place(&from->places[i]);
+    from->count = kept;
 }
 
 static ssk_status add_place(recent_surfaces *from, const specimen *wanted) {

@@ -99,8 +99,8 @@ static void a_crop_has_mean_colours_and_repeats_the_border(void **state) {
         summed_create(&(image){.pixels = **pixels, .width = 4, .height = 2}, 0, 0, 4, 2, &summed), SSK_OK);
     float planes[3][2];
     summed_sample(&summed, (cell_box){0, 0, 3, 2}, 2, 1, (float *)planes);
-    assert_float_equal(planes[0][0], (30 + 40 / 2) / 1.5, 1e-4);
-    assert_float_equal(planes[0][1], (40 / 2 + 50) / 1.5, 1e-4);
+    assert_float_equal(planes[0][0], (30 + 40 / 2.0) / 1.5, 1e-4);
+    assert_float_equal(planes[0][1], (40 / 2.0 + 50) / 1.5, 1e-4);
     assert_float_equal(planes[1][0], 2 / 1.5, 1e-4);
     summed_sample(&summed, (cell_box){5, -9, 7, -8}, 2, 1, (float *)planes);
     assert_float_equal(planes[0][1], 40, 1e-4);
