@@ -14,7 +14,7 @@ enum { WORDS_FOLD_BUDGET = 15000, PHOTO_FOLD_BUDGET = 200000 };
 static const double BOX_MARGIN = 0.08;
 
 /* The photo's kind leads until a part scores the first, and then gives way to it. */
-static const float LEAST_PART_SCORE = 0.5F, DOUBTFUL_PART_WEIGHT = 0.15F, LOOKS_WEIGHT = 0.5F;
+static const float LEAST_PART_SCORE = 0.65F, DOUBTFUL_PART_WEIGHT = 0.05F, LOOKS_WEIGHT = 0.7F;
 
 enum { LEAST_SCAN_RESULTS = 24 };
 /* The evidence that words need to halve a result's place among those of a scan. */
