@@ -20,6 +20,10 @@ static const settling
     finest = {
         .steps = 6, .points = 480, .discs = SURFEL_COUNT, .from = 0.08, .to = 0.04, .rim = 0.7, .pull = 1.4};
 
+/* A scan lacks its rims and maybe an end, so the model's pull, which finds the placing, also shrinks it. */
+static const settling loose = {
+    .steps = 10, .points = 480, .discs = SURFEL_COUNT, .from = 0.06, .to = 0.06, .rim = 0.85, .pull = 0.15};
+
 /* How many placings go into each round, and how many points judge those of the last. */
 typedef struct {
     int rough, fair, fine, judges;
@@ -70,11 +74,11 @@ static scan_alignment best_of(const start_list *starts) {
                : (scan_alignment){.placing = pose_between(unit_axes, unit_axes), .merit = -INFINITY};
 }
 
-scan_alignment scan_align(scan_aligner *self, const scan_pair *pair) {
+void scan_align(scan_aligner *self, const scan_pair *pair, scan_alignment *found) {
     start_list starts = {0};
     if (take_pair(self, pair))
         search(self, &haste, &starts);
-    return best_of(&starts);
+    *found = best_of(&starts);
 }
 
 void scan_refine(scan_aligner *self, const scan_pair *pair, scan_alignment *found) {
@@ -87,6 +91,14 @@ void scan_refine(scan_aligner *self, const scan_pair *pair, scan_alignment *foun
     starts_offer(&starts, found, 0.99);
     settle_best(self, 1, &finest, SCAN_SURFELS, &starts);
     *found = best_of(&starts);
+}
+
+void scan_relax(scan_aligner *self, const scan_pair *pair, scan_alignment *found) {
+    scan_alignment relaxed = *found;
+    if (!(found->fit > 0) || !take_pair(self, pair))
+        return;
+    settle(self, &loose, &relaxed);
+    found->placing = relaxed.placing;
 }
 
 void scan_matrix(const scan_pair *pair, const scan_alignment *found, double matrix[4][4]) {

@@ -28,9 +28,11 @@ typedef struct {
 } scan_pair;
 
 /* Tries all directions, in haste. */
-scan_alignment scan_align(scan_aligner *self, const scan_pair *pair);
+void scan_align(scan_aligner *self, const scan_pair *pair, scan_alignment *found);
 /* Searches again with more care, and settles the best placing exactly. */
 void scan_refine(scan_aligner *self, const scan_pair *pair, scan_alignment *found);
+/* Lets the model reach past the scan, for a truer scale. `fit` and `merit` stay. */
+void scan_relax(scan_aligner *self, const scan_pair *pair, scan_alignment *found);
 
 /* Takes the coordinates of the model's file to those of the target's. */
 void scan_matrix(const scan_pair *pair, const scan_alignment *found, double matrix[4][4]);

@@ -6,6 +6,7 @@
 /* The gap that halves a point's worth, and how much of a disc's radius counts as surface. With less, a model
  * would lose for the mere gaps between its discs. */
 static const float tolerance = 0.03F, model_rim = 0.9F, scan_rim = 0.8F;
+static const float hidden_worth = 0.9F; /* of a point of a cloud that lies on the model's far side */
 
 /* How far points go along each of the scan's axes, both ways. */
 typedef struct {
@@ -27,11 +28,26 @@ static void stretch(reach *so_far, vector3 point) {
     }
 }
 
-static void weigh_scan(const disc_pairs *pairs, evidence *found) {
+/* Raises each point's closeness to `worth` times that to its disc. */
+static void raise_closeness(const disc_pairs *pairs, float worth, float *close) {
     /* A model that is far larger than the scan has no right to a wider rim. */
     float rim = model_rim * MIN(pairs->radius, 0.15F);
+    for (int i = 0; i < pairs->count; i++)
+        close[i] = fmaxf(close[i], worth * closeness(pair_square(pairs, i, rim, 1.5F), tolerance));
+}
+
+/* A cloud may hold points that no one direction shows: it is merged from several, or seen through gaps. */
+static void weigh_scan(scan_aligner *self, int count, const pose *placing, evidence *found) {
+    const disc_pairs *pairs = &self->pairs;
+    float close[SCAN_SURFELS] = {0};
+    if (!self->target->setting.depth) {
+        pair_scan(self, count, (placed_discs){&self->discs, SURFEL_COUNT, placing});
+        raise_closeness(pairs, hidden_worth, close);
+    }
+    pair_scan(self, count, (placed_discs){&self->shown, SURFEL_COUNT, placing});
+    raise_closeness(pairs, 1, close);
     for (int i = 0; i < pairs->count; i++) {
-        found->on_model += closeness(pair_square(pairs, i, rim, 1.5F), tolerance);
+        found->on_model += close[i];
         stretch(&found->of_scan, pair_point(pairs, i));
     }
     found->on_model /= pairs->count;
@@ -90,8 +106,7 @@ void judge_placing(scan_aligner *self, int count, scan_alignment *found) {
     evidence seen = {0};
     surfel_axes(&self->target->moments, seen.of_scan.axes);
     seen.of_model = seen.of_scan;
-    pair_scan(self, count, (placed_discs){&self->shown, SURFEL_COUNT, placing});
-    weigh_scan(&self->pairs, &seen);
+    weigh_scan(self, count, placing, &seen);
     pair_model(self, (placed_discs){&self->shown, 2 * count, placing}, SURFEL_COUNT);
     weigh_model(self, &seen);
     double stands = standing(self, placing, 2 * count), fit = seen.on_model * seen.on_scan * stands;

@@ -2,8 +2,10 @@
 
 #include "base/memory.h"
 
-enum { REFINEMENTS = 14, LEAST_REFINED = 5 };
+enum { REFINEMENTS = 14, LEAST_REFINED = 5, RELAXED = 2 };
 static const double score_weight = 2;
+
+typedef void aligning_stage(scan_aligner *self, const scan_pair *pair, scan_alignment *found);
 
 double scan_metres(const scan_target *target) {
     return target->metres > 0 ? target->metres : target->to_vertices.scale < 2 ? 1 : 1e-3;
@@ -16,7 +18,7 @@ static int by_merit(const void *left, const void *right) {
 }
 
 static void improve(scan_aligner *aligner, const scan_target *target, const rank_options *options,
-                    bool refines, scan_candidate *one) {
+                    aligning_stage *stage, scan_candidate *one) {
     one->merit = -INFINITY;
     if (!one->model)
         return;
@@ -24,16 +26,13 @@ static void improve(scan_aligner *aligner, const scan_target *target, const rank
     scan_pair pair = {.target = target,
                       .model = one->model,
                       .scale = options->same_size ? metres / scan_metres(target) : 0};
-    if (refines)
-        scan_refine(aligner, &pair, &one->found);
-    else
-        one->found = scan_align(aligner, &pair);
+    stage(aligner, &pair, &one->found);
     scan_matrix(&pair, &one->found, one->matrix);
     /* The descriptor has seen the outline and the small holes more finely than the discs do. */
     one->merit = one->found.merit + score_weight * share_merit(one->score);
 }
 
-static ssk_status improve_all(const scan_target *target, const rank_options *options, bool refines,
+static ssk_status improve_all(const scan_target *target, const rank_options *options, aligning_stage *stage,
                               scan_candidate *candidates, size_t count) {
     error_slot failure = {0};
 #pragma omp parallel num_threads(options->threads) if (options->threads > 1 && count > 1)
@@ -43,7 +42,7 @@ static ssk_status improve_all(const scan_target *target, const rank_options *opt
 #pragma omp for schedule(dynamic)
         for (size_t i = 0; i < count; i++)
             if (aligner)
-                improve(aligner, target, options, refines, &candidates[i]);
+                improve(aligner, target, options, stage, &candidates[i]);
         free(aligner);
     }
     if (!options->keeps_order && count)
@@ -53,8 +52,10 @@ static ssk_status improve_all(const scan_target *target, const rank_options *opt
 
 ssk_status scan_rank(const scan_target *target, const rank_options *options, scan_candidate *candidates,
                      size_t count) {
-    TRY(improve_all(target, options, false, candidates, count));
+    TRY(improve_all(target, options, scan_align, candidates, count));
     size_t refined = MAX(REFINEMENTS / MAX(options->share, 1), LEAST_REFINED);
-    return improve_all(target, options, true, candidates,
-                       MIN(count, options->keeps_order ? options->refined : refined));
+    TRY(improve_all(target, options, scan_refine, candidates,
+                    MIN(count, options->keeps_order ? options->refined : refined)));
+    return improve_all(target, options, scan_relax, candidates,
+                       MIN(count, options->keeps_order ? options->refined : RELAXED));
 }
