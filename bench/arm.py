@@ -42,6 +42,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--shapes", type=int, default=1000, help="of them to index (default: %(default)s)")
     add("--index", type=Path, help="a ready index to search instead")
     add("--queries", nargs="+", help="files or words: only compare their results in --index, with no --data")
+    add("--query", nargs=argparse.REMAINDER, help="last: what to search for instead of a mesh, with options")
     add("--models", type=Path, nargs="+", default=[STARTER], help="to describe with (default: the starter)")
     add("--sections", nargs="+", choices=SECTIONS, default=SECTIONS)
     arguments = parser.parse_args()
@@ -109,10 +110,10 @@ def describe_rows(arguments: argparse.Namespace, mesh: Path, work: Path) -> Iter
             )
 
 
-def estimate_search(program: Path, index: Path, mesh: Path) -> None:
+def estimate_search(program: Path, index: Path, *query: object) -> None:
     rows, dearest = [], Counter[str]()
     for board, (cpu, hertz) in BOARDS.items():
-        profile = arm_profile.record(cpu, program, "search", index, mesh)
+        profile = arm_profile.record(cpu, program, "search", index, *query)
         costs = arm_profile.costs(cpu, profile)
         cycles = sum(cost.cycles for cost in costs.values())
         count = arm_profile.instructions(profile)
@@ -188,7 +189,7 @@ def main() -> int:
         if not arguments.index and {"search", "agreement"} & {*arguments.sections}:
             tool(arguments.native, "index", *spread(files, arguments.shapes), "-o", index)
         if "search" in arguments.sections:
-            estimate_search(arguments.program, index, median)
+            estimate_search(arguments.program, index, *arguments.query or [median])
         if "agreement" in arguments.sections:
             return 0 if agrees(arguments, index, spread(files[1:], QUERIES), work) else 1
     return 0

@@ -40,6 +40,39 @@ run 0 search plain 0.png "${camera[@]}" -k 1 --json
 assert_json '[.results[].path] | unique | length == 3'
 assert_message '--with scans'
 
+# One direction shows all of a thin whole too, but it is no scan.
+write_box sheet.off 9 5 0.02
+run 0 index sheet.off -o plain
+sheet_points() { awk -v n="$1" 'BEGIN { for (i = 0; i < 4000; i++) print n * (i * 0.754878 % 1), 5 * (i * 0.56984 % 1), i % 2 / 50 }'; }
+sheet_points 9 >whole.xyz
+run 0 search plain whole.xyz -k 1
+assert_output sheet.off
+if grep -q -- '--with scans' "$ERR"; then fail 'a whole cloud was taken for a scan'; fi
+sheet_points 3 >piece.xyz
+run 0 search plain piece.xyz -k 1
+assert_message '--with scans'
+
+# A bare table is like nothing, though a sheet fits it.
+write_box film.off 8 5 0.0001
+"$BUILD_DIR/tests/scan/simulate" . 1 noise film.off >poses
+run 0 index sheet.off -o index --with scans
+run 0 search index 0.png "${camera[@]}" --json
+assert_json '.nothing_alike and .objects == null'
+
+# Two blocks with a gap between them are one thing, where a model has both.
+{
+    printf 'OFF\n16 12 0\n'
+    printf '%s\n' {0,4}\ {0,4}\ {0,2} {6,9}\ {0,4}\ {0,2}
+    printf '4 %s\n' '0 1 3 2' '4 6 7 5' '0 4 5 1' '2 3 7 6' '0 2 6 4' '1 5 7 3' \
+        '8 9 11 10' '12 14 15 13' '8 12 13 9' '10 11 15 14' '8 10 14 12' '9 13 15 11'
+} >pair.off
+"$BUILD_DIR/tests/scan/simulate" . 1 noise pair.off >poses
+run 0 search index 0.png "${camera[@]}" --json
+assert_json '.objects | length == 2'
+run 0 index pair.off -o index
+run 0 search index 0.png "${camera[@]}" --json
+assert_json '(.objects | length) == 1 and (.results[0].path | endswith("/pair.off"))'
+
 run 0 render "${things[0]}" -o picture.png
 refused 1 'not a depth image' search index picture.png "${camera[@]}"
 head -c 2000 0.png >cut.png
