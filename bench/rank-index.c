@@ -1,5 +1,6 @@
-/* rank-index INDEX: scores an index as `search --no-rerank` ranks it, with its looks if it has words. Each
- * entry is a query among all the others, and its class is its folder. The measures are those of `eval`. */
+/* rank-index INDEX [STEP]: scores an index as `search --no-rerank` ranks it, with its looks if it has words.
+ * Each entry, or one in STEP, is a query among all the others, and its class is its folder. The measures are
+ * those of `eval`. */
 #include "base/memory.h"
 #include "base/paths.h"
 #include "eval/measures.h"
@@ -12,10 +13,11 @@ static bool share_folder(const char *a, const char *b) {
     return path_name(b) == b + length && memcmp(a, b, length) == 0;
 }
 
-static ssk_status score(ssk_index *index, const ssk_entries *all, int *ranks) {
+static ssk_status score(ssk_index *index, const ssk_entries *all, size_t step, int *ranks) {
     double map = 0, nearest = 0, values[MEASURE_COUNT];
     size_t queries = 0;
-    for (const ssk_entry *query = all->entries; query < all->entries + all->count; query++) {
+    for (size_t number = 0; number < all->count; number += step) {
+        const ssk_entry *query = all->entries + number;
         ssk_results found;
         TRY(ssk_search_query(
             index,
@@ -44,8 +46,9 @@ static ssk_status score(ssk_index *index, const ssk_entries *all, int *ranks) {
 }
 
 int main(int count, char **arguments) {
-    if (count != 2) {
-        fputs("Usage: rank-index INDEX\n", stderr);
+    long step = count == 3 ? strtol(arguments[2], NULL, 10) : 1;
+    if (count < 2 || count > 3 || step < 1) {
+        fputs("Usage: rank-index INDEX [STEP]\n", stderr);
         return 2;
     }
     ssk_index *index;
@@ -55,7 +58,7 @@ int main(int count, char **arguments) {
     if (status == SSK_OK)
         status = ssk_index_list(index, NULL, SIZE_MAX, &all);
     if (status == SSK_OK)
-        status = (ranks = NEW(int, all.count)) ? score(index, &all, ranks) : SSK_NO_MEMORY;
+        status = (ranks = NEW(int, all.count)) ? score(index, &all, (size_t)step, ranks) : SSK_NO_MEMORY;
     if (status != SSK_OK)
         fprintf(stderr, "rank-index: %s\n", error_message());
     free(ranks);

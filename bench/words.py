@@ -78,6 +78,7 @@ class Bench:
     build: Path
     work: Path
     threads: int
+    step: int
 
     def run(self, *words: object, **environment: str) -> list[Any]:
         command = [self.build / "shapeseek", *words, "--json", "--quiet", "--threads", self.threads]
@@ -106,7 +107,7 @@ class Bench:
         return index
 
     def rank(self, index: Path) -> str:
-        return subprocess.check_output([self.build / "bench/rank-index", index], text=True).strip()
+        return subprocess.check_output([self.build / "bench/rank-index", index, str(self.step)], text=True).strip()
 
     def score_words(
         self, index: Path, classes: dict[str, list[Path]], texts: Sequence[str], *options: str
@@ -185,11 +186,13 @@ def convert(views: Array, folder: Path) -> None:
     import transformers
 
     tower: Any = transformers.SiglipVisionModel.from_pretrained(MODEL, return_dict=False).eval()
-    model = openvino.convert_model(tower, example_input=torch.tensor(views), input=[-1, 3, 224, 224])
+    batches = {"pixel_values": {0: torch.export.Dim("batch")}}
+    model = openvino.convert_model(torch.export.export(tower, (torch.tensor(views),), dynamic_shapes=batches))
     folder.mkdir()
     openvino.save_model(model, folder / "floats.xml", compress_to_fp16=False)
     # Smoothing and bias correction change values only, and take most of the time.
-    options = nncf.AdvancedQuantizationParameters(disable_bias_correction=True, smooth_quant_alpha=-1)
+    options = nncf.AdvancedQuantizationParameters(disable_bias_correction=True)
+    options.smooth_quant_alphas.matmul = -1
     data, kind = nncf.Dataset([views]), nncf.ModelType.TRANSFORMER
     model = nncf.quantize(model, data, subset_size=1, model_type=kind, advanced_parameters=options)
     openvino.save_model(model, folder / "int8.xml", compress_to_fp16=False)
@@ -224,7 +227,7 @@ def speed(bench: Bench, source: Path) -> None:
     folder = bench.hidden("subset", five_of_each(source))
     first = next(looking.records(bench.build, "plain", [(np.eye(3), folder / "0/0.stl")]))
     views = (first["grey"][:, None].repeat(3, 1) / 127.5 - 1).astype("f4")
-    models = made_once(bench.work / "openvino", lambda new: convert(views, new))
+    models = made_once(bench.work / "openvino", lambda new: convert(views[:2], new))
     rates = sorted(openvino_rates(models, views, bench.threads))
     for rate, setting in rates:
         print(f"OpenVINO, {setting}: {rate:.2f} shapes a second")
@@ -243,10 +246,11 @@ def main() -> None:
     parser.add_argument("job", choices=jobs)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--step", type=int, default=1, help="shape to shape, one in so many is a query")
     arguments = parser.parse_args()
     os.environ.update(NO_TELEMETRY)
     arguments.work.mkdir(parents=True, exist_ok=True)
-    bench = Bench(arguments.build.resolve(), arguments.work.resolve(), arguments.threads)
+    bench = Bench(arguments.build.resolve(), arguments.work.resolve(), arguments.threads, arguments.step)
     jobs[arguments.job](bench, *arguments.folders)
 
 
