@@ -1,12 +1,12 @@
 """How often a photo of a toy brick finds that very brick.
 
-usage: bricks.py index PROGRAM BRICKS WORK [OPTION]...
+usage: bricks.py index PROGRAM BRICKS WORK [--later] [OPTION]...
        bricks.py score PROGRAM BRICKS WORK [--test] [--desk]
 
 BRICKS has models/NUMBER.stl and photos/NUMBER/*.jpg.
 
 index  Copies the models to WORK, each turned at random and under a name that says nothing, and indexes them
-       `--with photos` and any OPTIONs.
+       `--with photos` and any OPTIONs. --later adds the first 18 numbers only after the model has adapted.
 score  Searches with the front and back photos of the first 18 numbers, on which settings are chosen, or with
        --test those of the other 36. --desk first puts each photo, small and off centre, on a drawn desk.
 """
@@ -41,15 +41,26 @@ def run(*words: object) -> tuple[str, float, float]:
     return output, time.perf_counter() - wall, sum(os.times()[:4]) - cpu
 
 
+def list_numbers(bricks: Path, test: bool) -> list[Path]:
+    folders = sorted((bricks / "photos").iterdir())
+    return folders[SETTING_NUMBERS:] if test else folders[:SETTING_NUMBERS]
+
+
 def index(program: str, bricks: Path, work: Path, options: list[str]) -> None:
-    (work / "models").mkdir(parents=True, exist_ok=True)
-    for seed, (number, name) in enumerate(hidden_names(bricks).items()):
-        mesh = trimesh.load_mesh(bricks / "models" / f"{number}.stl", process=False)
-        mesh.vertices = Rotation.random(random_state=seed).apply(np.array(mesh.vertices))
-        mesh.export(work / "models" / name)
-    _, wall, cpu = run(program, "index", work / "models", "-o", work / "index", "--with", "photos", *options)
-    size = (work / "index").stat().st_size
-    print(f"indexed in {wall / 60:.1f} minutes, {cpu / 60:.1f} of CPU; {size / 1e6:.1f} MB")
+    models = work / "models"
+    models.mkdir(parents=True)
+    later = {folder.name for folder in list_numbers(bricks, test=False) if "--later" in options}
+    command = [program, "index", models, "-o", work / "index", "--with", "photos"]
+    command += [option for option in options if option != "--later"]
+    for is_late in sorted({False, bool(later)}):
+        for seed, (number, name) in enumerate(hidden_names(bricks).items()):
+            if (number in later) == is_late:
+                mesh = trimesh.load_mesh(bricks / "models" / f"{number}.stl", process=False)
+                mesh.vertices = Rotation.random(random_state=seed).apply(np.array(mesh.vertices))
+                mesh.export(models / name)
+        _, wall, cpu = run(*command)
+        size = (work / "index").stat().st_size
+        print(f"indexed in {wall:.0f} s, {cpu:.0f} s of CPU; {size / 1e6:.1f} MB")
 
 
 def on_desk(path: Path, random: np.random.Generator) -> Image.Image:
@@ -82,8 +93,7 @@ def on_desk(path: Path, random: np.random.Generator) -> Image.Image:
 
 
 def list_photos(bricks: Path, test: bool) -> list[Path]:
-    folders = sorted((bricks / "photos").iterdir())
-    chosen = folders[SETTING_NUMBERS:] if test else folders[:SETTING_NUMBERS]
+    chosen = list_numbers(bricks, test)
     return [path for folder in chosen for path in sorted(folder.glob("*.jpg")) if "bottom" not in path.name]
 
 
