@@ -2,6 +2,7 @@
 
 usage: bricks.py index PROGRAM BRICKS WORK [--later] [OPTION]...
        bricks.py score PROGRAM BRICKS WORK [--test] [--desk]
+       bricks.py align PROGRAM BRICKS WORK
 
 BRICKS has models/NUMBER.stl and photos/NUMBER/*.jpg.
 
@@ -9,10 +10,13 @@ index  Copies the models to WORK, each turned at random and under a name that sa
        `--with photos` and any OPTIONs. --later adds the first 18 numbers only after the model has adapted.
 score  Searches with the front and back photos of the first 18 numbers, on which settings are chosen, or with
        --test those of the other 36. --desk first puts each photo, small and off centre, on a drawn desk.
+align  Whether unlabelled photos help, by the two moves of src/train/align.h. The photos of the first 18
+       numbers are the user's. PROGRAM lies in its build folder.
 """
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -21,11 +25,14 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 from scipy.spatial.transform import Rotation
 
 SETTING_NUMBERS = 18
 DESK = (1600, 1200)
+PHOTOS_SPACE, WIDTH = 4, 128
+Rows = NDArray[np.float32]
 
 
 def hidden_names(bricks: Path) -> dict[str, str]:
@@ -117,8 +124,72 @@ def score(program: str, bricks: Path, work: Path, options: list[str]) -> None:
     print(f"{1000 * cpu / len(photos):.0f} ms of CPU a photo")
 
 
+def read_vectors(program: str, work: Path, files: list[Path]) -> list[Rows]:
+    model = work / "adapted.safetensors"
+    with sqlite3.connect(f"file:{work / 'index'}?mode=ro", uri=True) as database:
+        chunks = database.execute("SELECT bytes FROM chunks WHERE id >> 32 = ? ORDER BY id", [PHOTOS_SPACE])
+        model.write_bytes(b"".join(chunk for (chunk,) in chunks))
+    output = subprocess.check_output([Path(program).parent / "bench/photo-vectors", model, *files])
+    words, each = np.frombuffer(output, "f4"), []
+    for _ in files:
+        end = 1 + int(words[:1].view("i4")[0]) * WIDTH
+        each.append(words[1:end].reshape(-1, WIDTH))
+        words = words[end:]
+    return each
+
+
+def unit(rows: Rows) -> Rows:
+    return np.asarray(rows / np.linalg.norm(rows, axis=-1, keepdims=True))
+
+
+def centred(groups: list[Rows], mean: Rows) -> list[Rows]:
+    return [unit(rows - mean) for rows in groups]
+
+
+def match(photos: list[Rows], shapes: list[Rows]) -> Rows:
+    return np.array([[(photo @ shape.T).max() for shape in shapes] for photo in photos])
+
+
+def drawn_toward(shapes: list[Rows], photos: list[Rows]) -> list[Rows]:
+    """Each shape moves toward the photos that are taken for it, by at most half of its length."""
+    moved, likeliest = shapes, np.array([photo[0] for photo in photos])
+    for _ in range(5):
+        odds = np.exp(20 * match(photos, moved))
+        chances = odds / odds.sum(1, keepdims=True)
+        pulls = chances.T @ likeliest / np.maximum(chances.sum(0), 1)[:, None]
+        moved = [unit(rows + 0.5 * pull) for rows, pull in zip(shapes, pulls, strict=True)]
+    return moved
+
+
+def align(program: str, bricks: Path, work: Path, _: list[str]) -> None:
+    """No query is aligned with a photo of its own shot: the shots of each number alternate between halves."""
+    names, files = hidden_names(bricks), list_photos(bricks, test=False)
+    shapes = read_vectors(program, work, [work / "models" / name for name in names.values()])
+    photos = read_vectors(program, work, files)
+    truth = np.array([list(names).index(file.parent.name) for file in files])
+    _shots, shot = np.unique([str(file).rsplit("_", 1)[0] for file in files], return_inverse=True)
+    splits = {"of the same parts": shot % 2, "of other parts": np.unique(truth, return_inverse=True)[1] % 2}
+    for title, halves in splits.items():
+        ranks: dict[str, list[int]] = {"none": [], "centred": [], "centred and drawn": []}
+        for half in 0, 1:
+            given, asked = ([photos[i] for i in np.flatnonzero(halves == side)] for side in (1 - half, half))
+            mean = np.mean([photo[0] for photo in given], axis=0)
+            targets = centred(shapes, np.concatenate(shapes).mean(0))
+            trials = (
+                match(asked, shapes),
+                match(centred(asked, mean), targets),
+                match(centred(asked, mean), drawn_toward(targets, centred(given, mean))),
+            )
+            for found, scores in zip(ranks.values(), trials, strict=True):
+                own = scores[np.arange(len(asked)), truth[halves == half]]
+                found += list((scores > own[:, None]).sum(1))
+        for method, found in ranks.items():
+            first, listed = (np.mean(np.less(found, k)) for k in (1, 10))
+            print(f"photos {title}, {method}: first in {first:.1%}, among the first ten in {listed:.1%}")
+
+
 if __name__ == "__main__":
-    tasks = {"index": index, "score": score}
+    tasks = {"index": index, "score": score, "align": align}
     if len(sys.argv) < 5 or sys.argv[1] not in tasks:
         sys.exit(__doc__)
     tasks[sys.argv[1]](sys.argv[2], Path(sys.argv[3]), Path(sys.argv[4]), sys.argv[5:])

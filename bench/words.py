@@ -107,7 +107,9 @@ class Bench:
         return index
 
     def rank(self, index: Path) -> str:
-        return subprocess.check_output([self.build / "bench/rank-index", index, str(self.step)], text=True).strip()
+        return subprocess.check_output(
+            [self.build / "bench/rank-index", index, str(self.step)], text=True
+        ).strip()
 
     def score_words(
         self, index: Path, classes: dict[str, list[Path]], texts: Sequence[str], *options: str

@@ -5,3 +5,6 @@ libcore_la_SOURCES += \
 	src/photos/crop.c src/photos/crop.h src/photos/query.c
 
 dist_pkgdata_DATA += models/CREDITS models/studio.ini models/studio.safetensors
+
+noinst_PROGRAMS += bench/photo-vectors
+bench_photo_vectors_LDADD = libcore.la
