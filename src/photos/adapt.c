@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { FEWEST_SHAPES = 20, MOST_SHAPES = 4000, STEPS_A_SHAPE = 20, MOST_STEPS = 12000, FIRST_PICTURES = 8 };
+enum { FEWEST_SHAPES = 20, MOST_SHAPES = 4000, STEPS_A_SHAPE = 50, MOST_STEPS = 12000, FIRST_PICTURES = 8 };
 
 static const stage_config settings = {.batch = 64,
                                       .optimizer = OPTIMIZER_ADAMW,
