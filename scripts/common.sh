@@ -38,7 +38,7 @@ install_packages() {
 build() {
     local folder=$PWD/$1 settings=(--quiet --prefix="$PWD/$1/installed" "${@:2}") shell
     if command -v ccache >/dev/null; then
-        export CCACHE_BASEDIR=$PWD
+        export CCACHE_BASEDIR=$PWD CCACHE_DEPEND=1 # a miss then runs the preprocessor only once
         settings+=(CC="ccache ${CC:-gcc}" CXX="ccache ${CXX:-g++}")
     fi
     # Libtool runs on this shell, and so does the script that starts the program in a build folder.
