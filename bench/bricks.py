@@ -169,16 +169,17 @@ def align(program: str, bricks: Path, work: Path, _: list[str]) -> None:
     truth = np.array([list(names).index(file.parent.name) for file in files])
     _shots, shot = np.unique([str(file).rsplit("_", 1)[0] for file in files], return_inverse=True)
     splits = {"of the same parts": shot % 2, "of other parts": np.unique(truth, return_inverse=True)[1] % 2}
+    targets = centred(shapes, np.concatenate(shapes).mean(0))
     for title, halves in splits.items():
         ranks: dict[str, list[int]] = {"none": [], "centred": [], "centred and drawn": []}
         for half in 0, 1:
             given, asked = ([photos[i] for i in np.flatnonzero(halves == side)] for side in (1 - half, half))
             mean = np.mean([photo[0] for photo in given], axis=0)
-            targets = centred(shapes, np.concatenate(shapes).mean(0))
+            shifted = centred(asked, mean)
             trials = (
                 match(asked, shapes),
-                match(centred(asked, mean), targets),
-                match(centred(asked, mean), drawn_toward(targets, centred(given, mean))),
+                match(shifted, targets),
+                match(shifted, drawn_toward(targets, centred(given, mean))),
             )
             for found, scores in zip(ranks.values(), trials, strict=True):
                 own = scores[np.arange(len(asked)), truth[halves == half]]
