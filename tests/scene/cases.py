@@ -410,6 +410,13 @@ def fbx():
     refused("private.fbx", "hunter2: hunter2 }", "damaged", "FBX")
 
 
+class SewnStep(Step):
+    """Its faces share their points, and so their edges."""
+
+    def add(self, entity):
+        return f"#{self.entities.index(entity) + 1}" if entity in self.entities else super().add(entity)
+
+
 def tessellation(step, mesh, link="$"):
     """With a strip, a fan, and triangles that pick their points."""
     triples = ",".join(f"({x:.3f},{y:.3f},{z:.3f})" for x, y, z in mesh.points)
@@ -484,6 +491,11 @@ def cad():
         "FACETED_BREP_SHAPE_REPRESENTATION('',(", f"FACETED_BREP_SHAPE_REPRESENTATION('',({nut},"
     )
     reads("bodies.step", bodies, 56, (16, 2, 3), parts=[("p Body2", 2, 6), ("p", 2, 22)])
+    for name, sense in ("cavity.step", "F"), ("cavity-inside-out.step", "T"):
+        step, cavity = SewnStep(BOX), box((0.25, 0.5, 1), (0.75, 1.5, 2))
+        shell = step.add(f"CLOSED_SHELL('',({write.words(map(step.face, cavity.corners()), ',')}))")
+        void = step.add(f"ORIENTED_CLOSED_SHELL('',*,{shell},.{sense}.)")
+        reads(name, re.sub(r"FACETED_BREP\('',(#\d+)", rf"BREP_WITH_VOIDS('',\1,({void})", step.text()), 26)
     reads("twice.step", with_tessellation(assembly(), BOX, False), 44, (11, 2, 3))
     reads("mixed.step", with_tessellation(assembly(), CUBE, False), 56, (16, 2, 3))
     reads(

@@ -10,3 +10,9 @@ for module in xml draco meshopt assimp cad; do
     fi
 done
 python3 -B "$SOURCE_DIR/tests/scene/cases.py" "$BUILD_DIR/tests/scene/show"
+
+# Whichever way a file turns a cavity's shell, the volume is the solid's.
+for solid in cavity cavity-inside-out; do
+    run 0 info $solid.step --json
+    assert_json '.volume - 5.5 | fabs < 1e-4'
+done

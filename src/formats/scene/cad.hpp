@@ -27,9 +27,20 @@ using labels = std::map<const TopoDS_TShape *, label>;
 void check_step_is_whole(STEPControl_Reader &reader);
 void check_iges_is_whole(IGESControl_Reader &reader);
 
-// These come after it. Each part of an assembly is meshed once, however often it is placed.
+// How a file's shapes are to be repaired.
+struct repairs {
+    bool are_put_off = false, trusts_shells = false;
+    double precision = 1e-7, widest_tolerance = 1;
+};
+
+repairs transfer(XSControl_Reader &reader, bool puts_off_repairs);
+// Only what the mesher needs of a sound solid: curved faces get their seams, and edges their courses on them.
+TopoDS_Shape repair_lightly(const TopoDS_Shape &part, const repairs &owed);
+TopoDS_Shape repair_wholly(const TopoDS_Shape &part, const repairs &owed);
+
+// These come after the transfer. Each part of an assembly is meshed once, however often it is placed.
 labels label_step(STEPControl_Reader &reader, const scene_listener &listener);
-void tell_shapes(XSControl_Reader &reader, const labels &known, double millimetres_a_unit,
-                 scene_listener *to);
+void tell_shapes(XSControl_Reader &reader, const labels &known, const repairs &owed,
+                 double millimetres_a_unit, scene_listener *to);
 
 #endif

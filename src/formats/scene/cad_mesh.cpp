@@ -6,6 +6,7 @@
 #include <BRepBuilderAPI_NurbsConvert.hxx>
 #include <BRepGProp.hxx>
 #include <BRepMesh_IncrementalMesh.hxx>
+#include <BRepTools.hxx>
 #include <BRep_Tool.hxx>
 #include <Bnd_Box.hxx>
 #include <GProp_GProps.hxx>
@@ -29,6 +30,8 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <string_view>
+#include <vector>
 
 namespace {
 
@@ -149,6 +152,85 @@ TopoDS_Shape mesh_again(const TopoDS_Face &face, double area, double tolerance) 
     return {};
 }
 
+struct meshed {
+    TopoDS_Shape shape;
+    double tolerance; // 0 if it has no faces
+};
+
+meshed mesh(const TopoDS_Shape &part) {
+    Bnd_Box box;
+    for (TopExp_Explorer face(part, TopAbs_FACE); face.More(); face.Next())
+        BRepBndLib::Add(face.Current(), box);
+    if (box.IsVoid())
+        return {TopoDS_Shape(), 0};
+    double tolerance = std::max(deflection * std::sqrt(box.SquareExtent()), 1e-6);
+    BRepMesh_IncrementalMesh mesher(part, tolerance, false, radians);
+    return {part, tolerance};
+}
+
+// Six times the volume, which is negative for a cavity. 0 unless every face has a mesh, and each edge of a
+// triangle is met as often from either end.
+double enclosed(const TopoDS_Shape &shell) {
+    uint64_t unmatched = 0;
+    double volume = 0;
+    std::vector<gp_XYZ> nodes;
+    std::vector<uint64_t> marks;
+    for (TopExp_Explorer face(shell, TopAbs_FACE); face.More(); face.Next()) {
+        TopLoc_Location location;
+        const Handle(Poly_Triangulation) &mesh =
+            BRep_Tool::Triangulation(TopoDS::Face(face.Current()), location);
+        if (mesh.IsNull() || !mesh->NbTriangles())
+            return 0;
+        nodes.resize(static_cast<size_t>(mesh->NbNodes()) + 1);
+        marks.resize(nodes.size());
+        for (int v = 1; v <= mesh->NbNodes(); v++) {
+            nodes[v] = mesh->Node(v).Transformed(location.Transformation()).XYZ();
+            marks[v] =
+                std::hash<std::string_view>()({reinterpret_cast<const char *>(&nodes[v]), sizeof(gp_XYZ)});
+        }
+        auto along = [&](int from, int to) {
+            return marks[from] * (marks[to] >> 7) - marks[to] * (marks[from] >> 7);
+        };
+        for (int t = 1, a, b, c; t <= mesh->NbTriangles(); t++) {
+            mesh->Triangle(t).Get(a, b, c);
+            if (face.Current().Orientation() == TopAbs_REVERSED)
+                std::swap(b, c);
+            unmatched += along(a, b) + along(b, c) + along(c, a);
+            volume += nodes[a].DotCross(nodes[b], nodes[c]);
+        }
+    }
+    return unmatched ? 0 : volume;
+}
+
+bool is_watertight(const TopoDS_Shape &solid) {
+    int outsides = 0;
+    for (TopExp_Explorer shell(solid, TopAbs_SHELL); shell.More(); shell.Next()) {
+        double volume = enclosed(shell.Current());
+        if (volume == 0)
+            return false;
+        outsides += volume > 0;
+    }
+    return outsides == 1;
+}
+
+// Most solids are sound, and their meshes prove it.
+meshed repair_and_mesh(const TopoDS_Shape &part, const repairs &owed) {
+    if (!owed.are_put_off)
+        return mesh(part);
+    if (part.ShapeType() == TopAbs_SOLID)
+        try {
+            meshed quick = mesh(repair_lightly(part, owed));
+            if (is_watertight(quick.shape))
+                return quick;
+            BRepTools::Clean(quick.shape);
+        } catch (const Standard_OutOfMemory &) {
+            throw;
+        } catch (const Standard_Failure &) {
+            BRepTools::Clean(part);
+        }
+    return mesh(repair_wholly(part, owed));
+}
+
 bool has_bounds_of(const TopoDS_Shape &shape, const ready_mesh &mesh, double unit) {
     Bnd_Box box;
     for (TopExp_Explorer face(shape, TopAbs_FACE); face.More(); face.Next())
@@ -179,7 +261,8 @@ bool is_numbered_body(const std::string &name) {
 
 class teller {
   public:
-    teller(const labels &found, scene_listener *listener) : known(found), to(listener) {}
+    teller(const labels &found, const repairs &put_off, scene_listener *listener)
+        : known(found), owed(put_off), to(listener) {}
 
     // OpenCASCADE works in millimetres.
     void tell_all(XSControl_Reader &reader, double millimetres_a_unit) {
@@ -203,6 +286,7 @@ class teller {
 
   private:
     const labels &known;
+    const repairs &owed;
     scene_listener *to;
     std::map<const TopoDS_TShape *, size_t> groups;
     std::set<const ready_mesh *> met;
@@ -266,14 +350,8 @@ class teller {
             check(to->link(to->user, group, mesh.group, &to_millimetres));
     }
 
-    void tell_part(const TopoDS_Shape &part) {
-        Bnd_Box box;
-        for (TopExp_Explorer face(part, TopAbs_FACE); face.More(); face.Next())
-            BRepBndLib::Add(face.Current(), box);
-        if (box.IsVoid())
-            return;
-        double tolerance = std::max(deflection * std::sqrt(box.SquareExtent()), 1e-6);
-        BRepMesh_IncrementalMesh mesher(part, tolerance, false, radians);
+    void tell_part(const TopoDS_Shape &as_read) {
+        auto [part, tolerance] = repair_and_mesh(as_read, owed);
         coarsest = std::max(coarsest, tolerance);
         uint32_t vertices = 0;
         for (TopExp_Explorer next(part, TopAbs_FACE); next.More(); next.Next(), faces++) {
@@ -313,7 +391,7 @@ class teller {
 
 } // namespace
 
-void tell_shapes(XSControl_Reader &reader, const labels &known, double millimetres_a_unit,
-                 scene_listener *to) {
-    teller(known, to).tell_all(reader, millimetres_a_unit);
+void tell_shapes(XSControl_Reader &reader, const labels &known, const repairs &owed,
+                 double millimetres_a_unit, scene_listener *to) {
+    teller(known, owed, to).tell_all(reader, millimetres_a_unit);
 }

@@ -5,13 +5,7 @@
 #include <IGESData_IGESModel.hxx>
 #include <Message.hxx>
 #include <Message_Messenger.hxx>
-#include <ShapeAlgo.hxx>
-#include <ShapeAlgo_AlgoContainer.hxx>
-#include <ShapeAlgo_ToolContainer.hxx>
-#include <ShapeFix_Shape.hxx>
-#include <ShapeFix_Shell.hxx>
 #include <Standard_OutOfMemory.hxx>
-#include <StepShape_ConnectedFaceSet.hxx>
 #include <TColStd_SequenceOfAsciiString.hxx>
 
 #include <cstdio>
@@ -34,31 +28,6 @@ double step_unit(STEPControl_Reader &reader) {
     return found == units.end() ? 1 : found->second;
 }
 
-// OpenCASCADE's repair checks that a shell's faces all face one way. Where they share no edges, as in many a
-// converted mesh, that takes time that grows with the square of their number. So a large one is trusted.
-struct repair_tools : ShapeAlgo_ToolContainer {
-    static constexpr int most_faces_checked = 2000;
-    bool trusts_shells = false;
-
-    explicit repair_tools(const Interface_InterfaceModel &model) {
-        for (int e = 1; e <= model.NbEntities(); e++)
-            if (auto shell = Handle(StepShape_ConnectedFaceSet)::DownCast(model.Value(e)))
-                trusts_shells |= shell->CfsFaces() && shell->NbCfsFaces() > most_faces_checked;
-    }
-
-    Handle(ShapeFix_Shape) FixShape() const override {
-        Handle(ShapeFix_Shape) repair = ShapeAlgo_ToolContainer::FixShape();
-        if (trusts_shells)
-            repair->FixShellTool()->FixOrientationMode() = 0;
-        return repair;
-    }
-};
-
-void transfer(XSControl_Reader &reader) {
-    ShapeAlgo::AlgoContainer()->SetToolContainer(new repair_tools(*reader.Model()));
-    reader.TransferRoots();
-}
-
 // A stream's view of text that is only read.
 struct text_buffer : std::streambuf {
     explicit text_buffer(std::string_view text) {
@@ -79,8 +48,9 @@ void read_step(std::string_view text, scene_listener *to) {
         throw failure{SSK_DAMAGED, "its text breaks the rules of STEP"};
     check_step_is_whole(reader);
     double unit = step_unit(reader);
-    transfer(reader);
-    tell_shapes(reader, label_step(reader, *to), unit, to);
+    // A tessellation is told from a second form of a solid by their bounds, which only a repaired one has.
+    repairs owed = transfer(reader, !to->ready_count);
+    tell_shapes(reader, label_step(reader, *to), owed, unit, to);
 }
 
 // This reader takes only a name, so it is given that of a copy in memory.
@@ -105,8 +75,7 @@ void read_iges(std::string_view text, scene_listener *to) {
     load_iges(reader, text);
     check_iges_is_whole(reader);
     double unit = reader.IGESModel()->GlobalSection().UnitValue();
-    transfer(reader);
-    tell_shapes(reader, {}, unit > 0 ? unit : 1, to);
+    tell_shapes(reader, {}, transfer(reader, false), unit > 0 ? unit : 1, to);
 }
 
 ssk_status refuse(scene_listener *to, ssk_status status, const char *cause) {

@@ -58,7 +58,7 @@ if HAVE_OPENCASCADE
 module_LTLIBRARIES += cad.la
 cad_la_SOURCES = \
 	src/formats/scene/cad.hpp src/formats/scene/cad_mesh.cpp src/formats/scene/cad_module.cpp \
-	src/formats/scene/cad_structure.cpp
+	src/formats/scene/cad_repair.cpp src/formats/scene/cad_structure.cpp
 cad_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCASCADE_CFLAGS)
 cad_la_CXXFLAGS = $(MODULE_CXXFLAGS)
 cad_la_LDFLAGS = $(MODULE_FLAGS)
