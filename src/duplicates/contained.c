@@ -121,21 +121,20 @@ typedef struct {
 } open_file;
 
 /* Returns whether it was loaded; else its file has been skipped. */
-static bool load(inspector *files, open_file *file, size_t part, surface *made) {
+static bool load(open_file *file, size_t part, surface *made) {
     const specimen *known = &file->owner->file;
     *made = (surface){0};
     if (file->owner->skipped)
         return false;
-    if ((part == WHOLE_FILE ? specimen_load(known, &files->store, made)
-                            : specimen_load_part(known, part, &files->store, &file->items, made)) == SSK_OK)
+    if ((part == WHOLE_FILE ? specimen_load(known, made)
+                            : specimen_load_part(known, part, &file->items, made)) == SSK_OK)
         return true;
     member_fail(file->owner);
     return false;
 }
 
 /* Takes up to `wanted` placings of `sought` from those of the outer file that are not yet `taken`. */
-static ssk_status take(inspector *files, open_file *outer, const surface *sought, size_t *taken,
-                       size_t *wanted) {
+static ssk_status take(open_file *outer, const surface *sought, size_t *taken, size_t *wanted) {
     const specimen *known = &outer->owner->file;
     ssk_status status = SSK_OK;
     for (size_t i = 0; status == SSK_OK && *wanted && i < known->facts.part_count; i++) {
@@ -145,7 +144,7 @@ static ssk_status take(inspector *files, open_file *outer, const surface *sought
         surface held;
         alignment match = {0};
         pose unturned = signatures_unturned(sought->traits, SSK_UP_Z, &part->mesh.traits, SSK_UP_Z);
-        if (load(files, outer, i, &held))
+        if (load(outer, i, &held))
             status = align_surfaces(sought, &held, &unturned, 1, &match);
         surface_free(&held);
         size_t found = match.kind == MATCH_COPY && match.same_size ? MIN(*wanted, part->count - taken[i]) : 0;
@@ -155,28 +154,26 @@ static ssk_status take(inspector *files, open_file *outer, const surface *sought
     return status;
 }
 
-static ssk_status seek(inspector *files, open_file *outer, open_file *inner, size_t part, size_t *taken,
-                       bool *found) {
+static ssk_status seek(open_file *outer, open_file *inner, size_t part, size_t *taken, bool *found) {
     surface sought;
     size_t wanted = part == WHOLE_FILE ? 1 : inner->owner->file.parts[part].count;
-    ssk_status status =
-        load(files, inner, part, &sought) ? take(files, outer, &sought, taken, &wanted) : SSK_OK;
+    ssk_status status = load(inner, part, &sought) ? take(outer, &sought, taken, &wanted) : SSK_OK;
     surface_free(&sought);
     *found = wanted == 0;
     return status;
 }
 
-static ssk_status check(inspector *files, open_file *outer, claim *c) {
+static ssk_status check(open_file *outer, claim *c) {
     const specimen *known = &c->inner->file;
     open_file inner = {.owner = c->inner};
     size_t *taken = NEW(size_t, c->outer->file.facts.part_count);
     ssk_status status = taken ? SSK_OK : SSK_NO_MEMORY;
     if (status == SSK_OK && may_hold(&c->outer->file, &known->facts.whole.traits))
-        status = seek(files, outer, &inner, WHOLE_FILE, taken, &c->holds);
+        status = seek(outer, &inner, WHOLE_FILE, taken, &c->holds);
     if (!c->holds && may_hold_parts(&c->outer->file, known)) {
         c->holds = true;
         for (size_t i = 0; status == SSK_OK && c->holds && i < known->facts.part_count; i++)
-            status = seek(files, outer, &inner, i, taken, &c->holds);
+            status = seek(outer, &inner, i, taken, &c->holds);
     }
     items_free(&inner.items);
     free(taken);
@@ -195,7 +192,7 @@ static ssk_status settle(inspector *files, open_file *outer, claim *c) {
                   c->inner->file.entry->path);
         member_fail(c->outer);
     }
-    TRY(check(files, outer, c));
+    TRY(check(outer, c));
     if (!c->inner->skipped && !c->outer->skipped)
         store_put(&files->store, key, &c->holds, sizeof c->holds);
     return SSK_OK;

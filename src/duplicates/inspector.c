@@ -2,7 +2,7 @@
 
 #include "cluster/cluster.h"
 
-enum { RECENT_BYTES = 32 << 20, USUAL_CACHED_BYTES = 64 << 10 };
+enum { RECENT_BYTES = 32 << 20, USUAL_CACHED_BYTES = 8 << 10 };
 
 ssk_status inspector_open(inspector *self, const ssk_options *options) {
     *self = (inspector){.options = *options, .ranks = cluster_size(options->cluster)};
@@ -24,8 +24,7 @@ static ssk_status begin_step(inspector *self, size_t lane_bytes) {
     if (!(self->recent = NEW(recent_surfaces, lanes)))
         return SSK_NO_MEMORY;
     for (; self->lanes < lanes; self->lanes++)
-        self->recent[self->lanes] =
-            (recent_surfaces){.store = &self->store, .room = inspector_recent_bytes(self)};
+        self->recent[self->lanes] = (recent_surfaces){.room = inspector_recent_bytes(self)};
     return SSK_OK;
 }
 

@@ -3,6 +3,7 @@
 #ifndef DUPLICATES_INSPECTOR_H
 #define DUPLICATES_INSPECTOR_H
 
+#include "base/store.h"
 #include "cluster/pipeline.h"
 #include "duplicates/member.h"
 #include "duplicates/recent.h"

@@ -24,8 +24,8 @@ static void make_room(recent_surfaces *from, const specimen *wanted) {
 static ssk_status add_place(recent_surfaces *from, const specimen *wanted) {
     make_room(from, wanted);
     struct recent_place added = {.key = wanted->key, .traits = NEW(signature, 1)};
-    ssk_status status = added.traits ? specimen_load(wanted, from->store, &added.loaded)
-                                     : error_about(wanted->entry->path, SSK_NO_MEMORY);
+    ssk_status status =
+        added.traits ? specimen_load(wanted, &added.loaded) : error_about(wanted->entry->path, SSK_NO_MEMORY);
     if (status != SSK_OK) {
         free_place(&added);
         return status;

@@ -6,9 +6,8 @@
 
 enum { RECENT_PLACES = 32 };
 
-/* Starts as zeros, but for `store` and `room`. */
+/* Starts as zeros, but for `room`. */
 typedef struct {
-    blob_store *store;
     size_t room; /* in bytes. The latest two are kept whatever they take */
     struct recent_place {
         content_hash key;

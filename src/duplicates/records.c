@@ -36,7 +36,7 @@ ssk_status record_learn(specimen *file, size_t memory, blob_store *store) {
         if (recall_parts(file, store))
             return SSK_OK;
     }
-    TRY(specimen_examine(file, memory, store));
+    TRY(specimen_examine(file, memory));
     if (file->facts.part_count)
         store_put(store, store_subkey(file->key, "parts"), file->parts,
                   file->facts.part_count * sizeof *file->parts);

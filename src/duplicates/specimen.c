@@ -1,7 +1,6 @@
 #include "duplicates/specimen.h"
 
 #include "base/memory.h"
-#include "formats/traits.h"
 #include "source/collection.h"
 #include "source/fetch.h"
 
@@ -26,60 +25,17 @@ ssk_status specimen_verify(const ssk_entry *entry, size_t memory) {
     return require_equal(entry, content, (content_hash){.low = entry->hash[0], .high = entry->hash[1]});
 }
 
-/* ---- Meshes in the store ---- */
-
-static bool is_slow_to_read(const specimen *known, const mesh_facts *facts) {
-    const format_traits *format = format_of(known->entry->path);
-    return format && format->is_meshed && facts->traits.triangles;
-}
-
-static void keep_mesh(const specimen *known, const mesh_facts *facts, blob_store *store, const shape *mesh) {
-    if (!is_slow_to_read(known, facts))
-        return;
-    store_put(store, store_subkey(facts->geometry, "vertices"), mesh->vertices,
-              mesh->vertex_count * sizeof *mesh->vertices);
-    store_put(store, store_subkey(facts->geometry, "triangles"), mesh->triangles,
-              mesh->triangle_count * sizeof *mesh->triangles);
-}
-
-static bool fetch_array(blob_store *store, content_hash key, void *bytes, size_t size) {
-    return bytes && store_touch(store, key) && store_get(store, key, bytes, size);
-}
-
-static bool fetch_mesh(const specimen *known, const mesh_facts *facts, blob_store *store, shape *mesh) {
-    *mesh = (shape){0};
-    if (!is_slow_to_read(known, facts))
-        return false;
-    size_t vertices = facts->traits.vertices, triangles = facts->traits.triangles;
-    *mesh = (shape){.vertices = memory_zeroed(vertices, sizeof *mesh->vertices),
-                    .triangles = memory_zeroed(triangles, sizeof *mesh->triangles),
-                    .vertex_count = vertices,
-                    .triangle_count = triangles};
-    if (fetch_array(store, store_subkey(facts->geometry, "vertices"), mesh->vertices,
-                    vertices * sizeof *mesh->vertices) &&
-        fetch_array(store, store_subkey(facts->geometry, "triangles"), mesh->triangles,
-                    triangles * sizeof *mesh->triangles))
-        return true;
-    shape_free(mesh);
-    return false;
-}
-
-/* ---- Reading ---- */
-
-static ssk_status examine_mesh(const specimen *known, const shape *mesh, blob_store *store,
-                               mesh_facts *facts) {
+static ssk_status examine_mesh(const shape *mesh, mesh_facts *facts) {
     facts->geometry = hash_geometry(mesh);
-    TRY(signature_take(mesh, &facts->traits));
-    keep_mesh(known, facts, store, mesh);
-    return SSK_OK;
+    return signature_take(mesh, &facts->traits);
 }
 
-static ssk_status examine_parts(specimen *known, const item_list *items, blob_store *store) {
+static ssk_status examine_parts(specimen *known, const item_list *items) {
     double share = 0;
     if (items->part_count && !(known->parts = NEW(part_facts, items->part_count)))
         return SSK_NO_MEMORY;
     for (size_t i = 0; i < items->part_count; i++) {
-        if (examine_mesh(known, &items->parts[i].mesh, store, &known->parts[i].mesh) != SSK_OK)
+        if (examine_mesh(&items->parts[i].mesh, &known->parts[i].mesh) != SSK_OK)
             return SSK_OK; /* one is too small to measure, so the file counts as one thing */
         known->parts[i].count = items->parts[i].count;
         share += items->parts[i].share * items->parts[i].count;
@@ -89,22 +45,22 @@ static ssk_status examine_parts(specimen *known, const item_list *items, blob_st
     return SSK_OK;
 }
 
-static ssk_status examine(specimen *known, shape *loaded, blob_store *store) {
+static ssk_status examine(specimen *known, shape *loaded) {
     const ssk_entry *entry = known->entry;
     item_list items;
     known->facts =
         (shape_facts){.up = shape_up(loaded, &(ssk_options){.up = entry->up, .up_is_set = entry->up_is_set})};
-    TRY(examine_mesh(known, loaded, store, &known->facts.whole));
+    TRY(examine_mesh(loaded, &known->facts.whole));
     TRY(items_find(loaded, &items));
-    ssk_status status = examine_parts(known, &items, store);
+    ssk_status status = examine_parts(known, &items);
     items_free(&items);
     return status;
 }
 
-ssk_status specimen_examine(specimen *known, size_t memory, blob_store *store) {
+ssk_status specimen_examine(specimen *known, size_t memory) {
     shape loaded;
-    TRY(shape_read_within(known->entry->path, memory, &loaded));
-    ssk_status status = error_about(known->entry->path, examine(known, &loaded, store));
+    TRY(shape_read_indexed(known->entry->path, memory, &loaded));
+    ssk_status status = error_about(known->entry->path, examine(known, &loaded));
     shape_free(&loaded);
     TRY(status);
     return specimen_verify(known->entry, memory); /* it may have changed during the reading */
@@ -112,19 +68,16 @@ ssk_status specimen_examine(specimen *known, size_t memory, blob_store *store) {
 
 /* The file has been read within the memory limit before. */
 static ssk_status read_again(const specimen *known, shape *loaded) {
-    TRY(shape_read(known->entry->path, loaded));
+    TRY(shape_read_indexed(known->entry->path, 0, loaded));
     return require_equal(known->entry, hash_geometry(loaded), known->facts.whole.geometry);
 }
 
-ssk_status specimen_load(const specimen *known, blob_store *store, surface *made) {
-    const mesh_facts *facts = &known->facts.whole;
-    shape loaded;
+ssk_status specimen_load(const specimen *known, surface *made) {
+    shape loaded = {0};
     *made = (surface){0};
-    ssk_status status = SSK_OK;
-    if (!fetch_mesh(known, facts, store, &loaded) && (status = read_again(known, &loaded)) == SSK_OK)
-        keep_mesh(known, facts, store, &loaded);
+    ssk_status status = read_again(known, &loaded);
     if (status == SSK_OK)
-        status = error_about(known->entry->path, surface_create(&loaded, &facts->traits, made));
+        status = error_about(known->entry->path, surface_create(&loaded, &known->facts.whole.traits, made));
     shape_free(&loaded);
     return status;
 }
@@ -141,15 +94,9 @@ static ssk_status find_part(const specimen *known, size_t part, item_list *items
     return require_equal(known->entry, found, known->parts[part].mesh.geometry);
 }
 
-ssk_status specimen_load_part(const specimen *known, size_t part, blob_store *store, item_list *items,
-                              surface *made) {
-    const mesh_facts *facts = &known->parts[part].mesh;
-    shape kept;
+ssk_status specimen_load_part(const specimen *known, size_t part, item_list *items, surface *made) {
     *made = (surface){0};
-    bool was_kept = fetch_mesh(known, facts, store, &kept);
-    if (!was_kept)
-        TRY(find_part(known, part, items));
-    ssk_status status = surface_create(was_kept ? &kept : &items->parts[part].mesh, &facts->traits, made);
-    shape_free(&kept);
-    return error_about(known->entry->path, status);
+    TRY(find_part(known, part, items));
+    return error_about(known->entry->path,
+                       surface_create(&items->parts[part].mesh, &known->parts[part].mesh.traits, made));
 }

@@ -2,7 +2,7 @@
 #ifndef DUPLICATES_SPECIMEN_H
 #define DUPLICATES_SPECIMEN_H
 
-#include "base/store.h"
+#include "base/file.h"
 #include "geometry/surface.h"
 #include "items/items.h"
 #include "shapeseek/index.h"
@@ -36,13 +36,12 @@ typedef struct {
 /* Fails, naming the file, unless it is a shape and still has the content that was indexed. */
 ssk_status specimen_verify(const ssk_entry *entry, size_t memory);
 
-/* Reads the file, and fills `facts` and `parts`. Meshes that were slow to make are kept in the store. */
-ssk_status specimen_examine(specimen *known, size_t memory, blob_store *store);
+/* Reads the file, and fills `facts` and `parts`. */
+ssk_status specimen_examine(specimen *known, size_t memory);
 
 /* Fails if the file has changed since. `made` needs surface_free() in any case. */
-ssk_status specimen_load(const specimen *known, blob_store *store, surface *made);
+ssk_status specimen_load(const specimen *known, surface *made);
 /* The same for a part. `items` start as zeros, serve further calls, and then need items_free(). */
-ssk_status specimen_load_part(const specimen *known, size_t part, blob_store *store, item_list *items,
-                              surface *made);
+ssk_status specimen_load_part(const specimen *known, size_t part, item_list *items, surface *made);
 
 #endif

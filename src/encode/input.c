@@ -40,7 +40,7 @@ static ssk_status read_content(encode_input input, input_kind kind, const model_
         return kind == INPUT_PHOTO ? read_photo(input, config, content) : SSK_OK;
     if (input.loaded)
         return shape_copy(input.loaded, &content->surface);
-    return input.path ? shape_fetch(input.path, reading->memory, &content->surface)
+    return input.path ? shape_fetch(input.path, reading->memory, input.is_indexed, &content->surface)
                       : shape_from_arrays(input.geometry, &content->surface);
 }
 

@@ -7,12 +7,13 @@
 #include "items/items.h"
 #include "shapeseek/shapes.h"
 
-/* One of the four is set. A file that is an image is a photo, unless the options say `views`. */
+/* One of the first four is set. A file that is an image is a photo, unless the options say `views`. */
 typedef struct {
     const char *path;
     const ssk_shape *geometry;
     const ssk_image *photo;
     const shape *loaded; /* as it was read; it is copied */
+    bool is_indexed;     /* as for shape_fetch() */
 } encode_input;
 
 typedef enum { INPUT_SHAPE, INPUT_PHOTO, INPUT_VIEWS } input_kind;

@@ -256,7 +256,7 @@ static ssk_status describe_file(file_describer *self, task_lane *lane, const cha
     read_as.up_is_set = task.up != UP_OF_FILE;
     encoding encoded;
     ssk_status status = encode(self->encoder,
-                               &(encode_request){.inputs = &(encode_input){.path = path},
+                               &(encode_request){.inputs = &(encode_input){.path = path, .is_indexed = true},
                                                  .count = 1,
                                                  .reading = &read_as,
                                                  .with_sizes = true,

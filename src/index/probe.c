@@ -118,7 +118,7 @@ ssk_status probe_of_entry(ssk_index *index, uint64_t id, probe *made) {
 ssk_status probe_read_meshes(probe *target, const ssk_options *options) {
     input_content content = {0};
     TRY(entry_verify(&target->entry, options));
-    TRY(shape_read_within(target->entry.path, options->memory, &content.surface));
+    TRY(shape_read_indexed(target->entry.path, options->memory, &content.surface));
     ssk_status status = items_find(&content.surface, &content.items);
     if (status == SSK_OK)
         status = copy_meshes(target, &content);

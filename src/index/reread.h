@@ -8,8 +8,7 @@
 /* Fails unless the entry's file still has the content that was indexed. */
 ssk_status entry_verify(const ssk_entry *indexed, const ssk_options *options);
 
-/* After that, reads one of its items. If its outline says that it is from CAD, the mesh is kept in the user's
- * cache for the next time. `mesh` needs shape_free() even after a failure. */
+/* After that, reads one of its items. `mesh` needs shape_free() even after a failure. */
 ssk_status entry_read_item(const ssk_entry *indexed, const entry_item *item, const ssk_options *options,
                            shape *mesh);
 

@@ -3,7 +3,7 @@
 #include "base/paths.h"
 #include "formats/plain/rows.h"
 #include "formats/traits.h"
-#include "worker/worker.h"
+#include "source/kept.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -68,11 +68,34 @@ static bool assemble(const ssk_buffer parts[WORKER_PARTS], shape *made) {
            has_sound_arrays(made) && has_size(made) && shape_parts_are_sound(made);
 }
 
-ssk_status shape_fetch(const char *path, size_t memory, shape *result) {
+static ssk_status take_shape(worker_result *answer, shape *result) {
+    shape made;
+    if (!assemble(answer->parts, &made))
+        return worker_reject(answer);
+    made.vertices = worker_result_take(answer, 1).bytes;
+    made.triangles = worker_result_take(answer, 2).bytes;
+    made.parts = worker_result_take(answer, 3).bytes;
+    made.placings = worker_result_take(answer, 4).bytes;
+    worker_result_free(answer);
+    *result = made;
+    return SSK_OK;
+}
+
+static ssk_status mesh_or_recall(worker_task task, bool is_indexed, worker_result *answer) {
+    kept_mesh place = {.path = task.path, .memory = task.limits.memory};
+    ssk_status status = SSK_OK;
+    task.limits.seconds = CAD_SECONDS;
+    task.limits.seconds_per_mb = CAD_SECONDS_PER_MB;
+    if (!kept_find(&place, answer) && (status = worker_run(&task, answer)) == SSK_OK && is_indexed)
+        kept_put(&place, answer);
+    kept_close(&place);
+    return status;
+}
+
+ssk_status shape_fetch(const char *path, size_t memory, bool is_indexed, shape *result) {
     const format_traits *kind = format_of(path);
     worker_task task = {.job = JOB_SHAPE, .path = path, .limits.memory = memory};
     worker_result answer;
-    shape made;
     /* Rows share the blocks that this process keeps for hashing them. */
     if (row_file_length(path))
         return shape_parse(path, result);
@@ -80,24 +103,20 @@ ssk_status shape_fetch(const char *path, size_t memory, shape *result) {
     if (path_is_archive(path) && path_exists(path))
         return FAIL(SSK_UNSUPPORTED, "an archive holds many files; name one as FILE.%s/FOLDER/PART.stl",
                     path_extension(path));
-    if (kind && kind->is_meshed)
-        task.limits =
-            (worker_limits){.seconds = CAD_SECONDS, .seconds_per_mb = CAD_SECONDS_PER_MB, .memory = memory};
-    TRY(worker_run(&task, &answer));
-    if (!assemble(answer.parts, &made))
-        return worker_reject(&answer);
-    made.vertices = worker_result_take(&answer, 1).bytes;
-    made.triangles = worker_result_take(&answer, 2).bytes;
-    made.parts = worker_result_take(&answer, 3).bytes;
-    made.placings = worker_result_take(&answer, 4).bytes;
-    worker_result_free(&answer);
-    *result = made;
-    return SSK_OK;
+    TRY(kind && kind->is_meshed ? mesh_or_recall(task, is_indexed, &answer) : worker_run(&task, &answer));
+    return take_shape(&answer, result);
+}
+
+static ssk_status naming(const char *path, ssk_status status) {
+    return row_file_length(path) ? status : error_about(path, status);
 }
 
 ssk_status shape_read_within(const char *path, size_t memory, shape *result) {
-    ssk_status status = shape_fetch(path, memory, result);
-    return row_file_length(path) ? status : error_about(path, status);
+    return naming(path, shape_fetch(path, memory, false, result));
+}
+
+ssk_status shape_read_indexed(const char *path, size_t memory, shape *result) {
+    return naming(path, shape_fetch(path, memory, true, result));
 }
 
 ssk_status shape_read(const char *path, shape *result) { return shape_read_within(path, 0, result); }

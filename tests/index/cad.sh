@@ -1,5 +1,5 @@
 #!/bin/bash
-# A CAD result's mesh is kept in the cache, and gives the same answer from there.
+# An indexed CAD file's mesh is kept in the cache, and gives the same answer from there.
 # shellcheck source=tests/index/common.sh
 source "$SOURCE_DIR/tests/index/common.sh"
 
@@ -9,15 +9,25 @@ if [[ ! -e $BUILD_DIR/.libs/cad.so ]]; then
 fi
 
 cp "$SOURCE_DIR/tests/shape/forms/reported/brep-and-tessellated.step" part.step
+mkdir -p "$XDG_CACHE_HOME"
+kept() { find "$XDG_CACHE_HOME" -name '*.sample' | sort; }
+run 0 info part.step
+assert_equal "$(kept)" '' # only an index's files leave a mesh
 changes 0 '1 0 0 0 0' part.step
-run 0 search index part.step --pose --json
+mapfile -t blobs < <(kept)
+assert_equal "${#blobs[@]}" 2
+
+SHAPESEEK_CACHE_MB=0 XDG_CACHE_HOME=$SCRATCH/empty run 0 search index part.step --pose --json
 assert_json '.results[0] | .relation == "same" and .fit > 0.99'
 first=$(<"$OUT")
-kept=("$XDG_CACHE_HOME"/shapeseek/samples/*.sample)
-assert_equal "${#kept[@]}" 3
+touch -d 2001-01-01 "${blobs[@]}"
+run 0 search index part.step --pose --json
+assert_equal "$(<"$OUT")" "$first"
+assert_equal "$(find "${blobs[@]}" -mtime +1)" '' # they were used
 
-run 0 search index part.step --pose --json
-assert_equal "$(<"$OUT")" "$first"
-truncate -s 20 "${kept[0]}"
-run 0 search index part.step --pose --json
-assert_equal "$(<"$OUT")" "$first"
+for blob in "${blobs[@]}"; do
+    truncate -s 20 "$blob"
+    run 0 search index part.step --pose --json
+    assert_equal "$(<"$OUT")" "$first"
+    assert test "$(stat -c %s "$blob")" -gt 20
+done
