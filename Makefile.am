@@ -43,7 +43,7 @@ shapeseek_LDADD = libshapeseek.la $(JANSSON_LIBS) -lm
 shapeseek_LDFLAGS = -Wl,-rpath,'$$ORIGIN/$(call relative_path,$(bindir),$(libdir))'
 
 dist_pkgdata_DATA = models/backbone.ini models/compact.ini models/paper-alexnet.ini \
-	models/paper-resnet34.ini models/paper-t3drn.ini models/photo.ini models/starter.ini \
+	models/paper-resnet34.ini models/paper-t3drn.ini models/photo.ini models/starter.ini models/distil.ini \
 	models/starter.safetensors
 dist_man_MANS = man/shapeseek-preset.5 man/shapeseek-input.7
 dist_doc_DATA = README.md NEWS LICENSE

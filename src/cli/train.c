@@ -70,8 +70,8 @@ const command train_command = {
     .usage = "PRESET [DATA] -o MODEL",
     .summary = "Train a model on shapes, or on photos and shapes",
     .details =
-        "PRESET is starter, sides, studio, compact, photo, paper-alexnet, paper-resnet34, paper-t3drn\n"
-        "or an INI file.\n"
+        "PRESET is starter, distil, sides, studio, compact, photo, paper-alexnet, paper-resnet34,\n"
+        "paper-t3drn or an INI file.\n"
         "DATA holds CLASS/train/* and CLASS/test/*, or CLASS/*. With '--from starter' or --photos, its\n"
         "shapes need no labels. An interrupted run resumes from MODEL.checkpoint.",
     .least_operands = 1,

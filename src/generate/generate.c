@@ -41,8 +41,7 @@ void generate_family_name(int family, char name[GENERATE_NAME_SIZE]) {
         snprintf(name, GENERATE_NAME_SIZE, "random_%06d", family);
 }
 
-/* Axes of about equal extent are stretched alike, so that what is round stays round. */
-static void stretch(shape *made, double deviation, random_stream random) {
+void generate_stretch(shape *made, double deviation, random_stream random) {
     float low[3], high[3], factors[3];
     shape_bounds(made, low, high);
     for (int axis = 0; axis < 3; axis++) {
@@ -61,7 +60,7 @@ ssk_status generate_shape(int family, random_stream random, shape *result) {
         listing found = look_up(family);
         TRY(pen_draw(found.family.draw, random_seeded((uint64_t)family), random, result));
         if (found.stretch > 0)
-            stretch(result, found.stretch, random_branch(random, (uint64_t)family));
+            generate_stretch(result, found.stretch, random_branch(random, (uint64_t)family));
         return SSK_OK;
     }
     assembly work = {.random = random};

@@ -113,7 +113,7 @@ ssk_status look_for_photo(look_describer *self, const struct image *photo, look_
     return SSK_OK;
 }
 
-static int gist_width(const look_tables *tables) { return tables->known ? GIST_WIDTH : tables->width; }
+int looks_gist_width(const look_tables *tables) { return tables->known ? GIST_WIDTH : tables->width; }
 
 static void find_gist(const look_tables *tables, const float *views, float *gist) {
     if (tables->known) {
@@ -138,14 +138,14 @@ void look_add_example(const look_tables *tables, const float *views, float weigh
     float gist[LOOK_MOST_WIDTH];
     query->kind = LOOK_FOR_SHAPE;
     find_gist(tables, views, gist);
-    nn_add_scaled(query->gist, gist, (size_t)gist_width(tables), weight);
+    nn_add_scaled(query->gist, gist, (size_t)looks_gist_width(tables), weight);
 }
 
 float looks_score(const look_tables *tables, const look_query *query, const float *views) {
     if (query->kind == LOOK_FOR_SHAPE) {
         float gist[LOOK_MOST_WIDTH];
         find_gist(tables, views, gist);
-        return simd.dot(query->gist, gist, gist_width(tables));
+        return simd.dot(query->gist, gist, looks_gist_width(tables));
     }
     /* The mean of the views' odds: nearly the better view, and more if both agree. */
     float first = simd.dot(query->vector, views, tables->width);

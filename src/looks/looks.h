@@ -37,6 +37,8 @@ typedef struct {
     float gist[LOOK_MOST_WIDTH]; /* of a shape */
 } look_query;
 
+int looks_gist_width(const look_tables *tables);
+
 /* `words` are UTF-8, as typed. */
 ssk_status look_for_words(const look_tables *tables, siglip_tower *texts, const char *words,
                           look_query *query);

@@ -201,7 +201,10 @@ typedef struct {
 /* Cross-entropy of scale * scores. [items, 1, 1, classes] -> the output [items, 1, 1, 2]: each item's loss,
  * and whether its best score is right. */
 nn_value *nn_cross_entropy(nn_graph *graph, nn_value *scores, nn_value *labels, nn_value *controls);
-/* The same with a sigmoid and a binary cross-entropy for each class, summed. A label past the last class
+/* The same against `chances`, which have the scores' shape and sum to 1. The loss is less their own entropy,
+ * and there is no margin or smoothing. */
+nn_value *nn_soft_cross_entropy(nn_graph *graph, nn_value *scores, nn_value *chances, nn_value *controls);
+/* The first with a sigmoid and a binary cross-entropy for each class, summed. A label past the last class
  * makes every target 0. */
 nn_value *nn_binary_cross_entropy(nn_graph *graph, nn_value *scores, nn_value *labels, nn_value *controls);
 

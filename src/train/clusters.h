@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/random.h"
 
+enum { MOST_CLUSTERS = 2048 };
+
 typedef struct {
     float *descriptors; /* [count][width], of unit length; they are overwritten */
     int count, width, clusters, threads;

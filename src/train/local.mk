@@ -9,7 +9,8 @@ libcore_la_SOURCES += \
 	src/train/t3drn_recipe.c src/train/t3drn_step.c src/train/t3drn_step.h src/train/vary.c src/train/vary.h \
 	src/train/context.h src/train/file_list.c src/train/file_list.h src/train/lost.c src/train/lost.h \
 	src/train/preset.c src/train/preset.h src/train/samples.c src/train/samples.h src/train/side_pairs.c \
-	src/train/side_pairs.h src/train/sides_recipe.c src/train/studio_recipe.c src/train/source.c src/train/source.h
+	src/train/side_pairs.h src/train/sides_recipe.c src/train/studio_recipe.c src/train/source.c src/train/source.h \
+	src/train/distil_recipe.c src/train/examples.c src/train/examples.h
 
 # Presets as earlier releases had them, for their checkpoints.
 dist_pkgdata_DATA += models/paper-alexnet-v1.ini models/paper-resnet34-v1.ini models/paper-t3drn-v1.ini \

@@ -13,9 +13,12 @@ const char *const stage_names[STAGE_COUNT] = {"points", "views", "aggregate", "j
 
 #define KEYS_OF recipe_config
 static const config_key recipe_keys[] = {
-    CHOICE(KEY_SCA, "data.labels", labels, "folders", "folders none"),
+    CHOICE(KEY_SCA, "data.labels", labels, "folders", "folders none teachers"),
     NUMBER(KEY_SCA | KEY_SMALL, "data.families", INTEGER, families, "0", 0, 100000),
     NUMBER(KEY_SCA, "data.cluster_size", INTEGER, cluster_size, "25", 2, 100000),
+    NUMBER(KEY_SCA, "data.examples", INTEGER, examples, "0", 0, 100000),
+    NUMBER(KEY_SCA, "teachers.words", REAL, teachers.words, "0.7", 0, 1),
+    NUMBER(KEY_SCA, "teachers.sharpness", REAL, teachers.sharpness, "12", 1, 100),
     NUMBER(KEY_T3DRN, "vit.trained", INTEGER, trained_layers, "32", 1, VIT_MAX_DEPTH),
     NUMBER(KEY_SCA, "loss.margin", REAL, margin, "0.5", 0, 1.5),
     NUMBER(KEY_SCA, "loss.margin_ramp", REAL, margin_ramp, "0", 0, 1),
@@ -46,6 +49,7 @@ static const config_key recipe_keys[] = {
     NUMBER(KEY_SCA, "augment.until", REAL, augment.until, "1", 0, 1),
     NUMBER(KEY_SCA, "augment.lean", REAL, augment.lean, "0", 0, 1),
     NUMBER(KEY_SCA, "augment.stretch", REAL, augment.stretch, "0", 0, 1),
+    NUMBER(KEY_SCA, "augment.proportions", REAL, augment.proportions, "0", 0, 1),
     NUMBER(KEY_SCA, "augment.clouds", REAL, augment.clouds, "0", 0, 1),
     NUMBER(KEY_SCA, "augment.scans", REAL, augment.scans, "0", 0, 1),
     NUMBER(KEY_SCA, "augment.noise", REAL, augment.noise, "0", 0, 0.2),

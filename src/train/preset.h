@@ -6,7 +6,7 @@
 #include "nn/optimizer.h"
 
 enum { CLASS_LOSS_SOFTMAX, CLASS_LOSS_BINARY };
-enum { LABELS_FOLDERS, LABELS_NONE };
+enum { LABELS_FOLDERS, LABELS_NONE, LABELS_TEACHERS };
 /* T3DRN has the joint stage alone. The last is a joint stage that replaces all others when a trained
  * SCA-PVNet goes on with a user's shapes. */
 typedef enum { STAGE_POINTS, STAGE_VIEWS, STAGE_AGGREGATE, STAGE_JOINT, STAGE_ADAPT, STAGE_COUNT } stage_kind;
@@ -22,12 +22,12 @@ extern const char *const stage_names[STAGE_COUNT];
 typedef struct {
     int turn, mirror, variants;
     float jitter, scale, tilt, shift, view_shift, view_zoom, drop, drop_views, photo_area, view_area;
-    float aspect, erase, until, lean, stretch, clouds, scans, noise;
+    float aspect, erase, until, lean, stretch, proportions, clouds, scans, noise;
 } augment_config;
 
 /* Decides what is learned. A model records it, and a checkpoint resumes only with the same. */
 typedef struct {
-    int labels, families, cluster_size;
+    int labels, families, examples, cluster_size;
     int trained_layers; /* a ViT's last ones */
     float margin, margin_ramp, smoothing, branch_weight, dropout, contrast;
     int class_loss;
@@ -39,6 +39,9 @@ typedef struct {
         int window, levels;
         float drop;
     } safe;
+    struct {
+        float words, sharpness;
+    } teachers;
     augment_config augment;
     int stages, group, keep;
     float validation;

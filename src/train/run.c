@@ -275,7 +275,9 @@ static ssk_status open_recipe(run_driver *driver, const char *preset, bool *misf
     TRY(run_open_source(run, preset));
     *misfit = false;
     const network_kind *kind = net_kind(&run->context.preset.model);
-    if (!(driver->recipe = recipes[kind->training]))
+    driver->recipe =
+        run->context.preset.recipe.labels == LABELS_TEACHERS ? &distil_recipe : recipes[kind->training];
+    if (!driver->recipe)
         return FAIL(SSK_INVALID, "%s: %s is imported, not trained; it can be the model to start from", preset,
                     kind->title);
     if (!(run->own = memory_zeroed(1, driver->recipe->state_size)))

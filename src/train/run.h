@@ -48,7 +48,7 @@ typedef struct {
     void (*close)(training_run *run);
 } training_recipe;
 
-extern const training_recipe scapvnet_recipe, t3drn_recipe, sides_recipe, studio_recipe;
+extern const training_recipe scapvnet_recipe, distil_recipe, t3drn_recipe, sides_recipe, studio_recipe;
 
 static inline random_stream run_random(const training_run *run, uint64_t stream, uint64_t key) {
     return random_branch(random_branch(random_seeded(run->request->seed), stream), key);

@@ -10,8 +10,6 @@
 
 #include <string.h>
 
-enum { MAX_CLUSTERS = 2048 };
-
 typedef struct {
     enum { FROM_FOLDERS, FROM_FAMILIES, FROM_CLUSTERS } labels;
     dataset data;
@@ -85,7 +83,7 @@ static ssk_status read_folder(training_run *run, scapvnet_run *own) {
     if (own->labels == FROM_CLUSTERS) {
         TRY(part_select_unlabelled(&own->data, &own->training));
         own->classes = (int)MIN(MAX(own->training.count / (size_t)run->context.preset.recipe.cluster_size, 2),
-                                MAX_CLUSTERS);
+                                MOST_CLUSTERS);
         return run_note_data(run, "its data", part_fingerprint(&own->data, &own->training));
     }
     own->classes = run->context.model->class_count;
@@ -197,17 +195,8 @@ static ssk_status take_step(training_run *run, int64_t step, int64_t steps, step
     training_stage *stage = &own->stage;
     if (own->labels == FROM_CLUSTERS && step % run->plan.stages[stage->kind].epoch_steps == 0)
         TRY(relabel(run, own));
-    stage_totals totals;
-    TRY(stage_gradient(stage, batch_order_at(&own->order, step, stage->batch),
-                       run_random(run, KEY_STEP, (uint64_t)run->position.step), (double)step / (double)steps,
-                       &totals));
-    optimizer_step(&stage->groups.optimizer, step, steps, run->context.options.threads);
-    *result = (step_result){.loss = totals.loss / stage->batch,
-                            .accuracy = totals.correct / stage->batch,
-                            .own_samples = totals.own_samples,
-                            .sending = stage->groups.sending,
-                            .waited = stage->groups.waited};
-    return SSK_OK;
+    return stage_step(stage, batch_order_at(&own->order, step, stage->batch),
+                      run_random(run, KEY_STEP, (uint64_t)run->position.step), step, steps, result);
 }
 
 static void close_run(training_run *run) {

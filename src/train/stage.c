@@ -12,7 +12,9 @@ static void add_loss(stage_program *built, nn_graph *graph, nn_value *scores) {
     nn_value *controls =
         nn_input(graph, (nn_shape){1, 1, 1, sizeof(nn_loss_controls) / sizeof(float)}, SIMD_F32);
     built->controls[built->loss_count] = controls;
-    built->losses[built->loss_count++] = nn_cross_entropy(graph, scores, built->labels, controls);
+    built->losses[built->loss_count++] = built->chances
+                                             ? nn_soft_cross_entropy(graph, scores, built->chances, controls)
+                                             : nn_cross_entropy(graph, scores, built->labels, controls);
 }
 
 /* `features` are the frozen ones, if any. */
@@ -48,6 +50,8 @@ static void build_graph(const training_stage *stage, stage_program *built, nn_gr
     int points =
         seen == SEES_FEW_OF_BOTH ? MAX(config->sample.points / 4, config->neighbours) : config->sample.points;
     built->labels = nn_input(graph, (nn_shape){items, 1, 1, 1}, SIMD_S32);
+    if (stage->set.chances)
+        built->chances = nn_input(graph, (nn_shape){items, 1, 1, stage->set.classes}, SIMD_F32);
     built->keys = nn_input(graph, (nn_shape){items, 1, 1, 2}, SIMD_S32);
     net_features features = {0};
     for (int i = 0; stage->extractor && i < FEATURE_COUNT; i++) {
@@ -176,7 +180,10 @@ static ssk_status fill_item(const training_stage *stage, const stage_program *gr
     const model_config *config = &stage->context->model->config;
     const sample_space *space = &stage->spaces[omp_get_thread_num()];
     const net_inputs *inputs = &group->inputs;
-    size_t index = stage->set.part.indices[sample];
+    size_t index = stage->set.part.indices[sample], classes = (size_t)stage->set.classes;
+    if (group->chances)
+        memcpy((float *)nn_data(program, 0, group->chances) + item * classes,
+               stage->set.chances + index * classes, classes * sizeof(float));
     TRY(stage->set.shapes.load ? sample_varied_shape(&stage->context->preset, stage->set.shapes, index,
                                                      random_branch(random, 0), space)
                                : stage->set.source.load(stage->set.source.user, index, space));
@@ -262,5 +269,18 @@ ssk_status stage_gradient(training_stage *stage, const int *samples, random_stre
     double sums[] = {totals->loss, totals->correct};
     cluster_sum(stage->context->options.cluster, sums, COUNT_OF(sums));
     *totals = (stage_totals){sums[0], sums[1], totals->own_samples};
+    return SSK_OK;
+}
+
+ssk_status stage_step(training_stage *stage, const int *samples, random_stream random, int64_t step,
+                      int64_t steps, step_result *result) {
+    stage_totals totals;
+    TRY(stage_gradient(stage, samples, random, (double)step / (double)steps, &totals));
+    optimizer_step(&stage->groups.optimizer, step, steps, stage->context->options.threads);
+    *result = (step_result){.loss = totals.loss / stage->batch,
+                            .accuracy = totals.correct / stage->batch,
+                            .own_samples = totals.own_samples,
+                            .sending = stage->groups.sending,
+                            .waited = stage->groups.waited};
     return SSK_OK;
 }

@@ -3,6 +3,7 @@
 #define TRAIN_STAGE_H
 
 #include "train/groups.h"
+#include "train/history.h"
 #include "train/part.h"
 #include "train/samples.h"
 #include "train/vary.h"
@@ -20,7 +21,7 @@ typedef struct {
     int items;
     net_inputs inputs;
     nn_value *features[FEATURE_COUNT]; /* the inputs instead, while the branches are frozen */
-    nn_value *labels, *keys;
+    nn_value *labels, *chances, *keys;
     int loss_count; /* for each member: the stage's own, then the branches' */
     nn_value *losses[STAGE_MAX_LOSSES], *controls[STAGE_MAX_LOSSES];
 } stage_program;
@@ -30,7 +31,8 @@ typedef struct {
     shape_source shapes; /* if it has a `load`, samples are made anew from its shapes */
     data_part part;      /* indices into either */
     int classes;
-    dataset *files; /* that either reads; NULL if none */
+    const float *chances; /* [index][classes], to be learned in place of the labels; NULL if none */
+    dataset *files;       /* that either reads; NULL if none */
 } training_set;
 
 typedef struct {
@@ -61,5 +63,8 @@ typedef struct {
  * the stage, from 0 to 1, ramps the margin. */
 ssk_status stage_gradient(training_stage *stage, const int *samples, random_stream random, double progress,
                           stage_totals *totals);
+/* That, and the update, as step `step` of the stage's `steps`. */
+ssk_status stage_step(training_stage *stage, const int *samples, random_stream random, int64_t step,
+                      int64_t steps, step_result *result);
 
 #endif

@@ -23,7 +23,7 @@ tests_engine_safe_test_LDADD = $(UNIT_LDADD)
 
 engine_scripts = tests/engine/adapting.sh tests/engine/photos.sh \
 	tests/engine/installed.sh tests/engine/presets.sh tests/engine/training.sh \
-	tests/engine/lost.sh tests/engine/outputs.sh tests/engine/released.sh
+	tests/engine/distilling.sh tests/engine/lost.sh tests/engine/outputs.sh tests/engine/released.sh
 TESTS += $(engine_scripts)
 if HAVE_MPI
 TESTS += tests/engine/lost-on-ranks.sh

@@ -213,6 +213,7 @@ const graph_case graph_cases[] = {
     {"product maximum, one tile", product_maximum, {3, 11, 1, 5}, .linear = {.outputs = 9}},
     {"turned points", turned_points, .shape = {3, 1, 1, 9}},
     {"smoothed labels", features, {7, 1, 1, 6}, .smoothing = 0.2F, .gives_scores = true},
+    {"chances", features, {7, 1, 1, 6}, .gives_scores = true, .has_chances = true},
     {"ArcFace",
      cosines,
      {9, 1, 1, 19},

@@ -59,6 +59,18 @@ nn_value *trial_images(trial *t, nn_shape shape) {
                      (float[]){1, 1, 1});
 }
 
+/* The first is 0, which has no logarithm. */
+static nn_value *add_chances(trial *t, nn_shape shape) {
+    float *row;
+    nn_value *value = add_input(t, shape, SIMD_F32, &row);
+    for (int item = 0; item < shape.items; item++, row += shape.channels) {
+        float left = 1;
+        for (int c = 1; c < shape.channels; c++)
+            left -= row[c] = c + 1 < shape.channels ? left * random_unit(&t->random) : left;
+    }
+    return value;
+}
+
 static void add_loss(trial *t) {
     nn_value *scores = t->result;
     if (!t->spec->gives_scores)
@@ -67,7 +79,9 @@ static void add_loss(trial *t) {
     nn_loss_controls *content;
     nn_value *controls = add_input(t, (nn_shape){1, 1, 1, 4}, SIMD_F32, &content);
     *content = (nn_loss_controls){1, t->spec->margin, 3, t->spec->smoothing};
-    t->losses = nn_cross_entropy(t->graph, scores, labels, controls);
+    t->losses = t->spec->has_chances
+                    ? nn_soft_cross_entropy(t->graph, scores, add_chances(t, scores->shape), controls)
+                    : nn_cross_entropy(t->graph, scores, labels, controls);
 }
 
 /* Norms start as the identity, which would hide most mistakes. They get both signs here. */

@@ -17,6 +17,7 @@ typedef struct {
     nn_conv_spec conv;
     float margin, smoothing;
     bool gives_scores;   /* else a linear layer turns its result into scores */
+    bool has_chances;    /* in place of labels */
     bool has_many_kinks; /* so finite differences are less precise */
 } graph_case;
 

@@ -1,4 +1,5 @@
-/* Cross-entropy with label smoothing: over a softmax, with ArcFace's margin, or over a sigmoid a class. */
+/* Cross-entropy: over a softmax, with ArcFace's margin or with chances for labels, or over a sigmoid a class.
+ */
 #include "nn/op.h"
 
 typedef struct {
@@ -94,6 +95,49 @@ static nn_value *add_loss(nn_graph *graph, const nn_op *op, nn_value *scores, nn
 nn_value *nn_cross_entropy(nn_graph *graph, nn_value *scores, nn_value *labels, nn_value *controls) {
     static const nn_op op = LOSS_OP("cross_entropy", softmax_);
     return add_loss(graph, &op, scores, labels, controls);
+}
+
+static item_loss measure_softly(const nn_node *node, const nn_worker *worker, size_t row) {
+    item_loss item = {.scores = nn_row(worker, node->in[0], row),
+                      .classes = node->in[0]->shape.channels,
+                      .controls = *(const nn_loss_controls *)nn_at(worker, node->in[2])};
+    float top = -INFINITY, sum = 0;
+    for (int c = 0; c < item.classes; c++)
+        top = MAX(item.scores[c], top);
+    for (int c = 0; c < item.classes; c++)
+        sum += expf(item.controls.scale * (item.scores[c] - top));
+    item.log_sum = item.controls.scale * top + logf(sum);
+    return item;
+}
+
+static void soft_forward(nn_node *node, const nn_worker *worker) {
+    NN_EACH_OWN(row, worker, nn_rows(node->out->shape)) {
+        item_loss item = measure_softly(node, worker, row);
+        const float *chances = nn_row(worker, node->in[1], row);
+        double loss = 0;
+        for (int c = 0; c < item.classes; c++) {
+            item.label = chances[c] > chances[item.label] ? c : item.label;
+            if (chances[c] > 0)
+                loss += chances[c] * (logf(chances[c]) + item.log_sum - item.controls.scale * item.scores[c]);
+        }
+        write_result(node, worker, row, &item, loss);
+    }
+}
+
+static void soft_backward(nn_node *node, const nn_worker *worker) {
+    NN_EACH_OWN(row, worker, nn_rows(node->out->shape)) {
+        item_loss item = measure_softly(node, worker, row);
+        const float *chances = nn_row(worker, node->in[1], row);
+        float *d_scores = nn_row(worker, node->d_in[0], row), scale = item.controls.scale;
+        for (int c = 0; c < item.classes; c++)
+            d_scores[c] = (expf(scale * item.scores[c] - (float)item.log_sum) - chances[c]) * scale *
+                          item.controls.weight;
+    }
+}
+
+nn_value *nn_soft_cross_entropy(nn_graph *graph, nn_value *scores, nn_value *chances, nn_value *controls) {
+    static const nn_op op = LOSS_OP("soft_cross_entropy", soft_);
+    return add_loss(graph, &op, scores, chances, controls);
 }
 
 static void binary_forward(nn_node *node, const nn_worker *worker) {
