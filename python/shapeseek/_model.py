@@ -38,6 +38,8 @@ class ModelInfo:
     views: int
     points: int
     quantized: bool
+    superseded: bool
+    """Whether it is an earlier release's starter."""
     parameters: int
     classes: list[str] = field(repr=False)
     checksum: str
@@ -119,6 +121,7 @@ class Model:
             views=info.views,
             points=info.points,
             quantized=bool(info.quantized),
+            superseded=bool(info.superseded),
             parameters=info.parameters,
             classes=list(map(text_from, rows_of(info.classes, info.class_count))),
             checksum=text_from(info.checksum),

@@ -1,5 +1,6 @@
 /* The public model handle. */
 #include "encode/encode.h"
+#include "model/starters.h"
 
 #include <string.h>
 
@@ -27,7 +28,8 @@ static void inspect(const neural_model *model, ssk_model_info *info) {
                              .checksum = model_checksum(model),
                              .settings = model_metadata(model, "preset"),
                              .network = net_kind(&model->config)->name,
-                             .photos = model_describes_photos(model)};
+                             .photos = model_describes_photos(model),
+                             .superseded = is_earlier_starter(model_checksum(model))};
     for (size_t i = 0; i < model->weights.count; i++) {
         const nn_tensor *tensor = model->weights.tensors[i];
         if (!nn_is_range(tensor) && !strstr(tensor->name.text, ".running_"))

@@ -85,14 +85,16 @@ static json_t *model_as_json(const ssk_model *model) {
     json_t *classes = allocated(json_array());
     for (size_t i = 0; i < info.class_count; i++)
         json_array_append_new(classes, allocated(json_text(info.classes[i])));
-    return allocated(json_pack("{ss si ss sb si si si sb so so so so}", "kind", "model", "format",
+    return allocated(json_pack("{ss si ss sb si si si sb sb so so so so}", "kind", "model", "format",
                                info.format, "network", info.network, "photos", info.photos, "descriptor",
                                info.descriptor, "views", info.views, "points", info.points, "quantized",
-                               info.quantized, "parameters", json_count(info.parameters), "classes", classes,
-                               "checksum", json_text(info.checksum), "settings", json_text(info.settings)));
+                               info.quantized, "superseded", info.superseded, "parameters",
+                               json_count(info.parameters), "classes", classes, "checksum",
+                               json_text(info.checksum), "settings", json_text(info.settings)));
 }
 
-static void print_model(const ssk_model *model) {
+/* `remedy` is for an earlier starter. */
+static void print_model(const ssk_model *model, const char *remedy) {
     ssk_model_info info;
     ssk_model_inspect(model, &info);
     print_line("network     %s, for shapes%s", info.network, info.photos ? " and photos" : "");
@@ -101,6 +103,8 @@ static void print_model(const ssk_model *model) {
     print_line("parameters  %zu", info.parameters);
     print_line("quantized   %s", info.quantized ? "yes" : "no");
     print_line("checksum    %s", info.checksum);
+    if (info.superseded)
+        print_line("superseded  %s", remedy);
 }
 
 static void print_classes_and_settings(const ssk_model *model) {
@@ -123,7 +127,7 @@ static exit_code show_model(const command_line *line, const char *path) {
         print_json(object);
     } else {
         print_line("%s: model", path);
-        print_model(model);
+        print_model(model, "the installed starter is a better one");
         print_classes_and_settings(model);
     }
     ssk_model_close(model);
@@ -200,7 +204,7 @@ static void print_index(const command_line *line, const char *path, ssk_index *i
     print_line("format      %d", info->format);
     if (line->text[OPTION_CHECK])
         print_line("checked     no damage found");
-    print_model(ssk_index_model(index));
+    print_model(ssk_index_model(index), "index --rebuild would bring a better starter");
     print_line("entries     %zu", info->entries);
     print_spaces(info);
     if (info->undescribed)

@@ -3,14 +3,9 @@
 #include "base/memory.h"
 #include "index/findings.h"
 #include "index/joint.h"
+#include "model/starters.h"
 
 enum { FOLD_BUDGET = 700000, HASTY_FOLD_BUDGET = 40000 };
-
-/* Scores mean something else in each model, so this is known only of those that were calibrated. */
-static const struct {
-    const char *checksum;
-    float least_alike;
-} CALIBRATED[] = {{"95c308c72d9684cf47c5bab066a20dd1", 0.75F}};
 
 typedef struct {
     ssk_index *index;
@@ -32,10 +27,7 @@ static ssk_status gather(void *user) {
                               : probe_of_entry(s->index, query->entry, &s->asked));
     if (query->text || s->asked.items->facts.outline.mesh)
         s->incomplete = spaces_incomplete(s->index, SSK_WITH_WORDS);
-    s->least_alike = -INFINITY;
-    for (size_t i = 0; i < COUNT_OF(CALIBRATED); i++)
-        if (strcmp(CALIBRATED[i].checksum, s->index->file.spaces->checksum) == 0)
-            s->least_alike = CALIBRATED[i].least_alike;
+    s->least_alike = least_alike_score(s->index->file.spaces->checksum);
     return findings_gather(s->index, query, &s->asked, s->count, &s->found, &s->is_foreign);
 }
 

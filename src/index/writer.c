@@ -11,6 +11,7 @@
 #include "index/salvage.h"
 #include "index/skips.h"
 #include "index/viewers.h"
+#include "model/starters.h"
 
 #include <unistd.h>
 
@@ -85,9 +86,16 @@ static ssk_status open_file(writer *w) {
     return w->file.format ? database_transact(&w->file.db, DATABASE_READ, load_spaces, &w->file) : SSK_OK;
 }
 
+/* An earlier starter answers to the name, and gives way to the installed one only in a rebuild. */
+static bool keeps_own_model(const writer *w) {
+    if (!w->file.format || !is_earlier_starter(w->file.spaces->checksum))
+        return w->file.format && !w->request->model;
+    return w->request->job != WRITE_REBUILD && names_starter(w->request->model);
+}
+
 static ssk_status choose_model(writer *w) {
     ssk_model **encoder = &w->update.encoder;
-    bool is_own = !w->request->model && w->file.format;
+    bool is_own = keeps_own_model(w);
     TRY(is_own ? read_own_model(&w->file, &w->options, encoder)
                : encoder_open(w->request->model, &w->options, encoder));
     if (!w->file.format || space_adopt_model(w->file.spaces, (*encoder)->model))

@@ -4,6 +4,7 @@
 #include "base/installed.h"
 #include "base/memory.h"
 #include "model/keys.h"
+#include "model/starters.h"
 #include "sample/fingerprint.h"
 
 #include <errno.h>
@@ -252,10 +253,7 @@ ssk_status model_load_sides(neural_model **result) { return map_installed("sides
 ssk_status model_load_studio(neural_model **result) { return map_installed("studio.safetensors", result); }
 
 ssk_status model_load(const char *path, neural_model **result) {
-    struct stat facts;
-    if (path && (strcmp(path, "starter") != 0 || (stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode))))
-        return map_file(path, result);
-    return map_installed("starter.safetensors", result);
+    return names_starter(path) ? map_installed("starter.safetensors", result) : map_file(path, result);
 }
 
 ssk_status model_write(const neural_model *model, const nn_weights *tensors, const char *training,

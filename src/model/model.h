@@ -29,7 +29,7 @@ ssk_status model_declare(neural_model *model);
 /* Records how the model is trained, as an object of settings that describing never reads. */
 ssk_status model_note_recipe(neural_model *model, json_t *recipe);
 
-/* A NULL path, or "starter" where no such file exists, is the installed starter. Messages name the file. */
+/* Also the installed starter, where names_starter(). Messages name the file. */
 ssk_status model_load(const char *path, neural_model **model);
 /* The installed model for scans. */
 ssk_status model_load_sides(neural_model **model);

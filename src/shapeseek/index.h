@@ -26,7 +26,8 @@ typedef struct {
 
 /* Creates the index or brings it up to date with the files and folders in `paths`. A NULL `model` is the
  * index's own, or the starter for a new index. Another model than the index's own is refused, unless
- * `rebuild` is set. While another update of the index runs, it waits, and reports the task "waiting".
+ * `rebuild` is set. An earlier release's starter counts as "starter", and gives way to the installed one in a
+ * rebuild. While another update of the index runs, it waits, and reports the task "waiting".
  * It migrates an older format, and repairs the damage that it meets. */
 SSK_API ssk_status ssk_index_update(const char *index, const char *const *paths, size_t count,
                                     const char *model, int rebuild, const ssk_options *options,

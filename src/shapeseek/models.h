@@ -19,6 +19,7 @@ typedef struct {
     const char *settings; /* a whole preset, in INI form */
     const char *network;  /* "sca-pvnet", "t3drn" or "backbone" */
     int photos;           /* whether it describes photos */
+    int superseded;       /* whether it is an earlier release's starter */
     uint64_t reserved[8];
 } ssk_model_info;
 

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum { POOL = RERANK_SHORTLIST + 1 }; /* the query, then the results */
-enum { COPY_CANDIDATES = 32 };
+enum { COPY_CANDIDATES = 128 };
 static const float SAME_SCORE = 0.9999F, SCORE_WEIGHT = 0.25F;
 
 /* The members of the pool that a descriptor is summed from, itself among them, with weights as scores. */

@@ -6,7 +6,7 @@ index_scripts = \
 	tests/index/archives.sh tests/index/cad.sh tests/index/crashes.sh tests/index/damaged.sh tests/index/disks.sh \
 	tests/index/filters.sh tests/index/formats.sh tests/index/moves.sh tests/index/permissions.sh \
 	tests/index/optional.sh tests/index/parts.sh \
-	tests/index/sides.sh tests/index/skipped.sh tests/index/text.sh tests/index/update.sh
+	tests/index/sides.sh tests/index/skipped.sh tests/index/starters.sh tests/index/text.sh tests/index/update.sh
 index_fixture = tests/index/fixture.c tests/index/fixture.h
 
 if HAVE_CMOCKA
