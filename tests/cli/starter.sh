@@ -4,7 +4,7 @@
 source "$SOURCE_DIR/tests/common.sh"
 
 assert test "$(stat -c %s "$SOURCE_DIR/models/starter.safetensors")" -le 8000000
-run 0 train starter --steps 0 -o untrained
+run 0 train distil --steps 0 -o untrained
 run 0 info untrained --json
 settings=$(jq .settings "$OUT")
 run 0 generate shapes -n 120 --families 20 --seed 9
@@ -12,7 +12,7 @@ run 0 index shapes -o index
 # Keys that are newer than the shipped file take their defaults.
 run 0 info index --json
 jq -r .model.settings "$OUT" >shipped.ini
-run 0 train shipped.ini --steps 0 -o remade
+run 0 train shipped.ini --from starter --steps 0 -o remade
 run 0 info remade --json
 assert_json ".settings == $settings"
 
