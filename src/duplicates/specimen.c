@@ -1,15 +1,9 @@
 #include "duplicates/specimen.h"
 
 #include "base/memory.h"
+#include "geometry/content.h"
 #include "source/collection.h"
 #include "source/fetch.h"
-
-static content_hash hash_geometry(const shape *source) {
-    content_hash parts[2] = {hash_bytes(source->vertices, source->vertex_count * sizeof *source->vertices)};
-    if (source->triangle_count)
-        parts[1] = hash_bytes(source->triangles, source->triangle_count * sizeof *source->triangles);
-    return hash_bytes(parts, sizeof parts);
-}
 
 static ssk_status require_equal(const ssk_entry *entry, content_hash now, content_hash before) {
     if (hash_equal(now, before))

@@ -3,7 +3,7 @@ libread_la_SOURCES += \
 
 libcore_la_SOURCES += \
 	src/geometry/align.c src/geometry/align.h src/geometry/axes.c src/geometry/axes.h \
-	src/geometry/compare.c src/geometry/compare.h src/geometry/deviation.c src/geometry/deviation.h \
+	src/geometry/compare.c src/geometry/compare.h src/geometry/content.h src/geometry/deviation.c src/geometry/deviation.h \
 	src/geometry/diameter.c src/geometry/diameter.h src/geometry/fitting.c src/geometry/fitting.h \
 	src/geometry/heat_map.c src/geometry/heat_map.h src/geometry/moments.c src/geometry/moments.h \
 	src/geometry/nearest.c src/geometry/nearest.h src/geometry/number_table.h src/geometry/overlay.c \

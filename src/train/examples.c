@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "cluster/cluster.h"
 #include "generate/generate.h"
+#include "geometry/content.h"
 #include "geometry/simplify.h"
 #include "import/words_model.h"
 #include "items/items.h"
@@ -93,13 +94,6 @@ static ssk_status ask_model(gathering *self, size_t place) {
     return describer_run(self->model, lane, row_of(self, place));
 }
 
-static content_hash hash_shape(const shape *source) {
-    content_hash parts[] = {
-        hash_bytes(source->vertices, source->vertex_count * sizeof *source->vertices),
-        hash_bytes(source->triangles, source->triangle_count * sizeof *source->triangles)};
-    return hash_bytes(parts, sizeof parts);
-}
-
 static size_t views_size(const gathering *self) {
     return LOOK_VIEWS * (size_t)siglip_facts_of(self->pictures)->width * sizeof(float);
 }
@@ -108,7 +102,7 @@ static ssk_status ask_siglip(gathering *self, size_t place) {
     if (!is_own(self, place))
         return SSK_OK;
     const char *checksum = siglip_facts_of(self->pictures)->checksum;
-    content_hash parts[] = {hash_shape(&self->hand[place]),
+    content_hash parts[] = {hash_geometry(&self->hand[place]),
                             hash_bytes(checksum, strlen(checksum)),
                             {LOOKS_VERSION, self->context->options.precision}},
                  key = hash_bytes(parts, sizeof parts);
@@ -154,7 +148,7 @@ static void drop_repeats(gathering *self, size_t count) {
 static ssk_status keep(gathering *self, size_t place) {
     example_set *set = self->set;
     shape *held = &self->hand[place];
-    content_hash parts[] = {set->fingerprint, hash_shape(held)};
+    content_hash parts[] = {set->fingerprint, hash_geometry(held)};
     set->fingerprint = hash_bytes(parts, sizeof parts);
     memcpy(set->vectors + set->count++ * (size_t)set->width, row_of(self, place),
            (size_t)set->width * sizeof(float));

@@ -1,4 +1,4 @@
-// Makes OpenCASCADE's shapes fit to be meshed. Its own repair aims at a valid solid, and takes longer than
+// Makes OpenCASCADE's shapes fit to be meshed. Its own repair aims at a valid solid, and takes as long as
 // reading and meshing together.
 #include "formats/scene/cad.hpp"
 
