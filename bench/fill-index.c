@@ -1,5 +1,6 @@
 /* fill-index MODEL VECTORS.npy INDEX: makes an index of ready-made descriptors, to time searches on. */
 #include "base/memory.h"
+#include "base/options.h"
 #include "index/entries.h"
 
 #include <string.h>
@@ -57,7 +58,9 @@ static ssk_status fill(filling *f, const neural_model *model, const char *index)
     TRY(spaces_start(&f->file, model));
     while (f->next < f->rows)
         TRY(database_transact(&f->file.db, DATABASE_WRITE, store_rows, f));
-    return SSK_OK;
+    ssk_options options;
+    TRY(options_resolve(NULL, &options));
+    return spaces_arrange(&f->file, &options);
 }
 
 int main(int count, char **arguments) {

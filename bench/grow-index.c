@@ -2,6 +2,7 @@
  * sizes and searches without describing them all. Each has the name, the parts and as many rows in each space
  * as a real one. Its vectors are blends of that one's and another's, so they lie as real ones do. */
 #include "base/memory.h"
+#include "base/options.h"
 #include "base/paths.h"
 #include "base/random.h"
 #include "index/entries.h"
@@ -81,7 +82,10 @@ static ssk_status grow(growth *g, const char *index) {
         return FAIL(SSK_INVALID, "%s: not an index of this release", index);
     while (g->entries < g->wanted)
         TRY(database_transact(&g->file.db, DATABASE_WRITE, add_entries, g));
-    return names_file(&g->file.db, false);
+    TRY(names_file(&g->file.db, false));
+    ssk_options options;
+    TRY(options_resolve(NULL, &options));
+    return spaces_arrange(&g->file, &options);
 }
 
 int main(int count, char **arguments) {

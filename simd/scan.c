@@ -1,4 +1,4 @@
-/* The index scan over 8-bit codes, and the exact dot product that re-scores its best. */
+/* The index scan over sketches and 8-bit codes, and the exact dot product that re-scores its best. */
 #include "vector.h"
 
 /* No sum of products with 8-bit codes then overflows. */
@@ -39,6 +39,22 @@ static void scan(const int8_t *codes, const float *scales, int rows, int width, 
     }
 }
 
+static int sift(const simd_sketch *sketches, int rows, const simd_sketch *query, int limit, int32_t *passed) {
+    REQUIRE(rows >= 0);
+    const simd_sketch own = *query;
+    int count = 0;
+    for (int r = 0; r < rows; r++) {
+        int differing = 0;
+        v_prefetch(sketches + r, 1024);
+        UNROLL
+        for (int w = 0; w < 4; w++)
+            differing += __builtin_popcountll(sketches[r].words[w] ^ own.words[w]);
+        if (differing <= limit)
+            passed[count++] = r;
+    }
+    return count;
+}
+
 static float dot(const float *a, const float *b, int width) {
     REQUIRE(width >= 0);
     vf sum = v_zero();
@@ -49,5 +65,6 @@ static float dot(const float *a, const float *b, int width) {
 
 REGISTER(scan) {
     kernels->scan = scan;
+    kernels->sift = sift;
     kernels->dot = dot;
 }

@@ -217,6 +217,10 @@ struct simd_scene;
 struct simd_film;
 
 typedef struct {
+    uint64_t words[4];
+} simd_sketch;
+
+typedef struct {
     const char *name;
 
     /* rows.c */
@@ -344,6 +348,9 @@ typedef struct {
     /* scores[r] = scales[r] * (codes[r] . query). Exact while |query| <= simd_query_limit(width). */
     void (*scan)(const int8_t *codes, const float *scales, int rows, int width, const int16_t *query,
                  float *scores);
+    /* Lists the rows whose sketches differ from the query's in at most `limit` bits, and returns their count.
+     */
+    int (*sift)(const simd_sketch *sketches, int rows, const simd_sketch *query, int limit, int32_t *passed);
     float (*dot)(const float *a, const float *b, int width);
 
 } simd_kernels;

@@ -18,7 +18,7 @@ typedef struct {
     struct {
         const char *sql;
         sqlite3_stmt *statement;
-    } prepared[64];
+    } prepared[96];
     struct open_blob {
         const char *table;
         int64_t id;

@@ -51,7 +51,7 @@ static const char SCHEMA[] =
     "CREATE TEMP VIEW vectors AS SELECT slot AS id, slot AS owner, 0 AS item, 0 AS view, floats AS content"  \
     " FROM descriptors;"                                                                                     \
     "CREATE TEMP VIEW unfiled AS SELECT slot AS key FROM entries;"                                           \
-    "CREATE TEMP TABLE vacancies(id);" ITEMS("TEMP ")
+    "CREATE TEMP TABLE vacancies(id);" ITEMS("TEMP ") CELL_TABLES("TEMP ")
 
 /* The reader -1 knew no sizes and no file's own axis. */
 static const char *const OLDER_FORMATS[INDEX_FORMAT] = {

@@ -6,6 +6,7 @@
 #define INDEX_HANDLE_H
 
 #include "index/places.h"
+#include "vectors/cache.h"
 
 #include <pthread.h>
 

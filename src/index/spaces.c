@@ -1,6 +1,7 @@
 #include "index/spaces.h"
 
 #include "base/memory.h"
+#include "vectors/arrange.h"
 
 static ssk_status read_space(database *db, sqlite3_stmt *row, space *read) {
     const char *name, *checksum;
@@ -99,6 +100,12 @@ ssk_status spaces_start(index_file *file, const neural_model *model) {
                                                .model = space_model_of(model),
                                                .bits = 16});
     return database_end(&file->db, status);
+}
+
+ssk_status spaces_arrange(index_file *file, const ssk_options *options) {
+    for (size_t i = 0; i < file->space_count; i++)
+        TRY(vectors_arrange(&file->db, &file->spaces[i].set, options));
+    return SSK_OK;
 }
 
 /* ---- Models ---- */

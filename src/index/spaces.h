@@ -55,6 +55,9 @@ ssk_status space_drop(index_file *file, const space *dropped);
  */
 ssk_status spaces_start(index_file *file, const neural_model *model);
 
+/* Arranges the rows of every large space, in transactions of its own. */
+ssk_status spaces_arrange(index_file *file, const ssk_options *options);
+
 /* The model's file of the space with this number: its size, a range of it, or all of it, which the caller
  * frees after a success. They work before spaces_load(). */
 ssk_status space_file_size(index_file *file, int64_t number, size_t *size);

@@ -241,7 +241,8 @@ static ssk_status synchronise(writer *w, index_file *file) {
     TRY(database_transact(&file->db, DATABASE_WRITE, add_spaces, w));
     TRY(update_entries(update));
     TRY(prune_entries(update));
-    return names_file(&file->db, false);
+    TRY(names_file(&file->db, false));
+    return spaces_arrange(file, &w->options);
 }
 
 static ssk_status require_shapes(const writer *w, bool found) {

@@ -5,10 +5,58 @@
 
 #include <math.h>
 
-enum { PAGE_OVERHEAD = 128, LABEL_BYTES = sizeof(float) + sizeof(int32_t) };
+enum { PAGE_OVERHEAD = 128 };
 
 size_t block_rows(int width) {
     return MAX(1, (PAGE_BYTES - PAGE_OVERHEAD) / ((size_t)width + sizeof(float)));
+}
+
+/* ---- Slots and rows ---- */
+
+static const char SELECT_SLOTS[] = "SELECT slots FROM orders WHERE id = ?",
+                  SELECT_PLACES[] = "SELECT places FROM orders WHERE id = ?";
+
+/* Leaves `*number` as it is in a block that is not arranged. */
+static ssk_status look_up_order(database *db, const vector_set *set, const char *select, int32_t *number,
+                                bool *is_arranged) {
+    sqlite3_stmt *found;
+    size_t rows = block_rows(set->width);
+    TRY(database_query(db, select, SQL_VALUES(SQL_NUMBER(set_id(set, *number / (int64_t)rows))), &found));
+    if (!(*is_arranged = found))
+        return SSK_OK;
+    const char *numbers = sqlite3_column_blob(found, 0);
+    if (!numbers || (size_t)sqlite3_column_bytes(found, 0) != rows * sizeof *number)
+        return database_damage(db);
+    memcpy(number, numbers + (size_t)*number % rows * sizeof *number, sizeof *number);
+    return *number >= 0 ? SSK_OK : database_damage(db);
+}
+
+ssk_status block_row_of_slot(database *db, const vector_set *set, int32_t slot, int32_t *row) {
+    *row = slot;
+    return look_up_order(db, set, SELECT_PLACES, row, &(bool){false});
+}
+
+ssk_status block_slot_of_row(database *db, const vector_set *set, int32_t row, int32_t *slot) {
+    *slot = row;
+    return look_up_order(db, set, SELECT_SLOTS, slot, &(bool){false});
+}
+
+ssk_status block_read_slots(database *db, const vector_set *set, size_t block, int32_t *slots) {
+    sqlite3_stmt *found;
+    size_t rows = block_rows(set->width);
+    TRY(database_query(db, SELECT_SLOTS, SQL_VALUES(SQL_NUMBER(set_id(set, (int64_t)block))), &found));
+    for (size_t r = 0; r < rows; r++)
+        slots[r] = (int32_t)(block * rows + r);
+    return found ? database_bytes(db, found, 0, slots, rows * sizeof *slots) : SSK_OK;
+}
+
+ssk_status block_count(database *db, const vector_set *set, size_t slots, size_t *blocks) {
+    int64_t arranged;
+    TRY(database_number(db,
+                        "SELECT id - ?1 + 1 FROM orders WHERE id BETWEEN ?1 AND ?2 ORDER BY id DESC LIMIT 1",
+                        SQL_VALUES(SQL_SET_RANGE(set)), &arranged));
+    *blocks = MAX(divide_up(slots, block_rows(set->width)), (size_t)arranged);
+    return SSK_OK;
 }
 
 /* ---- Writing ---- */
@@ -16,20 +64,20 @@ size_t block_rows(int width) {
 static const char NOTES[] = "notes", BLOCKS[] = "blocks";
 
 /* Blocks and notes each hold an array of floats and then another array. This writes one row of both. */
-static ssk_status patch_row(database *db, const vector_set *set, int32_t slot, sqlite3_blob *blob,
-                            float first, const void *second, size_t second_size) {
-    size_t rows = block_rows(set->width), row = (size_t)slot % rows;
-    int code = sqlite3_blob_write(blob, &first, sizeof first, (int)(row * sizeof first));
+static ssk_status patch_row(database *db, const vector_set *set, int32_t row, sqlite3_blob *blob, float first,
+                            const void *second, size_t second_size) {
+    size_t rows = block_rows(set->width), place = (size_t)row % rows;
+    int code = sqlite3_blob_write(blob, &first, sizeof first, (int)(place * sizeof first));
     if (code == SQLITE_OK && second)
         code = sqlite3_blob_write(blob, second, (int)second_size,
-                                  (int)(rows * sizeof first + row * second_size));
+                                  (int)(rows * sizeof first + place * second_size));
     return database_status(db, code);
 }
 
 /* A block that is still open has its new mark already. */
-static ssk_status open_notes(database *db, const vector_set *set, int32_t slot, sqlite3_blob **labels) {
+static ssk_status open_notes(database *db, const vector_set *set, int32_t row, sqlite3_blob **labels) {
     size_t rows = block_rows(set->width);
-    int64_t id = set_id(set, slot / (int64_t)rows);
+    int64_t id = set_id(set, row / (int64_t)rows);
     if ((*labels = database_find_blob(db, NOTES, id)))
         return SSK_OK;
     TRY(database_run(db,
@@ -39,12 +87,12 @@ static ssk_status open_notes(database *db, const vector_set *set, int32_t slot, 
     return database_open_blob(db, NOTES, "labels", id, labels);
 }
 
-static ssk_status open_codes(database *db, const vector_set *set, int32_t slot, sqlite3_blob **codes) {
+static ssk_status open_codes(database *db, const vector_set *set, int32_t row, sqlite3_blob **codes) {
     size_t rows = block_rows(set->width);
-    int64_t id = set_id(set, slot / (int64_t)rows);
+    int64_t id = set_id(set, row / (int64_t)rows);
     if ((*codes = database_find_blob(db, BLOCKS, id)))
         return SSK_OK;
-    if ((size_t)slot % rows == 0)
+    if ((size_t)row % rows == 0)
         TRY(database_run(
             db, "INSERT OR IGNORE INTO blocks VALUES(?, zeroblob(?))",
             SQL_VALUES(SQL_NUMBER(id), SQL_NUMBER(rows * ((size_t)set->width + sizeof(float))))));
@@ -54,23 +102,30 @@ static ssk_status open_codes(database *db, const vector_set *set, int32_t slot, 
 ssk_status block_put_row(database *db, const vector_set *set, int32_t slot, const float *vector,
                          int32_t owner, float size) {
     sqlite3_blob *blob;
-    TRY(open_notes(db, set, slot, &blob));
-    TRY(patch_row(db, set, slot, blob, size, &owner, sizeof owner));
-    TRY(open_codes(db, set, slot, &blob));
+    int32_t row = slot;
+    bool is_arranged;
+    TRY(look_up_order(db, set, SELECT_PLACES, &row, &is_arranged));
+    if (is_arranged)
+        TRY(database_run(db, "REPLACE INTO newcomers VALUES(?)", SQL_VALUES(SQL_NUMBER(set_id(set, row)))));
+    TRY(open_notes(db, set, row, &blob));
+    TRY(patch_row(db, set, row, blob, size, &owner, sizeof owner));
+    TRY(open_codes(db, set, row, &blob));
     int8_t *codes = NEW(int8_t, set->width);
     if (!codes)
         return SSK_NO_MEMORY;
     float scale = codes_for_row(vector, set->width, set->bits, codes);
-    ssk_status status = patch_row(db, set, slot, blob, scale, codes, (size_t)set->width);
+    ssk_status status = patch_row(db, set, row, blob, scale, codes, (size_t)set->width);
     free(codes);
     return status;
 }
 
 ssk_status block_clear_row(database *db, const vector_set *set, int32_t slot) {
     sqlite3_blob *blob;
-    TRY(open_notes(db, set, slot, &blob));
-    TRY(open_codes(db, set, slot, &blob));
-    return patch_row(db, set, slot, blob, NAN, NULL, 0);
+    int32_t row;
+    TRY(block_row_of_slot(db, set, slot, &row));
+    TRY(open_notes(db, set, row, &blob));
+    TRY(open_codes(db, set, row, &blob));
+    return patch_row(db, set, row, blob, NAN, NULL, 0);
 }
 
 /* ---- Reading ---- */
@@ -145,49 +200,27 @@ ssk_status block_read_labels(database *db, const vector_set *set, size_t block, 
     return row ? database_bytes(db, row, 0, rows->sizes, half) : SSK_OK;
 }
 
-/* ---- The cache ---- */
+/* ---- Rewriting ---- */
 
-void code_cache_free(code_cache *cache) {
-    code_rows_free(&cache->rows);
-    free(cache->marks); /* NOLINT(clang-analyzer-unix.Malloc): it misses that a refresh allocates anew */
-    memset(cache, 0, sizeof *cache);
+/* An array of floats, and then another array. */
+static ssk_status write_halves(database *db, sqlite3_blob *blob, size_t count, const float *first,
+                               const void *second, size_t second_size) {
+    int half = (int)(count * sizeof *first), code = sqlite3_blob_write(blob, first, half, 0);
+    if (code == SQLITE_OK)
+        code = sqlite3_blob_write(blob, second, (int)(count * second_size), half);
+    return database_status(db, code);
 }
 
-static ssk_status refresh_block(code_cache *cache, database *db, const vector_set *set, size_t block,
-                                sqlite3_blob **cursor) {
-    int64_t mark;
-    TRY(database_number(db, "SELECT mark FROM notes WHERE id = ?",
-                        SQL_VALUES(SQL_NUMBER(set_id(set, (int64_t)block))), &mark));
-    if (mark && mark == cache->marks[block])
-        return SSK_OK;
-    code_rows rows = code_rows_from(&cache->rows, block * block_rows(set->width), set->width);
-    cache->marks[block] = mark;
-    cache->blocks_read++;
-    TRY(block_read_labels(db, set, block, &rows));
-    return block_read_codes(db, set, block, cursor, &rows);
-}
-
-ssk_status code_cache_refresh(code_cache *cache, database *db, const vector_set *set, size_t slots,
-                              size_t most_bytes) {
-    size_t rows = block_rows(set->width), blocks = divide_up(slots, rows);
-    ssk_status status = SSK_OK;
-    if (blocks > cache->blocks || set->width != cache->width) {
-        code_cache_free(cache);
-        size_t most = most_bytes / (rows * ((size_t)set->width + sizeof(float) + LABEL_BYTES));
-        if (blocks > most)
-            return SSK_OK;
-        size_t room = MIN(blocks + blocks / 4 + 4, most); /* what is never filled takes no memory */
-        cache->marks = NEW(int64_t, room);
-        cache->blocks = room;
-        cache->width = set->width;
-        status = cache->marks ? code_rows_create(&cache->rows, room * rows, set->width) : SSK_NO_MEMORY;
-    }
-    sqlite3_blob *cursor = NULL;
-    cache->blocks_read = 0;
-    for (size_t block = 0; block < blocks && status == SSK_OK; block++)
-        status = refresh_block(cache, db, set, block, &cursor);
-    sqlite3_blob_close(cursor);
-    if (status != SSK_OK)
-        code_cache_free(cache);
-    return status == SSK_NO_MEMORY ? SSK_OK : status;
+ssk_status block_rewrite(database *db, const vector_set *set, size_t block, const code_rows *rows,
+                         const int32_t *slots, const int32_t *places) {
+    size_t count = block_rows(set->width);
+    sqlite3_blob *blob;
+    TRY(open_notes(db, set, (int32_t)(block * count), &blob));
+    TRY(write_halves(db, blob, count, rows->sizes, rows->owners, sizeof *rows->owners));
+    TRY(open_codes(db, set, (int32_t)(block * count), &blob));
+    TRY(write_halves(db, blob, count, rows->scales, rows->codes, (size_t)set->width));
+    return database_run(db, "REPLACE INTO orders VALUES(?, ?, ?)",
+                        SQL_VALUES(SQL_NUMBER(set_id(set, (int64_t)block)),
+                                   SQL_BLOB(slots, count * sizeof *slots),
+                                   SQL_BLOB(places, count * sizeof *places)));
 }

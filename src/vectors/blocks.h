@@ -16,10 +16,14 @@ typedef struct {
 static inline int64_t set_id(const vector_set *set, int64_t place) { return set->number << 32 | place; }
 #define SQL_SET_RANGE(set) SQL_NUMBER(set_id(set, 0)), SQL_NUMBER(set_id(set, UINT32_MAX))
 
-/* A block holds this many scales, then as many rows of codes. */
+enum { LABEL_BYTES = sizeof(float) + sizeof(int32_t) };
+
+/* A block holds this many scales, then as many rows of codes. A slot's row has its number, until it is
+ * arranged. */
 size_t block_rows(int width);
 
-/* Both give the slot's block a new mark. A cleared row has the scale NaN, which no bound passes. */
+/* Both give the row's block a new mark. A cleared row has the scale NaN, which no bound passes. A vector
+ * that is put into an arranged row is noted as a newcomer. */
 ssk_status block_put_row(database *db, const vector_set *set, int32_t slot, const float *vector,
                          int32_t owner, float size);
 ssk_status block_clear_row(database *db, const vector_set *set, int32_t slot);
@@ -44,18 +48,16 @@ ssk_status block_read_row(database *db, const vector_set *set, int32_t slot, flo
 /* Reads a block's sizes and owners. */
 ssk_status block_read_labels(database *db, const vector_set *set, size_t block, const code_rows *rows);
 
-/* All the rows of a set. Starts as zeros. */
-typedef struct {
-    code_rows rows;
-    int64_t *marks; /* of each block as it was read; 0 for none */
-    size_t blocks;  /* that there is room for */
-    int width;
-    size_t blocks_read; /* by the latest refresh */
-} code_cache;
+/* ---- Arranged blocks, whose rows are not at their slots ---- */
 
-/* Reads the blocks whose marks have changed. The cache is left empty if it would pass `most_bytes`. */
-ssk_status code_cache_refresh(code_cache *cache, database *db, const vector_set *set, size_t slots,
-                              size_t most_bytes);
-void code_cache_free(code_cache *cache);
+/* The blocks that hold `slots` slots, or any arranged row. */
+ssk_status block_count(database *db, const vector_set *set, size_t slots, size_t *blocks);
+ssk_status block_row_of_slot(database *db, const vector_set *set, int32_t slot, int32_t *row);
+ssk_status block_slot_of_row(database *db, const vector_set *set, int32_t row, int32_t *slot);
+/* For each of the block's rows. */
+ssk_status block_read_slots(database *db, const vector_set *set, size_t block, int32_t *slots);
+/* `slots` are those of its new rows, and `places` the rows of the slots that have its numbers. */
+ssk_status block_rewrite(database *db, const vector_set *set, size_t block, const code_rows *rows,
+                         const int32_t *slots, const int32_t *places);
 
 #endif

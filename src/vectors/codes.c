@@ -8,9 +8,6 @@
 
 enum { CODE_LIMIT = 127 };
 
-/* A row's error passes this many standard deviations less than once in 25,000 times. */
-static const float DEVIATIONS = 4.5F;
-
 /* Added before rounding, and taken out of the score again. It spreads the rounding errors evenly even where
  * many of a vector's numbers are alike. Part of the file format. */
 static float dither(int column) { return (float)((uint32_t)column * 0x9e3779b9U >> 8) * 0x1p-24F - 0.5F; }
@@ -38,6 +35,12 @@ float codes_for_row(const float *vector, int width, int bits, int8_t *codes) {
     return scale;
 }
 
+void codes_decode(const int8_t *codes, float scale, int width, float *vector) {
+#pragma omp simd
+    for (int c = 0; c < width; c++)
+        vector[c] = scale * ((float)codes[c] - dither(c));
+}
+
 void codes_for_query(const float *vector, int width, int bits, coded_query *query) {
     float unit = query->unit = step_for(vector, width, (float)simd_query_limit(width)), dithered = 0;
     for (int c = 0; c < width; c++) {
@@ -48,7 +51,7 @@ void codes_for_query(const float *vector, int width, int bits, coded_query *quer
      */
     float weight = hypotf(bits == CODE_BITS ? 0 : sqrtf(simd.dot(vector, vector, width)),
                           unit * CODE_LIMIT * sqrtf((float)width));
-    float margin = DEVIATIONS * weight / sqrtf(12);
+    float margin = CODE_DEVIATIONS * weight / sqrtf(12);
     query->below = -dithered - margin;
     query->above = -dithered + margin;
 }

@@ -9,8 +9,14 @@
 /* Values of so many bits are their own codes, and are stored only as those. */
 enum { CODE_BITS = 8 };
 
+/* A row's error passes this many standard deviations less than once in 25,000 times. */
+#define CODE_DEVIATIONS 4.5F
+
 /* Returns the row's scale. `bits` are those of the set's values. */
 float codes_for_row(const float *vector, int width, int bits, int8_t *codes);
+
+/* The vector, to within half of `scale` in each column. Not for a set whose values are its codes. */
+void codes_decode(const int8_t *codes, float scale, int width, float *vector);
 
 /* A row's exact score lies between unit * scanned + scale * below and unit * scanned + scale * above. */
 typedef struct {

@@ -2,10 +2,14 @@
 
 #include "base/memory.h"
 #include "simd.h"
+#include "vectors/reader.h"
+#include "vectors/spans.h"
 
 #include <omp.h>
 
-enum { CHUNK_ROWS = 2048, ROWS_PER_THREAD = 4 * CHUNK_ROWS };
+enum { ROWS_PER_THREAD = 8192 };
+enum { LIKELIEST_CELLS = 16, WANTED_A_CELL = 4, SPANS_AHEAD = 2 };
+enum { SINGLE_ROW_COST = 4 }; /* in rows of a run */
 enum { OFFERED_BITS = 1 << 16 };
 
 /* An exact score that passes its upper bound by this share of the query's length shows damage. Only that
@@ -13,7 +17,7 @@ enum { OFFERED_BITS = 1 << 16 };
 static const float IMPOSSIBLE_EXCESS = 0.1F;
 
 typedef struct {
-    scored_slot bound;     /* the upper one */
+    scored_slot bound;     /* the upper one. Its slot is a row, until the findings are merged */
     int32_t owner;         /* only where the set has groups */
     uint32_t first, count; /* of a group's leader: where the group lies among the candidates */
 } candidate;
@@ -27,6 +31,7 @@ struct findings {
      * rows. Owners that share a bit only lower the floor. */
     scored_slot run; /* its slot is the owner */
     uint8_t *offered;
+    size_t scanned; /* rows of codes */
 };
 
 static void code_vectors(nearest_search *s) {
@@ -58,6 +63,8 @@ static ssk_status prepare(nearest_search *s, size_t threads) {
             return SSK_NO_MEMORY;
     }
     code_vectors(s);
+    s->reached = query->least_score;
+    s->length = sqrtf(simd.dot(query->vector, query->vector, query->set->width));
     return SSK_OK;
 }
 
@@ -104,6 +111,10 @@ static float floor_of(const nearest_search *s, const shortlist *list) {
     return MAX(s->query.least_score, shortlist_floor(list));
 }
 
+static float scan_floor(const nearest_search *s, const findings *found) {
+    return MAX(s->reached, shortlist_floor(&found->certain));
+}
+
 static void offer_in_group(findings *found, int32_t owner, float lowest) {
     if (owner == found->run.slot) {
         found->run.score = MAX(found->run.score, lowest);
@@ -122,7 +133,7 @@ static void scan_vectors(const nearest_search *s, code_rows rows, size_t count, 
     int width = s->query.set->width;
     simd.scan(rows.codes, rows.scales, (int)count, width, s->coded.codes, scores);
     for (size_t v = 1; v <= s->query.more_vectors; v++) {
-        float next[CHUNK_ROWS], unit = s->units[v];
+        float next[CELL_MOST_ROWS], unit = s->units[v];
         simd.scan(rows.codes, rows.scales, (int)count, width, s->coded.codes + v * (size_t)width, next);
 #pragma omp simd
         for (size_t r = 0; r < count; r++)
@@ -130,13 +141,14 @@ static void scan_vectors(const nearest_search *s, code_rows rows, size_t count, 
     }
 }
 
-/* `rows` starts at the slot `first`. Its labels are only looked at for a filter or for groups. */
+/* `rows` starts at the row `first`. Its labels are only looked at for a filter or for groups. */
 static ssk_status scan_rows(const nearest_search *s, findings *found, code_rows rows, size_t first,
                             size_t count) {
     const nearest_query *query = &s->query;
     const coded_query coded = s->coded;
-    float scores[CHUNK_ROWS], floor = floor_of(s, &found->certain);
+    float scores[CELL_MOST_ROWS], floor = scan_floor(s, found);
     scan_vectors(s, rows, count, scores);
+    found->scanned += count;
     for (size_t r = 0; r < count; r++) {
         float highest = scores[r] * coded.unit + rows.scales[r] * coded.above;
         if (!(highest >= floor) ||
@@ -152,53 +164,127 @@ static ssk_status scan_rows(const nearest_search *s, findings *found, code_rows 
             offer_in_group(found, owner, lowest);
         else
             shortlist_offer(&found->certain, (scored_slot){.score = lowest, .slot = slot});
-        floor = floor_of(s, &found->certain);
+        floor = scan_floor(s, found);
     }
     return SSK_OK;
 }
 
-static ssk_status scan_blocks(nearest_search *s, database *db, const code_rows *rows, sqlite3_blob **cursor) {
-    const nearest_query *query = &s->query;
-    const vector_set *set = query->set;
-    for (size_t block = 0, step = block_rows(set->width); block * step < query->slots; block++) {
-        size_t first = block * step, count = MIN(step, query->slots - first);
-        if (is_filtered(query) || set->has_groups)
-            TRY(block_read_labels(db, set, block, rows));
-        if (!any_may_pass(query, rows, count))
+static ssk_status scan_range(const nearest_search *s, findings *found, row_reader *from, size_t first,
+                             size_t count) {
+    for (size_t end = first + count; first < end; first += count) {
+        code_rows rows;
+        count = end - first;
+        TRY(reader_rows(from, first, &count, is_filtered(&s->query) || s->query.set->has_groups, &rows));
+        if (!any_may_pass(&s->query, &rows, count))
             continue;
-        TRY(block_read_codes(db, set, block, cursor, rows));
-        for (size_t r = 0; r < count; r += CHUNK_ROWS)
-            TRY(scan_rows(s, s->found, code_rows_from(rows, r, set->width), first + r,
-                          MIN(CHUNK_ROWS, count - r)));
+        TRY(reader_load_codes(from, first));
+        TRY(scan_rows(s, found, rows, first, count));
     }
     return SSK_OK;
 }
 
-ssk_status nearest_scan_file(nearest_search *s, database *db) {
-    TRY(prepare(s, 1));
-    code_rows rows;
-    sqlite3_blob *cursor = NULL;
+static ssk_status sift_range(const nearest_search *s, findings *found, row_reader *from, size_t first,
+                             size_t count, int limit) {
+    for (size_t end = first + count; first < end; first += count) {
+        const simd_sketch *sketches;
+        int32_t passed[CELL_MOST_ROWS];
+        count = end - first;
+        TRY(reader_sketches(from, first, &count, &sketches));
+        size_t left = (size_t)simd.sift(sketches, (int)count, &s->sketch, limit, passed);
+        if (left > count / SINGLE_ROW_COST) {
+            TRY(scan_range(s, found, from, first, count));
+            continue;
+        }
+        for (size_t i = 0; i < left; i++)
+            reader_prefetch(from, first + (size_t)passed[i]);
+        for (size_t i = 0; i < left; i++)
+            TRY(scan_range(s, found, from, first + (size_t)passed[i], 1));
+    }
+    return SSK_OK;
+}
+
+static ssk_status scan_span(const nearest_search *s, findings *found, row_reader *from,
+                            const row_span *span) {
+    float floor = scan_floor(s, found);
+    size_t first = (size_t)span->first, count = (size_t)span->cone.rows;
+    if (span->bound < floor)
+        return SSK_OK;
+    int limit = sketch_limit(s->sifts ? span_least_cosine(span, s->length, floor) : 0);
+    return limit < SKETCH_BITS / 2 ? sift_range(s, found, from, first, count, limit)
+                                   : scan_range(s, found, from, first, count);
+}
+
+static ssk_status scan_listed(const nearest_search *s, findings *found, row_reader *from,
+                              const span_list *spans, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++) {
+        if (i + SPANS_AHEAD < end)
+            reader_prefetch_sketches(from, (size_t)spans->items[i + SPANS_AHEAD].first,
+                                     (size_t)spans->items[i + SPANS_AHEAD].cone.rows);
+        TRY(scan_span(s, found, from, &spans->items[i]));
+    }
+    return SSK_OK;
+}
+
+static ssk_status sketch_query(nearest_search *s, const row_reader *from) {
     int width = s->query.set->width;
-    ssk_status status = code_rows_create(&rows, block_rows(width), width);
-    if (status == SSK_OK)
-        status = scan_blocks(s, db, &rows, &cursor);
-    sqlite3_blob_close(cursor);
-    code_rows_free(&rows);
+    int8_t *made = from->cache ? NULL : sketch_planes(width);
+    if (!from->cache && !made)
+        return SSK_NO_MEMORY;
+    s->sketch = sketch_of(made ? made : from->cache->planes, s->coded.codes, width);
+    s->sifts = true;
+    free(made);
+    return SSK_OK;
+}
+
+/* The likeliest cells come first, so that the floor is high when the others are judged. */
+static ssk_status scan_likeliest(nearest_search *s, row_reader *from, span_list *spans) {
+    size_t most = MIN(LIKELIEST_CELLS + s->query.wanted / WANTED_A_CELL, spans->count), count = 0;
+    row_span *taken = NEW(row_span, most);
+    ssk_status status = taken ? spans_take_likeliest(spans, most, taken, &count) : SSK_NO_MEMORY;
+    if (status == SSK_OK && count && !s->query.more_vectors)
+        status = sketch_query(s, from);
+    for (size_t i = 0; status == SSK_OK && i < count; i++)
+        status = scan_span(s, s->found, from, &taken[i]);
+    free(taken);
+    s->reached = scan_floor(s, s->found);
     return status;
 }
 
-ssk_status nearest_scan_cache(nearest_search *s, const code_cache *cache, int most_threads) {
-    size_t slots = s->query.slots;
-    TRY(prepare(s, MIN(divide_up(slots, ROWS_PER_THREAD), (size_t)most_threads)));
+static ssk_status scan_spans(nearest_search *s, row_reader *from, span_list *spans) {
+    TRY(from->cache ? spans_from_cache(spans, from->cache, s->threads) : spans_from_file(spans, from->db));
+    TRY(scan_likeliest(s, from, spans));
+    size_t rows = spans_keep(spans, s->reached);
+    if (rows <= ROWS_PER_THREAD || s->threads == 1)
+        return scan_listed(s, s->found, from, spans, 0, spans->count);
+    size_t step = divide_up(spans->count * ROWS_PER_THREAD, rows);
     error_slot failure = {0};
 #pragma omp parallel for num_threads(s->threads) schedule(dynamic)
-    for (size_t first = 0; first < slots; first += CHUNK_ROWS) {
-        code_rows rows = code_rows_from(&cache->rows, first, cache->width);
-        size_t count = MIN(CHUNK_ROWS, slots - first);
-        if (any_may_pass(&s->query, &rows, count))
-            error_keep(&failure, scan_rows(s, &s->found[omp_get_thread_num()], rows, first, count));
-    }
+    for (size_t i = 0; i < spans->count; i += step)
+        error_keep(&failure, scan_listed(s, &s->found[omp_get_thread_num()], from, spans, i,
+                                         MIN(i + step, spans->count)));
     return error_raise(&failure);
+}
+
+static ssk_status scan(nearest_search *s, row_reader from, size_t threads) {
+    const nearest_query *query = &s->query;
+    span_list spans = {.set = query->set,
+                       .slots = query->slots,
+                       .vectors = query->vector,
+                       .vector_count = query->more_vectors + 1};
+    from.set = query->set;
+    TRY(prepare(s, threads));
+    ssk_status status = scan_spans(s, &from, &spans);
+    free(spans.items);
+    reader_free(&from);
+    return status;
+}
+
+ssk_status nearest_scan_file(nearest_search *s, database *db) { return scan(s, (row_reader){.db = db}, 1); }
+
+ssk_status nearest_scan_cache(nearest_search *s, const code_cache *cache, int most_threads) {
+    s->slots = cache->slots;
+    return scan(s, (row_reader){.cache = cache},
+                MIN(divide_up(s->query.slots, ROWS_PER_THREAD), (size_t)most_threads));
 }
 
 /* ---- Scoring exactly ---- */
@@ -214,11 +300,13 @@ static int by_owner(const void *left, const void *right) {
 }
 
 /* Gathers in found[0] the candidates that no thread's certain ones rule out. */
-static ssk_status merge_findings(nearest_search *s) {
+static ssk_status merge_findings(nearest_search *s, database *db) {
     findings *all = s->found;
     float floor = -INFINITY;
-    for (int t = 0; t < s->threads; t++)
+    for (int t = 0; t < s->threads; t++) {
         floor = MAX(floor, shortlist_floor(&s->found[t].certain));
+        s->scanned_rows += s->found[t].scanned;
+    }
     size_t kept = 0;
     for (int t = 0; t < s->threads; t++) {
         TRY(RESERVE(all->candidates, all->capacity, kept + s->found[t].count + 1));
@@ -227,6 +315,12 @@ static ssk_status merge_findings(nearest_search *s) {
                 all->candidates[kept++] = s->found[t].candidates[i];
     }
     all->count = kept;
+    qsort(all->candidates, kept, sizeof(candidate), by_slot);
+    for (candidate *next = all->candidates; next < all->candidates + kept; next++)
+        if (s->slots)
+            next->bound.slot = s->slots[next->bound.slot];
+        else
+            TRY(block_slot_of_row(db, s->query.set, next->bound.slot, &next->bound.slot));
     return SSK_OK;
 }
 
@@ -256,7 +350,7 @@ static ssk_status score_group(nearest_search *s, database *db, const candidate *
                               float *spare, neighbour *found) {
     const nearest_query *query = &s->query;
     int width = query->set->width;
-    float excess = IMPOSSIBLE_EXCESS * sqrtf(simd.dot(query->vector, query->vector, width));
+    float excess = IMPOSSIBLE_EXCESS * s->length;
     *found = (neighbour){.best = {.score = -INFINITY, .slot = NO_SLOT}};
     for (uint32_t i = 0; i < leader->count; i++) {
         scored_slot bound = s->found->candidates[leader->first + i].bound;
@@ -299,7 +393,7 @@ static ssk_status score_leaders(nearest_search *s, database *db, const candidate
 }
 
 ssk_status nearest_score(nearest_search *s, database *db, float *rows) {
-    TRY(merge_findings(s));
+    TRY(merge_findings(s, db));
     candidate *leaders = NEW(candidate, s->found->count + 1);
     ssk_status status =
         leaders ? score_leaders(s, db, leaders, choose_leaders(s, leaders), rows) : SSK_NO_MEMORY;

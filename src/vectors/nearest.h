@@ -1,8 +1,9 @@
-/* The owners whose best vectors are nearest to a query. The search is exhaustive: it scans the codes, then
- * scores exactly whatever could be among the best. */
+/* The owners whose best vectors are nearest to a query. The search is exhaustive: cones, then sketches, then
+ * codes rule out what cannot be among the best, and the rest is scored exactly. */
 #ifndef VECTORS_NEAREST_H
 #define VECTORS_NEAREST_H
 
+#include "vectors/cache.h"
 #include "vectors/codes.h"
 #include "vectors/owners.h"
 #include "vectors/shortlist.h"
@@ -35,12 +36,18 @@ typedef struct findings findings;
 /* Starts as zeros and its query, and needs nearest_free() even after a failure. */
 typedef struct {
     nearest_query query;
-    shortlist best; /* the result, best first */
+    shortlist best;      /* the result, best first */
+    size_t scanned_rows; /* whose codes it took */
 
     coded_query coded; /* its codes are those of all the vectors, and its bounds hold for each */
     float *units;      /* of each vector, as a multiple of the first's */
     findings *found;   /* one a thread */
     int threads;
+    float reached; /* the floor that the likeliest cells gave, from which every thread starts */
+    float length;  /* of the query */
+    bool sifts;    /* whether it has a sketch */
+    simd_sketch sketch;
+    const int32_t *slots;  /* of the rows, if a cache has them */
     neighbour *neighbours; /* by slot */
     size_t neighbour_count, neighbour_capacity;
 } nearest_search;

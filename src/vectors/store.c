@@ -131,7 +131,8 @@ ssk_status vectors_remove(database *db, const vector_set *set, int32_t owner) {
 ssk_status vectors_remove_all(database *db, const vector_set *set) {
 #define CLEAR(table) "DELETE FROM " table " WHERE id BETWEEN ? AND ?"
     static const char *const clearings[] = {CLEAR("vectors"), CLEAR("vacancies"), CLEAR("blocks"),
-                                            CLEAR("notes")};
+                                            CLEAR("notes"),   CLEAR("cells"),     CLEAR("sketches"),
+                                            CLEAR("orders"),  CLEAR("newcomers")};
     database_close_blobs(db);
     for (size_t i = 0; i < COUNT_OF(clearings); i++)
         TRY(database_run(db, clearings[i], SQL_VALUES(SQL_SET_RANGE(set))));
@@ -142,10 +143,15 @@ ssk_status vectors_remove_all(database *db, const vector_set *set) {
 
 static ssk_status find_row(database *db, const vector_set *set, code_checker *checker, int32_t slot,
                            code_rows *row) {
-    size_t rows = block_rows(set->width), block = (size_t)slot / rows;
+    int32_t place, back;
+    TRY(block_row_of_slot(db, set, slot, &place));
+    TRY(block_slot_of_row(db, set, place, &back));
+    if (back != slot)
+        return database_damage(db);
+    size_t rows = block_rows(set->width), block = (size_t)place / rows;
     if (!checker->rows.codes)
         TRY(code_rows_create(&checker->rows, rows + 1, set->width));
-    *row = code_rows_from(&checker->rows, (size_t)slot % rows, set->width);
+    *row = code_rows_from(&checker->rows, (size_t)place % rows, set->width);
     if (checker->block == block + 1)
         return SSK_OK;
     sqlite3_blob *cursor = NULL;

@@ -5,6 +5,12 @@
 
 #include "vectors/blocks.h"
 
+#define CELL_TABLES(temp)                                                                                    \
+    "CREATE " temp "TABLE cells(id INTEGER PRIMARY KEY, mark INTEGER NOT NULL, covered INTEGER NOT NULL,"    \
+    " cones BLOB NOT NULL, axes BLOB NOT NULL);"                                                             \
+    "CREATE " temp "TABLE sketches(id INTEGER PRIMARY KEY, bits BLOB NOT NULL);"                             \
+    "CREATE " temp "TABLE orders(id INTEGER PRIMARY KEY, slots BLOB NOT NULL, places BLOB NOT NULL);"        \
+    "CREATE " temp "TABLE newcomers(id INTEGER PRIMARY KEY);"
 #define VECTOR_TABLES                                                                                        \
     "CREATE TABLE vectors(id INTEGER PRIMARY KEY, owner INTEGER NOT NULL, item INTEGER NOT NULL,"            \
     " view INTEGER NOT NULL, content BLOB NOT NULL);"                                                        \
@@ -12,7 +18,8 @@
     "CREATE INDEX vectors_by_item ON vectors(owner, item) WHERE item > 0 AND view = 0;"                      \
     "CREATE TABLE vacancies(id INTEGER PRIMARY KEY);"                                                        \
     "CREATE TABLE blocks(id INTEGER PRIMARY KEY, codes BLOB NOT NULL);"                                      \
-    "CREATE TABLE notes(id INTEGER PRIMARY KEY, mark INTEGER NOT NULL, labels BLOB NOT NULL);"
+    "CREATE TABLE notes(id INTEGER PRIMARY KEY, mark INTEGER NOT NULL, labels BLOB NOT NULL);" CELL_TABLES(  \
+        "")
 
 enum { NO_SLOT = -1 };
 

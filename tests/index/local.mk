@@ -1,5 +1,5 @@
 index_programs = \
-	tests/index/damage.test tests/index/diameter.test tests/index/lifetime.test tests/index/lock.test \
+	tests/index/cells.test tests/index/damage.test tests/index/diameter.test tests/index/lifetime.test tests/index/lock.test \
 	tests/index/filling.test tests/index/joint.test tests/index/migration.test tests/index/names.test \
 	tests/index/queries.test tests/index/search.test tests/index/spaces.test
 index_scripts = \
@@ -13,6 +13,8 @@ if HAVE_CMOCKA
 check_PROGRAMS += $(index_programs)
 TESTS += $(index_programs)
 endif
+tests_index_cells_test_SOURCES = tests/index/cells.c $(index_fixture)
+tests_index_cells_test_LDADD = $(UNIT_LDADD)
 tests_index_diameter_test_SOURCES = tests/index/diameter.c tests/index/fixture.h
 tests_index_diameter_test_LDADD = $(UNIT_LDADD)
 tests_index_damage_test_SOURCES = tests/index/damage.c $(index_fixture)

@@ -105,6 +105,25 @@ static void rows_whose_differences_lie_below_one_step(void **state) {
     assert_full_recall(2, 1);
 }
 
+static void an_update_arranges_a_large_index(void **state) {
+    (void)state;
+    enum { COUNT = ENTRIES - 1000 };
+    ssk_index *index;
+    make_rows(50, 0.5F, 0);
+    edit_index((edit){.end = COUNT, .step = 1});
+    assert_ok(ssk_index_open("index", NULL, &index));
+    for (int i = 0; i < 2; i++)
+        assert_exact(index, rows[i], BEST, BEST);
+    assert_int_equal(index->caches->codes.segments->count, 0);
+    write_tetrahedron("new.off", 1);
+    assert_ok(
+        ssk_index_update("index", (const char *[]){"new.off"}, 1, NULL, false, NULL, &(ssk_changes){0}));
+    assert_exact(index, rows[7], BEST, BEST);
+    assert_true(index->caches->codes.segments->count > 50);
+    ssk_index_close(index);
+    assert_full_recall(2, 0);
+}
+
 static void an_open_handle_follows_the_file(void **state) {
     (void)state;
     ssk_index *index;
@@ -456,6 +475,7 @@ static void scoring_sees_the_gain_that_searches_get(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {in_folder(scattered_and_clustered_rows),
                                        in_folder(rows_whose_differences_lie_below_one_step),
+                                       in_folder(an_update_arranges_a_large_index),
                                        in_folder(an_open_handle_follows_the_file),
                                        in_folder(reranking_moves_only_what_it_may),
                                        in_folder(a_small_update_is_all_that_is_read_again),

@@ -234,6 +234,24 @@ static void scan(probe *p) {
         probe_fail(p, "the largest sum overflowed");
 }
 
+static void sift(probe *p) {
+    int rows = draw_size(p, 300), size = sizeof(simd_sketch), expected = 0;
+    const uint8_t *bytes = draw_packed(p, rows, size, SIMD_U8, EXACT).data;
+    simd_sketch *sketches = memcpy(draw_scratch(p, (size_t)rows * size), bytes, (size_t)rows * size);
+    int32_t *passed = draw_scratch(p, rows * sizeof *passed);
+    CALL(p, sift, sketches, rows, sketches, 124, passed);
+    int count = p->kernels.sift(sketches, rows, sketches, 124, passed);
+    for (int r = 0; r < rows; r++) {
+        int differing = 0;
+        for (int bit = 0; bit < 8 * size; bit++)
+            differing += (bytes[r * size + bit / 8] ^ bytes[bit / 8]) >> bit % 8 & 1;
+        if (differing <= 124 && (expected == count || passed[expected++] != r))
+            probe_fail(p, "a near row is not listed");
+    }
+    if (expected != count)
+        probe_fail(p, "a far row is listed");
+}
+
 static void dot(probe *p) {
     int width = draw_size(p, 512);
     float *a = draw_floats(p, width, EXACT), *b = draw_floats(p, width, EXACT);
@@ -249,5 +267,5 @@ const scenario row_scenarios[] = {affine,       activation_backward,
                                   outer,        packed_product,
                                   attention,    attend,
                                   coding,       decode_sums,
-                                  scan,         dot,
-                                  NULL};
+                                  scan,         sift,
+                                  dot,          NULL};
