@@ -9,16 +9,26 @@ static inline size_t facet_count(const shape *source) {
     return source->triangle_count ? source->triangle_count : source->vertex_count;
 }
 
-/* Gives a facet's corners as seen from `centre`, and returns its weight. */
-static inline double facet_corners(const shape *source, size_t index, vector3 centre, vector3 corners[3]) {
-#pragma GCC unroll 3
-    for (int c = 0; c < 3; c++)
-        corners[c] = vector3_sub(source->triangle_count ? shape_corner(source, index, c)
-                                                        : vector3_load(source->vertices[index]),
-                                 centre);
-    return source->triangle_count ? vector3_length(vector3_cross(vector3_sub(corners[1], corners[0]),
-                                                                 vector3_sub(corners[2], corners[0])))
-                                  : 1;
+/* Facets in columns, so that a loop over them takes several at once and waits for no root. */
+enum { FACETS_A_BLOCK = 64 };
+typedef struct {
+    double x[3][FACETS_A_BLOCK], y[3][FACETS_A_BLOCK], z[3][FACETS_A_BLOCK]; /* of each corner */
+    double weights[FACETS_A_BLOCK];                                          /* twice the area, or 1 */
+    int count;
+} facet_block;
+
+/* Fills the block from the facet `first` on, as seen from `centre`. False past the last. */
+bool facets_load(const shape *source, size_t first, vector3 centre, facet_block *block);
+#define EACH_FACET_BLOCK(block, source, centre)                                                              \
+    for (size_t first_facet = 0; facets_load(source, first_facet, centre, block);                            \
+         first_facet += FACETS_A_BLOCK)
+
+static inline vector3 block_corner(const facet_block *block, int facet, int corner) {
+    return (vector3){block->x[corner][facet], block->y[corner][facet], block->z[corner][facet]};
+}
+static inline double block_along(const facet_block *block, int facet, int corner, const vector3 *direction) {
+    return block->x[corner][facet] * direction->x + block->y[corner][facet] * direction->y +
+           block->z[corner][facet] * direction->z;
 }
 
 typedef struct {

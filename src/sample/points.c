@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "geometry/moments.h"
 #include "simd.h"
 
 enum { SEED = 1 };
@@ -57,8 +58,12 @@ static vector3 point_inside(const shape *mesh, size_t triangle, random_stream *r
 ssk_status pool_draw_surface(point_pool *pool, const shape *mesh, int count) {
     TRY(RESERVE(pool->passed, pool->passed_capacity, mesh->triangle_count));
     double total = 0;
-    for (size_t t = 0; t < mesh->triangle_count; t++)
-        pool->passed[t] = total += vector3_length(shape_normal(mesh, t));
+    facet_block block;
+    for (size_t first = 0; first < mesh->triangle_count; first += FACETS_A_BLOCK) {
+        facets_load(mesh, first, (vector3){0}, &block);
+        for (int i = 0; i < block.count; i++)
+            pool->passed[first + (size_t)i] = total += block.weights[i];
+    }
     random_stream random = random_seeded(SEED);
     double stratum = total / count;
     size_t triangle = 0;

@@ -17,12 +17,14 @@ typedef struct triangle_block {
     int count;
 } __attribute__((aligned(CACHE_LINE))) triangle_block;
 
-static void lay_out(const shape *mesh, size_t number, triangle_block *block) {
+static void lay_out(const sample_settings *settings, const shape *mesh, size_t number,
+                    triangle_block *block) {
     size_t first = number * BLOCK;
     block->count = (int)MIN(mesh->triangle_count - first, BLOCK);
     for (int t = 0; t < block->count; t++) {
-        float normal[3];
-        vector3_store(normal, vector3_unit(shape_normal(mesh, first + (size_t)t)));
+        float normal[3] = {0};
+        if (settings->shading != SHADING_DEPTH)
+            vector3_store(normal, vector3_unit(shape_normal(mesh, first + (size_t)t)));
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
             block->normal[axis][t] = normal[axis];
@@ -146,7 +148,7 @@ static void draw_view(const renderer *buffers, const sample_settings *settings, 
     for (size_t b = 0; b < divide_up(mesh->triangle_count, BLOCK); b++) {
         triangle_block spare;
         if (b >= KEPT_BLOCKS)
-            lay_out(mesh, b, &spare);
+            lay_out(settings, mesh, b, &spare);
         draw_block(b < KEPT_BLOCKS ? buffers->blocks + b : &spare, camera, keys);
     }
     develop(settings, keys, view);
@@ -161,7 +163,7 @@ ssk_status render_views(renderer *buffers, const sample_settings *settings, cons
     {
 #pragma omp for
         for (size_t b = 0; b < kept; b++)
-            lay_out(mesh, b, buffers->blocks + b);
+            lay_out(settings, mesh, b, buffers->blocks + b);
 #pragma omp for schedule(dynamic) nowait
         for (int v = 0; v < settings->views; v++) {
             buffers->cameras[v] = aim(settings, mesh, v);
