@@ -12,21 +12,24 @@ from context import T3DRN, Context, made_once
 from harness import THROUGHPUT, TRAINING, Sample, Variant
 
 BATCH, T3DRN_BATCH = 28, 8
+SKIPPED_FILES = 3  # an exit status
 
 
-def run(context: Context, *arguments: object, ranks: int = 0) -> tuple[Sample, str]:
-    """Times a whole process, with an empty cache. Returns its standard output too."""
+def run(
+    context: Context, *arguments: object, ranks: int = 0, cache: Path | None = None
+) -> tuple[Sample, str]:
+    """Times a whole process, by default with an empty cache. Returns its standard output too."""
     with tempfile.TemporaryDirectory(dir=context.work) as folder:
         usage = Path(folder) / "usage"
         launcher = [shutil.which("mpirun"), "-n", ranks, "--bind-to", "none"] if ranks else []
         words = [context.helper("measure"), usage, *launcher, context.program, *arguments]
         done = subprocess.run(
             [*map(str, words), "--quiet", "--threads", str(1 if ranks else context.threads)],
-            env=os.environ | {"XDG_CACHE_HOME": folder},
+            env=os.environ | {"XDG_CACHE_HOME": str(cache or folder)},
             capture_output=True,
             text=True,
         )
-        if done.returncode != 0:
+        if done.returncode not in (0, SKIPPED_FILES):
             raise RuntimeError(f"shapeseek {arguments[0]} ended with {done.returncode}: {done.stderr}")
         return json.loads(usage.read_text()), done.stdout
 

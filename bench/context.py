@@ -38,7 +38,7 @@ class Context:
     fill_index: Path
     data: Path
     photos: Path
-
+    collections: tuple[Path, ...]
     cache: Path  # lasts from run to run, so it holds nothing that Shapeseek made
     work: Path  # lasts for this run
     isa: str
@@ -78,8 +78,12 @@ def evenly(items: Sequence[Item], count: int) -> list[Item]:
     return [items[(2 * i + 1) * len(items) // (2 * count)] for i in range(count)]
 
 
+def files_below(folder: Path, suffixes: set[str]) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in suffixes)
+
+
 def some_files(folder: Path, suffixes: set[str], count: int) -> list[Path]:
-    found = sorted(path for path in folder.rglob("*") if path.suffix.lower() in suffixes)
+    found = files_below(folder, suffixes)
     if len(found) < count:
         raise ValueError(f"{folder} holds {len(found)} files of {sorted(suffixes)}, and {count} are needed")
     return evenly(found, count)

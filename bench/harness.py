@@ -18,7 +18,7 @@ from typing import Any
 
 from context import Context
 
-Sample = dict[str, float]  # "ms" an item, and perhaps "peak_mb", "recall" or "bytes"
+Sample = dict[str, float]  # "ms" an item, and perhaps "peak_mb", "recall", "found", "build_s" or "held_mb"
 Row = dict[str, Any]
 
 LATENCY, THROUGHPUT, TRAINING = "latency", "throughput", "training"

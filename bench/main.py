@@ -36,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--data", type=Path, required=True, help="a folder of real meshes")
     add("--photos", type=Path, required=True, help="a folder of real photos")
+    add("--collections", type=Path, nargs="+", help="folders as people keep them (default: that of --data)")
     add("--output", type=Path, required=True, help="the results' name, without a suffix")
     add("--program", type=Path, default=shutil.which("shapeseek"), help="an installed shapeseek")
     add("--package", type=Path, help="holds the Python package (default: found under the program's prefix)")
@@ -68,6 +69,7 @@ def make_context(arguments: argparse.Namespace, cache: Path, work: Path) -> Cont
             arguments.package or next(program.parents[1].glob("lib*/python3*/*-packages"), HERE)
         ).resolve(),
         fill_index=arguments.fill_index.resolve(),
+        collections=tuple(arguments.collections or [arguments.data]),
         cache=cache,
         work=work,
         peer_batches=tuple(arguments.peer_batches),

@@ -131,11 +131,7 @@ def view_network(settings: dict[str, str]) -> nn.Module:
         return torchvision.models.alexnet().features
     if backbone != "small":
         return nn.Sequential(*list(getattr(torchvision.models, backbone)().children())[:-2])
-    widths = [1, *map(int, settings["views.widths"].split())]
-    pairs = enumerate(zip(widths, widths[1:], strict=False))
-    return nn.Sequential(
-        *(scapvnet.conv_unit(a, b, 3 if i else 5, 1 if a == b else 2) for i, (a, b) in pairs)
-    )
+    return scapvnet.small_view_net([*map(int, settings["views.widths"].split())])
 
 
 def reference_model(settings: dict[str, str], views: Tensor) -> nn.Module:

@@ -13,6 +13,7 @@ import open3d as o3d
 import trimesh
 
 registration = o3d.pipelines.registration
+o3d.utility.set_verbosity_level(o3d.utility.VerbosityLevel.Error)
 VOXEL = 1 / 40  # of a shape's length
 
 
@@ -35,34 +36,40 @@ def describe_model(path: str) -> tuple[Any, Any, np.ndarray]:
     return describe(np.asarray(trimesh.sample.sample_surface(trimesh.load_mesh(path), 30_000, seed=0)[0]))
 
 
-def rank(points: np.ndarray, matches: list[dict[str, Any]]) -> tuple[list[dict[str, Any]], float]:
-    """The matches by their fitness, with poses; and the seconds of CPU that it took."""
-    o3d.utility.set_verbosity_level(o3d.utility.VerbosityLevel.Error)
-    o3d.utility.random.seed(0)
-    models = [describe_model(match["path"]) for match in matches]
-    start = time.process_time()
-    scan, scan_features, to_scan = describe(points)
+def register(
+    scan: tuple[Any, Any, np.ndarray], model: tuple[Any, Any, np.ndarray]
+) -> tuple[np.ndarray, float]:
+    """The pose that takes the model to the scan, and its fitness."""
     checks = [
         registration.CorrespondenceCheckerBasedOnEdgeLength(0.9),
         registration.CorrespondenceCheckerBasedOnDistance(1.5 * VOXEL),
     ]
+    rough = registration.registration_ransac_based_on_feature_matching(
+        scan[0],
+        model[0],
+        scan[1],
+        model[1],
+        True,
+        1.5 * VOXEL,
+        registration.TransformationEstimationPointToPoint(False),
+        3,
+        checks,
+        registration.RANSACConvergenceCriteria(100_000, 0.999),
+    )
+    fine = registration.registration_icp(
+        scan[0], model[0], VOXEL, rough.transformation, registration.TransformationEstimationPointToPlane()
+    )
+    return np.linalg.inv(fine.transformation @ scan[2]) @ model[2], fine.fitness
+
+
+def rank(points: np.ndarray, matches: list[dict[str, Any]]) -> tuple[list[dict[str, Any]], float]:
+    """The matches by their fitness, with poses; and the seconds of CPU that it took."""
+    o3d.utility.random.seed(0)
+    models = [describe_model(match["path"]) for match in matches]
+    start = time.process_time()
+    scan = describe(points)
     ranked = []
-    for match, (model, features, to_model) in zip(matches, models, strict=True):
-        rough = registration.registration_ransac_based_on_feature_matching(
-            scan,
-            model,
-            scan_features,
-            features,
-            True,
-            1.5 * VOXEL,
-            registration.TransformationEstimationPointToPoint(False),
-            3,
-            checks,
-            registration.RANSACConvergenceCriteria(100_000, 0.999),
-        )
-        fine = registration.registration_icp(
-            scan, model, VOXEL, rough.transformation, registration.TransformationEstimationPointToPlane()
-        )
-        pose = np.linalg.inv(fine.transformation @ to_scan) @ to_model
-        ranked.append(match | {"pose": pose.tolist(), "fit": fine.fitness})
+    for match, model in zip(matches, models, strict=True):
+        pose, fit = register(scan, model)
+        ranked.append(match | {"pose": pose.tolist(), "fit": fit})
     return sorted(ranked, key=lambda match: -match["fit"]), time.process_time() - start

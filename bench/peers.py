@@ -17,9 +17,10 @@ def inputs(preset: str, batch: int) -> dict[str, np.ndarray]:
     random = np.random.default_rng(0)
     if preset == T3DRN:
         return {"photos": random.random((batch, 3, 224, 224), np.float32)}
+    points, views = (128, (6, 1, 56, 56)) if preset == "starter" else (1024, (12, 3, 224, 224))
     return {
-        "points": random.random((batch, 1024, 3), np.float32),
-        "views": random.random((batch, 12, 3, 224, 224), np.float32),
+        "points": random.random((batch, points, 3), np.float32),
+        "views": random.random((batch, *views), np.float32),
     }
 
 

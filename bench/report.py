@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from harness import LATENCY, Row
-from sections import US
+from sections import NOT_EXHAUSTIVE, US
 
 NOTES = """A time is the best round's, in milliseconds for a shape, an image or a query. Shapeseek's
 describing includes reading, sampling and rendering; the peers get their inputs ready in memory. A
 network's share of the limit counts the reference's multiply-adds, so a contestant that avoids some can
-pass 100%. A scan's share is of the memory bandwidth."""
+pass 100%."""
 
 
 def is_ours(row: Row) -> bool:
@@ -22,6 +22,10 @@ def is_ours(row: Row) -> bool:
 
 def label(row: Row) -> str:
     return f"{row['name']} {row['precision']}{'' if row['held'] else ' (not held to AVX2)'}"
+
+
+def milliseconds(row: Row) -> str:
+    return f"{row['ms']:,.{1 if row['ms'] >= 10 else 2}f}"
 
 
 @dataclass(frozen=True)
@@ -52,12 +56,10 @@ def fastest(rows: Iterable[Row]) -> Row | None:
 def pairings(section: str, job: str, rows: list[Row]) -> Iterator[tuple[str, list[Row], list[Row]]]:
     ours, peers = [row for row in rows if is_ours(row)], [row for row in rows if not is_ours(row)]
     if section == "scan":
-        yield (
-            "FAISS flat",
-            ours,
-            [row for row in peers if (row["name"], row["precision"]) == ("FAISS", "f32")],
-        )
-        yield "any scan", ours, peers
+        yield "exhaustive", ours, [row for row in peers if row["precision"] not in NOT_EXHAUSTIVE]
+        return
+    if section == "collections":
+        yield job, ours, peers
         return
     for name in dict.fromkeys(row["name"] for row in ours if "command" in row["name"] or job == LATENCY):
         for kind, precisions in (("floats", ("f32", "bf16")), ("int8", ("int8",))):
@@ -88,8 +90,8 @@ def table(records: list[dict[str, str]]) -> str:
 
 
 def share(row: Row, multiply_adds: int, limits: dict[str, float]) -> str:
-    amount, limit = (row["bytes"], "memory") if "bytes" in row else (multiply_adds, row["precision"])
-    return f"{amount / (row['ms'] / 1e3) / limits[limit]:.0%}" if amount and limit in limits else ""
+    limit = limits.get(row["precision"])
+    return f"{multiply_adds / (row['ms'] / 1e3) / limit:.0%}" if multiply_adds and limit else ""
 
 
 def contest_table(contest: dict[str, Any], limits: dict[str, float]) -> Iterator[str]:
@@ -101,12 +103,15 @@ def contest_table(contest: dict[str, Any], limits: dict[str, float]) -> Iterator
             "Job": job,
             "Contestant": label(row),
             "Setting": row["setting"],
-            "ms": f"{row['ms']:,.1f}",
+            "ms": milliseconds(row),
             "Over the fastest": f"{row['ms'] / min(other['ms'] for other in rows):.2f}"
             if len(rows) > 1
             else "",
             "Share of the limit": share(row, contest["multiply_adds"], limits),
             "Recall": f"{row['recall']:.4f}" if "recall" in row else "",
+            "Found": f"{row['found']:,}" if "found" in row else "",
+            "Building, s": f"{row['build_s']:,.0f}" if "build_s" in row else "",
+            "Held MB": f"{row['held_mb']:,.0f}" if "held_mb" in row else "",
             "Peak MB": f"{row['peak_mb']:,.0f}" if "peak_mb" in row else "",
         }
         for job, rows in jobs.items()
@@ -134,8 +139,8 @@ def paragraphs(results: dict[str, Any], compared: list[Comparison]) -> Iterator[
             [
                 {
                     "Job": pair.title,
-                    US: f"{pair.ours['ms']:.1f} ms ({pair.ours['precision']})",
-                    "Fastest peer": f"{pair.peer['ms']:.1f} ms ({label(pair.peer)})",
+                    US: f"{milliseconds(pair.ours)} ms ({pair.ours['precision']})",
+                    "Fastest peer": f"{milliseconds(pair.peer)} ms ({label(pair.peer)})",
                     "Ratio": f"{pair.ratio:.2f}x",
                 }
                 for pair in compared

@@ -3,8 +3,9 @@
 import math
 import os
 import shutil
+import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,7 @@ from harness import Sample, Variant
 
 TRIANGLES = (12, 5_000, 50_000, 500_000, 5_000_000)
 FILES = (100, 1000)
+SEARCHES = 31
 SCORED, SCORED_CLASSES = (6000, 60_000), 55
 
 
@@ -36,13 +38,18 @@ def whole_search(context: Context, job: str, index: Path, query: Path) -> Varian
 
 
 def search(context: Context, _precision: str) -> Iterator[Variant]:
+    """The queries are real files that the vectors were not drawn about."""
+    queries = vectors.real_descriptors(context)[1][:SEARCHES]
+
+    def run(index: Path, choose: Callable[[list[float]], float]) -> Sample:
+        samples = [command.run(context, "search", index, query)[0] for query in queries]
+        return {key: choose([sample[key] for sample in samples]) for key in samples[0]}
+
     for entries in (context.entries // 100, context.entries // 10, context.entries):
-        yield whole_search(
-            context,
-            f"search, {entries:,} entries",
-            vectors.index_file(context, entries),
-            typical_mesh(context),
-        )
+        index = vectors.index_file(context, entries, vectors.REAL)
+        for name, choose in (("median", statistics.median), ("slowest", max)):
+            job = f"search, {entries:,} entries, {name}"
+            yield Variant((job,), f"whole process, {SEARCHES} files", partial(run, index, choose))
 
 
 def photo_search(context: Context, _precision: str) -> Iterator[Variant]:

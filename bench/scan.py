@@ -1,10 +1,8 @@
-"""The ten best of many vectors for one query, by every exhaustive scan."""
+"""The ten best of many vectors for one query, at a recall of 0.99 or more."""
 
-import itertools
 import statistics
 import time
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,93 +11,62 @@ import vectors
 from context import Context, made_once
 from harness import Sample, Variant
 
-TOP, QUERIES, QUERIES_A_ROUND = 10, 100, 25
+TOP, RECALL, ROUND_SECONDS = 10, 0.99, 3
+Search = Callable[[np.ndarray], Iterable[int]]
 
 
-def dataset(context: Context) -> np.ndarray:
-    return np.load(vectors.vector_file(context, context.entries), mmap_mode="r")
+def dataset(context: Context, kind: str) -> np.ndarray:
+    return np.load(vectors.vector_file(context, context.entries, kind), mmap_mode="r")
 
 
-def queries_and_answers(context: Context) -> Iterable[tuple[np.ndarray, np.ndarray]]:
-    queries = vectors.clustered(QUERIES, 0)[0]
+def queries_and_answers(context: Context, kind: str) -> list[tuple[np.ndarray, np.ndarray]]:
+    queries = vectors.queries(context, kind)
 
     def answer(path: Path) -> None:
-        np.save(path, np.argpartition(queries @ dataset(context).T, -TOP)[:, -TOP:])
+        np.save(path, [np.argpartition(row, -TOP)[-TOP:] for row in queries @ dataset(context, kind).T])
 
-    answers = np.load(made_once(context.cache / f"answers-{context.entries}.npy", answer))
-    return zip(queries, answers, strict=True)
-
-
-def searching(
-    context: Context, setting: str, value_bytes: int, search: Callable[[np.ndarray], Iterable[int]]
-) -> Variant:
-    """Each round takes the next queries. Recall is over all rounds so far."""
-    cases = itertools.cycle(queries_and_answers(context))
-    recalls: list[float] = []
-
-    def run() -> Sample:
-        seconds = []
-        for query, answer in itertools.islice(cases, QUERIES_A_ROUND):
-            start = time.perf_counter()
-            found = search(query)
-            seconds.append(time.perf_counter() - start)
-            recalls.append(len(set(found) & set(answer)) / TOP)
-        size = context.entries * vectors.WIDTH * value_bytes
-        return {"ms": 1e3 * statistics.median(seconds), "recall": statistics.mean(recalls), "bytes": size}
-
-    return Variant(("one query",), setting, run)
+    answers = np.load(made_once(context.work / f"answers in {kind}.npy", answer))
+    return list(zip(queries, answers, strict=True))
 
 
-def with_shapeseek(context: Context, _precision: str) -> Iterator[Variant]:
+def try_queries(search: Search, cases: list[tuple[np.ndarray, np.ndarray]]) -> Sample:
+    """The mean, since a few hard queries can take most of the time. A slow search gets fewer queries."""
+    seconds, recalls = [], []
+    for query, answer in cases:
+        start = time.perf_counter()
+        found = search(query)
+        seconds.append(time.perf_counter() - start)
+        recalls.append(len(set(found) & set(answer)) / TOP)
+        if sum(seconds) > ROUND_SECONDS:
+            break
+    return {"ms": 1e3 * statistics.mean(seconds), "recall": statistics.mean(recalls)}
+
+
+def searching(context: Context, kind: str, setting: str, search: Search, facts: Sample) -> Variant:
+    cases = queries_and_answers(context, kind)
+    try_queries(search, cases[:3])
+    return Variant(("one query",), setting, lambda: try_queries(search, cases) | facts)
+
+
+def with_shapeseek(context: Context, _precision: str, kind: str) -> Iterator[Variant]:
     import shapeseek
 
-    index = shapeseek.Index(vectors.index_file(context, context.entries), threads=context.threads)
+    index = shapeseek.Index(vectors.index_file(context, context.entries, kind), threads=context.threads)
 
     def search(query: np.ndarray) -> list[int]:
         return [int(result.path.rpartition("/")[2]) for result in index.search(query, TOP, rerank=False)]
 
-    yield searching(context, "codes, then exact scores", 1, search)
+    yield searching(context, kind, "cones, sketches, codes, then exact scores", search, {})
 
 
-def with_faiss(context: Context, precision: str) -> Iterator[Variant]:
-    import faiss
-
-    faiss.omp_set_num_threads(context.threads)
-    data = dataset(context)
-    empty = faiss.index_factory(
-        vectors.WIDTH, "Flat" if precision == "f32" else "SQ8", faiss.METRIC_INNER_PRODUCT
-    )
-    empty.train(data[: vectors.BLOCK])
-    # FAISS may give one query to one thread. Shards put the others to work.
-    shards = faiss.IndexShards(vectors.WIDTH, True, True)
-    for _ in range(context.threads):
-        shards.add_shard(faiss.clone_index(empty))
-
-    def search(index: faiss.Index, query: np.ndarray) -> np.ndarray:
-        return index.search(query[None], TOP)[1][0]
-
-    for setting, index in (("one index", empty), ("a shard a thread", shards)):
-        index.add(data)
-        label = f"{setting}; {faiss.get_compile_options().strip()}"
-        yield searching(context, label, 4 if precision == "f32" else 1, partial(search, index))
-
-
-def with_usearch(context: Context, precision: str) -> Iterator[Variant]:
+def with_usearch(context: Context, _precision: str, kind: str) -> Iterator[Variant]:
     from usearch import index as usearch
 
-    def encode(rows: np.ndarray) -> np.ndarray:
-        if precision == "f32":
-            return rows
-        return np.rint(rows * (127 / np.abs(rows).max(-1, keepdims=True))).astype(np.int8)
-
-    rows = dataset(context)
-    data = np.concatenate(
-        [encode(block) for block in np.split(rows, range(vectors.BLOCK, len(rows), vectors.BLOCK))]
-    )
-    # Each code has its own scale, which the cosine takes out again.
-    metric = usearch.MetricKind.IP if precision == "f32" else usearch.MetricKind.Cos
+    data = np.array(dataset(context, kind))
 
     def search(query: np.ndarray) -> np.ndarray:
-        return usearch.search(data, encode(query), TOP, metric, exact=True, threads=context.threads).keys
+        return usearch.search(
+            data, query, TOP, usearch.MetricKind.IP, exact=True, threads=context.threads
+        ).keys
 
-    yield searching(context, "exact", data.itemsize, search)
+    yield searching(context, kind, "exact", search, {})

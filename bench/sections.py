@@ -1,17 +1,22 @@
 """Who competes in each section of the benchmark."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
+import real_work
 import scaling
+import vectors
 from context import T3DRN, Context
 from harness import Contestant
 
 US = "Shapeseek"
 PRESETS = ("paper-alexnet", "paper-resnet34", T3DRN)
+NOT_EXHAUSTIVE = ("IVF", "HNSW")
 SECTIONS = (
     "describe",
     "train",
     "ranks",
+    "collections",
     "scan",
     "search",
     "threads",
@@ -60,11 +65,20 @@ def rank_trainers(context: Context, preset: str) -> Iterator[Contestant]:
     yield Contestant(f"{US} command", precision, "command.training_on_ranks", (preset, context.threads))
 
 
-def scanners() -> Iterator[Contestant]:
-    yield Contestant(f"{US} library", "int8", "scan.with_shapeseek")
-    for precision in ("f32", "int8"):
-        yield Contestant("FAISS", precision, "scan.with_faiss")
-        yield Contestant("USearch", precision, "scan.with_usearch", obeys_isa=False)
+def scanners(kind: str) -> Iterator[Contestant]:
+    yield Contestant(f"{US} Python", "", "scan.with_shapeseek", (kind,))
+    for family in ("flat", "8-bit", "fast-scan PQ", "RaBitQ", *NOT_EXHAUSTIVE):
+        yield Contestant("FAISS", family, "peer_faiss.searching", (kind, family))
+    yield Contestant("USearch", "flat", "scan.with_usearch", (kind,), obeys_isa=False)
+
+
+def collectors(folder: Path) -> Iterator[Contestant]:
+    yield Contestant(f"{US} command", "auto", "real_work.working", (folder,))
+    yield Contestant("Python", "index", "peer_pipeline.indexing", (folder,))
+    yield Contestant("Python", "duplicates", "peer_pipeline.finding_duplicates", (folder,))
+    if pairs := real_work.namesakes(folder):
+        yield Contestant(f"{US} command", "compare", "real_work.comparing", (pairs,))
+        yield Contestant("Open3D", "compare", "peer_pipeline.comparing", (pairs,))
 
 
 def contests(context: Context, section: str, presets: list[str]) -> dict[str, list[Contestant]]:
@@ -72,10 +86,12 @@ def contests(context: Context, section: str, presets: list[str]) -> dict[str, li
     if section in ("describe", "train"):
         contestants = describers if section == "describe" else trainers
         return {preset: list(contestants(context, preset)) for preset in presets}
+    if section == "collections":
+        return {folder.name: list(collectors(folder)) for folder in context.collections}
     if section == "ranks":
         return {preset: list(rank_trainers(context, preset)) for preset in presets if preset != T3DRN}
     return {
-        "scan": {f"top 10 of {context.entries:,} x 512": list(scanners())},
+        "scan": {f"top 10 of {context.entries:,} in {kind}": list(scanners(kind)) for kind in vectors.KINDS},
         "search": {
             "starter": [Contestant(US, "auto", "scaling.search")],
             "a 12-megapixel photo": [Contestant(US, "auto", "scaling.photo_search")],
