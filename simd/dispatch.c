@@ -12,8 +12,9 @@
 
 #define FAMILIES(each, tier)                                                                                 \
     each(rows, tier) each(update, tier) each(norm, tier) each(pool, tier) each(winograd, tier)               \
-        each(product, tier) each(scan, tier) each(knn, tier) each(edge, tier) each(sample, tier)             \
-            each(raster, tier) each(attention, tier) each(coding, tier) each(head, tier) each(studio, tier)
+        each(product, tier) each(panels, tier) each(scan, tier) each(knn, tier) each(edge, tier)             \
+            each(sample, tier) each(raster, tier) each(attention, tier) each(coding, tier) each(head, tier)  \
+                each(studio, tier)
 #define DECLARE(family, tier) void simd_##family##_##tier(simd_kernels *kernels);
 #define ENTER(family, tier) simd_##family##_##tier(kernels);
 #define TIER(tier)                                                                                           \
@@ -39,7 +40,8 @@ bool simd_tier(int place, simd_kernels *kernels) {
                   __builtin_cpu_supports("avx512vl");
     return (place == 0 && fill_portable(kernels)) || (place == 1 && avx2 && fill_avx2(kernels)) ||
            (place == 2 && avx512 && fill_avx512(kernels)) ||
-           (place == 3 && avx512 && __builtin_cpu_supports("avx512bf16") && fill_avx512bf16(kernels));
+           (place == 3 && avx512 && __builtin_cpu_supports("avx512bf16") &&
+            __builtin_cpu_supports("avx512vnni") && fill_avx512bf16(kernels));
 }
 
 uint64_t simd_flush_subnormals(void) {

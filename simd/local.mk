@@ -1,7 +1,7 @@
 # Every kernel file is compiled once for each tier that the architecture has. The neondot tier is neon with
 # other packed products.
-simd_kernels = simd/attention.c simd/coding.c simd/edge.c simd/head.c simd/knn.c simd/norm.c simd/pool.c \
-	simd/product.c simd/raster.c simd/rows.c simd/sample.c simd/scan.c simd/studio.c \
+simd_kernels = simd/attention.c simd/coding.c simd/edge.c simd/head.c simd/knn.c simd/norm.c simd/panels.c \
+	simd/pool.c simd/product.c simd/raster.c simd/rows.c simd/sample.c simd/scan.c simd/studio.c \
 	simd/update.c simd/winograd.c
 AVX2_FLAGS = -mavx2 -mfma -mbmi2 -mpopcnt
 AVX512_FLAGS = $(AVX2_FLAGS) -mavx512f -mavx512bw -mavx512dq -mavx512vl

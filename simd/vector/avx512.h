@@ -68,6 +68,12 @@ INLINE vf v_pair_fma(vf a, vf b, vf sum) {
     return sum;
 }
 
+/* Each lane is four bytes, unsigned in `a`, and the sum a whole number. */
+INLINE vf v_quad_fma(vf a, vf b, vf sum) {
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+}
+
 INLINE vf v_pair_neighbours(vf first, vf second) { return (vf)_mm512_cvtne2ps_pbh(second, first); }
 
 INLINE vf v_pair_lanes(vf low, vf high) {

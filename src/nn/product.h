@@ -28,6 +28,11 @@ typedef struct {
     size_t plane_bytes, rest_offset;
 } nn_product;
 
+static inline simd_packed nn_product_plane(const nn_product *product, int plane) {
+    return (simd_packed){product->packed + (size_t)plane * product->plane_bytes, product->type,
+                         product->depth, product->columns};
+}
+
 void nn_product_plan(nn_product *product, nn_plan *plan); /* after the caller has set the sizes */
 void nn_product_pack(const nn_product *product, const nn_worker *worker, int plane, const void *weights);
 void nn_product_run(const nn_product *product, const nn_worker *worker, int plane, const void *in, void *out,

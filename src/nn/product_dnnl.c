@@ -105,9 +105,12 @@ int nn_int8_weight_limit(void) {
     return has(dnnl_cpu_isa_avx512_core_vnni) || dnnl_get_effective_cpu_isa() == dnnl_cpu_isa_avx2_vnni ? 127
                                                                                                         : 64;
 }
+
+static bool has_matrix_unit(void) { return has(dnnl_cpu_isa_avx512_core_amx); }
 #else
 bool nn_has_bf16(void) { return false; }
 int nn_int8_weight_limit(void) { return 127; }
+static bool has_matrix_unit(void) { return false; }
 #endif
 
 /* ---- Primitives ---- */
@@ -277,9 +280,16 @@ static nn_primitive *plan_packing(nn_product *product, nn_plan *plan, const nn_p
                                                .layout = user});
 }
 
+/* With the same instructions as oneDNN's, the panels' kernel is a tenth faster on a network: a call costs
+ * nothing, any count of rows is one call, and it fetches the next weights ahead. */
+static bool takes_panels(const nn_product *product) {
+    return simd.multiply_panels && !has_matrix_unit() &&
+           simd_suits_panels(product->type, product->depth, product->columns);
+}
+
 /* oneDNN's layout can depend on the rows, and with any other it falls back to its reference code. The tail
  * then gets a copy of its own. */
-void nn_product_plan(nn_product *product, nn_plan *plan) {
+static void plan_primitives(nn_product *product, nn_plan *plan) {
     primitive_key key = {.kind = MULTIPLY,
                          .type = product->type,
                          .rows = product->tile,
@@ -294,19 +304,35 @@ void nn_product_plan(nn_product *product, nn_plan *plan) {
         product->rest_offset = product->plane_bytes;
         product->rest_packer = plan_packing(product, plan, product->rest);
     }
+}
+
+void nn_product_plan(nn_product *product, nn_plan *plan) {
+    if (takes_panels(product))
+        product->plane_bytes = simd_size(product->type) * product->depth * product->columns;
+    else
+        plan_primitives(product, plan);
     nn_plan_keep(plan, &product->packed, product->plane_bytes * (size_t)product->planes);
 }
 
 void nn_product_pack(const nn_product *product, const nn_worker *worker, int plane, const void *weights) {
-    char *packed = product->packed + (size_t)plane * product->plane_bytes;
-    execute(product->packer, worker, weights, NULL, packed);
+    simd_packed own = nn_product_plane(product, plane);
+    char *packed = own.data;
+    if (product->packer)
+        execute(product->packer, worker, weights, NULL, packed);
+    else
+        simd.pack_panels(&own, weights);
     if (product->rest_packer)
         execute(product->rest_packer, worker, weights, NULL, packed + product->rest_offset);
 }
 
 void nn_product_run(const nn_product *product, const nn_worker *worker, int plane, const void *in, void *out,
                     int rows) {
-    const char *weights = product->packed + (size_t)plane * product->plane_bytes;
+    simd_packed own = nn_product_plane(product, plane);
+    const char *weights = own.data;
+    if (!product->packer) {
+        simd.multiply_panels(out, in, rows, &own);
+        return;
+    }
     for (int done = 0; done < rows;) {
         bool whole = rows - done >= product->tile;
         const nn_primitive *primitive = whole ? product->whole : product->rest;

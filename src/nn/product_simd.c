@@ -19,11 +19,6 @@ ssk_status nn_library_status(const nn_library *library) {
     return SSK_OK;
 }
 
-static simd_packed plane_of(const nn_product *product, int plane) {
-    return (simd_packed){product->packed + (size_t)plane * product->plane_bytes, product->type,
-                         product->depth, product->columns};
-}
-
 void nn_product_plan(nn_product *product, nn_plan *plan) {
     product->plane_bytes = simd_packed_bytes(product->type, product->depth, product->columns);
     nn_plan_keep(plan, &product->packed, product->plane_bytes * (size_t)product->planes);
@@ -31,14 +26,14 @@ void nn_product_plan(nn_product *product, nn_plan *plan) {
 
 void nn_product_pack(const nn_product *product, const nn_worker *worker, int plane, const void *weights) {
     (void)worker;
-    simd_packed packed = plane_of(product, plane);
+    simd_packed packed = nn_product_plane(product, plane);
     simd.pack(&packed, weights);
 }
 
 void nn_product_run(const nn_product *product, const nn_worker *worker, int plane, const void *in, void *out,
                     int rows) {
     (void)worker;
-    simd_packed packed = plane_of(product, plane);
+    simd_packed packed = nn_product_plane(product, plane);
     simd.multiply(out, in, rows, &packed);
 }
 

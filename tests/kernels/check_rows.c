@@ -162,6 +162,34 @@ static void packed_product(probe *p) {
     CALL(p, multiply, out, in, rows, &packed);
 }
 
+/* Small whole numbers are exact in every type. */
+static void panels(probe *p) {
+    int rows = draw_size(p, 30), depth = 4 * draw_size(p, 20), columns = SIMD_PANEL * draw_size(p, 3);
+    bool bytes = draw_choice(p, 2);
+    simd_packed packed = {draw_scratch(p, (size_t)depth * columns * (bytes ? 1 : 2)),
+                          bytes ? SIMD_U8 : SIMD_BF16, depth, columns};
+    const uint8_t *codes = draw_packed(p, rows, depth, SIMD_U8, EXACT).data;
+    const int8_t *weights = draw_packed(p, depth, columns, SIMD_U8, EXACT).data;
+    uint16_t *halves = draw_scratch(p, sizeof *halves * rows * depth);
+    float *floats = draw_scratch(p, sizeof *floats * depth * columns);
+    void *out = draw_scratch(p, sizeof(float) * rows * columns);
+    if (!p->kernels.multiply_panels)
+        return;
+    p->kernels.affine((simd_rows){halves, 0, SIMD_BF16}, (simd_rows){(void *)codes, 0, SIMD_U8}, 1,
+                      rows * depth, &(simd_epilogue){0});
+    for (int i = 0; i < depth * columns; i++)
+        floats[i] = weights[i];
+    CALL(p, pack_panels, &packed, bytes ? (const void *)weights : floats);
+    CALL(p, multiply_panels, out, bytes ? (const void *)codes : halves, rows, &packed);
+    for (int i = 0; i < rows * columns; i++) {
+        int32_t sum = 0;
+        for (int k = 0; k < depth; k++)
+            sum += codes[i / columns * depth + k] * weights[k * columns + i % columns];
+        if (bytes ? ((int32_t *)out)[i] != sum : ((float *)out)[i] != (float)sum)
+            probe_fail(p, "a sum is wrong");
+    }
+}
+
 static void attention(probe *p) {
     simd_attention head = {.queries = draw_size(p, 24), .scale = 0.4F};
     head.keys = draw_size(p, 40);
@@ -265,7 +293,8 @@ const scenario row_scenarios[] = {affine,       activation_backward,
                                   moments,      norm_backward,
                                   layer_norm,   product,
                                   outer,        packed_product,
-                                  attention,    attend,
-                                  coding,       decode_sums,
-                                  scan,         sift,
-                                  dot,          NULL};
+                                  panels,       attention,
+                                  attend,       coding,
+                                  decode_sums,  scan,
+                                  sift,         dot,
+                                  NULL};

@@ -212,11 +212,22 @@ static void print_times(void) {
     for (; simd_tier(tiers, &kernels); tiers++)
         printf("%12s", kernels.name);
     for (int slot = 1; slot < SLOTS; slot++) {
+        if (!called[slot].name)
+            continue;
         printf("\n%-24s", called[slot].name);
         for (int tier = 0; tier < tiers; tier++)
             printf("%12.2f", called[slot].microseconds[tier]);
     }
     putchar('\n');
+}
+
+/* Some kernels exist only in the highest tiers. */
+static bool cpu_has(int slot) {
+    simd_kernels kernels;
+    void *kernel = NULL;
+    for (int tier = 0; simd_tier(tier, &kernels); tier++)
+        memcpy(&kernel, (void **)&kernels + slot, sizeof kernel);
+    return kernel;
 }
 
 int main(int argc, char **argv) {
@@ -231,7 +242,7 @@ int main(int argc, char **argv) {
             for (int seed = 0; seed < (timing ? 1 : SEEDS); seed++)
                 run_in_every_tier(*run, seed, timing);
     for (int slot = 1; slot < SLOTS; slot++)
-        if (!called[slot].name) {
+        if (!called[slot].name && cpu_has(slot)) {
             fprintf(stderr, "No scenario calls kernel %d of simd_kernels.\n", slot);
             return 1;
         }
@@ -239,6 +250,6 @@ int main(int argc, char **argv) {
         print_times();
     simd_kernels kernels;
     for (int tier = 1; !timing && simd_tier(tier, &kernels); tier++)
-        printf("%s: %d kernels agree with the portable tier\n", kernels.name, SLOTS - 1);
+        printf("%s: its kernels agree with the portable tier\n", kernels.name);
     return 0;
 }

@@ -31,7 +31,7 @@ compile -static -o "$work/checker" "$source_dir"/tests/kernels/check*.c "$source
 # check CPU TIERS: the CPU gets just these tiers, and each agrees with the portable one.
 check() {
     qemu-aarch64 -cpu "$1" "$work/checker" | tee "$work/report"
-    [[ $(sed -n 's/: [0-9]* kernels agree.*//p' "$work/report" | xargs) == "$2" ]]
+    [[ $(sed -n 's/: its kernels agree.*//p' "$work/report" | xargs) == "$2" ]]
 }
 check cortex-a72 neon
 check cortex-a76 'neon neondot'
