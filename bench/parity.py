@@ -39,9 +39,10 @@ TINY = [
     "aggregate.width=24", "aggregate.hidden=20", "descriptor.width=18", "loss.scale=8",
 ]  # fmt: skip
 RECORDED_CASES = {
-    "alexnet": (4, [*TINY, "views.size=100", "points.transform=no", "train.learning_rate=0.0002"]),
-    "resnet18": (4, [*TINY, "views.size=64", "views.backbone=resnet18", "points.transform=no",
-                     "train.learning_rate=0.00002"]),
+    "alexnet": (4, ["descriptor.norm=no", *TINY, "views.size=100", "points.transform=no",
+                    "train.learning_rate=0.0002"]),
+    "resnet18": (4, ["descriptor.norm=no", *TINY, "views.size=64", "views.backbone=resnet18",
+                     "points.transform=no", "train.learning_rate=0.00002"]),
     "small": (8, [*TINY, "views.size=30", "views.backbone=small", "views.widths=16 16 24",
                   "views.shading=depth", "descriptor.norm=yes", "loss.smoothing=0.1", "train.optimizer=adamw",
                   "train.weight_decay=0.1", "train.learning_rate=0.00001"]),

@@ -37,6 +37,17 @@ run 0 generate more -n 100
 refused 1 'at least two class folders' train compact more/mug -o never
 assert test ! -e never
 
+# At the papers' margin and rate, the classes must not collapse into one direction.
+shrunk=(--from none --json --set 'train.stages=views aggregate' --set train.batch=20 --set views.backbone=small)
+for setting in points.count=20 points.transform=no points.widths=8 points.outputs=8 views.count=2 views.size=24 \
+    'views.widths=16 32' aggregate.width=64 descriptor.width=64 stage.views.epochs=10 stage.aggregate.epochs=20; do
+    shrunk+=(--set "$setting")
+done
+for preset in paper-alexnet paper-resnet34; do
+    run 0 train $preset more "${shrunk[@]}" -o $preset
+    assert jq -se '.[-1].accuracy > 0.8' "$OUT"
+done
+
 # A model that is cut short, altered or newer is told apart.
 head -c 100000 clean >short
 refused 1 'cut short' info short
