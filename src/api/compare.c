@@ -78,10 +78,10 @@ static ssk_status draw(const operand pair[2], const comparison *found, int side,
     return SSK_OK;
 }
 
-static ssk_status compare(const operand pair[2], const ssk_compare_settings *settings,
+static ssk_status compare(const operand pair[2], const ssk_compare_settings *settings, int threads,
                           ssk_comparison *result) {
     comparison found;
-    TRY(surfaces_compare(&pair[0].ready, &pair[1].ready, EFFORT_FULL, settings->tolerance, &found));
+    TRY(surfaces_compare(&pair[0].ready, &pair[1].ready, EFFORT_FULL, settings->tolerance, threads, &found));
     *result = (ssk_comparison){.relation = found.relation,
                                .mirrored = pose_mirrors(&found.placement),
                                .scale = found.scale,
@@ -116,7 +116,7 @@ ssk_status ssk_compare_inputs(const ssk_input *first, const ssk_input *second,
     if (status == SSK_OK)
         status = load(second, "the second shape", chosen.parts[1], &resolved, pair + 1);
     if (status == SSK_OK)
-        status = compare(pair, &chosen, result);
+        status = compare(pair, &chosen, resolved.threads, result);
     surface_free(&pair[0].ready);
     surface_free(&pair[1].ready);
     if (status != SSK_OK)

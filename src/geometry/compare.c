@@ -8,14 +8,14 @@ static const size_t sample_counts[] = {[EFFORT_QUICK] = 128, [EFFORT_FULL] = 163
 /* Among real parts, unrelated ones share under 40% of their area, and sizes of a series mostly over 60%. */
 static const double near = 0.02, variant_fit = 0.55;
 
-static ssk_status find_pose(const surface *const sides[2], effort spent, alignment *match) {
+static ssk_status find_pose(const surface *const sides[2], effort spent, int threads, alignment *match) {
     const signature *a = sides[0]->traits, *b = sides[1]->traits;
     pose unturned = signatures_unturned(a, SSK_UP_Z, b, SSK_UP_Z);
     *match = (alignment){0};
     if (signatures_may_match(a, b))
         TRY(align_surfaces(sides[0], sides[1], &unturned, 1, match));
     if (match->kind == MATCH_NONE)
-        return overlay_surfaces(sides, spent, &match->found);
+        return overlay_surfaces(sides, spent, threads, &match->found);
     return spent == EFFORT_FULL ? overlay_refine(sides, !match->same_size, &match->found) : SSK_OK;
 }
 
@@ -29,11 +29,11 @@ static void describe_pose(const signature *a, const signature *b, comparison *re
 }
 
 ssk_status surfaces_compare(const surface *first, const surface *second, effort spent, double tolerance,
-                            comparison *result) {
+                            int threads, comparison *result) {
     const surface *const sides[] = {first, second};
     alignment match;
     sampled_deviation sampled;
-    TRY(find_pose(sides, spent, &match));
+    TRY(find_pose(sides, spent, threads, &match));
     crossing way = crossing_of(sides, &match.found);
     TRY(deviation_sample(&way, sample_counts[spent], near, &sampled));
     if (spent == EFFORT_FULL)

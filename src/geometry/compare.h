@@ -16,8 +16,8 @@ typedef struct {
 
 /* Without a `tolerance`, in millimetres, shapes are the same if align_surfaces() says so. A quick comparison
  * tells copies and mirror images as surely as a full one, but may take a variant for a different shape, and
- * its distances are those of 256 points. Either gives the same answer on every run. */
+ * its distances are those of 256 points. Either gives the same answer on every run, with any threads. */
 ssk_status surfaces_compare(const surface *first, const surface *second, effort spent, double tolerance,
-                            comparison *result);
+                            int threads, comparison *result);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { ROUNDS = 3, DIRECTION_SAMPLES = 128, SPINS = 24 };
+enum { ROUNDS = 3, DIRECTION_SAMPLES = 128, SPINS = 24, MOST_POINTS = 1024 };
 
 /* In reaches. A point that is farther away is wholly lost, and does not pull. */
 static const double horizon = 6;
@@ -45,7 +45,7 @@ static const round_plan plans[][ROUNDS] = {
                       .last_reach = 0.01,
                       .scoring_reach = 0.01},
                      {.survivors = 1,
-                      .points = 1024,
+                      .points = MOST_POINTS,
                       .steps = 12,
                       .first_reach = 0.04,
                       .last_reach = 1e-4,
@@ -58,10 +58,15 @@ typedef struct {
     size_t number; /* the earlier wins a tie */
 } entrant;
 
+/* For each point of each side, the triangle that it last found. */
+typedef struct {
+    uint32_t of[2][MOST_POINTS];
+} point_hints;
+
 typedef struct {
     const surface *sides[2];
     surface_point *points[2]; /* a round uses every so many */
-    size_t *hints[2];
+    int threads;
     size_t point_count;
     vector3 axes[3]; /* of the second side: its faces', or else its principal ones */
     entrant *entrants;
@@ -206,7 +211,7 @@ static ssk_status enter_slides(contest *c, size_t sliders) {
 static ssk_status choose_points(contest *c, int side) {
     const surface *s = c->sides[side];
     surface_point *points = c->points[side] = NEW(surface_point, c->point_count);
-    if (!points || !(c->hints[side] = NEW(size_t, c->point_count)))
+    if (!points)
         return SSK_NO_MEMORY;
     surface_sample(s, c->point_count, points);
     for (size_t i = 1; i < c->point_count; i += 4)
@@ -215,14 +220,15 @@ static ssk_status choose_points(contest *c, int side) {
 }
 
 /* Returns the points' mean loss, or at least `hopeless`. Unless `fit` is NULL, they pull. */
-static double visit_points(contest *c, const pose *forth, size_t count, double reach, double hopeless,
-                           fit_equations *fit) {
+static double visit_points(const contest *c, point_hints *hints, const pose *forth, size_t count,
+                           double reach, double hopeless, fit_equations *fit) {
     crossing way = crossing_of(c->sides, forth);
     size_t stride = c->point_count / count;
     double loss = 0, limit = horizon * reach;
     for (size_t i = 0; i < 2 * count && loss < hopeless; i++) {
         int side = (int)(i % 2);
-        size_t place = i / 2 * stride + i / 2 % MIN(stride, 4), *hint = c->hints[side] + place;
+        size_t place = i / 2 * stride + i / 2 % MIN(stride, 4);
+        uint32_t *hint = hints->of[side] + place;
         /* Lengths are in the mean of the two radii. */
         double unit = sqrt(way.from[side].scale);
         vector3 point = c->points[side][place].at;
@@ -236,19 +242,19 @@ static double visit_points(contest *c, const pose *forth, size_t count, double r
         loss += distance / (1 + distance) * (1 + horizon) / horizon / (double)(2 * count);
         if (hit.gap >= limit * unit)
             continue;
-        *hint = hit.triangle;
+        *hint = (uint32_t)hit.triangle;
         if (fit)
             fit_pull(fit, &way, side, point, &hit, 1, fading * fading);
     }
     return loss;
 }
 
-static void refine(contest *c, const round_plan *plan, entrant *e) {
+static void refine(const contest *c, point_hints *hints, const round_plan *plan, entrant *e) {
     for (int step = 0; step < plan->steps; step++) {
         double reach =
             plan->first_reach * pow(plan->last_reach / plan->first_reach, (double)step / (plan->steps - 1));
         fit_equations fit = {0};
-        visit_points(c, &e->forth, plan->points, reach, INFINITY, &fit);
+        visit_points(c, hints, &e->forth, plan->points, reach, INFINITY, &fit);
         fit_move(&fit, (fit_locks){.scale = !e->resized}, &e->forth);
     }
 }
@@ -281,15 +287,27 @@ static void keep_best(contest *c, size_t most) {
     c->count = kept;
 }
 
+/* Returns its loss without the handicap. */
+static double judge(const contest *c, point_hints *hints, const round_plan *plan, double hopeless,
+                    entrant *e) {
+    refine(c, hints, plan, e);
+    double loss = visit_points(c, hints, &e->forth, plan->points, plan->scoring_reach, hopeless, NULL);
+    double handicap = (e->resized ? 1.3 : 1) * (pose_mirrors(&e->forth) ? 1.07 : 1) * (e->number ? 1.02 : 1);
+    e->loss = handicap * (loss + 1e-3) / (1 - loss + 1e-3);
+    return loss;
+}
+
+/* Entrants that are refined share nothing, so that the threads cannot change the outcome. */
 static void hold_round(contest *c, const round_plan *plan) {
-    double least = INFINITY;
-    for (entrant *e = c->entrants; e < c->entrants + c->count; e++) {
-        refine(c, plan, e);
-        double loss = visit_points(c, &e->forth, plan->points, plan->scoring_reach, least + 0.3, NULL);
-        double handicap =
-            (e->resized ? 1.3 : 1) * (pose_mirrors(&e->forth) ? 1.07 : 1) * (e->number ? 1.02 : 1);
-        e->loss = handicap * (loss + 1e-3) / (1 - loss + 1e-3);
-        least = MIN(least, loss);
+    if (plan->steps) {
+#pragma omp parallel for schedule(dynamic) num_threads(c->threads) if (c->threads > 1)
+        for (size_t e = 0; e < c->count; e++)
+            judge(c, &(point_hints){0}, plan, INFINITY, c->entrants + e);
+    } else {
+        point_hints hints = {0};
+        double least = INFINITY;
+        for (size_t e = 0; e < c->count; e++)
+            least = fmin(least, judge(c, &hints, plan, least + 0.3, c->entrants + e));
     }
     keep_best(c, plan->survivors);
 }
@@ -307,22 +325,21 @@ static ssk_status hold_rounds(contest *c, effort spent, const entrant *start, po
     return SSK_OK;
 }
 
-static ssk_status hold_contest(const surface *const sides[2], effort spent, const entrant *start,
+static ssk_status hold_contest(const surface *const sides[2], effort spent, int threads, const entrant *start,
                                pose *found) {
-    contest c = {.sides = {sides[0], sides[1]}, .point_count = plans[spent][ROUNDS - 1].points};
+    contest c = {
+        .sides = {sides[0], sides[1]}, .threads = threads, .point_count = plans[spent][ROUNDS - 1].points};
     ssk_status status = hold_rounds(&c, spent, start, found);
-    for (int side = 0; side < 2; side++) {
-        free(c.points[side]);
-        free(c.hints[side]);
-    }
+    free(c.points[0]);
+    free(c.points[1]);
     free(c.entrants);
     return status;
 }
 
-ssk_status overlay_surfaces(const surface *const sides[2], effort spent, pose *found) {
-    return hold_contest(sides, spent, NULL, found);
+ssk_status overlay_surfaces(const surface *const sides[2], effort spent, int threads, pose *found) {
+    return hold_contest(sides, spent, threads, NULL, found);
 }
 
 ssk_status overlay_refine(const surface *const sides[2], bool may_resize, pose *moving) {
-    return hold_contest(sides, EFFORT_FULL, &(entrant){.forth = *moving, .resized = may_resize}, moving);
+    return hold_contest(sides, EFFORT_FULL, 1, &(entrant){.forth = *moving, .resized = may_resize}, moving);
 }

@@ -9,7 +9,7 @@ typedef enum { EFFORT_QUICK, EFFORT_FULL } effort;
 
 /* Finds a pose from the first to the second. It keeps their real sizes and their hands, unless scaling or
  * mirroring fits clearly better. */
-ssk_status overlay_surfaces(const surface *const sides[2], effort spent, pose *found);
+ssk_status overlay_surfaces(const surface *const sides[2], effort spent, int threads, pose *found);
 
 /* The last round alone, for a pose that is nearly right. */
 ssk_status overlay_refine(const surface *const sides[2], bool may_resize, pose *moving);

@@ -124,7 +124,7 @@ static ssk_status compare_surfaces(const surface *a, const surface *b, quest sou
         return SSK_OK;
     }
     comparison found;
-    TRY(surfaces_compare(a, b, EFFORT_QUICK, 0, &found));
+    TRY(surfaces_compare(a, b, EFFORT_QUICK, 0, 1, &found));
     *relation = found.relation;
     return SSK_OK;
 }
@@ -346,7 +346,7 @@ static ssk_status find_pose(const subject *own, finding *found, const ssk_option
     ssk_status status = subject_prepare(&other, options);
     bool is_ready = status == SSK_OK && other.state == SUBJECT_READY;
     if (is_ready &&
-        (status = surfaces_compare(&own->ready, &other.ready, EFFORT_FULL, 0, &aligned)) == SSK_OK) {
+        (status = surfaces_compare(&own->ready, &other.ready, EFFORT_FULL, 0, 1, &aligned)) == SSK_OK) {
         found->match.has_pose = true;
         found->match.fit = aligned.fit;
         pose_matrix(&aligned.placement, found->match.pose);

@@ -36,6 +36,7 @@ static void compare_files(request *r, const ssk_entry *first, const ssk_entry *s
         return;
     ssk_comparison found;
     ssk_options options = first ? entry_options(r, first) : r->server->options;
+    options.threads = 1; /* requests run side by side */
     ssk_status status =
         ssk_compare(first ? first->path : r->upload->path, second->path, &settings, &options, &found);
     if (status == SSK_OK)

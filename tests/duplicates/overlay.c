@@ -33,8 +33,8 @@ static comparison compared(shape a, shape b, double tolerance) {
     pair p;
     comparison full, quick;
     pair_open(&p, a, b, a.vertex_count);
-    OK(surfaces_compare(p.surfaces, p.surfaces + 1, EFFORT_FULL, tolerance, &full));
-    OK(surfaces_compare(p.surfaces, p.surfaces + 1, EFFORT_QUICK, tolerance, &quick));
+    OK(surfaces_compare(p.surfaces, p.surfaces + 1, EFFORT_FULL, tolerance, 2, &full));
+    OK(surfaces_compare(p.surfaces, p.surfaces + 1, EFFORT_QUICK, tolerance, 1, &quick));
     pair_close(&p);
     assert_int_equal(quick.relation, full.relation);
     return full;
@@ -105,7 +105,10 @@ static void paints_a_filled_hole(void **state) {
     comparison found;
     heat_map map;
     pair_open(&p, box(30, 20, 1), scaled(plate(1, 0.2, 0.1), 10, 10, 10), 1);
-    OK(surfaces_compare(p.surfaces, p.surfaces + 1, EFFORT_QUICK, 0, &found));
+    comparison shared;
+    OK(surfaces_compare(p.surfaces, p.surfaces + 1, EFFORT_QUICK, 0, 1, &found));
+    OK(surfaces_compare(p.surfaces, p.surfaces + 1, EFFORT_QUICK, 0, 3, &shared));
+    assert_memory_equal(&found.forth, &shared.forth, sizeof found.forth);
     crossing way = crossing_of((const surface *[]){p.surfaces, p.surfaces + 1}, &found.forth);
     OK(heat_map_create(&way, 0, 5000, 0.005, &map));
     assert_in_range(map.mesh.triangle_count, 100, 5000);
