@@ -1,5 +1,6 @@
 """FAISS's indexes, each searched just widely enough, and re-scored, to reach the recall."""
 
+import sys
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -20,13 +21,14 @@ BREADTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 51
 def factory_strings(family: str, width: int) -> list[str]:
     """All use distances, which rank unit vectors as cosines do, and which a PCA's centring keeps."""
     reduced = [f"PCAR{4 * parts},PQ{parts}x4fs" for parts in (16, 32, 64)]
+    padding = f"Pad{width + -width % 16}," if width % 16 else ""  # other widths get scalar code
     return {
         "flat": ["Flat"],
-        "8-bit": ["SQ8"],
+        "8-bit": [f"{padding}SQ8"],
         "fast-scan PQ": reduced + [f"PQ{parts}x4fs" for parts in (32, 64) if width % parts == 0],
         "RaBitQ": [f"RR{width},RaBitQfs", "PCAR128,RaBitQfs"],
-        "IVF": ["IVF1024,SQ8"],
-        "HNSW": ["HNSW16,SQ8"],
+        "IVF": [f"{padding}IVF1024,SQ8"],
+        "HNSW": [f"{padding}HNSW16,SQ8"],
     }[family]
 
 
@@ -87,5 +89,7 @@ def searching(context: Context, _precision: str, kind: str, family: str) -> Iter
                     label = f"{description}, {arrangement}{setting}"
                     yield scan.searching(context, kind, label, partial(top_ten, tuned), facts)
                     break
+            else:
+                print(f"FAISS {description}, {arrangement}: no setting reaches the recall", file=sys.stderr)
             if family in ("IVF", "HNSW"):
                 break

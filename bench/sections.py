@@ -66,7 +66,7 @@ def rank_trainers(context: Context, preset: str) -> Iterator[Contestant]:
 
 
 def scanners(kind: str) -> Iterator[Contestant]:
-    yield Contestant(f"{US} Python", "", "scan.with_shapeseek", (kind,))
+    yield Contestant(f"{US} Python", "int8", "scan.with_shapeseek", (kind,))
     for family in ("flat", "8-bit", "fast-scan PQ", "RaBitQ", *NOT_EXHAUSTIVE):
         yield Contestant("FAISS", family, "peer_faiss.searching", (kind, family))
     yield Contestant("USearch", "flat", "scan.with_usearch", (kind,), obeys_isa=False)

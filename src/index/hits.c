@@ -21,7 +21,7 @@ struct search_buffers {
 
 typedef struct {
     ssk_index *index;
-    bool uses_cache;
+    const finder *from;
     database *db;
     const space *space;
     search_buffers *buffers;
@@ -71,8 +71,7 @@ static ssk_status take_buffers(search *s) {
 /* ---- Filters ---- */
 
 ssk_status finder_start(finder *started, ssk_index *index, const ssk_filter *filter, bool is_repeated) {
-    /* A handle's first search may be its only one, and does without the cache. */
-    *started = (finder){.index = index, .uses_cache = index->searched || is_repeated};
+    *started = (finder){.index = index, .is_first = !index->searched, .is_repeated = is_repeated};
     nearest_query *query = &started->filter;
     if (!index->searched)
         index->first_searcher = pthread_self();
@@ -118,11 +117,21 @@ static ssk_status find_cache(search *s, const code_cache **codes) {
     return SSK_OK;
 }
 
+/* A handle's first search may be its only one. It fills the cache only to scan several times, and not with a
+ * large set that has cells, of which it reads little. */
+static bool uses_cache(const search *s) {
+    enum { MOST_FIRST_BYTES = 128 << 20 };
+    const vector_set *set = &s->space->set;
+    return !s->from->is_first ||
+           (s->from->is_repeated &&
+            (set->bits == CODE_BITS || s->nearest.query.slots * (size_t)set->width <= MOST_FIRST_BYTES));
+}
+
 /* Once refreshed, the cache stays as it is until the snapshot ends, so it can be scanned without the lock. */
 static ssk_status scan(search *s) {
     ssk_index *index = s->index;
     const code_cache *cache = NULL;
-    if (s->uses_cache)
+    if (uses_cache(s))
         TRY(find_cache(s, &cache));
     if (!cache)
         return nearest_scan_file(&s->nearest, s->db);
@@ -195,7 +204,7 @@ static ssk_status find_best(search *s, const hit_query *asked, hit_list *hits) {
 ssk_status hits_find(const finder *from, const hit_query *query, hit_list *found) {
     ssk_index *index = from->index;
     search s = {.index = index,
-                .uses_cache = from->uses_cache,
+                .from = from,
                 .db = &index->file.db,
                 .space = query->space,
                 .nearest = {.query = from->filter}};

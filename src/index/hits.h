@@ -11,7 +11,7 @@ typedef struct {
     ssk_index *index;
     nearest_query filter;
     owner_set folder;
-    bool uses_cache;
+    bool is_first, is_repeated;
 } finder;
 
 /* `is_repeated` says that a space will be searched several times. */
