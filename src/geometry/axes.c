@@ -25,36 +25,26 @@ static void measure_harmonics(const shape *source, const principal_frame *f, int
                               double complex means[HIGHEST_ORDER + 1]) {
     double scale = 1 / sqrt(frame_covariance(f, a, a) + frame_covariance(f, b, b)), total = 0;
     double real[HIGHEST_ORDER + 1] = {0}, imaginary[HIGHEST_ORDER + 1] = {0};
-    vector3 first = vector3_scale(f->axes[a], scale), second = vector3_scale(f->axes[b], scale);
     facet_block block;
-    EACH_FACET_BLOCK(&block, source, f->centre) {
-        /* The sums are over the first one, two and three corners. */
-        double x[3][FACETS_A_BLOCK], y[3][FACETS_A_BLOCK], re[3][FACETS_A_BLOCK], im[3][FACETS_A_BLOCK] = {0};
-        for (int c = 0; c < 3; c++)
-#pragma omp simd
-            for (int i = 0; i < block.count; i++) {
-                x[c][i] = block_along(&block, i, c, &first);
-                y[c][i] = block_along(&block, i, c, &second);
-                re[c][i] = block.weights[i];
-            }
-        for (int i = 0; i < block.count; i++)
-            total += block.weights[i];
-        for (int m = 1; m <= HIGHEST_ORDER; m++) {
-            double all_real = 0, all_imaginary = 0;
-#pragma omp simd reduction(+ : all_real, all_imaginary)
-            for (int i = 0; i < block.count; i++) {
-                double next_real = 0, next_imaginary = 0;
+    EACH_FACET(i, &block, source, f->centre) {
+        vector3 corners[3];
+        double weight = facet_corners(&block, i, corners), x[3], y[3];
+        double re[3] = {weight, weight, weight}, im[3] = {0}; /* over the first one, two and three corners */
 #pragma GCC unroll 3
-                for (int c = 0; c < 3; c++) {
-                    next_real += x[c][i] * re[c][i] - y[c][i] * im[c][i];
-                    im[c][i] = next_imaginary += x[c][i] * im[c][i] + y[c][i] * re[c][i];
-                    re[c][i] = next_real;
-                }
-                all_real += next_real;
-                all_imaginary += next_imaginary;
+        for (int c = 0; c < 3; c++) {
+            x[c] = scale * vector3_dot(corners[c], f->axes[a]);
+            y[c] = scale * vector3_dot(corners[c], f->axes[b]);
+        }
+        total += weight;
+        for (int m = 1; m <= HIGHEST_ORDER; m++) {
+#pragma GCC unroll 3
+            for (int c = 0; c < 3; c++) {
+                double next = (c ? re[c - 1] : 0) + (x[c] * re[c] - y[c] * im[c]);
+                im[c] = (c ? im[c - 1] : 0) + (x[c] * im[c] + y[c] * re[c]);
+                re[c] = next;
             }
-            real[m] += all_real;
-            imaginary[m] += all_imaginary;
+            real[m] += re[2];
+            imaginary[m] += im[2];
         }
     }
     for (int m = 0; m <= HIGHEST_ORDER; m++)
@@ -130,21 +120,21 @@ static quartic measure_quartic(const shape *source, const principal_frame *f) {
     quartic mean = {.covariance = f->covariance};
     double total = 0;
     facet_block block;
-    EACH_FACET_BLOCK(&block, source, f->centre)
-        for (int facet = 0; facet < block.count; facet++) {
-            double sums[5][5][5] = {{{block.weights[facet]}}}; /* by degree */
-            for (int c = 0; c < 3; c++)
-                for (int m = 0; m < 4; m++)
-                    for (int i = 0; i <= m; i++)
-                        for (int j = 0; i + j <= m; j++) {
-                            sums[m + 1][i + 1][j] += block.x[c][facet] * sums[m][i][j];
-                            sums[m + 1][i][j + 1] += block.y[c][facet] * sums[m][i][j];
-                            sums[m + 1][i][j] += block.z[c][facet] * sums[m][i][j];
-                        }
-            total += sums[0][0][0];
-            for (int term = 0; term < 25; term++)
-                mean.terms[term / 5][term % 5] += sums[4][term / 5][term % 5];
-        }
+    EACH_FACET(facet, &block, source, f->centre) {
+        vector3 corners[3];
+        double sums[5][5][5] = {{{facet_corners(&block, facet, corners)}}}; /* by degree */
+        for (int c = 0; c < 3; c++)
+            for (int m = 0; m < 4; m++)
+                for (int i = 0; i <= m; i++)
+                    for (int j = 0; i + j <= m; j++) {
+                        sums[m + 1][i + 1][j] += corners[c].x * sums[m][i][j];
+                        sums[m + 1][i][j + 1] += corners[c].y * sums[m][i][j];
+                        sums[m + 1][i][j] += corners[c].z * sums[m][i][j];
+                    }
+        total += sums[0][0][0];
+        for (int term = 0; term < 25; term++)
+            mean.terms[term / 5][term % 5] += sums[4][term / 5][term % 5];
+    }
     for (int term = 0; term < 25; term++)
         mean.terms[term / 5][term % 5] /= 15 * total;
     return mean;
@@ -252,20 +242,21 @@ static unsigned choose_flips(const shape *source, const principal_frame *f, unsi
         for (int axis = 0; axis < 3; axis++)
             lines[flips] = vector3_step(lines[flips], flipped_axis(f, axis, flips), oblique[axis] / radius);
     facet_block block;
-    EACH_FACET_BLOCK(&block, source, f->centre)
-        for (int i = 0; i < block.count; i++) {
-            for (unsigned flips = 0; flips < 4; flips++) {
-                double sums[HIGHEST_ORDER + 1] = {block.weights[i]};
-                for (int c = 0; c < 3; c++)
-                    for (int m = 1; m <= HIGHEST_ORDER; m++)
-                        sums[m] += block_along(&block, i, c, &lines[flips]) * sums[m - 1];
-                /* Reversing all three axes reverses the odd moments. */
-                double odd = sums[3] / 10 + sums[5] / 21 + sums[7] / 36,
-                       even = sums[4] / 15 + sums[6] / 28 + sums[8] / 45;
-                scores[flips] += even + odd;
-                scores[7 - flips] += even - odd;
-            }
+    EACH_FACET(i, &block, source, f->centre) {
+        vector3 corners[3];
+        double weight = facet_corners(&block, i, corners);
+        for (unsigned flips = 0; flips < 4; flips++) {
+            double sums[HIGHEST_ORDER + 1] = {weight};
+            for (int c = 0; c < 3; c++)
+                for (int m = 1; m <= HIGHEST_ORDER; m++)
+                    sums[m] += vector3_dot(corners[c], lines[flips]) * sums[m - 1];
+            /* Reversing all three axes reverses the odd moments. */
+            double odd = sums[3] / 10 + sums[5] / 21 + sums[7] / 36,
+                   even = sums[4] / 15 + sums[6] / 28 + sums[8] / 45;
+            scores[flips] += even + odd;
+            scores[7 - flips] += even - odd;
         }
+    }
     unsigned best = 0;
     for (unsigned flips = 1; flips < 8; flips++)
         best = !(flips & ~undecided) && scores[flips] > scores[best] + negligible / 10 * fabs(scores[best])
@@ -279,26 +270,21 @@ static void flip_axes(principal_frame *f, unsigned flips) {
         f->axes[axis] = flipped_axis(f, axis, flips);
 }
 
-static double sum_cubes(const facet_block *block, vector3 axis) {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (int i = 0; i < block->count; i++) {
-        double a = block_along(block, i, 0, &axis), b = block_along(block, i, 1, &axis),
-               c = block_along(block, i, 2, &axis);
-        double b1 = a + b, b2 = a * a + b * b1, b3 = a * a * a + b * b2;
-        sum += block->weights[i] * (b3 + c * (b2 + c * (b1 + c)));
-    }
-    return sum;
-}
-
 static void orient_axes(const shape *source, principal_frame *f, bool tied, unsigned settled) {
     double skews[3] = {0}, total = 0;
     facet_block block;
-    EACH_FACET_BLOCK(&block, source, f->centre) {
-        for (int axis = 0; axis < 3; axis++)
-            skews[axis] += sum_cubes(&block, f->axes[axis]);
-        for (int i = 0; i < block.count; i++)
-            total += block.weights[i];
+    EACH_FACET(i, &block, source, f->centre) {
+        vector3 corners[3];
+        double weight = facet_corners(&block, i, corners);
+        total += weight;
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            double a = vector3_dot(corners[0], f->axes[axis]), b = vector3_dot(corners[1], f->axes[axis]),
+                   c = vector3_dot(corners[2], f->axes[axis]);
+            double a1 = a * weight, a2 = a * a1, a3 = a * a2;
+            double b1 = a1 + b * weight, b2 = a2 + b * b1, b3 = a3 + b * b2;
+            skews[axis] += b3 + c * (b2 + c * (b1 + c * weight));
+        }
     }
     double radius = sqrt(f->covariance[0].x + f->covariance[1].y + f->covariance[2].z);
     unsigned flips = 0, undecided = 0;

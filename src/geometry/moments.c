@@ -33,39 +33,26 @@ bool facets_load(const shape *source, size_t first, vector3 centre, facet_block 
     return true;
 }
 
-/* Twelve times the mean, over one facet, of the product of two coordinates. */
-static inline double product_of(const double a[3][FACETS_A_BLOCK], const double b[3][FACETS_A_BLOCK], int i) {
-    return a[0][i] * b[0][i] + a[1][i] * b[1][i] + a[2][i] * b[2][i] +
-           (a[0][i] + a[1][i] + a[2][i]) * (b[0][i] + b[1][i] + b[2][i]);
-}
-
 static void measure_spread(const shape *source, vector3 near, principal_frame *frame) {
-    double total = 0, x = 0, y = 0, z = 0, xx = 0, xy = 0, xz = 0, yy = 0, yz = 0, zz = 0;
-    facet_block loaded;
-    const facet_block *b = &loaded;
-    EACH_FACET_BLOCK(&loaded, source, near) {
-#pragma omp simd reduction(+ : total, x, y, z, xx, xy, xz, yy, yz, zz)
-        for (int i = 0; i < b->count; i++) {
-            double weight = b->weights[i];
-            total += weight;
-            x += weight * (b->x[0][i] + b->x[1][i] + b->x[2][i]);
-            y += weight * (b->y[0][i] + b->y[1][i] + b->y[2][i]);
-            z += weight * (b->z[0][i] + b->z[1][i] + b->z[2][i]);
-            xx += weight * product_of(b->x, b->x, i);
-            xy += weight * product_of(b->x, b->y, i);
-            xz += weight * product_of(b->x, b->z, i);
-            yy += weight * product_of(b->y, b->y, i);
-            yz += weight * product_of(b->y, b->z, i);
-            zz += weight * product_of(b->z, b->z, i);
-        }
+    vector3 sum = {0}, rows[3] = {{0}};
+    double total = 0;
+    facet_block block;
+    EACH_FACET(i, &block, source, near) {
+        vector3 corners[4];
+        double weight = facet_corners(&block, i, corners);
+        corners[3] = vector3_add(vector3_add(corners[0], corners[1]), corners[2]);
+        total += weight;
+        sum = vector3_step(sum, corners[3], weight / 3);
+#pragma GCC unroll 4
+        for (int c = 0; c < 4; c++)
+            vector3_add_outer(rows, corners[c], weight / 12);
     }
-    vector3 sum = {x / 3, y / 3, z / 3}, rows[3] = {{xx, xy, xz}, {xy, yy, yz}, {xz, yz, zz}};
     if (!(total > 0))
         return;
     vector3 mean = vector3_scale(sum, 1 / total);
 #pragma GCC unroll 3
     for (int row = 0; row < 3; row++)
-        frame->covariance[row] = vector3_scale(rows[row], 1 / (12 * total));
+        frame->covariance[row] = vector3_scale(rows[row], 1 / total);
     vector3_add_outer(frame->covariance, mean, -1);
     frame->centre = vector3_add(near, mean);
 }

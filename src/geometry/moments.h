@@ -9,7 +9,7 @@ static inline size_t facet_count(const shape *source) {
     return source->triangle_count ? source->triangle_count : source->vertex_count;
 }
 
-/* Facets in columns, so that a loop over them takes several at once and waits for no root. */
+/* Facets in columns, whose areas are found ahead, so that a loop over them waits for no root. */
 enum { FACETS_A_BLOCK = 64 };
 typedef struct {
     double x[3][FACETS_A_BLOCK], y[3][FACETS_A_BLOCK], z[3][FACETS_A_BLOCK]; /* of each corner */
@@ -19,16 +19,22 @@ typedef struct {
 
 /* Fills the block from the facet `first` on, as seen from `centre`. False past the last. */
 bool facets_load(const shape *source, size_t first, vector3 centre, facet_block *block);
-#define EACH_FACET_BLOCK(block, source, centre)                                                              \
+/* In order, since the rounding of a sum decides how a symmetric shape is posed. */
+#define EACH_FACET(facet, block, source, centre)                                                             \
     for (size_t first_facet = 0; facets_load(source, first_facet, centre, block);                            \
-         first_facet += FACETS_A_BLOCK)
+         first_facet += FACETS_A_BLOCK)                                                                      \
+        for (int facet = 0; (facet) < (block)->count; (facet)++)
 
 static inline vector3 block_corner(const facet_block *block, int facet, int corner) {
     return (vector3){block->x[corner][facet], block->y[corner][facet], block->z[corner][facet]};
 }
-static inline double block_along(const facet_block *block, int facet, int corner, const vector3 *direction) {
-    return block->x[corner][facet] * direction->x + block->y[corner][facet] * direction->y +
-           block->z[corner][facet] * direction->z;
+
+/* Gives a facet's corners, and returns its weight. */
+static inline double facet_corners(const facet_block *block, int facet, vector3 corners[3]) {
+#pragma GCC unroll 3
+    for (int c = 0; c < 3; c++)
+        corners[c] = block_corner(block, facet, c);
+    return block->weights[facet];
 }
 
 typedef struct {

@@ -53,17 +53,17 @@ static moments integrate(const shape *source, const signature *frame, const doub
         rows[a] = vector3_scale(frame->axes[a], 1 / (frame->radius * stretch[a]));
     moments sums = {0};
     facet_block block;
-    EACH_FACET_BLOCK(&block, source, frame->centre)
-        for (int i = 0; i < block.count; i++) {
-            for (int c = 0; c < 3; c++)
-                corners[c] = vector3_transform(rows, block_corner(&block, i, c));
-            vector3 sum = vector3_add(vector3_add(corners[0], corners[1]), corners[2]);
-            for (int p = 0; p < 6; p++) {
-                double near = rule[p / 3].near;
-                add_point(&sums, vector3_step(vector3_scale(sum, near), corners[p % 3], 1 - 3 * near),
-                          block.weights[i] * rule[p / 3].weight);
-            }
+    EACH_FACET(i, &block, source, frame->centre) {
+        double weight = facet_corners(&block, i, corners);
+        for (int c = 0; c < 3; c++)
+            corners[c] = vector3_transform(rows, corners[c]);
+        vector3 sum = vector3_add(vector3_add(corners[0], corners[1]), corners[2]);
+        for (int p = 0; p < 6; p++) {
+            double near = rule[p / 3].near;
+            add_point(&sums, vector3_step(vector3_scale(sum, near), corners[p % 3], 1 - 3 * near),
+                      weight * rule[p / 3].weight);
         }
+    }
     return sums;
 }
 
