@@ -23,7 +23,7 @@ bool facets_load(const shape *source, size_t first, vector3 centre, facet_block 
 #define EACH_FACET(facet, block, source, centre)                                                             \
     for (size_t first_facet = 0; facets_load(source, first_facet, centre, block);                            \
          first_facet += FACETS_A_BLOCK)                                                                      \
-        for (int facet = 0; (facet) < (block)->count; (facet)++)
+        for (int(facet) = 0; (facet) < (block)->count; (facet)++)
 
 static inline vector3 block_corner(const facet_block *block, int facet, int corner) {
     return (vector3){block->x[corner][facet], block->y[corner][facet], block->z[corner][facet]};
