@@ -12,7 +12,6 @@ from context import T3DRN, Context, made_once
 from harness import THROUGHPUT, TRAINING, Sample, Variant
 
 BATCH, T3DRN_BATCH = 28, 8
-SKIPPED_FILES = 3  # an exit status
 
 
 def run(
@@ -29,7 +28,7 @@ def run(
             capture_output=True,
             text=True,
         )
-        if done.returncode not in (0, SKIPPED_FILES):
+        if done.returncode != 0:
             raise RuntimeError(f"shapeseek {arguments[0]} ended with {done.returncode}: {done.stderr}")
         return json.loads(usage.read_text()), done.stdout
 
