@@ -63,14 +63,14 @@ ssk_status block_count(database *db, const vector_set *set, size_t slots, size_t
 
 static const char NOTES[] = "notes", BLOCKS[] = "blocks";
 
-/* Blocks and notes each hold an array of floats and then another array. This writes one row of both. */
-static ssk_status patch_row(database *db, const vector_set *set, int32_t row, sqlite3_blob *blob, float first,
-                            const void *second, size_t second_size) {
+/* Blocks and notes each hold an array of floats and then another array. This writes `count` rows of both. */
+static ssk_status patch_rows(database *db, const vector_set *set, int32_t row, size_t count,
+                             sqlite3_blob *blob, const float *first, const void *second, size_t second_size) {
     size_t rows = block_rows(set->width), place = (size_t)row % rows;
-    int code = sqlite3_blob_write(blob, &first, sizeof first, (int)(place * sizeof first));
+    int code = sqlite3_blob_write(blob, first, (int)(count * sizeof *first), (int)(place * sizeof *first));
     if (code == SQLITE_OK && second)
-        code = sqlite3_blob_write(blob, second, (int)second_size,
-                                  (int)(rows * sizeof first + place * second_size));
+        code = sqlite3_blob_write(blob, second, (int)(count * second_size),
+                                  (int)(rows * sizeof *first + place * second_size));
     return database_status(db, code);
 }
 
@@ -108,13 +108,13 @@ ssk_status block_put_row(database *db, const vector_set *set, int32_t slot, cons
     if (is_arranged)
         TRY(database_run(db, "REPLACE INTO newcomers VALUES(?)", SQL_VALUES(SQL_NUMBER(set_id(set, row)))));
     TRY(open_notes(db, set, row, &blob));
-    TRY(patch_row(db, set, row, blob, size, &owner, sizeof owner));
+    TRY(patch_rows(db, set, row, 1, blob, &size, &owner, sizeof owner));
     TRY(open_codes(db, set, row, &blob));
     int8_t *codes = NEW(int8_t, set->width);
     if (!codes)
         return SSK_NO_MEMORY;
     float scale = codes_for_row(vector, set->width, set->bits, codes);
-    ssk_status status = patch_row(db, set, row, blob, scale, codes, (size_t)set->width);
+    ssk_status status = patch_rows(db, set, row, 1, blob, &scale, codes, (size_t)set->width);
     free(codes);
     return status;
 }
@@ -125,7 +125,7 @@ ssk_status block_clear_row(database *db, const vector_set *set, int32_t slot) {
     TRY(block_row_of_slot(db, set, slot, &row));
     TRY(open_notes(db, set, row, &blob));
     TRY(open_codes(db, set, row, &blob));
-    return patch_row(db, set, row, blob, NAN, NULL, 0);
+    return patch_rows(db, set, row, 1, blob, &(float){NAN}, NULL, 0);
 }
 
 /* ---- Reading ---- */
@@ -202,23 +202,15 @@ ssk_status block_read_labels(database *db, const vector_set *set, size_t block, 
 
 /* ---- Rewriting ---- */
 
-/* An array of floats, and then another array. */
-static ssk_status write_halves(database *db, sqlite3_blob *blob, size_t count, const float *first,
-                               const void *second, size_t second_size) {
-    int half = (int)(count * sizeof *first), code = sqlite3_blob_write(blob, first, half, 0);
-    if (code == SQLITE_OK)
-        code = sqlite3_blob_write(blob, second, (int)(count * second_size), half);
-    return database_status(db, code);
-}
-
 ssk_status block_rewrite(database *db, const vector_set *set, size_t block, const code_rows *rows,
                          const int32_t *slots, const int32_t *places) {
     size_t count = block_rows(set->width);
+    int32_t row = (int32_t)(block * count);
     sqlite3_blob *blob;
-    TRY(open_notes(db, set, (int32_t)(block * count), &blob));
-    TRY(write_halves(db, blob, count, rows->sizes, rows->owners, sizeof *rows->owners));
-    TRY(open_codes(db, set, (int32_t)(block * count), &blob));
-    TRY(write_halves(db, blob, count, rows->scales, rows->codes, (size_t)set->width));
+    TRY(open_notes(db, set, row, &blob));
+    TRY(patch_rows(db, set, row, count, blob, rows->sizes, rows->owners, sizeof *rows->owners));
+    TRY(open_codes(db, set, row, &blob));
+    TRY(patch_rows(db, set, row, count, blob, rows->scales, rows->codes, (size_t)set->width));
     return database_run(db, "REPLACE INTO orders VALUES(?, ?, ?)",
                         SQL_VALUES(SQL_NUMBER(set_id(set, (int64_t)block)),
                                    SQL_BLOB(slots, count * sizeof *slots),

@@ -3,7 +3,7 @@
 #include "vectors/cover.h"
 
 #include "base/random.h"
-#include "simd.h"
+#include "nn/op.h"
 #include "vectors/codes.h"
 #include "vectors/panels.h"
 
@@ -27,17 +27,10 @@ typedef struct {
 
 static bool is_vacant(const covering *c, size_t row) { return isnan(c->rows->scales[row]); }
 
-static void make_unit(float *vector, int width) {
-    float length = sqrtf(simd.dot(vector, vector, width)), factor = length > 0 ? 1 / length : 0;
-#pragma omp simd
-    for (int i = 0; i < width; i++)
-        vector[i] *= factor;
-}
-
 static void read_direction(const covering *c, size_t row, float *vector) {
     int width = c->set->width;
     codes_decode(c->rows->codes + row * (size_t)width, 1, width, vector);
-    make_unit(vector, width);
+    nn_unit_row(vector, vector, width);
 }
 
 static size_t tile_floats(const covering *c) {
@@ -109,13 +102,10 @@ static void move_centres(const covering *c) {
         if (is_vacant(c, r))
             continue;
         read_direction(c, r, c->tiles);
-        float *centre = c->centres + (size_t)c->groups[r] * width;
-#pragma omp simd
-        for (size_t i = 0; i < width; i++)
-            centre[i] += c->tiles[i];
+        nn_add_scaled(c->centres + (size_t)c->groups[r] * width, c->tiles, width, 1);
     }
-    for (int g = 0; g < c->group_count; g++)
-        make_unit(c->centres + (size_t)g * width, c->set->width);
+    for (float *centre = c->centres; centre < c->centres + (size_t)c->group_count * width; centre += width)
+        nn_unit_row(centre, centre, c->set->width);
 }
 
 static void cover(covering *c, int most_groups) {

@@ -315,7 +315,8 @@ static ssk_status merge_findings(nearest_search *s, database *db) {
                 all->candidates[kept++] = s->found[t].candidates[i];
     }
     all->count = kept;
-    qsort(all->candidates, kept, sizeof(candidate), by_slot);
+    if (!s->slots) /* so that each page of slots is read once */
+        qsort(all->candidates, kept, sizeof(candidate), by_slot);
     for (candidate *next = all->candidates; next < all->candidates + kept; next++)
         if (s->slots)
             next->bound.slot = s->slots[next->bound.slot];

@@ -7,11 +7,11 @@ void reader_free(row_reader *unused) {
 }
 
 ssk_status reader_sketches(row_reader *from, size_t first, size_t *count, const simd_sketch **sketches) {
-    size_t room = segment_rows(from->set->width), segment = first / room, place = first % room;
     if (from->cache) {
         *sketches = from->cache->sketches + first;
         return SSK_OK;
     }
+    size_t room = segment_rows(from->set->width), segment = first / room, place = first % room;
     size_t within = place % SKETCHES_A_PAGE;
     if (!from->page && !(from->page = memory_aligned(SKETCHES_A_PAGE * sizeof *from->page)))
         return SSK_NO_MEMORY;

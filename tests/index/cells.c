@@ -67,14 +67,6 @@ static void arrange(size_t memory) {
     index_file_close(&file);
 }
 
-static int64_t number_from(const char *sql) {
-    index_file file;
-    int64_t number;
-    begin_writing(&file);
-    assert_ok(database_number(&file.db, sql, NULL, &number));
-    end_writing(&file);
-    return number;
-}
 static int64_t covered_rows(void) { return number_from("SELECT sum(covered) FROM cells"); }
 static int64_t newcomers(void) { return number_from("SELECT count(*) FROM newcomers"); }
 

@@ -64,3 +64,12 @@ int leave_folder(void **state) {
     free(*state);
     return failed;
 }
+
+int64_t number_from(const char *sql) {
+    index_file file;
+    int64_t number;
+    begin_writing(&file);
+    assert_ok(database_number(&file.db, sql, NULL, &number));
+    end_writing(&file);
+    return number;
+}

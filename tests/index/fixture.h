@@ -28,5 +28,7 @@ void write_tetrahedron(const char *path, double height);
 /* One transaction on the file "index", which is made if need be. */
 void begin_writing(index_file *file);
 void end_writing(index_file *file);
+/* The first number that a query of that file gives. */
+int64_t number_from(const char *sql);
 
 #endif

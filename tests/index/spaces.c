@@ -169,15 +169,6 @@ static void a_file_appears_once_by_its_best_vector(void **state) {
 
 /* ---- With real files ---- */
 
-static int64_t count_rows(const char *sql) {
-    index_file file;
-    int64_t count;
-    begin_writing(&file);
-    assert_ok(database_number(&file.db, sql, NULL, &count));
-    end_writing(&file);
-    return count;
-}
-
 /* Gives the plate three items, each with a vector among the shapes or the parts, and two among the sides. */
 static void divide_plate(void) {
     index_file file;
@@ -224,7 +215,7 @@ static void assert_plates(ssk_index *index, size_t files, size_t plates) {
     ssk_results_free(&shapes);
     ssk_results_free(&sides);
     assert_ok(ssk_index_check(index));
-    assert_int_equal(count_rows("SELECT count(*) FROM items"), files + plates * (ITEMS - 1));
+    assert_int_equal(number_from("SELECT count(*) FROM items"), files + plates * (ITEMS - 1));
 }
 
 static ssk_changes update(void) {
@@ -245,7 +236,7 @@ static void two_spaces_are_searched_updated_pruned_and_checked(void **state) {
     update();
     assert_ok(ssk_index_open("index", NULL, &index));
     divide_plate();
-    assert_true(count_rows("SELECT count(*) FROM chunks") > 10);
+    assert_true(number_from("SELECT count(*) FROM chunks") > 10);
     assert_plates(index, 3, 1);
     assert_int_equal(update().unchanged, 3);
 
@@ -263,11 +254,11 @@ static void two_spaces_are_searched_updated_pruned_and_checked(void **state) {
 
     static const char NUMBERS_OF_Z[] = "SELECT key << 32 | vectors.id FROM files, vectors"
                                        " WHERE owner = key AND CAST(path AS TEXT) LIKE '%/z.off'";
-    int64_t numbers = count_rows(NUMBERS_OF_Z);
+    int64_t numbers = number_from(NUMBERS_OF_Z);
     assert_int_equal(unlink("parts/a.off") || unlink("parts/plate.off"), 0);
     assert_int_equal(update().removed, 2);
     assert_plates(index, 2, 1);
-    assert_true(numbers && count_rows(NUMBERS_OF_Z) == numbers);
+    assert_true(numbers && number_from(NUMBERS_OF_Z) == numbers);
 
     begin_writing(&file);
     assert_int_equal(space_drop(&file, file.spaces), SSK_INVALID);
@@ -275,13 +266,13 @@ static void two_spaces_are_searched_updated_pruned_and_checked(void **state) {
     end_writing(&file);
     ssk_results results;
     assert_int_equal(search_sides(index, rows[1][0], 1, &results), SSK_INVALID);
-    assert_int_equal(count_rows("SELECT count(*) FROM vectors"), 1 + ITEMS);
+    assert_int_equal(number_from("SELECT count(*) FROM vectors"), 1 + ITEMS);
     assert_ok(ssk_index_check(index));
 
     write_tetrahedron("parts/plate copy.off", 7);
     assert_int_equal(update().updated, 1);
-    assert_true(count_rows("SELECT count(*) FROM vectors") == 2 &&
-                count_rows("SELECT count(*) FROM items") == 2);
+    assert_true(number_from("SELECT count(*) FROM vectors") == 2 &&
+                number_from("SELECT count(*) FROM items") == 2);
     assert_ok(ssk_index_check(index));
     ssk_index_close(index);
     encoder_free(other_model);
