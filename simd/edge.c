@@ -1,7 +1,8 @@
 /* EdgeConv's gathers, with no edge tensor where a maximum follows, and the sparse gradient of a maximum. */
 #include "vector.h"
 
-enum { WIDE = 2 }; /* vectors a pass over the neighbours */
+enum { WIDE = 2 };   /* vectors a pass over the neighbours */
+enum { BLOCK = 32 }; /* points whose moments are summed as floats */
 
 INLINE const float *own_half(const simd_edges *e, size_t point) { return e->halves + point * 2 * e->width; }
 INLINE const float *far_half(const simd_edges *e, size_t point) { return own_half(e, point) + e->width; }
@@ -9,6 +10,13 @@ INLINE const float *far_half(const simd_edges *e, size_t point) { return own_hal
 /* A neighbour's place must fit a byte. */
 INLINE bool is_run_of_points(const simd_edges *e) {
     return e->first >= 0 && e->count >= 0 && e->width > 0 && e->k > 0 && e->k <= 256;
+}
+
+/* In training a cloud comes from memory, where reading it in order is far quicker than by its edges. */
+INLINE void fetch_far_halves(const simd_edges *e) {
+    for (size_t i = e->first; i < (size_t)e->first + e->count; i++)
+        for (size_t byte = 0; byte < sizeof(float) * e->width; byte += 64)
+            v_prefetch_far(far_half(e, i), byte);
 }
 
 INLINE void extreme_columns(simd_edges e, int first, int end, int c, const float *sign, float *extreme,
@@ -26,6 +34,8 @@ INLINE void extreme_columns(simd_edges e, int first, int end, int c, const float
         UNROLL
         for (int v = 0, at = c; v < WIDE; v++, at += LANES) {
             own[v] = v_load(own_half(&e, i) + at, e.width - at);
+            v_prefetch(own_half(&e, i) + at, sizeof(float) * BLOCK * 2 * e.width);
+            v_prefetch(extreme + i * e.width + at, sizeof(float) * BLOCK * e.width);
             top[v] = v_set(-INFINITY);
             place[v] = v_zero();
         }
@@ -61,7 +71,8 @@ INLINE void extreme_columns(simd_edges e, int first, int end, int c, const float
 static void edge_extreme(const simd_edges *e, const float *sign, float *extreme, uint8_t *chosen,
                          double *totals) {
     REQUIRE(is_run_of_points(e) && sign && (!chosen || totals));
-    enum { BLOCK = 32 }; /* points whose moments are summed as floats */
+    if (chosen)
+        fetch_far_halves(e);
     for (int first = e->first, end = first + e->count; first < end; first += BLOCK)
         for (int c = 0; c < e->width; c += WIDE * LANES)
             chosen ? extreme_columns(*e, first, min_int(first + BLOCK, end), c, sign, extreme, chosen, totals)
@@ -72,14 +83,26 @@ static void edge_extreme_backward(const simd_edges *edges, const float *dy, cons
                                   const simd_norm_slopes *slopes, float *d_halves) {
     REQUIRE(is_run_of_points(edges) && chosen && slopes->offset && slopes->slope);
     simd_edges e = *edges;
-    for (size_t i = e.first; i < (size_t)e.first + e.count; i++)
+    size_t ahead = 8 * sizeof(float) * e.width, end = (size_t)e.first + e.count;
+    fetch_far_halves(&e);
+    for (size_t i = e.first; i < end; i++)
         EACH_VECTOR(c, left, e.width) {
+            const int32_t *next = e.neighbours + (i + 1 < end ? i + 1 : i) * e.k;
+            v_prefetch(own_half(&e, i) + c, 2 * ahead);
+            v_prefetch(d_halves + 2 * i * e.width + c, 2 * ahead);
+            v_prefetch(dy + i * e.width + c, ahead);
+            v_prefetch(chosen + i * e.width + c, ahead / 2);
             vf slope = v_load(slopes->slope + c, left), own = v_zero();
             vf common = v_fma(slope, v_load(own_half(&e, i) + c, left), v_load(slopes->offset + c, left));
             vf winning = v_add(v_load(dy + i * e.width + c, left), common);
             vf place = v_load_as(chosen, i * e.width + c, SIMD_U8, left);
             for (int n = 0; n < e.k; n++) {
                 size_t far = (size_t)(2 * e.neighbours[i * e.k + n] + 1) * e.width + c;
+                if (ASKS_AHEAD) {
+                    size_t soon = (size_t)(2 * next[n] + 1) * e.width + c;
+                    v_prefetch(e.halves + soon, 0);
+                    v_prefetch(d_halves + soon, 0);
+                }
                 vf edge = v_fma(slope, v_load(e.halves + far, left),
                                 v_select(v_equal(place, v_set((float)n)), winning, common));
                 own = v_add(own, edge);
@@ -113,6 +136,7 @@ static void edge_sum_backward(const simd_edges *edges, simd_rows dy, float *d_ha
             vf own = v_zero();
             for (size_t edge = i * e.k; edge < (i + 1) * e.k; edge++) {
                 vf gradient = v_get(dy, edge, c, left);
+                v_prefetch(simd_address(dy, edge, c), 8192);
                 own = v_add(own, gradient);
                 v_add_to(d_halves + (size_t)(2 * e.neighbours[edge] + 1) * e.width + c, gradient, left);
             }

@@ -14,6 +14,15 @@ typedef struct {
     int first_row, end_row, first, end;
 } pool_window;
 
+/* Asks for what the window below that of output pixel (y, x) adds to it. */
+INLINE void prefetch_below(simd_rows image, simd_window w, int y, int x) {
+    size_t pixel = w.channels * simd_size(image.type), line = w.width * pixel;
+    size_t at = (y * w.stride - w.pad + w.size) * line + x * pixel * w.stride;
+    for (int i = 0; i < w.stride; i++, at += line)
+        for (size_t byte = 0; byte < w.stride * pixel; byte += 64)
+            v_prefetch_far(image.data, at + byte);
+}
+
 INLINE void pool_vector(simd_rows out, uint8_t *chosen, simd_rows image, simd_window w, pool_window p, int x,
                         int c, int left) {
     vf best = v_set(-INFINITY), place = v_zero();
@@ -43,6 +52,7 @@ INLINE void max_pool_typed(simd_rows out, uint8_t *chosen, simd_rows image, simd
                          .end_row = min_int(w.size, w.height - top),
                          .first = max_int(0, -side),
                          .end = min_int(w.size, w.width - side)};
+        prefetch_below(image, w, y, start + x);
         int c = 0;
         if (w.size == 3 && p.end_row - p.first_row == 3 && p.end - p.first == 3)
             for (; c + LANES <= w.channels; c += LANES)

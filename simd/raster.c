@@ -144,12 +144,27 @@ INLINE void draw(float fields[FIELDS][LANES], int lane, int side, float *keys) {
 #undef FIELD
 }
 
+/* A large mesh leaves the cache between views. */
+INLINE void prefetch_triangles(const simd_triangles *triangles, int t) {
+    enum { AHEAD = 128 };
+    UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        v_prefetch(triangles->normal[axis] + t, AHEAD);
+        UNROLL
+        for (int c = 0; c < 3; c++)
+            v_prefetch(triangles->corner[c][axis] + t, AHEAD);
+    }
+}
+
 static void rasterise(const simd_triangles *triangles, const simd_camera *camera, float *keys) {
     REQUIRE(triangles->count >= 0 && camera->side > 0);
     float fields[FIELDS][LANES];
-    EACH_VECTOR(t, left, triangles->count)
+    EACH_VECTOR(t, left, triangles->count) {
+        if (ASKS_AHEAD)
+            prefetch_triangles(triangles, t);
         for (unsigned live = set_up(triangles, camera, t, left, fields); live; live &= live - 1)
             draw(fields, __builtin_ctz(live), camera->side, keys);
+    }
 }
 
 static void resolve(float *values, const float *keys, int count, bool depth, float background) {

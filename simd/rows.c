@@ -9,9 +9,23 @@ INLINE void affine_vector(simd_rows y, simd_rows x, int r, int c, int left, cons
     v_put(y, r, c, rough ? v_rough_gelu(value, e->activation) : v_activate(value, e->activation), left);
 }
 
+/* In bytes. It is whole rows, since the matrix may be a strip of a wider one. */
+INLINE size_t prefetch_distance(simd_rows matrix) {
+    enum { WANTED = 4096 };
+    size_t row = matrix.stride * simd_size(matrix.type);
+    return row && row < WANTED ? WANTED / row * row : row;
+}
+
 INLINE void affine_rows(simd_rows y, simd_rows x, int rows, int width, const simd_epilogue *e) {
+    size_t x_ahead = prefetch_distance(x), y_ahead = prefetch_distance(y);
     for (int r = 0; r < rows; r++)
-        WHOLE_THEN_TAIL(c, left, width, affine_vector(y, x, r, c, left, e));
+        WHOLE_THEN_TAIL(c, left, width, {
+            if (ASKS_AHEAD) {
+                v_prefetch(simd_address(x, r, c), x_ahead);
+                v_prefetch(simd_address(y, r, c), y_ahead);
+            }
+            affine_vector(y, x, r, c, left, e);
+        });
 }
 
 /* The epilogues that follow products and norms get loops with no tests in them. */

@@ -111,6 +111,16 @@ INLINE void v_prefetch(const void *base, size_t bytes_ahead) {
     __builtin_prefetch((const void *)((uintptr_t)base + bytes_ahead)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+/* The same for what is needed too late to wait in the first cache. */
+INLINE void v_prefetch_far(const void *base, size_t bytes_ahead) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)((uintptr_t)base + bytes_ahead), 0, 2);
+}
+
+/* Whether a loop that streams through memory asks ahead with every vector. Short vectors would ask for each
+ * line too often. */
+enum { ASKS_AHEAD = LANES >= 8 };
+
 INLINE vf v_iota(void) {
     static const float numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     return v_load(numbers, LANES);

@@ -5,7 +5,7 @@
 #include "vector.h"
 
 /* Bytes to prefetch ahead in each plane: there are more planes than the CPU can follow. */
-enum { AHEAD = 192 };
+enum { AHEAD = 128 };
 
 enum { MOST = SIMD_WINOGRAD_MAX_POINTS };
 
@@ -88,11 +88,21 @@ INLINE void spread(vf v[MOST], const vf d[MOST], transform_form form) {
         __asm__("" : "+r"(pointer));                                                                         \
     } while (0)
 
+/* Asks for the pixels that the tile below adds to the one at `x`, once for each cache line. */
+INLINE void prefetch_below(const simd_tiles *t, transform_form form, int x, int c) {
+    size_t size = simd_size(form.image_type), pixel = t->channels * size, line = t->width * pixel;
+    size_t at = (t->y + form.window) * line + x * pixel + c * size;
+    for (int i = 0; i < t->step && c * size % 64 == 0; i++)
+        for (int j = 0; j < t->step; j++)
+            v_prefetch_far(t->image.data, at + i * line + j * pixel);
+}
+
 /* Channels [c, c + LANES) of one tile. `lines` point at column 0 of its rows, or are NULL outside. */
 INLINE void spread_tile(const simd_tiles *t, transform_form form, const char *const lines[MOST], int x,
                         bool inside, char *out, int c) {
     vf half[MOST][MOST];
     size_t at = (size_t)x * t->channels + c;
+    prefetch_below(t, form, x, c);
     UNROLL
     for (int j = 0; j < form.window; j++) {
         vf column[MOST], spread_column[MOST];
@@ -120,7 +130,8 @@ INLINE void spread_tile(const simd_tiles *t, transform_form form, const char *co
                 ADVANCE(at, t->channels);
             }
             v_store_as(out, 0, form.plane_type, row[j], LANES);
-
+            if (ASKS_AHEAD)
+                v_prefetch(out, AHEAD);
             ADVANCE(out, t->plane_stride * simd_size(form.plane_type));
         }
     }
@@ -214,8 +225,14 @@ INLINE void collect_tile(const simd_tiles *t, transform_form form, const simd_ep
             if (i >= rows || j >= columns)
                 continue;
             vf value = v_fma(column[i], scale, shift);
-            if (e->residual.data)
+            size_t below = (pixel + form.window * line) * simd_size(form.image_type);
+            if (e->residual.data) {
                 value = v_add(value, v_load_as(e->residual.data, pixel, form.image_type, LANES));
+                if (ASKS_AHEAD)
+                    v_prefetch_far(e->residual.data, below);
+            }
+            if (ASKS_AHEAD)
+                v_prefetch_far(t->image.data, below);
             v_store_as(t->image.data, pixel, form.image_type, v_max(floor, value), LANES);
             ADVANCE(pixel, line);
         }
