@@ -391,6 +391,22 @@ def fbx():
     scene.link(geometry, scene.model("again", Lcl_Translation=(4, 0, 0)))
     both("group", scene, 44, (5, 2, 3), parts=[("fine", 2, 22)])
 
+    scene = Fbx()
+    scene.mesh(scene.model("a } in; a name {"), BOX)
+    text = scene.text()
+    for name, old, new in (
+        ("wrapped", ",1.0", "\r\n,1.0"),
+        ("commented", "Vertices:", '; a "comment {\nVertices:'),
+        ("tight", "\n}", "}"),
+        ("layered", "PolygonVertexIndex:", "Layer: 0 {\nVertices: *1 {\na: 9\n}\n}\nPolygonVertexIndex:"),
+    ):
+        assert old in text
+        reads(f"{name}.fbx", text.replace(old, new), parts=[("a } in; a name {", 1, 22)])
+    refused("no-such-corner.fbx", text.replace("a: 0,", "a: 99999999999,"), "damaged", "vertex")
+    refused("no-number.fbx", text.replace("a: 0,", "a: x,"), "damaged", "FBX")
+    refused("commas.fbx", text.replace(".0,", ",5,"), "damaged", "decimal commas")
+    refused("cut-short.fbx", text[: text.index("PolygonVertexIndex") - 9], "damaged", "FBX")
+
     # The bone holds the box's top, and has risen by `rise` since the skin was bound.
     for rise in (0, 2):
         for nested in (False, True):
@@ -407,6 +423,7 @@ def fbx():
                 (1, 2, 3 + rise),
                 parts=[("body", 1, 22 + 6 * rise)],
             )
+    refused("skin-commas.fbx", scene.text().replace(".0,", ",5,"), "damaged", "decimal commas")
     refused("private.fbx", "hunter2: hunter2 }", "damaged", "FBX")
 
 

@@ -77,6 +77,7 @@ typedef struct {
     scene_listener *to;
     fbx_nodes all;
     fbx_models detail_groups, surfaces;
+    size_t first_mesh; /* its group, which the others' follow */
     bool offsets_start_from_model;
 } telling;
 
@@ -190,14 +191,21 @@ static ssk_status add_to_part(scene_listener *to, const fbx_node *named, size_t 
     return to->link(to->user, *part, mesh, NULL);
 }
 
-/* A node has a mesh for each of its materials. Mesh m is group m + 1. */
+static size_t group_of_mesh(const telling *job, size_t mesh) {
+    const char *name = job->scene->mMeshes[mesh]->mName.data;
+    size_t ready =
+        strncmp(name, STAND_IN, strlen(STAND_IN)) ? SIZE_MAX : strtoul(name + strlen(STAND_IN), NULL, 10);
+    return ready < job->to->ready_count ? job->to->ready[ready].group : job->first_mesh + mesh;
+}
+
+/* A node has a mesh for each of its materials. */
 static ssk_status tell_part(const telling *job, const fbx_node *node) {
     size_t part = 0, posed_part = 0;
     for (unsigned m = 0; m < node->source->mNumMeshes; m++) {
         size_t mesh = node->source->mMeshes[m], posed = 0;
         TRY(tell_posed(job, node, job->scene->mMeshes[mesh], &posed));
         TRY(posed ? add_to_part(job->to, node, job->all.nodes->group, &posed_part, posed)
-                  : add_to_part(job->to, node, node->group, &part, mesh + 1));
+                  : add_to_part(job->to, node, node->group, &part, group_of_mesh(job, mesh)));
     }
     return SSK_OK;
 }
@@ -229,6 +237,7 @@ static ssk_status tell_scene(telling *job, const char *bytes, size_t size) {
     bool has_skins = false;
     for (size_t m = 0, group; m < job->scene->mNumMeshes; m++) {
         TRY(tell_mesh(job->scene->mMeshes[m], NULL, to, &group));
+        job->first_mesh = group - m;
         has_skins |= job->scene->mMeshes[m]->mNumBones > 0;
     }
     job->offsets_start_from_model = has_skins && offsets_start_from_model();

@@ -1,6 +1,7 @@
 /* The formats that other libraries read: FBX by Assimp, STEP and IGES by OpenCASCADE. */
 #include "base/memory.h"
 #include "base/module.h"
+#include "formats/scene/fbx_text.h"
 #include "formats/scene/load.h"
 #include "formats/scene/names.h"
 #include "formats/scene/readers.h"
@@ -58,8 +59,8 @@ static ssk_status read_scene(input *in, scene_format format, builder *build) {
     ssk_status status = load_whole(in, &file);
     if (status == SSK_OK)
         status = store_add_group(&store, &root);
-    if (status == SSK_OK && format == SCENE_STEP)
-        status = step_take_meshes(&file, &store, &ready);
+    if (status == SSK_OK && format != SCENE_IGES)
+        status = (format == SCENE_STEP ? step_take_meshes : fbx_take_meshes)(&file, &store, &ready);
     listener.ready = ready.meshes;
     listener.ready_count = ready.count;
     if (status == SSK_OK)

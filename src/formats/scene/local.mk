@@ -1,13 +1,15 @@
 libread_la_SOURCES += \
 	src/formats/scene/amf.c src/formats/scene/collada.c src/formats/scene/collada_mesh.c \
 	src/formats/scene/collada_mesh.h src/formats/scene/collada_tree.c src/formats/scene/collada_tree.h \
-	src/formats/scene/cut.c src/formats/scene/cut.h src/formats/scene/foreign.c src/formats/scene/gltf.c \
+	src/formats/scene/cut.c src/formats/scene/cut.h src/formats/scene/fbx_text.c \
+	src/formats/scene/fbx_text.h src/formats/scene/foreign.c src/formats/scene/gltf.c \
 	src/formats/scene/gltf_codecs.h src/formats/scene/gltf_data.c src/formats/scene/gltf_data.h \
 	src/formats/scene/gltf_mesh.c src/formats/scene/gltf_mesh.h src/formats/scene/gltf_packed.c \
 	src/formats/scene/gltf_packed.h src/formats/scene/load.c src/formats/scene/load.h \
 	src/formats/scene/mend.c src/formats/scene/mend.h src/formats/scene/mesh_store.c \
 	src/formats/scene/mesh_store.h src/formats/scene/names.c src/formats/scene/names.h \
-	src/formats/scene/placement.h src/formats/scene/readers.h src/formats/scene/scene.c \
+	src/formats/scene/placement.h src/formats/scene/readers.h src/formats/scene/ready.c \
+	src/formats/scene/ready.h src/formats/scene/scene.c \
 	src/formats/scene/scene.h src/formats/scene/scene_module.h src/formats/scene/step_mesh.c \
 	src/formats/scene/step_mesh.h src/formats/scene/threemf.c src/formats/scene/threemf_slicer.c \
 	src/formats/scene/threemf_slicer.h src/formats/scene/traits.c src/formats/scene/vrml.c \

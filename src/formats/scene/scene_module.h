@@ -9,8 +9,9 @@
 
 typedef enum { SCENE_FBX, SCENE_STEP, SCENE_IGES } scene_format;
 
-/* A mesh that a STEP file holds as triangles, and that is a group already. In the text, it has become a
- * GEOMETRIC_SET with one point, (1, 0, 0), which shows its unit. The set is named STAND_IN and its number. */
+/* A mesh that is a group already. What stands for it in the text is named STAND_IN and its number. In FBX
+ * that is one triangle, and only `group` is set. In STEP it is a GEOMETRIC_SET with one point, (1, 0, 0),
+ * which shows its unit. */
 #define STAND_IN "tessellation "
 typedef struct {
     size_t group;

@@ -237,8 +237,7 @@ static ssk_status add_mesh(reading *job, record *item) {
                         .is_body = name_starts_with(item->type, "TESSELLATED_S")};
     added.is_copy = added.is_body && link && *link == '#';
     TRY(store_add_group(job->store, &added.group));
-    TRY(RESERVE(found->meshes, found->capacity, found->count + 1));
-    found->meshes[found->count++] = added;
+    TRY(ready_add(found, added));
     item->ready = found->count;
     return add_item(job, item, 0);
 }
@@ -276,24 +275,14 @@ static void write_stand_in(const reading *job, const record *entity, FILE *out) 
     }
 }
 
-static ssk_status replace_text(reading *job, ssk_buffer *text) {
-    char *bytes = NULL;
-    size_t size = 0;
-    const char *at = text->bytes;
-    FILE *out = open_memstream(&bytes, &size);
-    if (!out)
-        return FAIL(SSK_NO_MEMORY, "out of memory");
-    qsort(job->records, job->record_count, sizeof *job->records, by_start);
+static void write_stand_ins(const void *user, ssk_buffer text, FILE *out) {
+    const reading *job = user;
+    const char *at = text.bytes;
     for (const record *entity = job->records; entity < job->records + job->record_count; at = entity++->end) {
         fwrite(at, 1, (size_t)(entity->start - at), out);
         write_stand_in(job, entity, out);
     }
     fputs(at, out);
-    bool failed = ferror(out);
-    failed |= fclose(out) != 0;
-    free(text->bytes);
-    *text = (ssk_buffer){bytes, size};
-    return failed || !bytes ? FAIL(SSK_NO_MEMORY, "out of memory") : SSK_OK;
 }
 
 static ssk_status take_meshes(reading *job, ssk_buffer *text) {
@@ -301,7 +290,8 @@ static ssk_status take_meshes(reading *job, ssk_buffer *text) {
     if (!job->records)
         return SSK_OK;
     TRY(add_meshes(job));
-    return job->found->count ? replace_text(job, text) : SSK_OK;
+    qsort(job->records, job->record_count, sizeof *job->records, by_start);
+    return job->found->count ? ready_rewrite(text, write_stand_ins, job) : SSK_OK;
 }
 
 ssk_status step_take_meshes(ssk_buffer *text, mesh_store *store, ready_list *found) {

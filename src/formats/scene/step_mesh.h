@@ -3,14 +3,7 @@
 #ifndef FORMATS_SCENE_STEP_MESH_H
 #define FORMATS_SCENE_STEP_MESH_H
 
-#include "formats/scene/mesh_store.h"
-#include "formats/scene/scene_module.h"
-
-/* Starts as zeros. The caller frees the meshes in any case. */
-typedef struct {
-    ready_mesh *meshes;
-    size_t count, capacity;
-} ready_list;
+#include "formats/scene/ready.h"
 
 /* Adds a group for each such part, and replaces the text, which ends in a zero, if there are any. */
 ssk_status step_take_meshes(ssk_buffer *text, mesh_store *store, ready_list *found);
