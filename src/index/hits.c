@@ -124,7 +124,7 @@ static bool uses_cache(const search *s) {
     const vector_set *set = &s->space->set;
     return !s->from->is_first ||
            (s->from->is_repeated &&
-            (set->bits == CODE_BITS || s->nearest.query.slots * (size_t)set->width <= MOST_FIRST_BYTES));
+            (!set_has_cells(set) || s->nearest.query.slots * (size_t)set->width <= MOST_FIRST_BYTES));
 }
 
 /* Once refreshed, the cache stays as it is until the snapshot ends, so it can be scanned without the lock. */

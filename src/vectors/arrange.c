@@ -225,10 +225,9 @@ static ssk_status arrange_due(const arranging *a, size_t number) {
     return status;
 }
 
-/* Codes that are a vector's only copy stay at their slot, so that finding them needs no other page. */
 ssk_status vectors_arrange(database *db, const vector_set *set, const ssk_options *options) {
     arranging a = {.db = db, .set = set, .options = options};
-    ssk_status status = set->bits == CODE_BITS ? SSK_OK : database_transact(db, DATABASE_READ, list_due, &a);
+    ssk_status status = set_has_cells(set) ? database_transact(db, DATABASE_READ, list_due, &a) : SSK_OK;
     for (size_t i = 0; status == SSK_OK && i < a.due_count; i++)
         status = arrange_due(&a, i);
     free(a.due);

@@ -4,8 +4,12 @@
 #define VECTORS_CELLS_H
 
 #include "vectors/blocks.h"
+#include "vectors/codes.h"
 
 enum { CELL_MOST_ROWS = 2048 };
+
+/* Codes that are a vector's only copy stay at their slot, so that finding them needs no other page. */
+static inline bool set_has_cells(const vector_set *set) { return set->bits != CODE_BITS; }
 
 size_t segment_blocks(int width);
 static inline size_t segment_rows(int width) { return segment_blocks(width) * block_rows(width); }
