@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { FINEST_GRID = 1024, NEARBY_PROBES = 8 };
+enum { FINEST_GRID = 1024, NEARBY_PROBES = 8, AHEAD = 16 };
 
 typedef struct grid_cell {
     uint64_t key;
@@ -86,8 +86,12 @@ ssk_status grid_restart(cell_grid *grid, shape *old) {
 }
 
 bool grid_locate(const cell_grid *grid, const shape *source, size_t triangle, uint64_t keys[3]) {
-    for (int c = 0; c < 3; c++)
+    /* The table is larger than the caches, so a later triangle's slots are asked for. */
+    const uint32_t *later = source->triangles[MIN(triangle + AHEAD, source->triangle_count - 1)];
+    for (int c = 0; c < 3; c++) {
         keys[c] = cell_key(grid, source->vertices[source->triangles[triangle][c]]);
+        __builtin_prefetch(grid->cell_slots + first_slot(grid, cell_key(grid, source->vertices[later[c]])));
+    }
     return keys[0] != keys[1] && keys[1] != keys[2] && keys[2] != keys[0];
 }
 
