@@ -70,7 +70,7 @@ class Context:
 
     def helper(self, name: str, *flags: str) -> Path:
         """Compiles one of this folder's C programs."""
-        command = [os.environ.get("CC", "cc"), "-O2", "-D_GNU_SOURCE", *flags, str(HERE / f"{name}.c"), "-o"]
+        command = [os.environ.get("CC", "cc"), "-O2", "-D_GNU_SOURCE", str(HERE / f"{name}.c"), *flags, "-o"]
         return made_once(self.work / name, lambda path: subprocess.run([*command, path], check=True))
 
 

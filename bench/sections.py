@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import interfaces
 import real_work
 import scaling
 import vectors
@@ -27,6 +28,7 @@ SECTIONS = (
     "update",
     "duplicates",
     "serve",
+    "interfaces",
 )
 
 
@@ -88,6 +90,14 @@ def contests(context: Context, section: str, presets: list[str]) -> dict[str, li
         return {preset: list(contestants(context, preset)) for preset in presets}
     if section == "collections":
         return {folder.name: list(collectors(folder)) for folder in context.collections}
+    if section == "interfaces":
+        return {
+            f"{count:,} files": [
+                Contestant(f"{US} {way}", "auto", "interfaces.timing", (way, count))
+                for way in interfaces.WAYS
+            ]
+            for count in interfaces.sizes(context)
+        }
     if section == "ranks":
         return {preset: list(rank_trainers(context, preset)) for preset in presets if preset != T3DRN}
     return {

@@ -39,7 +39,7 @@ class Server:
         with contextlib.closing(http.client.HTTPConnection(urlsplit(self.url).netloc)) as connection:
             connection.request("POST" if body else "GET", path, body)
             response = connection.getresponse()
-            if response.status != 200:
+            if response.status >= 300:
                 raise RuntimeError(f"{path} gave {response.status}: {response.read()!r}")
             return response.read()
 
