@@ -28,6 +28,7 @@ void random_family(pen p);
 /* Kinds of random family. */
 void random_assembly(pen p, bool organic);
 void random_machine_part(pen p);
+void random_machined_part(pen p); /* only for generate_machine_part() */
 
 /* Parts whose form is a trait of the family. They stand on Z = 0; x, y and radius are half-widths. */
 void random_plate(pen p, double x, double y, double height);

@@ -71,3 +71,12 @@ ssk_status generate_shape(int family, random_stream random, shape *result) {
     *result = work.mesh;
     return work.status;
 }
+
+ssk_status generate_machine_part(size_t number, shape *result) {
+    const theme *named = &theme_machine_parts;
+    random_stream random = random_branch(random_seeded(1), number);
+    void (*draw)(pen p) = number % 5 == 0  ? named->families[number / 5 % (size_t)named->count].draw
+                          : number % 5 < 3 ? random_machine_part
+                                           : random_machined_part;
+    return pen_draw(draw, random_branch(random, 0), random_branch(random, 1), result);
+}

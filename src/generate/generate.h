@@ -15,6 +15,9 @@ int generate_family_count(void);
 void generate_family_name(int family, char name[GENERATE_NAME_SIZE]);
 ssk_status generate_shape(int family, random_stream random, shape *result);
 
+/* One of an endless series, in which most are of a family of their own. Safe in a parallel region. */
+ssk_status generate_machine_part(size_t number, shape *result);
+
 /* Multiplies each axis by a factor whose logarithm has that deviation. Axes of about equal extent are
  * stretched alike, so that what is round stays round. */
 void generate_stretch(shape *made, double deviation, random_stream random);

@@ -118,7 +118,7 @@ static ssk_status find_chances(distil_run *own) {
 }
 
 static size_t family_of(const distil_run *own, size_t example) {
-    return (size_t)example_family(example - own->examples.from_files, own->recipe->families);
+    return (size_t)example_family(example - own->examples.singles, own->recipe->families);
 }
 
 /* A new member, which the teachers have not seen, has the mean chances of its family's examples. */
@@ -127,22 +127,22 @@ static ssk_status average_families(const distil_run *own) {
     int *members = NEW(int, own->recipe->families);
     if (!members)
         return SSK_NO_MEMORY;
-    for (size_t i = set->from_files; i < set->count; i++)
+    for (size_t i = set->singles; i < set->count; i++)
         members[family_of(own, i)]++;
-    for (size_t i = set->from_files; i < set->count; i++)
+    for (size_t i = set->singles; i < set->count; i++)
         nn_add_scaled(chances_of(own, set->count + family_of(own, i)), chances_of(own, i),
                       (size_t)own->clusters, 1 / (float)members[family_of(own, i)]);
     free(members);
     return SSK_OK;
 }
 
-/* A pass has each file's shape twice, and beside each generated example a new member of its family. */
+/* A pass has each single shape twice, and beside each other example a new member of its family. */
 static ssk_status list_samples(distil_run *own) {
     const example_set *set = &own->examples;
     TRY(part_create(2 * set->count, &own->training));
     for (size_t i = 0; i < set->count; i++) {
         own->training.indices[2 * i] = i;
-        own->training.indices[2 * i + 1] = i < set->from_files ? i : set->count + family_of(own, i);
+        own->training.indices[2 * i + 1] = i < set->singles ? i : set->count + family_of(own, i);
     }
     return SSK_OK;
 }
@@ -169,8 +169,8 @@ static ssk_status make_shape(const void *user, size_t index, random_stream rando
     const example_set *set = &own->examples;
     if (index >= set->count)
         return generate_shape((int)(index - set->count), random, made);
-    TRY(index < set->from_files ? shape_copy(&set->shapes[index], made)
-                                : example_generate(index - set->from_files, own->recipe->families, made));
+    TRY(index < set->singles ? shape_copy(&set->shapes[index], made)
+                             : example_generate(index - set->singles, own->recipe->families, made));
     generate_stretch(made, own->recipe->augment.proportions, random);
     return SSK_OK;
 }

@@ -30,7 +30,8 @@ typedef struct {
     siglip_tower *pictures;
     look_tables *tables;
     look_describer **looks; /* for each of the model's lanes */
-    size_t first;           /* the number of the first shape in hand. Files count first */
+    size_t singles;         /* before any is left out */
+    size_t first;           /* the number of the first shape in hand */
     shape hand[AT_ONCE];    /* one that is left out has no vertices */
     float *rows;            /* [AT_ONCE][width] */
 } gathering;
@@ -59,8 +60,10 @@ static ssk_status reduce(shape *target, size_t limit) {
 static ssk_status take_in_hand(gathering *self, size_t place) {
     size_t number = self->first + place;
     shape *made = &self->hand[place];
+    if (number >= self->singles)
+        return example_generate(number - self->singles, self->context->preset.recipe.families, made);
     if (number >= self->files->count)
-        return example_generate(number - self->files->count, self->context->preset.recipe.families, made);
+        return generate_machine_part(number - self->files->count, made);
     ssk_status status = shape_read(self->files->paths[number], made);
     if (status == SSK_OK && (status = items_clean(made, NULL)) == SSK_OK)
         return reduce(made, SHOWN_TRIANGLES);
@@ -132,7 +135,7 @@ static ssk_status for_hand(gathering *self, size_t count, ssk_status (*work)(gat
 /* The descriptors of the shapes that stay go to their rows in the set, for later ones to be compared with. */
 static void drop_repeats(gathering *self, size_t count) {
     size_t width = (size_t)self->set->width, kept = self->set->count;
-    for (size_t place = 0; place < count && self->first + place < self->files->count; place++) {
+    for (size_t place = 0; place < count && self->first + place < self->singles; place++) {
         const float *row = row_of(self, place);
         size_t other = 0;
         while (other < kept &&
@@ -152,10 +155,10 @@ static ssk_status keep(gathering *self, size_t place) {
     set->fingerprint = hash_bytes(parts, sizeof parts);
     memcpy(set->vectors + set->count++ * (size_t)set->width, row_of(self, place),
            (size_t)set->width * sizeof(float));
-    if (self->first + place >= self->files->count)
+    if (self->first + place >= self->singles)
         return SSK_OK;
     TRY(reduce(held, KEPT_TRIANGLES));
-    return shape_copy(held, &set->shapes[set->from_files++]);
+    return shape_copy(held, &set->shapes[set->singles++]);
 }
 
 static ssk_status gather_hand(gathering *self, size_t count) {
@@ -198,10 +201,10 @@ static void join_teachers(const gathering *self) {
 static ssk_status gather(gathering *self, neural_model *teacher) {
     example_set *set = self->set;
     const ssk_options *options = &self->context->options;
-    size_t total = self->files->count + (size_t)self->context->preset.recipe.examples;
+    size_t total = self->singles + (size_t)self->context->preset.recipe.examples;
     TRY(open_teachers(self, teacher));
     set->width = (int)self->model->width + looks_gist_width(self->tables);
-    if (!(set->shapes = NEW(shape, self->files->count)) ||
+    if (!(set->shapes = NEW(shape, self->singles)) ||
         !(set->vectors = NEW(float, total *(size_t)set->width)) ||
         !(self->rows = NEW(float, AT_ONCE *(size_t)set->width)))
         return SSK_NO_MEMORY;
@@ -217,6 +220,7 @@ static ssk_status gather(gathering *self, neural_model *teacher) {
 ssk_status examples_gather(const training_context *context, neural_model *teacher, const path_list *files,
                            blob_store *store, example_set *set) {
     gathering self = {.context = context, .files = files, .store = store, .set = set};
+    self.singles = files->count + (size_t)context->preset.recipe.machine_parts;
     ssk_status status = gather(&self, teacher);
     for (size_t place = 0; place < AT_ONCE; place++)
         shape_free(&self.hand[place]);
@@ -232,7 +236,7 @@ ssk_status examples_gather(const training_context *context, neural_model *teache
 }
 
 void examples_free(example_set *unused) {
-    for (size_t i = 0; i < unused->from_files; i++)
+    for (size_t i = 0; i < unused->singles; i++)
         shape_free(&unused->shapes[i]);
     free(unused->shapes);
     free(unused->vectors);

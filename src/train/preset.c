@@ -17,6 +17,7 @@ static const config_key recipe_keys[] = {
     NUMBER(KEY_SCA | KEY_SMALL, "data.families", INTEGER, families, "0", 0, 100000),
     NUMBER(KEY_SCA, "data.cluster_size", INTEGER, cluster_size, "25", 2, 100000),
     NUMBER(KEY_SCA, "data.examples", INTEGER, examples, "0", 0, 100000),
+    NUMBER(KEY_SCA, "data.machine_parts", INTEGER, machine_parts, "0", 0, 50000),
     NUMBER(KEY_SCA, "teachers.words", REAL, teachers.words, "0.7", 0, 1),
     NUMBER(KEY_SCA, "teachers.sharpness", REAL, teachers.sharpness, "12", 1, 100),
     NUMBER(KEY_T3DRN, "vit.trained", INTEGER, trained_layers, "32", 1, VIT_MAX_DEPTH),

@@ -27,7 +27,7 @@ typedef struct {
 
 /* Decides what is learned. A model records it, and a checkpoint resumes only with the same. */
 typedef struct {
-    int labels, families, examples, cluster_size;
+    int labels, families, examples, machine_parts, cluster_size;
     int trained_layers; /* a ViT's last ones */
     float margin, margin_ramp, smoothing, branch_weight, dropout, contrast;
     int class_loss;

@@ -11,7 +11,7 @@ for setting in data.families=10 points.count=32 points.widths=16 points.outputs=
 done
 run 0 train starter "${small[@]}" -o first --steps 10
 run 0 generate shapes -n 12
-distil=(train distil shapes "${small[@]}" --from first --set data.examples=20 --epochs 4 --set train.checkpoint_seconds=0)
+distil=(train distil shapes "${small[@]}" --from first --set data.examples=20 --set data.machine_parts=0 --epochs 4 --set train.checkpoint_seconds=0)
 
 run 0 "${distil[@]}" -o taught
 assert_equal "$(jq -s '.[0].stage == "distil" and .[-1].loss < 0.7 * .[0].loss' "$OUT")" true
@@ -33,7 +33,9 @@ rm shapes/zz-broken.off
 run 0 "${distil[@]}" --set teachers.words=0 -o unworded
 assert test "$(tensor taught descriptor.weight)" != "$(tensor unworded descriptor.weight)"
 
+run 0 train distil "${small[@]}" --from first --set data.examples=0 --set data.machine_parts=40 --steps 2 -o parts
+
 refused 2 'needs one trained SCA-PVNet' train distil "${small[@]}" --from none -o none
 refused 2 'joint stage alone' "${distil[@]}" --set train.stages=points -o none
 refused 2 'needs data.families' "${distil[@]}" --set data.families=0 -o none
-refused 1 'shapes or more' train distil "${small[@]}" --from first --set data.examples=7 -o none
+refused 1 'shapes or more' train distil "${small[@]}" --from first --set data.examples=7 --set data.machine_parts=0 -o none

@@ -62,8 +62,7 @@ static void the_seed_alone_decides_a_member(void **state) {
 }
 
 /* A closed surface runs along each edge once each way, so its edges' keys cancel. */
-static void expect_solid(int family, int seed) {
-    shape made = member(family, seed);
+static void expect_solid(shape made, int family, int seed) {
     uint64_t edges = 0;
     double volume = 0;
     for (size_t v = 0; v < made.vertex_count; v++)
@@ -88,8 +87,13 @@ static void members_are_closed_solids_of_modest_size(void **state) {
     (void)state;
     for (int family = BASIC; family < named + RANDOM_FAMILIES; family++)
         for (int seed = 0; seed < (family < named ? 12 : 1); seed++)
-            expect_solid(family, family + seed);
-    expect_solid(INT_MAX, 0);
+            expect_solid(member(family, family + seed), family, family + seed);
+    expect_solid(member(INT_MAX, 0), INT_MAX, 0);
+    for (int number = 0; number < RANDOM_FAMILIES; number++) {
+        shape part;
+        expect_ok(generate_machine_part((size_t)number, &part));
+        expect_solid(part, -1, number);
+    }
 }
 
 /* Area for the size, which moving and scaling leave alone. */
