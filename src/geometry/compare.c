@@ -35,7 +35,7 @@ ssk_status surfaces_compare(const surface *first, const surface *second, effort 
     sampled_deviation sampled;
     TRY(find_pose(sides, spent, threads, &match));
     crossing way = crossing_of(sides, &match.found);
-    TRY(deviation_sample(&way, sample_counts[spent], near, &sampled));
+    TRY(deviation_sample(&way, sample_counts[spent], near, threads, &sampled));
     if (spent == EFFORT_FULL)
         TRY(deviation_find_greatest(&way, &sampled.most));
 

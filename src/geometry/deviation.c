@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-enum { LEAST_SPLITS = 40000 };
+enum { LEAST_SPLITS = 40000, RUN = 256 };
 
 static const double precision = 0.005, negligible = 1e-5;
 
@@ -18,25 +18,36 @@ double deviation_at(const crossing *way, int side, vector3 point, size_t *hint) 
     return in_first_units(way, side, hit.gap);
 }
 
-ssk_status deviation_sample(const crossing *way, size_t count, double near, sampled_deviation *result) {
+/* Hints pass only within a run, so that the threads cannot change a distance. */
+static void measure_points(const crossing *way, int side, const surface_point *points, size_t count,
+                           int threads, double *distances) {
+#pragma omp parallel for schedule(dynamic) num_threads(threads) if (threads > 1 && count > RUN)
+    for (size_t first = 0; first < count; first += RUN)
+        for (size_t i = first, hint = 0; i < MIN(first + RUN, count); i++)
+            distances[i] = deviation_at(way, side, points[i].at, &hint);
+}
+
+ssk_status deviation_sample(const crossing *way, size_t count, double near, int threads,
+                            sampled_deviation *result) {
     surface_point *points = NEW(surface_point, count);
-    if (!points)
-        return SSK_NO_MEMORY;
+    double *distances = NEW(double, count);
+    ssk_status status = points && distances ? SSK_OK : SSK_NO_MEMORY;
     double areas[] = {way->sides[0]->area, way->sides[1]->area * way->from[1].scale * way->from[1].scale};
     bool has_areas = areas[0] > 0 && areas[1] > 0;
     *result = (sampled_deviation){0};
-    for (int side = 0; side < 2; side++) {
+    for (int side = 0; status == SSK_OK && side < 2; side++) {
         double weight = (has_areas ? areas[side] / (areas[0] + areas[1]) : 0.5) / (double)count;
         surface_sample(way->sides[side], count, points);
-        for (size_t i = 0, hint = 0; i < count; i++) {
-            double distance = deviation_at(way, side, points[i].at, &hint);
-            result->mean += weight * distance;
-            result->most = MAX(result->most, distance);
-            result->shared += distance <= near ? weight : 0;
+        measure_points(way, side, points, count, threads, distances);
+        for (size_t i = 0; i < count; i++) {
+            result->mean += weight * distances[i];
+            result->most = MAX(result->most, distances[i]);
+            result->shared += distances[i] <= near ? weight : 0;
         }
     }
     free(points);
-    return SSK_OK;
+    free(distances);
+    return status;
 }
 
 /* ---- The greatest ---- */

@@ -11,7 +11,8 @@ typedef struct {
 } sampled_deviation;
 
 /* From `count` points on each side. */
-ssk_status deviation_sample(const crossing *way, size_t count, double near, sampled_deviation *result);
+ssk_status deviation_sample(const crossing *way, size_t count, double near, int threads,
+                            sampled_deviation *result);
 
 /* Raises `greatest` to the Hausdorff distance. The result is some point's true distance, and within 0.5% of
  * the greatest unless the search ends first, after a number of steps that is linear in the triangles. */

@@ -106,9 +106,10 @@ static void paints_a_filled_hole(void **state) {
     heat_map map;
     pair_open(&p, box(30, 20, 1), scaled(plate(1, 0.2, 0.1), 10, 10, 10), 1);
     comparison shared;
-    OK(surfaces_compare(p.surfaces, p.surfaces + 1, EFFORT_QUICK, 0, 1, &found));
-    OK(surfaces_compare(p.surfaces, p.surfaces + 1, EFFORT_QUICK, 0, 3, &shared));
+    OK(surfaces_compare(p.surfaces, p.surfaces + 1, EFFORT_FULL, 0, 1, &found));
+    OK(surfaces_compare(p.surfaces, p.surfaces + 1, EFFORT_FULL, 0, 3, &shared));
     assert_memory_equal(&found.forth, &shared.forth, sizeof found.forth);
+    assert_true(found.mean == shared.mean && found.most == shared.most && found.fit == shared.fit);
     crossing way = crossing_of((const surface *[]){p.surfaces, p.surfaces + 1}, &found.forth);
     OK(heat_map_create(&way, 0, 5000, 0.005, &map));
     assert_in_range(map.mesh.triangle_count, 100, 5000);
