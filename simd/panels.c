@@ -22,19 +22,8 @@ INLINE void panel_tile(float *out, const float *in, int rows, const float *panel
             sums[r][v] = v_zero();
     }
     for (size_t k = 0; k < steps; k++, panel += TILE_COLUMNS) {
-        vf row[TILE_VECTORS];
         __builtin_prefetch(ahead + k * LANES, 0, 2);
-        UNROLL
-        for (int v = 0; v < TILE_VECTORS; v++)
-            row[v] = v_load(panel + (size_t)v * LANES, LANES);
-        UNROLL
-        for (int r = 0; r < TILE_ROWS; r++) {
-            vf factor = v_set(a[r][k]);
-            UNROLL
-            for (int v = 0; v < TILE_VECTORS; v++)
-                sums[r][v] = type == SIMD_BF16 ? v_pair_fma(factor, row[v], sums[r][v])
-                                               : v_quad_fma(factor, row[v], sums[r][v]);
-        }
+        tile_step(sums, a, k, panel, TILE_COLUMNS, TILE_VECTORS, type);
     }
     UNROLL
     for (int r = 0; r < TILE_ROWS; r++) {

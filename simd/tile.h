@@ -1,4 +1,4 @@
-/* The register tile of an f32 product, shared by the small products and by kNN's distances. */
+/* The register tile of a product, shared by the small products, the panels and kNN's distances. */
 #ifndef SIMD_TILE_H
 #define SIMD_TILE_H
 
@@ -6,28 +6,35 @@
 
 #ifndef HAS_PAIRS
 #define v_pair_fma(a, b, sum) (sum)
+#define v_quad_fma(a, b, sum) (sum)
 #endif
 
 enum { TILE_ROWS = 6, TILE_COLUMNS = TILE_VECTORS * LANES };
 
-/* sums[r][v] += a[r][k * a_step] * b[k * b_row + v * LANES ...] over k, for the first `left` columns of
- * `vectors` vectors. With `pairs`, each float is two bf16 numbers, and both products are added. */
-INLINE void tile_multiply(vf sums[TILE_ROWS][TILE_VECTORS], const float *const a[TILE_ROWS], size_t a_step,
-                          const float *b, size_t b_row, int depth, int left, int vectors, bool pairs) {
-    for (int k = 0; k < depth; k++, b += b_row) {
-        vf row[TILE_VECTORS];
+/* sums[r][v] += a[r][place] * b[v * LANES ...], for the first `left` columns of `vectors` vectors. Each float
+ * holds one, two or four numbers of `type`, and all their products are added. */
+INLINE void tile_step(vf sums[TILE_ROWS][TILE_VECTORS], const float *const a[TILE_ROWS], size_t place,
+                      const float *b, int left, int vectors, simd_type type) {
+    vf row[TILE_VECTORS];
+    UNROLL
+    for (int v = 0; v < vectors; v++)
+        row[v] = v_load(b + (size_t)v * LANES, left - v * LANES);
+    UNROLL
+    for (int r = 0; r < TILE_ROWS; r++) {
+        vf factor = v_set(a[r][place]);
         UNROLL
         for (int v = 0; v < vectors; v++)
-            row[v] = v_load(b + (size_t)v * LANES, left - v * LANES);
-        UNROLL
-        for (int r = 0; r < TILE_ROWS; r++) {
-            vf factor = v_set(a[r][k * a_step]);
-            UNROLL
-            for (int v = 0; v < vectors; v++)
-                sums[r][v] =
-                    pairs ? v_pair_fma(factor, row[v], sums[r][v]) : v_fma(factor, row[v], sums[r][v]);
-        }
+            sums[r][v] = type == SIMD_F32    ? v_fma(factor, row[v], sums[r][v])
+                         : type == SIMD_BF16 ? v_pair_fma(factor, row[v], sums[r][v])
+                                             : v_quad_fma(factor, row[v], sums[r][v]);
     }
+}
+
+/* Step k takes a[r][k * a_step] and b + k * b_row. With `pairs`, the numbers are bf16. */
+INLINE void tile_multiply(vf sums[TILE_ROWS][TILE_VECTORS], const float *const a[TILE_ROWS], size_t a_step,
+                          const float *b, size_t b_row, int depth, int left, int vectors, bool pairs) {
+    for (int k = 0; k < depth; k++, b += b_row)
+        tile_step(sums, a, k * a_step, b, left, vectors, pairs ? SIMD_BF16 : SIMD_F32);
 }
 
 #endif
