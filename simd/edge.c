@@ -87,7 +87,6 @@ static void edge_extreme_backward(const simd_edges *edges, const float *dy, cons
     fetch_far_halves(&e);
     for (size_t i = e.first; i < end; i++)
         EACH_VECTOR(c, left, e.width) {
-            const int32_t *next = e.neighbours + (i + 1 < end ? i + 1 : i) * e.k;
             v_prefetch(own_half(&e, i) + c, 2 * ahead);
             v_prefetch(d_halves + 2 * i * e.width + c, 2 * ahead);
             v_prefetch(dy + i * e.width + c, ahead);
@@ -99,6 +98,7 @@ static void edge_extreme_backward(const simd_edges *edges, const float *dy, cons
             for (int n = 0; n < e.k; n++) {
                 size_t far = (size_t)(2 * e.neighbours[i * e.k + n] + 1) * e.width + c;
                 if (ASKS_AHEAD) {
+                    const int32_t *next = e.neighbours + (i + 1 < end ? i + 1 : i) * e.k;
                     size_t soon = (size_t)(2 * next[n] + 1) * e.width + c;
                     v_prefetch(e.halves + soon, 0);
                     v_prefetch(d_halves + soon, 0);

@@ -16,14 +16,17 @@ INLINE size_t prefetch_distance(simd_rows matrix) {
     return row && row < WANTED ? WANTED / row * row : row;
 }
 
+INLINE void ask_ahead(simd_rows matrix, int r, int c, size_t distance) {
+    if (ASKS_AHEAD)
+        v_prefetch(simd_address(matrix, r, c), distance);
+}
+
 INLINE void affine_rows(simd_rows y, simd_rows x, int rows, int width, const simd_epilogue *e) {
     size_t x_ahead = prefetch_distance(x), y_ahead = prefetch_distance(y);
     for (int r = 0; r < rows; r++)
         WHOLE_THEN_TAIL(c, left, width, {
-            if (ASKS_AHEAD) {
-                v_prefetch(simd_address(x, r, c), x_ahead);
-                v_prefetch(simd_address(y, r, c), y_ahead);
-            }
+            ask_ahead(x, r, c, x_ahead);
+            ask_ahead(y, r, c, y_ahead);
             affine_vector(y, x, r, c, left, e);
         });
 }

@@ -225,14 +225,14 @@ INLINE void collect_tile(const simd_tiles *t, transform_form form, const simd_ep
             if (i >= rows || j >= columns)
                 continue;
             vf value = v_fma(column[i], scale, shift);
-            size_t below = (pixel + form.window * line) * simd_size(form.image_type);
-            if (e->residual.data) {
+            if (e->residual.data)
                 value = v_add(value, v_load_as(e->residual.data, pixel, form.image_type, LANES));
-                if (ASKS_AHEAD)
+            if (ASKS_AHEAD) {
+                size_t below = (pixel + form.window * line) * simd_size(form.image_type);
+                if (e->residual.data)
                     v_prefetch_far(e->residual.data, below);
-            }
-            if (ASKS_AHEAD)
                 v_prefetch_far(t->image.data, below);
+            }
             v_store_as(t->image.data, pixel, form.image_type, v_max(floor, value), LANES);
             ADVANCE(pixel, line);
         }

@@ -115,7 +115,7 @@ static ssk_status take_mesh(reading *job, block mesh) {
     TRY(read_array(job, faces, add_faces));
     if (job->has_deformers || !job->store->graph.groups[group].triangles)
         return SSK_OK;
-    TRY(RESERVE(job->taken, job->taken_capacity, job->found->count + 1));
+    TRY(memory_reserve(&job->taken, &job->taken_capacity, job->found->count + 1, sizeof mesh));
     job->taken[job->found->count] = mesh;
     return ready_add(job->found, (ready_mesh){.group = group});
 }
