@@ -4,15 +4,19 @@
 
 #include "vector.h"
 
-#ifndef HAS_PAIRS
-#define v_pair_fma(a, b, sum) (sum)
-#define v_quad_fma(a, b, sum) (sum)
-#endif
-
 enum { TILE_ROWS = 6, TILE_COLUMNS = TILE_VECTORS * LANES };
 
-/* sums[r][v] += a[r][place] * b[v * LANES ...], for the first `left` columns of `vectors` vectors. Each float
- * holds one, two or four numbers of `type`, and all their products are added. */
+/* Each lane holds one, two or four numbers of `type`, and all their products are added. */
+INLINE vf tile_fma(vf a, vf b, vf sum, simd_type type) {
+#ifdef HAS_PAIRS
+    if (type != SIMD_F32)
+        return type == SIMD_BF16 ? v_pair_fma(a, b, sum) : v_quad_fma(a, b, sum);
+#endif
+    (void)type;
+    return v_fma(a, b, sum);
+}
+
+/* sums[r][v] += a[r][place] * b[v * LANES ...], for the first `left` columns of `vectors` vectors. */
 INLINE void tile_step(vf sums[TILE_ROWS][TILE_VECTORS], const float *const a[TILE_ROWS], size_t place,
                       const float *b, int left, int vectors, simd_type type) {
     vf row[TILE_VECTORS];
@@ -24,9 +28,7 @@ INLINE void tile_step(vf sums[TILE_ROWS][TILE_VECTORS], const float *const a[TIL
         vf factor = v_set(a[r][place]);
         UNROLL
         for (int v = 0; v < vectors; v++)
-            sums[r][v] = type == SIMD_F32    ? v_fma(factor, row[v], sums[r][v])
-                         : type == SIMD_BF16 ? v_pair_fma(factor, row[v], sums[r][v])
-                                             : v_quad_fma(factor, row[v], sums[r][v]);
+            sums[r][v] = tile_fma(factor, row[v], sums[r][v], type);
     }
 }
 

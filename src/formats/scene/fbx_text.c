@@ -17,7 +17,7 @@ typedef struct {
     ready_list *found;
     block *taken; /* one for each of `found` */
     uint32_t *corners;
-    size_t taken_capacity, corner_capacity;
+    size_t taken_count, taken_capacity, corner_capacity;
     size_t numbers;     /* so far in the present array */
     bool has_deformers; /* and so its meshes are only checked */
 } reading;
@@ -115,8 +115,8 @@ static ssk_status take_mesh(reading *job, block mesh) {
     TRY(read_array(job, faces, add_faces));
     if (job->has_deformers || !job->store->graph.groups[group].triangles)
         return SSK_OK;
-    TRY(memory_reserve(&job->taken, &job->taken_capacity, job->found->count + 1, sizeof mesh));
-    job->taken[job->found->count] = mesh;
+    TRY(RESERVE(job->taken, job->taken_capacity, job->taken_count + 1));
+    job->taken[job->taken_count++] = mesh;
     return ready_add(job->found, (ready_mesh){.group = group});
 }
 
@@ -124,7 +124,7 @@ static ssk_status take_mesh(reading *job, block mesh) {
 static void write_stand_ins(const void *user, ssk_buffer text, FILE *out) {
     const reading *job = user;
     const char *start = text.bytes, *at = start;
-    for (size_t m = 0; m < job->found->count; at = job->taken[m++].close) {
+    for (size_t m = 0; m < job->taken_count; at = job->taken[m++].close) {
         block mesh = job->taken[m];
         fwrite(at, 1, (size_t)(strchr(mesh.key, ',') - at), out);
         fprintf(out, ", \"Geometry::" STAND_IN "%zu\", \"Mesh\" { ", m);
@@ -142,7 +142,7 @@ static ssk_status take_meshes(reading *job, ssk_buffer *text) {
     job->has_deformers = find_block(objects.open + 1, "Deformer:", &(block){0});
     for (block mesh = {.close = objects.open}; find_block(mesh.close + 1, "Geometry:", &mesh);)
         TRY(take_mesh(job, mesh));
-    return job->found->count ? ready_rewrite(text, write_stand_ins, job) : SSK_OK;
+    return job->taken_count ? ready_rewrite(text, write_stand_ins, job) : SSK_OK;
 }
 
 ssk_status fbx_take_meshes(ssk_buffer *text, mesh_store *store, ready_list *found) {
