@@ -1,12 +1,15 @@
 """Indexing shapes in archives: real meshes in each kind, many small ZIP archives and one large one."""
 
 import gzip
+import shutil
 import subprocess
+import tempfile
 import zipfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import command
 import updating
 from context import Context, made_once
 from harness import Sample, Variant
@@ -36,16 +39,19 @@ def pack(files: list[Path], per_archive: int, folder: Path) -> None:
 
 
 def runs(context: Context, subject: str, folder: Path) -> Iterator[Variant]:
-    index = folder.with_suffix(".index")
+    """The second run finds the listings that the first has cached."""
+    home = Path(tempfile.mkdtemp(dir=context.work))
+
+    def update() -> Sample:
+        return command.run(context, "index", folder, "-o", home / "shapes.index", cache=home / "cache")[0]
 
     def first_run() -> Sample:
-        index.unlink(missing_ok=True)
-        return updating.update(context, folder, index)
+        shutil.rmtree(home)
+        home.mkdir()
+        return update()
 
     yield Variant((f"first run, {subject}",), "whole process", first_run)
-    yield Variant(
-        (f"unchanged, {subject}",), "whole process", partial(updating.update, context, folder, index)
-    )
+    yield Variant((f"unchanged, {subject}",), "whole process", update)
 
 
 def archives(context: Context, _precision: str) -> Iterator[Variant]:
