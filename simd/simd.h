@@ -99,13 +99,6 @@ static inline size_t simd_packed_bytes(simd_type type, int depth, int columns) {
     return (size_t)(columns + SIMD_STRIP - 1) / SIMD_STRIP * simd_strip_bytes(type, depth);
 }
 
-enum { SIMD_PANEL = 64 }; /* columns */
-
-static inline bool simd_suits_panels(simd_type type, int depth, int columns) {
-    return (type == SIMD_BF16 ? depth % 2 == 0 : type == SIMD_U8 && depth % 4 == 0) &&
-           columns % SIMD_PANEL == 0;
-}
-
 /* One head of one item. Every matrix has `stride` floats a row. Scratch: simd_attention_scratch(). */
 typedef struct {
     const float *query, *key, *value;
@@ -291,10 +284,12 @@ typedef struct {
     /* out[rows][columns] = in[rows][depth] * weights: floats from floats, and exact int32_t from U8. */
     void (*multiply)(void *out, const void *in, int rows, const simd_packed *weights);
 
-    /* panels.c: the same for BF16 inputs, whose weights come as floats, and for U8. `data` has depth x
-     * columns values of `type`. Both are NULL in a tier without instructions for them. */
+    /* panels.c: the same for the types and sizes that suit the tier, if no U8 weight exceeds `limit`. `data`
+     * has depth x columns values of `type`, and BF16's weights come as floats. */
+    bool (*suits_panels)(simd_type type, int depth, int columns, int limit);
     void (*pack_panels)(const simd_packed *to, const void *weights);
     void (*multiply_panels)(void *out, const void *in, int rows, const simd_packed *weights);
+    void (*add_panels)(float *sum, const float *in, int rows, const simd_packed *weights); /* F32 alone */
 
     /* product.c, attention.c */
     /* sum[left][right] += a[rows][left]' b[rows][right] */

@@ -9,8 +9,12 @@ enum { TILE_ROWS = 6, TILE_COLUMNS = TILE_VECTORS * LANES };
 /* Each lane holds one, two or four numbers of `type`, and all their products are added. */
 INLINE vf tile_fma(vf a, vf b, vf sum, simd_type type) {
 #ifdef HAS_PAIRS
-    if (type != SIMD_F32)
-        return type == SIMD_BF16 ? v_pair_fma(a, b, sum) : v_quad_fma(a, b, sum);
+    if (type == SIMD_BF16)
+        return v_pair_fma(a, b, sum);
+#endif
+#ifdef QUAD_LIMIT
+    if (type == SIMD_U8)
+        return v_quad_fma(a, b, sum);
 #endif
     (void)type;
     return v_fma(a, b, sum);

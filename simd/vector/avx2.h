@@ -88,6 +88,17 @@ INLINE void v_transpose(vf rows[LANES]) {
     }
 }
 
+/* As in avx512.h, but two products must fit in 16 bits. A tile leaves no register for the ones. */
+#define QUAD_LIMIT 64
+INLINE vf v_quad_fma(vf a, vf b, vf sum) {
+    static const __v16hi ones = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+    vf spare;
+    __asm__("vpmaddubsw %3, %2, %1; vpmaddwd %4, %1, %1; vpaddd %1, %0, %0"
+            : "+x"(sum), "=x"(spare)
+            : "x"(a), "x"(b), "m"(ones));
+    return sum;
+}
+
 enum { CODE_LANES = 16 };
 INLINE vsum v_codes_zero(void) { return _mm256_setzero_si256(); }
 

@@ -68,7 +68,8 @@ INLINE vf v_pair_fma(vf a, vf b, vf sum) {
     return sum;
 }
 
-/* Each lane is four bytes, unsigned in `a`, and the sum a whole number. */
+/* Each lane is four bytes, unsigned in `a` and within this limit in `b`, and the sum a whole number. */
+#define QUAD_LIMIT 127
 INLINE vf v_quad_fma(vf a, vf b, vf sum) {
     __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
     return sum;

@@ -42,6 +42,7 @@ void nn_product_run(const nn_product *product, const nn_worker *worker, int plan
 typedef struct {
     int rows, left, right;
     nn_primitive *primitive;
+    size_t transposed, packed; /* scratch */
 } nn_outer;
 
 nn_outer nn_outer_plan(nn_plan *plan, simd_type type, int rows, int left, int right);

@@ -280,11 +280,10 @@ static nn_primitive *plan_packing(nn_product *product, nn_plan *plan, const nn_p
                                                .layout = user});
 }
 
-/* With the same instructions as oneDNN's, the panels' kernel is a tenth faster on a network: a call costs
+/* With the same instructions as oneDNN's, the panels' kernel is faster on a network: a call costs
  * nothing, any count of rows is one call, and it fetches the next weights ahead. */
-static bool takes_panels(const nn_product *product) {
-    return simd.multiply_panels && !has_matrix_unit() &&
-           simd_suits_panels(product->type, product->depth, product->columns);
+static bool takes_panels(simd_type type, int depth, int columns) {
+    return !has_matrix_unit() && simd.suits_panels(type, depth, columns, nn_int8_weight_limit());
 }
 
 /* oneDNN's layout can depend on the rows, and with any other it falls back to its reference code. The tail
@@ -307,7 +306,7 @@ static void plan_primitives(nn_product *product, nn_plan *plan) {
 }
 
 void nn_product_plan(nn_product *product, nn_plan *plan) {
-    if (takes_panels(product))
+    if (takes_panels(product->type, product->depth, product->columns))
         product->plane_bytes = simd_size(product->type) * product->depth * product->columns;
     else
         plan_primitives(product, plan);
@@ -343,16 +342,28 @@ void nn_product_run(const nn_product *product, const nn_worker *worker, int plan
     }
 }
 
+/* With AVX2, oneDNN's transposed product reaches only 55 to 80% of the peak. */
 nn_outer nn_outer_plan(nn_plan *plan, simd_type type, int rows, int left, int right) {
-    return (nn_outer){
-        .rows = rows,
-        .left = left,
-        .right = right,
-        .primitive = primitive_for(
+    nn_outer outer = {.rows = rows, .left = left, .right = right};
+    if (type == SIMD_F32 && takes_panels(type, rows, right)) {
+        outer.transposed = nn_plan_scratch(plan, sizeof(float) * left * rows);
+        outer.packed = nn_plan_scratch(plan, sizeof(float) * rows * right);
+    } else {
+        outer.primitive = primitive_for(
             plan,
-            (primitive_key){.kind = OUTER, .type = type, .rows = rows, .depth = left, .columns = right})};
+            (primitive_key){.kind = OUTER, .type = type, .rows = rows, .depth = left, .columns = right});
+    }
+    return outer;
 }
 
 void nn_outer_run(const nn_outer *outer, const nn_worker *worker, const void *a, const void *b, float *out) {
-    execute(outer->primitive, worker, a, b, out);
+    if (outer->primitive) {
+        execute(outer->primitive, worker, a, b, out);
+        return;
+    }
+    float *transposed = nn_scratch(worker, outer->transposed);
+    simd_packed packed = {nn_scratch(worker, outer->packed), SIMD_F32, outer->rows, outer->right};
+    simd.pack_panels(&packed, b);
+    simd.transpose(transposed, outer->rows, a, outer->left, outer->rows, outer->left);
+    simd.add_panels(out, transposed, outer->left, &packed);
 }

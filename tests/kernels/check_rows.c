@@ -164,28 +164,36 @@ static void packed_product(probe *p) {
 
 /* Small whole numbers are exact in every type. */
 static void panels(probe *p) {
-    int rows = draw_size(p, 30), depth = 4 * draw_size(p, 20), columns = SIMD_PANEL * draw_size(p, 3);
-    bool bytes = draw_choice(p, 2);
-    simd_packed packed = {draw_scratch(p, (size_t)depth * columns * (bytes ? 1 : 2)),
-                          bytes ? SIMD_U8 : SIMD_BF16, depth, columns};
+    static const simd_type types[] = {SIMD_F32, SIMD_BF16, SIMD_U8};
+    int rows = draw_size(p, 30), depth = 4 * draw_size(p, 20), columns = 64 * draw_size(p, 3);
+    simd_type type = types[draw_choice(p, 3)];
+    simd_packed packed = {draw_scratch(p, simd_size(type) * depth * columns), type, depth, columns};
     const uint8_t *codes = draw_packed(p, rows, depth, SIMD_U8, EXACT).data;
-    const int8_t *weights = draw_packed(p, depth, columns, SIMD_U8, EXACT).data;
-    uint16_t *halves = draw_scratch(p, sizeof *halves * rows * depth);
+    const int8_t *drawn = draw_packed(p, depth, columns, SIMD_U8, EXACT).data;
+    int8_t *weights = draw_scratch(p, (size_t)depth * columns);
+    void *in = draw_scratch(p, simd_size(type) * rows * depth);
     float *floats = draw_scratch(p, sizeof *floats * depth * columns);
     void *out = draw_scratch(p, sizeof(float) * rows * columns);
-    if (!p->kernels.multiply_panels)
+    CALL(p, suits_panels, type, depth, columns, 0);
+    int limit = p->kernels.suits_panels(type, depth, columns, 127) ? 127 : 64;
+    int times = type == SIMD_F32 ? 2 : 1;
+    if (!p->kernels.suits_panels(type, depth, columns, limit))
         return;
-    p->kernels.affine((simd_rows){halves, 0, SIMD_BF16}, (simd_rows){(void *)codes, 0, SIMD_U8}, 1,
-                      rows * depth, &(simd_epilogue){0});
-    for (int i = 0; i < depth * columns; i++)
+    p->kernels.affine((simd_rows){in, 0, type}, (simd_rows){(void *)codes, 0, SIMD_U8}, 1, rows * depth,
+                      &(simd_epilogue){0});
+    for (int i = 0; i < depth * columns; i++) {
+        weights[i] = (int8_t)(drawn[i] > limit ? limit : drawn[i] < -limit ? -limit : drawn[i]);
         floats[i] = weights[i];
-    CALL(p, pack_panels, &packed, bytes ? (const void *)weights : floats);
-    CALL(p, multiply_panels, out, bytes ? (const void *)codes : halves, rows, &packed);
-    for (int i = 0; i < rows * columns; i++) {
+    }
+    CALL(p, pack_panels, &packed, type == SIMD_U8 ? (const void *)weights : floats);
+    CALL(p, multiply_panels, out, in, rows, &packed);
+    if (times == 2)
+        CALL(p, add_panels, out, in, rows, &packed);
+    for (int i = 0; i < rows * columns && !p->timing; i++) {
         int32_t sum = 0;
         for (int k = 0; k < depth; k++)
-            sum += codes[i / columns * depth + k] * weights[k * columns + i % columns];
-        if (bytes ? ((int32_t *)out)[i] != sum : ((float *)out)[i] != (float)sum)
+            sum += times * codes[i / columns * depth + k] * weights[k * columns + i % columns];
+        if (type == SIMD_U8 ? ((int32_t *)out)[i] != sum : ((float *)out)[i] != (float)sum)
             probe_fail(p, "a sum is wrong");
     }
 }
