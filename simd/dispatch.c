@@ -20,7 +20,7 @@
 #define TIER(tier)                                                                                           \
     FAMILIES(DECLARE, tier)                                                                                  \
     static bool fill_##tier(simd_kernels *kernels) {                                                         \
-        kernels->name = #tier;                                                                               \
+        *kernels = (simd_kernels){.name = #tier};                                                            \
         FAMILIES(ENTER, tier)                                                                                \
         return true;                                                                                         \
     }
