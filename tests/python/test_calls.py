@@ -1,11 +1,13 @@
 """Threads, processes, progress and interruptions."""
 
+import contextlib
 import io
 import multiprocessing
 import os
 import pickle
 import signal
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -91,6 +93,14 @@ def test_threads_share_an_index(index: shapeseek.Index) -> None:
 
 
 @pytest.mark.filterwarnings("ignore:.*multi-threaded")  # the library ends its idle threads first
+def running_threads() -> int:
+    count = 0
+    for task in Path("/proc/self/task").iterdir():
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            count += "(running)" in (task / "status").read_text()
+    return count
+
+
 def test_a_forked_process_goes_on(index: shapeseek.Index, starter: shapeseek.Model, kit: Path) -> None:
     wanted, rows = index.search(kit / "corner.off"), starter.embed([MESH, MESH])
 
@@ -98,9 +108,13 @@ def test_a_forked_process_goes_on(index: shapeseek.Index, starter: shapeseek.Mod
         assert index.search(kit / "corner.off") == wanted
         assert np.array_equal(starter.embed([MESH, MESH]), rows)
 
-    child = multiprocessing.get_context("fork").Process(target=work)
+    # The calls' threads are still ending. Unlike glibc's allocator, the sanitizer's would stay locked in the
+    # child if one of them held it.
+    while running_threads() > 1:
+        time.sleep(0.01)
+    child = multiprocessing.get_context("fork").Process(target=work, daemon=True)
     child.start()
-    child.join()
+    child.join(timeout=120)
     assert child.exitcode == 0
     work()
 
