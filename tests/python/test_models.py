@@ -34,7 +34,8 @@ def test_training(labelled: Path, tmp_path: Path) -> None:
     printed = command(
         "train", "starter", labelled, "-o", tmp_path / "other", "--epochs=2", "--seed=3", *words
     )
-    assert_has(last, printed | {"model": str(tmp_path / "model"), "seconds": last.seconds})
+    times = {key: getattr(last, key) for key in printed if key.endswith("seconds")}
+    assert_has(last, printed | times | {"model": str(tmp_path / "model")})
 
     model = shapeseek.Model(tmp_path / "model")
     assert model.info().checksum == shapeseek.Model(tmp_path / "other").info().checksum
