@@ -1,5 +1,12 @@
 /* Packed products, for the tiers on which they beat oneDNN's. The weights lie in panels of TILE_COLUMNS
  * columns, in which a lane holds one, two or four steps of the depth. */
+
+/* The sanitized tests are built with -O1, which leaves a tile's sums in memory. Every step would then check
+ * them, and take ten times as long. */
+#ifdef __SANITIZE_ADDRESS__
+#pragma GCC optimize("O2")
+#endif
+
 #include "tile.h"
 
 #ifdef QUAD_LIMIT
