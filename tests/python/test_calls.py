@@ -92,7 +92,6 @@ def test_threads_share_an_index(index: shapeseek.Index) -> None:
         list(pool.map(work, range(6)))
 
 
-@pytest.mark.filterwarnings("ignore:.*multi-threaded")  # the library ends its idle threads first
 def running_threads() -> int:
     count = 0
     for task in Path("/proc/self/task").iterdir():
@@ -101,6 +100,7 @@ def running_threads() -> int:
     return count
 
 
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")  # the library ends its idle threads first
 def test_a_forked_process_goes_on(index: shapeseek.Index, starter: shapeseek.Model, kit: Path) -> None:
     wanted, rows = index.search(kit / "corner.off"), starter.embed([MESH, MESH])
 
@@ -110,7 +110,7 @@ def test_a_forked_process_goes_on(index: shapeseek.Index, starter: shapeseek.Mod
 
     # The calls' threads are still ending. Unlike glibc's allocator, the sanitizer's would stay locked in the
     # child if one of them held it.
-    while running_threads() > 1:
+    while "libasan" in os.environ.get("LD_PRELOAD", "") and running_threads() > 1:
         time.sleep(0.01)
     child = multiprocessing.get_context("fork").Process(target=work, daemon=True)
     child.start()
